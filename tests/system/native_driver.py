@@ -1,0 +1,17 @@
+"""Builds the portable cores of applications for this machine, with sanitizers."""
+
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FLAGS = ["-O1", "-g", "-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def build_driver(application: str, directory: Path) -> Path:
+    """Links drivers/APPLICATION_driver.c with all of handlers/APPLICATION that needs no guest library."""
+    folder = ROOT / "handlers" / application
+    sources = [path for path in sorted(folder.glob("*.c")) if "<weir/" not in path.read_text()]
+    driver = Path(__file__).parent / "drivers" / f"{application}_driver.c"
+    program = directory / driver.stem
+    subprocess.run(["gcc", "-std=gnu11", *FLAGS, f"-I{folder}", driver, *sources, "-o", program], check=True)
+    return program
