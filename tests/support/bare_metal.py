@@ -1,0 +1,75 @@
+"""Builds bare-metal programs, and runs them on `weir exec` and on QEMU."""
+
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ENGINES = ("interpreter", "translator")
+TIMINGS = ("none", "embedded", "host")
+XLENS = (32, 64)
+
+# With no start-up code to set gp, nothing may be relaxed; the first source must begin with the entry point.
+FREESTANDING = ("-nostdlib", "-ffreestanding", "-mno-relax", "-fno-reorder-functions", "-Wl,--no-warn-rwx-segments")
+AT_START_OF_RAM = "-Wl,-N,-Ttext=0x80000000"
+PICOLIBC = (
+    "--specs=picolibc.specs",
+    "--oslib=semihost",
+    "--crt0=semihost",
+    "-Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x200000",
+    "-Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=0x4000000,--defsym=__stack_size=0x100000",
+)
+
+
+@dataclass(frozen=True)
+class Elf:
+    path: Path
+    xlen: int
+
+
+def build(output: Path, xlen: int, extensions: str, *arguments: str | Path) -> Elf:
+    """`extensions` follows `rv32` or `rv64` in -march, and `arguments` are the sources and any other flags."""
+    hard_float = "d" in extensions.split("_")[0]
+    abi = ("lp64" if xlen == 64 else "ilp32") + ("d" if hard_float else "")
+    target = [f"-march=rv{xlen}{extensions}", f"-mabi={abi}", "-mcmodel=medany"]
+    flags = ["-O2", "-g", "-Wall", "-Wextra", "-Werror"]
+    subprocess.run(["riscv64-unknown-elf-gcc", *target, *flags, *arguments, "-o", output], check=True)
+    return Elf(output, xlen)
+
+
+def weir_command(
+    weir: Path,
+    elf: Elf,
+    *arguments: str,
+    timing: str = "none",
+    settings: Mapping[str, object] | None = None,
+    out: Path | None = None,
+) -> list[str]:
+    options = [word for key, value in (settings or {}).items() for word in ("--set", f"{key}={value}")]
+    if out is not None:
+        options += ["--out", str(out)]
+    return [str(weir), "exec", "--timing", timing, *options, str(elf.path), *arguments]
+
+
+def qemu_command(elf: Elf, harts: int = 1) -> list[str]:
+    """QEMU's `virt` machine, cut down to the modes and extensions that Weir has, with its console on stdout."""
+    return [
+        f"qemu-system-riscv{elf.xlen}",
+        *("-machine", "virt", "-smp", str(harts), "-bios", "none", "-nodefaults", "-display", "none"),
+        *("-cpu", f"rv{elf.xlen},s=false,h=false,mmu=false,zbc=false,zbs=false"),
+        *("-chardev", "stdio,id=console", "-semihosting-config", "enable=on,chardev=console"),
+        *("-kernel", str(elf.path)),
+    ]
+
+
+def run(command: Sequence[str], stdin: bytes = b"", cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, timeout=120, check=False)
+
+
+def output_of(command: Sequence[str], stdin: bytes = b"", cwd: Path | None = None) -> bytes:
+    """The standard output of a command that must succeed."""
+    result = run(command, stdin, cwd)
+    if result.returncode != 0:
+        printed = (result.stdout[-500:] + result.stderr).decode(errors="replace")
+        raise RuntimeError(f"{' '.join(command)}\nexited with {result.returncode}:\n{printed}")
+    return result.stdout
