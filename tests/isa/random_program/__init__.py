@@ -1,0 +1,1 @@
+"""Seeded random RISC-V programs that log their own state, for comparing one simulator with another."""
