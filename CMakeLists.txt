@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.22)
+project(Weir VERSION 0.1.0 LANGUAGES CXX)
+
+option(WEIR_STRICT "Make warnings errors" OFF)
+option(WEIR_TESTS "Build the unit tests, if Catch2 is there" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/toolchain/cmake")
+include(WeirDependencies)
+include(WeirLibrary)
+
+add_subdirectory(models)
+
+if(WEIR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

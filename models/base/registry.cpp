@@ -1,0 +1,41 @@
+#include "base/registry.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace weir {
+namespace {
+
+std::vector<ModelEntry>& model_table() {
+  static std::vector<ModelEntry> table;
+  return table;
+}
+
+bool comes_before(const ModelEntry& a, const ModelEntry& b) {
+  return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
+}
+
+}  // namespace
+
+const std::vector<ModelEntry>& registered_models() { return model_table(); }
+
+void register_model(ModelEntry entry) {
+  std::vector<ModelEntry>& table = model_table();
+  const auto place = std::lower_bound(table.begin(), table.end(), entry, comes_before);
+  if (place != table.end() && !comes_before(entry, *place)) {
+    throw InputError("two " + entry.kind + " models are called '" + entry.name + "'");
+  }
+  table.insert(place, std::move(entry));
+}
+
+std::unique_ptr<Component> create_model(const char* kind, const Config& config, const char* default_model,
+                                        Origin origin) {
+  const std::vector<ModelEntry>& table = model_table();
+  const auto first = std::find_if(table.begin(), table.end(), [&](const auto& entry) { return entry.kind == kind; });
+  std::vector<std::string> names;
+  for (auto entry = first; entry != table.end() && entry->kind == kind; ++entry) names.push_back(entry->name);
+  const Choice model(config, "model", default_model, names, "Which model implements this block", origin);
+  return first[std::find(names.begin(), names.end(), *model) - names.begin()].create(config);
+}
+
+}  // namespace weir

@@ -1,0 +1,44 @@
+#include "tlm/simulation.hpp"
+
+#include "tlm/device.hpp"
+
+namespace weir {
+namespace {
+
+// Well inside the 106 days that Picos can hold, so that adding a delay cannot overflow.
+constexpr Picos kLongestRun = 24h * 30;
+
+}  // namespace
+
+Simulation::Simulation(const Settings& settings, Recorder* recorder)
+    : Component(Config(settings)), options_(child("sim").recorded_by(recorder)) {}
+
+Picos Simulation::time_limit() const {
+  return *options_.time_limit == Picos{0} ? kLongestRun : std::min(*options_.time_limit, kLongestRun);
+}
+
+const Outcome& Simulation::run() {
+  sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
+  if (!ended() && sc_core::sc_pending_activity()) {
+    outcome_ = {Status::limit, time_limit(), "the limit on simulated time was reached"};
+  } else if (!ended()) {
+    outcome_ = {Status::deadlock, now(), "nothing can happen", waits()};
+  }
+  return *outcome_;
+}
+
+void Simulation::end(Status status, std::string summary, std::vector<Finding> findings) {
+  if (ended()) return;
+  outcome_ = {status, now(), std::move(summary), std::move(findings)};
+  if (sc_core::sc_get_status() == sc_core::SC_RUNNING) sc_core::sc_pause();
+}
+
+std::vector<Finding> Simulation::waits() const {
+  std::vector<Finding> findings;
+  for_each([&](const Component& block) {
+    if (const auto* device = dynamic_cast<const Device*>(&block)) device->describe_waits(findings);
+  });
+  return findings;
+}
+
+}  // namespace weir

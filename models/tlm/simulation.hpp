@@ -1,0 +1,86 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+#include "base/param.hpp"
+#include "tlm/scheduler.hpp"
+
+namespace weir {
+
+enum class Status { ok, failed, fault, deadlock, limit, interrupted };
+
+// One line of a report on why a run ended.
+struct Finding {
+  const Component* who = nullptr;
+  std::string what;
+  std::optional<std::uint64_t> pc = {};  // the place in the code of `who`, if it is a core
+};
+
+struct Outcome {
+  Status status = Status::ok;
+  Picos time{0};
+  std::string summary;
+  std::vector<Finding> findings = {};
+};
+
+// The `sim.*` keys.
+class SimulationOptions : public Component {
+ public:
+  using Component::Component;
+
+  Choice engine{*this, "engine", kDefaultEngine, {"translator", "interpreter"}, "What executes guest code"};
+  Param<Picos> quantum{*this, "quantum", 1us, "How far a core may run ahead; 0 ns is lockstep", {}, {{0ns, 1s}}};
+  Param<std::uint64_t> seed{*this, "seed", 1, "Seed of all randomness"};
+  Param<Picos> time_limit{*this, "time_limit", 0ns, "Limit on simulated time; 0 ns is none"};
+  Param<std::uint64_t> instruction_limit{*this, "instruction_limit", 0, "Limit on each core's instructions; 0 is none"};
+
+ private:
+#ifdef __x86_64__
+  static constexpr const char* kDefaultEngine = "translator";
+#else
+  static constexpr const char* kDefaultEngine = "interpreter";
+#endif
+};
+
+// The root of all blocks: it owns the clock's progress and the end of the run. SystemC allows one to run in a process.
+class Simulation : public Component {
+ public:
+  explicit Simulation(const Settings& settings, Recorder* recorder = nullptr);
+
+  const SimulationOptions& options() const { return options_; }
+  Scheduler& scheduler() { return scheduler_; }
+
+  // No core needs to run past this.
+  Picos time_limit() const;
+
+  // Runs until end() is called, the time limit is reached or nothing can happen. That last is reported as a
+  // deadlock with what every device waits for; the caller knows whether work remained.
+  const Outcome& run();
+
+  // The first call decides the outcome, and the run stops after the current delta cycle.
+  void end(Status status, std::string summary = "", std::vector<Finding> findings = {});
+  void fault(Finding finding) { end(Status::fault, "", {std::move(finding)}); }
+  bool ended() const { return outcome_.has_value(); }
+
+  // Signal handlers ask for attention, and whatever runs for long polls for it.
+  static void request_attention() { attention_requested_.store(true, std::memory_order_relaxed); }
+  void on_attention(std::function<void()> handler) { attend_ = std::move(handler); }
+  void poll() {
+    if (attention_requested_.load(std::memory_order_relaxed) && attention_requested_.exchange(false) && attend_)
+      attend_();
+  }
+
+ private:
+  std::vector<Finding> waits() const;
+
+  static inline std::atomic<bool> attention_requested_ = false;
+
+  SimulationOptions options_;
+  Scheduler scheduler_{"scheduler", [this] { poll(); }};
+  std::function<void()> attend_;
+  std::optional<Outcome> outcome_;
+};
+
+}  // namespace weir

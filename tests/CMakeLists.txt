@@ -1,0 +1,33 @@
+find_package(Catch2 2 QUIET)
+if(NOT Catch2_FOUND AND WEIR_STRICT)
+  message(FATAL_ERROR "The unit tests need Catch2 version 2")
+elseif(NOT Catch2_FOUND)
+  message(STATUS "Catch2 version 2 is missing, so the unit tests are not built")
+  return()
+endif()
+include(Catch)
+
+weir_precompile(weir_pch_tests <systemc> <tlm> <catch2/catch.hpp>)
+# The tests' own code is not worth optimising.
+target_compile_options(weir_pch_tests PRIVATE -O0)
+
+add_library(weir_test_main OBJECT support/main.cpp)
+target_link_libraries(weir_test_main PUBLIC weir_flags PkgConfig::SystemC)
+target_compile_options(weir_test_main PRIVATE -O0)
+
+# tests/unit/<folder> makes test_<folder>, which links that folder of the simulator and what it uses.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  if(NOT sources OR NOT TARGET weir_${folder})
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_include_directories(test_${folder} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(test_${folder} PRIVATE -O0)
+  target_precompile_headers(test_${folder} REUSE_FROM weir_pch_tests)
+  target_link_libraries(test_${folder} PRIVATE weir_test_main)
+  weir_link(test_${folder} ${folder})
+  catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES TIMEOUT 120)
+endforeach()

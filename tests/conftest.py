@@ -1,0 +1,20 @@
+"""Fixtures for every pytest suite."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def build_dir() -> Path:
+    return Path(os.environ.get("WEIR_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def weir_program(build_dir: Path) -> Path:
+    program = build_dir / "bin" / "weir"
+    assert program.is_file(), f"{program} is missing: build it, or point WEIR_BUILD at a build folder"
+    return program

@@ -1,0 +1,78 @@
+# How the simulator's own C++ is compiled.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+set(WEIR_WARNINGS -Wall -Wextra)
+if(WEIR_STRICT)
+  list(APPEND WEIR_WARNINGS -Werror)
+endif()
+
+# Every target has the same flags, so that they can share precompiled headers.
+add_library(weir_flags INTERFACE)
+target_compile_options(weir_flags INTERFACE ${WEIR_WARNINGS} $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+# The packaged SystemC is built as C++17, and refuses to link with anything that admits to being newer.
+target_compile_definitions(weir_flags INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
+target_include_directories(weir_flags INTERFACE
+  "${PROJECT_SOURCE_DIR}/models" "${PROJECT_SOURCE_DIR}/platform" "${PROJECT_SOURCE_DIR}/firmware/abi/include")
+target_link_libraries(weir_flags INTERFACE fmt::fmt)
+
+function(weir_precompile target)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/pch/${target}.cpp" CONTENT "")
+  add_library(${target} OBJECT "${PROJECT_BINARY_DIR}/pch/${target}.cpp")
+  target_link_libraries(${target} PRIVATE weir_flags)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory>
+    <optional> <set> <span> <string> <unordered_map> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+weir_precompile(weir_pch_plain)
+weir_precompile(weir_pch_systemc <systemc> <tlm>)
+
+# weir_library(<folder> [USES <folder>...] [LINK <library>...])
+#
+# Makes weir_<folder> from all the sources below that folder. Including a header from a folder that it does not use,
+# directly or through another, is an error: this keeps dependencies pointing one way.
+function(weir_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINK")
+  set(target weir_${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp" "${name}/*.hpp")
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${target} PUBLIC weir_flags ${arg_LINK})
+
+  set(visible ${name})
+  foreach(used IN LISTS arg_USES)
+    target_link_libraries(${target} PUBLIC weir_${used})
+    get_target_property(inherited weir_${used} WEIR_VISIBLE)
+    list(APPEND visible ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(${target} PROPERTIES WEIR_VISIBLE "${visible}")
+
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" includes REGEX "^#include \"[a-z_]+/")
+    list(TRANSFORM includes REPLACE "^#include \"([a-z_]+)/.*" "\\1")
+    list(REMOVE_ITEM includes ${visible})
+    if(includes)
+      message(FATAL_ERROR "${source} includes from ${includes}/, which ${name}/ does not use")
+    endif()
+  endforeach()
+
+  if("tlm" IN_LIST visible)
+    target_precompile_headers(${target} REUSE_FROM weir_pch_systemc)
+  elseif(sources MATCHES "\\.cpp")
+    target_precompile_headers(${target} REUSE_FROM weir_pch_plain)
+  endif()
+endfunction()
+
+# Links folders, with all that they use, whole: models register themselves, and nothing else refers to them.
+function(weir_link target)
+  foreach(name IN LISTS ARGN)
+    get_target_property(visible weir_${name} WEIR_VISIBLE)
+    list(TRANSFORM visible PREPEND weir_)
+    target_link_libraries(${target} PRIVATE ${visible})
+  endforeach()
+endfunction()
