@@ -1,2 +1,6 @@
 weir_library(base)
 weir_library(tlm USES base LINK PkgConfig::SystemC)
+weir_library(iss USES base)
+weir_library(timing USES iss)
+weir_library(memory USES tlm timing)
+weir_library(cpu USES memory)

@@ -1,0 +1,251 @@
+#include "cpu/cpu.hpp"
+
+#include <fmt/format.h>
+#include <numeric>
+
+namespace weir {
+namespace {
+
+using iss::Activity;
+using iss::Stop;
+
+// However quiet the system, a core yields this often, so that an interrupted run ends soon.
+constexpr Cycles kLongestTurn = 1 << 20;
+// How long wrs.sto waits.
+constexpr Cycles kShortWait = 128;
+
+Activity activity_while(Stop stop) {
+  if (stop == Stop::blocked) return Activity::buffer_stall;
+  return stop == Stop::wait_for_interrupt ? Activity::idle : Activity::polling;
+}
+
+// When some other process of the simulation next runs, or a time far in the future.
+Picos next_activity() {
+  const sc_core::sc_time wait = sc_core::sc_time_to_pending_activity();
+  return now() + Picos(std::min<std::uint64_t>(wait.value(), (kNever / 4).count()));
+}
+
+}  // namespace
+
+Cpu::Cpu(const sc_module_name& name, const Config& config, std::uint64_t hart_id)
+    : Device(name, config), hart_(hart_options(hart_id), *pipeline_, hierarchy_, *this) {
+  socket.on_invalidate([this](std::uint64_t first, std::uint64_t last) { hart_.revoke({first, last}); });
+}
+
+iss::Hart::Options Cpu::hart_options(std::uint64_t hart_id) const {
+  const bool translates = *simulation().options().engine == "translator";
+  try {
+    return {iss::Isa(*isa_), hart_id, translates ? iss::EngineKind::translator : iss::EngineKind::interpreter};
+  } catch (const std::invalid_argument& error) {
+    isa_.reject(error.what());
+  }
+}
+
+void Cpu::start(std::uint64_t pc) {
+  hart_.state.pc = isa().wrap(pc) & ~iss::Address{1};
+  if (std::exchange(phase_, Phase::running) == Phase::off)
+    sc_core::sc_spawn([this] { run(); }, sc_core::sc_gen_unique_name("core"));
+}
+
+// ---- Time
+
+void Cpu::run() {
+  const std::uint64_t limit = *simulation().options().instruction_limit;
+  while (phase_ != Phase::off && !simulation().ended()) {
+    const Stop stop = hart_.run(deadline());
+    catch_up();
+    simulation().poll();
+    if (stop == Stop::unhandled_trap) {
+      report_trap();
+    } else if (limit != 0 && hart_.instructions() >= limit && phase_ != Phase::off) {
+      simulation().end(Status::limit, "the limit on instructions was reached", {{this, "was running", pc()}});
+    } else if (stop != Stop::deadline && phase_ != Phase::off) {
+      sleep(stop);
+    }
+  }
+}
+
+// Nothing can affect the core before the simulation's next activity, so it may always run that far.
+Cycles Cpu::deadline() const {
+  const SimulationOptions& options = simulation().options();
+  const Picos ahead = std::max(now() + *options.quantum, next_activity());
+  const Picos until = std::min({ahead, timeline().next_event(), simulation().time_limit()});
+  Cycles turn = kLongestTurn;
+  if (const std::uint64_t limit = *options.instruction_limit; limit != 0) {
+    turn = std::min(turn, limit - std::min(limit, hart_.instructions()));
+  }
+  return std::min(clock_.cycles_covering(until), hart_.cycles() + turn);
+}
+
+// After anything that may have set a timer, woken a core or ended the run.
+void Cpu::renew_deadline() { hart_.state.meter.set_deadline(simulation().ended() ? 0 : deadline()); }
+
+// Waits for the simulation to reach the core's time, and for the node's events at that very time.
+void Cpu::catch_up() {
+  const Picos time = local_time();
+  if (time > now()) wait(to_sc(time - now()));
+  while (timeline().next_event() <= now()) wait(sc_core::SC_ZERO_TIME);
+}
+
+void Cpu::synchronize() {
+  if (next_activity() > local_time()) return;
+  catch_up();
+  renew_deadline();
+}
+
+void Cpu::spend_until(Picos time, Activity activity) {
+  const Cycles until = clock_.cycles_covering(time);
+  if (until > hart_.cycles()) hart_.state.meter.spend(activity, until - hart_.cycles());
+}
+
+// ---- Sleep
+
+void Cpu::sleep(Stop stop) {
+  waiting_for_ = stop;
+  phase_ = Phase::asleep;
+  const Picos timeout = stop == Stop::wait_briefly ? clock_.time_of(hart_.cycles() + kShortWait) : kNever;
+  while (!may_resume() && now() < timeout) {
+    // A write that is under way already ends the wait when it is complete.
+    const Picos until = hart_.can_resume(stop) ? std::min(written_at_, timeout) : timeout;
+    until == kNever ? wait(resume_) : wait(to_sc(until - now()), resume_);
+  }
+  if (phase_ == Phase::off) return;
+  spend_until(now(), activity_while(stop));
+  phase_ = Phase::running;
+  catch_up();
+}
+
+bool Cpu::may_resume() const {
+  if (phase_ == Phase::off) return true;
+  if (waiting_for_ == Stop::blocked) return woken_ || hart_.can_resume(waiting_for_);
+  return hart_.csrs().interrupt_pending() || (hart_.can_resume(waiting_for_) && now() >= written_at_);
+}
+
+void Cpu::resume_if_ready() {
+  if (phase_ == Phase::asleep && may_resume()) resume_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void Cpu::set_interrupt(Interrupt interrupt, bool level) {
+  hart_.set_interrupt(interrupt, level);
+  resume_if_ready();
+}
+
+void Cpu::wake() {
+  woken_ = true;
+  hart_.memory().drop_device_reservation();
+  resume_if_ready();
+}
+
+void Cpu::reservation_lost(Picos when) {
+  written_at_ = when;
+  if (phase_ == Phase::asleep && activity_while(waiting_for_) == Activity::polling) {
+    resume_.notify(to_sc(std::max(when, now()) - now()));
+  }
+}
+
+void Cpu::halt() {
+  if (phase_ == Phase::asleep) spend_until(now(), activity_while(waiting_for_));
+  phase_ = Phase::off;
+  hart_.halt();
+}
+
+// ---- The bus
+
+std::optional<iss::Region> Cpu::find_region(iss::Address address, iss::AccessKind access) {
+  return port_.find_region(address, access, false);
+}
+
+iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address, std::span<std::byte> data,
+                                   bool locked) {
+  if (!locked) catch_up();
+  device_address_ = address;
+  woken_ = false;
+  const BusPort::Reply reply = port_.transport(access, address, data, local_time() - now());
+  spend_until(now() + reply.delay, reply.is_buffer_stall ? Activity::buffer_stall : Activity::busy);
+  renew_deadline();
+
+  if (reply.completion == iss::Completion::refused) {
+    simulation().fault({this, port_.refusal(), pc()});
+    halt();
+  } else if (reply.offers_region) {
+    if (const auto region = port_.find_region(address, access, true)) hart_.memory().grant(*region);
+  }
+  return reply.completion;
+}
+
+bool Cpu::read_memory(std::uint64_t address, std::span<std::uint8_t> data) {
+  return port_.debug(tlm::TLM_READ_COMMAND, address, data);
+}
+
+bool Cpu::write_memory(std::uint64_t address, std::span<const std::uint8_t> data) {
+  // A transaction's data pointer is not const even when it is only read.
+  return port_.debug(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::uint8_t*>(data.data()), data.size()});
+}
+
+// ---- Hooks
+
+void Cpu::set_reg(unsigned index, std::uint64_t value) {
+  if (index != 0) hart_.state.registers.at(index) = isa().wrap(value);
+}
+
+void Cpu::on_store(std::uint64_t address, std::uint64_t bytes, std::function<void()> stored) {
+  watches_.push_back({iss::AddressRange::of(address, bytes), std::move(stored)});
+  hart_.memory().watch_stores(watches_.back().range);
+}
+
+void Cpu::watched_store(iss::AddressRange stored) {
+  catch_up();
+  for (const Watch& watch : watches_) {
+    if (watch.range.overlaps(stored)) watch.stored();
+  }
+  renew_deadline();
+}
+
+bool Cpu::semihost() {
+  if (!semihosting_) return false;
+  catch_up();
+  semihosting_();
+  renew_deadline();
+  return true;
+}
+
+std::optional<std::uint64_t> Cpu::read_timer() { return timer_ ? std::optional(timer_(local_time())) : std::nullopt; }
+
+// ---- Reports
+
+void Cpu::report_trap() {
+  const iss::Trap& trap = hart_.last_trap();
+  simulation().fault({this,
+                      fmt::format("unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}", trap.cause(), trap.code,
+                                  trap.pc, trap.value),
+                      trap.pc});
+  halt();
+}
+
+void Cpu::describe_waits(std::vector<Finding>& findings) const {
+  if (phase_ != Phase::asleep) return;
+  std::string what = "waits for an interrupt";
+  if (waiting_for_ == Stop::blocked) what = fmt::format("waits for {:#x}, which is not ready", device_address_);
+  if (waiting_for_ == Stop::wait_for_store) {
+    what = fmt::format("waits for a write to {:#x}", hart_.memory().reserved_address());
+  }
+  findings.push_back({this, what, pc()});
+}
+
+// A core that is not running is charged only when it resumes, so the time since then is added here.
+Cycles Cpu::cycles() const {
+  return phase_ == Phase::running ? hart_.cycles() : std::max(hart_.cycles(), clock_.cycles_in(now()));
+}
+
+Cycles Cpu::cycles_of(Activity activity) const {
+  const auto& stalled = hart_.state.meter.stalled;
+  if (activity == Activity::busy) return hart_.cycles() - std::accumulate(stalled.begin(), stalled.end(), Cycles{0});
+  const Activity present = phase_ == Phase::asleep ? activity_while(waiting_for_) : Activity::idle;
+  return stalled[static_cast<std::size_t>(activity)] + (activity == present ? cycles() - hart_.cycles() : 0);
+}
+
+Counter Cpu::activity_counter(const char* name, const char* description, Activity activity) {
+  return {*this, name, description, [this, activity] { return cycles_of(activity); }};
+}
+
+}  // namespace weir

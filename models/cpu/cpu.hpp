@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cpu/bus_port.hpp"
+#include "cpu/presets.hpp"
+#include "iss/hart.hpp"
+#include "timing/hierarchy.hpp"
+#include "timing/pipeline.hpp"
+#include "tlm/device.hpp"
+
+namespace weir {
+
+// A RISC-V core as a SystemC module: it gives a hart its thread, its socket, its share of time and its sleep.
+class Cpu final : public Device, private iss::Environment {
+ public:
+  using Interrupt = iss::Interrupt;
+
+  InitiatorSocket socket{"socket"};
+
+  Cpu(const sc_module_name& name, const Config& config, std::uint64_t hart_id = 0);
+
+  // Before the simulation starts. A core that is never started stays off, and counts as idle.
+  void start(std::uint64_t pc);
+  // Turns the core off for good. From inside a device access, that instruction still retires.
+  void halt();
+  bool halted() const { return phase_ == Phase::off; }
+
+  void set_interrupt(Interrupt interrupt, bool level);
+  // For Wire::connect().
+  std::function<void(bool)> interrupt_input(Interrupt interrupt) {
+    return [this, interrupt](bool level) { set_interrupt(interrupt, level); };
+  }
+  // Retries a blocked access, and ends a `wrs` that waits on a device's register.
+  void wake();
+
+  // Exact inside a device access or a hook, and while the core sleeps. Indices are those of x0 to x31.
+  std::uint64_t pc() const { return hart_.pc(); }
+  std::uint64_t reg(unsigned index) const { return hart_.state.registers.at(index); }
+  void set_reg(unsigned index, std::uint64_t value);
+  bool in_user_mode() const { return hart_.state.privilege == iss::Privilege::user; }
+  const iss::Isa& isa() const { return hart_.isa(); }
+  const Clock& clock() const { return clock_; }
+  // The core's own time, which may be ahead of the simulation's.
+  Picos local_time() const override { return clock_.time_of(hart_.cycles()); }
+
+  // Untimed and past PMP, through the core's bus. False if any byte is out of reach.
+  bool read_memory(std::uint64_t address, std::span<std::uint8_t> data);
+  bool write_memory(std::uint64_t address, std::span<const std::uint8_t> data);
+
+  // Serves the semihosting sequence, which without this is a breakpoint. Hooks run at the core's own time.
+  void on_semihosting(std::function<void()> serve) { semihosting_ = std::move(serve); }
+  // Runs after each of this core's stores that touches those bytes of memory.
+  void on_store(std::uint64_t address, std::uint64_t bytes, std::function<void()> stored);
+  // Gives the `time` CSR its value; without this, reading it traps.
+  void set_timer(std::function<std::uint64_t(Picos)> ticks_at) { timer_ = std::move(ticks_at); }
+
+  void describe_waits(std::vector<Finding>& findings) const override;
+
+ private:
+  SC_HAS_PROCESS(Cpu);
+
+  enum class Phase { off, running, asleep };
+
+  struct Watch {
+    iss::AddressRange range;
+    std::function<void()> stored;
+  };
+
+  void run();
+  Cycles deadline() const;
+  void renew_deadline();
+  void catch_up();
+  void sleep(iss::Stop stop);
+  bool may_resume() const;
+  void resume_if_ready();
+  void spend_until(Picos time, iss::Activity activity);
+  void report_trap();
+  iss::Hart::Options hart_options(std::uint64_t hart_id) const;
+  Cycles cycles() const;
+  Cycles cycles_of(iss::Activity activity) const;
+  Counter activity_counter(const char* name, const char* description, iss::Activity activity);
+
+  std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind access) override;
+  iss::Completion access_device(iss::AccessKind access, iss::Address address, std::span<std::byte> data,
+                                bool locked) override;
+  void synchronize() override;
+  std::optional<std::uint64_t> read_timer() override;
+  void reservation_lost(Picos when) override;
+  bool semihost() override;
+  void watched_store(iss::AddressRange stored) override;
+
+  Param<Frequency> frequency_{*this, "clock", 1_GHz, "Clock rate", {}, {{1_kHz, 100_GHz}}};
+  Param<std::string> isa_{*this, "isa", "rv64gc_zawrs", "Instruction set; any instruction outside it traps"};
+  const Clock clock_{*frequency_};
+  Slot<Pipeline> pipeline_{*this, "pipeline", "one_per_cycle"};
+  Hierarchy hierarchy_{*this, clock_, [this] { return hart_.instructions(); },
+                       [this] { return hart_.memory().cached_accesses(); }};
+
+  Counter instructions_{*this, "instructions", "Instructions retired", [this] { return hart_.instructions(); }};
+  Counter cycles_{*this, "cycles", "The sum of the five kinds below", [this] { return cycles(); }};
+  Counter busy_ = activity_counter("busy_cycles", "Executing, or accessing a device", iss::Activity::busy);
+  Counter cache_stall_ = activity_counter("cache_stall_cycles", "Waiting for memory", iss::Activity::cache_stall);
+  Counter buffer_stall_ =
+      activity_counter("buffer_stall_cycles", "Waiting for a data buffer", iss::Activity::buffer_stall);
+  Counter polling_ = activity_counter("polling_cycles", "Waiting in wrs for a write", iss::Activity::polling);
+  Counter idle_ = activity_counter("idle_cycles", "Asleep in wfi, or off", iss::Activity::idle);
+
+  BusPort port_{socket, hierarchy_, clock_};
+  std::function<void()> semihosting_;
+  std::function<std::uint64_t(Picos)> timer_;
+  std::vector<Watch> watches_;
+
+  Phase phase_ = Phase::off;
+  iss::Stop waiting_for_ = iss::Stop::deadline;
+  iss::Address device_address_ = 0;  // Of the latest transaction.
+  bool woken_ = false;               // Since that began.
+  Picos written_at_{0};              // When the write that ended the latest reservation is complete.
+  sc_core::sc_event resume_;
+  iss::Hart hart_;
+};
+
+}  // namespace weir

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "iss/instruction.hpp"
+#include "iss/meter.hpp"
+#include "iss/timing.hpp"
+
+namespace weir::iss {
+
+class Hart;
+struct Op;
+
+// The step to run next, or null once the block has been left, with the meter charged and the PC set.
+using Next = const Op*;
+using Handler = Next (*)(Hart&, const Op*);
+
+// One step of a block: an instruction, the fetch of a new line of code, or the block's end. A fetch covers
+// `instruction.bits` bytes from `pc + instruction.imm`.
+struct Op {
+  Handler run = nullptr;
+  Instruction instruction;
+  Address pc = 0;
+  Tally before = 0;  // What the block has cost up to this step.
+  Tally taken = 0;   // What it has cost if this step jumps.
+
+  // Only the end of a block has no step after it.
+  Tally after() const { return this[1].before; }
+  Address next_pc() const { return this[1].pc; }
+};
+
+// Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
+struct BlockRules {
+  Isa isa;
+  std::string pipeline;  // Its signature.
+  SkipRule fetch;
+  SkipRule data;
+
+  bool operator==(const BlockRules&) const = default;
+};
+
+// A block's entry address with the privilege in bit 0.
+using BlockKey = uint64_t;
+constexpr BlockKey block_key(Address pc, Privilege privilege) { return pc | static_cast<BlockKey>(privilege); }
+
+// Consecutive instructions with one entry. A taken branch leaves the block, and one that is not taken stays in it.
+struct Block {
+  static constexpr size_t kMostInstructions = 64;
+  static constexpr size_t kMostBytes = 4 * kMostInstructions;
+
+  // `code` runs to the end of memory or to kMostBytes, and holds at least one whole instruction.
+  Block(BlockKey key, std::span<const std::byte> code, const BlockRules& rules, const PipelineTiming& pipeline);
+
+  // Whether decoding `code` would give this block again.
+  bool matches(std::span<const std::byte> code) const;
+  Address pc() const { return key & ~BlockKey{1}; }
+  Privilege privilege() const { return static_cast<Privilege>(key & 1); }
+
+  BlockKey key;
+  std::vector<std::byte> bytes;
+  bool ends_with_memory = false;
+  std::vector<Op> ops;
+};
+
+// The length of the instruction at the start of `code`, or 0 if it is not all there.
+inline size_t whole_instruction(std::span<const std::byte> code) {
+  const size_t length = code.empty() ? 0 : instruction_length(static_cast<uint32_t>(code[0]));
+  return length <= code.size() ? length : 0;
+}
+
+}  // namespace weir::iss

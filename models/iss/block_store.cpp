@@ -1,0 +1,38 @@
+#include "iss/block_store.hpp"
+
+#include "iss/interpreter.hpp"
+
+namespace weir::iss {
+
+std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules, EngineKind kind) {
+  static std::vector<std::weak_ptr<BlockStore>> stores;
+  std::erase_if(stores, [](const auto& store) { return store.expired(); });
+  for (const auto& candidate : stores) {
+    auto store = candidate.lock();
+    if (store->rules_ == rules && store->kind_ == kind && !store->full()) return store;
+  }
+  auto store = std::make_shared<BlockStore>(rules, kind);
+  stores.push_back(store);
+  return store;
+}
+
+BlockStore::BlockStore(BlockRules rules, EngineKind kind)
+    : rules_(std::move(rules)), kind_(kind), engine_(std::make_unique<Interpreter>()) {}
+
+const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
+  // Bounds the search where a guest keeps generating code at one address.
+  constexpr int kVersionsToTry = 64;
+
+  const Version*& newest = newest_[key];
+  const Version* version = newest;
+  for (int tried = 0; version != nullptr && tried < kVersionsToTry; ++tried, version = version->older) {
+    if (version->block.matches(code)) return version->entry;
+  }
+  Version& added = versions_.emplace_back(Version{Block(key, code, rules_, pipeline), nullptr, newest});
+  added.entry = engine_->prepare(added.block);
+  ops_ += added.block.ops.size();
+  newest = &added;
+  return added.entry;
+}
+
+}  // namespace weir::iss

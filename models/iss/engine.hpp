@@ -1,0 +1,22 @@
+#pragma once
+
+#include "iss/block.hpp"
+
+namespace weir::iss {
+
+enum class EngineKind : uint8_t { interpreter, translator };
+
+// Runs blocks for any number of harts that have the same BlockRules.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // What State::jumps holds for this block, which outlives the engine's use of it.
+  virtual const void* prepare(const Block& block) = 0;
+  // What State::jumps holds where there is no block.
+  virtual const void* vacant() const = 0;
+  // Runs from block to block until the meter's slice ends, or State::jumps lacks the next one.
+  virtual void run(Hart& hart) = 0;
+};
+
+}  // namespace weir::iss

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "iss/types.hpp"
+
+namespace weir::iss {
+
+class SharedMemory;
+
+// Guest addresses that are backed by host memory.
+struct Region {
+  AddressRange range;
+  uintptr_t to_host = 0;  // Added to a guest address.
+  Permissions permissions = 0;
+  SharedMemory* ram = nullptr;  // Set for cacheable RAM, and null for uncached memory such as a data buffer.
+  Cycles read_cycles = 0;       // What an uncached access costs beyond its instruction.
+  Cycles write_cycles = 0;
+
+  AddressRange host_range(AddressRange guest) const { return {guest.first + to_host, guest.last + to_host}; }
+  // The part of this region, if any, that is backed by those host addresses.
+  AddressRange guest_range(AddressRange host) const {
+    const AddressRange common = host & host_range(range);
+    return common.empty() ? AddressRange{} : AddressRange{common.first - to_host, common.last - to_host};
+  }
+};
+
+enum class Completion : uint8_t {
+  done,
+  fault,    // The guest takes an access-fault trap.
+  blocked,  // The instruction starts again later.
+  refused,  // The run is over.
+};
+
+// All that a hart knows of the system around it. The calls that may suspend the hart say so.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  virtual std::optional<Region> find_region(Address address, AccessKind access) = 0;
+  // An aligned load or store outside every region, which spends its time on the hart's meter. It suspends the hart,
+  // unless it is `locked` to the access before it as the second half of an atomic operation.
+  virtual Completion access_device(AccessKind access, Address address, std::span<std::byte> data, bool locked) = 0;
+  // Suspends the hart until everything that is due before its own time has happened.
+  virtual void synchronize() = 0;
+
+  virtual Picos local_time() const = 0;
+  // The `time` CSR, if there is a timer.
+  virtual std::optional<uint64_t> read_timer() = 0;
+  virtual void reservation_lost(Picos when) = 0;
+  // These two may suspend the hart. The first returns false if nobody serves semihosting calls.
+  virtual bool semihost() = 0;
+  virtual void watched_store(AddressRange stored) = 0;
+};
+
+}  // namespace weir::iss

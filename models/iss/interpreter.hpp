@@ -1,0 +1,22 @@
+#pragma once
+
+#include "iss/engine.hpp"
+
+namespace weir::iss {
+
+// The function that gives an opcode its meaning. The translator calls the same ones for what it does not emit.
+Handler handler_for(Opcode opcode, const Isa& isa);
+
+inline void interpret(Hart& hart, const Block& block) {
+  for (Next op = block.ops.data(); op != nullptr;) op = op->run(hart, op);
+}
+
+// The portable engine, and the reference for the translator.
+class Interpreter final : public Engine {
+ public:
+  const void* prepare(const Block& block) override { return &block; }
+  const void* vacant() const override { return nullptr; }
+  void run(Hart& hart) override;
+};
+
+}  // namespace weir::iss

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace weir::iss {
+
+// What an instruction can require of a core. Zicsr, Zifencei, Zicntr and the Zicbop hints are part of kI.
+enum Feature : uint32_t {
+  kI = 0,
+  kRv32 = 1 << 0,
+  kRv64 = 1 << 1,
+  kM = 1 << 2,
+  kA = 1 << 3,
+  kF = 1 << 4,
+  kD = 1 << 5,
+  kC = 1 << 6,
+  kZba = 1 << 7,
+  kZbb = 1 << 8,
+  kZawrs = 1 << 9,
+};
+
+class Isa {
+ public:
+  // Reads a string such as "rv64gc_zba". Throws std::invalid_argument, which names the part at fault.
+  explicit Isa(std::string_view text);
+
+  bool has(uint32_t features) const { return (features_ & features) == features; }
+  unsigned xlen() const { return has(kRv64) ? 64 : 32; }
+  // Cuts a value or an address to XLEN bits.
+  uint64_t wrap(uint64_t value) const { return has(kRv64) ? value : static_cast<uint32_t>(value); }
+  uint64_t misa() const;
+
+  bool operator==(const Isa&) const = default;
+
+ private:
+  uint32_t features_ = 0;
+};
+
+}  // namespace weir::iss

@@ -1,0 +1,375 @@
+#include "iss/memory_unit.hpp"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "iss/shared_memory.hpp"
+
+namespace weir::iss {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "guest values are copied byte for byte");
+
+std::span<std::byte> low_bytes(uint64_t& value, unsigned count) {
+  return {reinterpret_cast<std::byte*>(&value), count};
+}
+
+// Much faster than a call to memcpy with a variable size.
+void copy_small(std::byte* to, const std::byte* from, size_t bytes) {
+  // clang-format off
+  switch (bytes) {
+    case 1: std::memcpy(to, from, 1); break;
+    case 2: std::memcpy(to, from, 2); break;
+    case 4: std::memcpy(to, from, 4); break;
+    case 8: std::memcpy(to, from, 8); break;
+    default: std::memcpy(to, from, bytes);
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment)
+    : state_(state),
+      isa_(isa),
+      pmp_(pmp),
+      timing_(timing),
+      environment_(environment),
+      fetch_rule_(timing.fetch_rule()),
+      data_rule_(timing.data_rule()) {}
+
+// ---- Instructions
+
+[[gnu::flatten]] Completion MemoryUnit::load(Address address, unsigned bytes, uint64_t& value) {
+  value = 0;
+  return retire(transfer(AccessKind::load, address, low_bytes(value, bytes)));
+}
+
+[[gnu::flatten]] Completion MemoryUnit::store(Address address, unsigned bytes, uint64_t value) {
+  return retire(transfer(AccessKind::store, address, low_bytes(value, bytes)));
+}
+
+Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& value) {
+  environment_.synchronize();
+  drop_reservation();
+  const Completion completion = load(address, bytes, value);
+  if (completion != Completion::done) return completion;
+
+  const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, bytes));
+  SharedMemory* ram = reach != nullptr ? reach->ram : nullptr;
+  reservation_ = {AddressRange::of(address, bytes), value, ram, reach == nullptr || ram != nullptr};
+  if (ram != nullptr) ram->reserve(*this, address + reach->to_host);
+  return completion;
+}
+
+Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64_t value, bool& stored) {
+  environment_.synchronize();
+  const AddressRange range = AddressRange::of(address, bytes);
+  if (!permitted(AccessKind::store, range)) return Completion::fault;
+  stored = reservation_ && reservation_->bytes.first == address && reservation_->bytes.last == range.last;
+
+  Completion completion = Completion::done;
+  const bool compares = stored && reservation_->ram == nullptr;  // Outside RAM, only the value shows a write.
+  if (compares) {
+    const uint64_t expected = reservation_->value;
+    uint64_t found = 0;
+    completion = transfer(AccessKind::load, address, low_bytes(found, bytes));
+    stored = completion == Completion::done && found == expected;
+  }
+  if (stored) completion = transfer(AccessKind::store, address, low_bytes(value, bytes), compares);
+  drop_reservation();
+  return retire(completion);
+}
+
+Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, uint64_t operand, uint64_t& old_value) {
+  environment_.synchronize();
+  if (!permitted(AccessKind::store, AddressRange::of(address, bytes))) return Completion::fault;
+  old_value = 0;
+  const Completion completion = transfer(AccessKind::load, address, low_bytes(old_value, bytes));
+  if (completion != Completion::done) return completion;
+  uint64_t new_value = combine(old_value, operand);
+  return retire(transfer(AccessKind::store, address, low_bytes(new_value, bytes), true));
+}
+
+void MemoryUnit::prefetch(Address address) {
+  if (data_rule_.is_free) return;
+  const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, 1));
+  if (reach == nullptr || reach->ram == nullptr) return;
+  state_.tables.claim_data(address);
+  state_.meter.spend(Activity::cache_stall,
+                     timing_.access(AccessKind::prefetch, address, 1, state_.now(), state_.tables).stall);
+}
+
+Completion MemoryUnit::retire(Completion completion) {
+  if (completion == Completion::done) ++instructions_seen_;
+  return completion;
+}
+
+uint64_t MemoryUnit::cached_accesses() const {
+  const uint64_t all = state_.meter.accesses() + accesses_in(state_.unbilled());
+  return all - state_.tables.uncached_accesses - instructions_seen_ + cached_accesses_seen_;
+}
+
+// ---- Moving data
+
+Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
+  if ((address & (data.size() - 1)) != 0) return transfer_misaligned(access, address, data);
+  return transfer_piece(access, address, data, locked);
+}
+
+// Memory takes it a line at a time. Devices, and the edges of regions, get naturally aligned pieces.
+[[gnu::noinline]] Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address,
+                                                             std::span<std::byte> data) {
+  const Reach* whole = reach_for(access, AddressRange::of(address, data.size()));
+  const bool in_memory = whole != nullptr;
+  if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, timing_.misaligned_cycles());
+
+  const Address line = state_.tables.data_shape.line_bytes();
+  while (!data.empty()) {
+    const size_t bytes = in_memory ? std::min<size_t>(data.size(), line - (address & (line - 1)))
+                                   : size_t{1} << std::countr_zero(address | std::bit_floor(data.size()));
+    const Completion completion = transfer_piece(access, address, data.first(bytes), false);
+    if (completion != Completion::done) return completion;
+    address = isa_.wrap(address + bytes);
+    data = data.subspan(bytes);
+  }
+  return Completion::done;
+}
+
+Completion MemoryUnit::transfer_piece(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
+  const AddressRange bytes = AddressRange::of(address, data.size());
+  const Reach* reach = reach_for(access, bytes);
+  if (reach == nullptr) {
+    return permitted(access, bytes) ? environment_.access_device(access, address, data, locked) : Completion::fault;
+  }
+  if (access == AccessKind::load) {
+    load_from(*reach, address, data);
+  } else {
+    store_to(*reach, address, data);
+  }
+  return Completion::done;
+}
+
+void MemoryUnit::load_from(const Reach& reach, Address address, std::span<std::byte> data) {
+  copy_small(data.data(), FastTables::host(address, reach.to_host), data.size());
+  charge_and_admit(reach, AccessKind::load, AddressRange::of(address, data.size()), reach.range);
+}
+
+void MemoryUnit::store_to(const Reach& reach, Address address, std::span<const std::byte> data) {
+  const AddressRange bytes = AddressRange::of(address, data.size());
+  copy_small(FastTables::host(address, reach.to_host), data.data(), data.size());
+
+  AddressRange unseen = reach.range;
+  if (reach.ram != nullptr && reach.ram->has_reservations()) {
+    // A hart that this store wakes must get its turn before this one runs far ahead.
+    if (reach.ram->break_reservations(this, reach.host_range(bytes), environment_.local_time())) {
+      state_.meter.set_deadline(0);
+    }
+    AddressRange host = reach.host_range(unseen);
+    reach.ram->avoid_reservations(*this, host, address + reach.to_host);
+    unseen = reach.guest_range(host);
+  }
+  bool watched = false;
+  for (const AddressRange watch : watches_) {
+    watched |= watch.overlaps(bytes);
+    unseen.avoid(watch, address);
+  }
+  charge_and_admit(reach, AccessKind::store, bytes, unseen);
+  if (watched) environment_.watched_store(bytes);
+}
+
+// Later accesses of this kind may skip the slow path if they fall within `unseen`, as far as timing allows.
+void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen) {
+  FastTables& tables = state_.tables;
+  const unsigned lane = FastTables::lane(state_.privilege, access);
+  if (user_rights_) unseen = {};
+
+  if (reach.ram == nullptr) {
+    const Cycles latency = access == AccessKind::load ? reach.read_cycles : reach.write_cycles;
+    state_.meter.spend(Activity::cache_stall, latency);
+    if (latency == 0) tables.windows[lane].open(unseen, reach.to_host);
+    return;
+  }
+
+  ++cached_accesses_seen_;
+  Charge charge;
+  if (data_rule_.is_free) {
+    tables.windows[lane].open(unseen, reach.to_host);
+  } else {
+    charge = timing_.access(access, bytes.first, bytes.last - bytes.first + 1, state_.now(), tables);
+    state_.meter.spend(Activity::cache_stall, charge.stall);
+  }
+
+  FastTables::DataSlot& slot = tables.claim_data(bytes.first);
+  if (data_rule_.sets == 0 || !unseen.contains(AddressRange::of(slot.line, tables.data_shape.line_bytes()))) return;
+  slot.to_host = reach.to_host;
+  slot.tags[lane] = slot.line;
+  if (access == AccessKind::store && charge.settled && (reach.permissions & permission(AccessKind::load)) != 0) {
+    slot.tags[FastTables::lane(state_.privilege, AccessKind::load)] = slot.line;
+  }
+}
+
+// ---- Code
+
+bool MemoryUnit::fetch(AddressRange code) {
+  const Reach* reach = reach_for(AccessKind::fetch, code);
+  if (reach == nullptr) {
+    // One instruction may have a half on each side of a boundary.
+    fault_address_ = code.first;
+    return code.last - code.first == 3 && fetch(AddressRange::of(code.first, 2)) &&
+           fetch(AddressRange::of(code.first + 2, 2));
+  }
+  FastTables& tables = state_.tables;
+  Cycles stall = reach->read_cycles;
+  if (reach->ram != nullptr && !fetch_rule_.is_free) {
+    stall = timing_.access(AccessKind::fetch, code.first, code.last - code.first + 1, state_.now(), tables).stall;
+  }
+  state_.meter.spend(Activity::cache_stall, stall);
+
+  FastTables::FetchSlot& slot = tables.claim_fetch(code.first);
+  const FastTables::Shape shape = tables.fetch_shape;
+  if (fetch_rule_.sets != 0 && reach->range.contains(AddressRange::of(shape.line_of(code.first), shape.line_bytes()))) {
+    slot[static_cast<size_t>(state_.privilege)] = code.first >> shape.shift;
+  }
+  return true;
+}
+
+std::span<const std::byte> MemoryUnit::code_at(Address pc) {
+  size_t found = 0;
+  while (found < Block::kMostBytes) {
+    const Address address = pc + found;
+    const Region* region = isa_.wrap(address) < pc ? nullptr : region_at(address, AccessKind::fetch);
+    if (region == nullptr || (region->permissions & permission(AccessKind::fetch)) == 0) break;
+    const size_t bytes = std::min<Address>(Block::kMostBytes - found - 1, region->range.last - address) + 1;
+    const Address last = address + bytes - 1;
+    code_read_ = code_read_.empty()
+                     ? AddressRange{address, last}
+                     : AddressRange{std::min(code_read_.first, address), std::max(code_read_.last, last)};
+    const std::byte* host = FastTables::host(address, region->to_host);
+    if (bytes == Block::kMostBytes) return {host, bytes};
+    std::memcpy(&joined_code_[found], host, bytes);
+    found += bytes;
+  }
+  return {joined_code_.data(), found};
+}
+
+// ---- Regions and rights
+
+const Region* MemoryUnit::region_at(Address address, AccessKind access) {
+  for (const Region& region : regions_) {
+    if (region.range.contains(address)) return &region;
+  }
+  const std::optional<Region> found = environment_.find_region(address, access);
+  if (!found) return nullptr;
+  grant(*found);
+  return &regions_.back();
+}
+
+[[gnu::noinline]] bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
+  fault_address_ = bytes.first;
+  const Pmp::Verdict verdict = pmp_.check(bytes.first, data_privilege());
+  return (verdict.permissions & permission(access)) != 0 && verdict.range.contains(bytes);
+}
+
+const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange bytes) {
+  if (access == AccessKind::fetch) {
+    const Reach& code = reaches_[static_cast<size_t>(state_.privilege)].code;
+    return code.allows(access, bytes) ? &code : find_reach(access, bytes);
+  }
+  const Reaches& known = reaches_[static_cast<size_t>(data_privilege())];
+  if (known.ram.allows(access, bytes)) return &known.ram;
+  return known.uncached.allows(access, bytes) ? &known.uncached : find_reach(access, bytes);
+}
+
+[[gnu::noinline]] const MemoryUnit::Reach* MemoryUnit::find_reach(AccessKind access, AddressRange bytes) {
+  const Region* region = region_at(bytes.first, access);
+  if (region == nullptr) return nullptr;
+  const Privilege privilege = access == AccessKind::fetch ? state_.privilege : data_privilege();
+  const Pmp::Verdict verdict = pmp_.check(bytes.first, privilege);
+  Reach reach{*region};
+  reach.range = reach.range & verdict.range & AddressRange{0, isa_.wrap(~Address{0})};
+  reach.permissions &= verdict.permissions;
+  if (!reach.allows(access, bytes)) return nullptr;
+
+  Reaches& known = reaches_[static_cast<size_t>(privilege)];
+  Reach& kept = access == AccessKind::fetch ? known.code : reach.ram != nullptr ? known.ram : known.uncached;
+  kept = reach;
+  return &kept;
+}
+
+void MemoryUnit::grant(const Region& region) {
+  // A target may grant ever more small ranges and revoke none. Forgetting one only means asking again.
+  constexpr size_t kMostRegions = 32;
+  std::erase_if(regions_, [&](const Region& old) { return region.range.contains(old.range); });
+  if (regions_.size() >= kMostRegions) {
+    const auto oldest = std::find_if(regions_.begin(), regions_.end(), [](const Region& old) { return !old.ram; });
+    if (oldest != regions_.end()) regions_.erase(oldest);
+  }
+  regions_.push_back(region);
+  if (region.ram != nullptr) region.ram->join(*this);
+}
+
+bool MemoryUnit::revoke(AddressRange range) {
+  bool had_ram = false;
+  std::erase_if(regions_, [&](const Region& region) {
+    if (!region.range.overlaps(range)) return false;
+    had_ram |= region.ram != nullptr;
+    return true;
+  });
+  for (Reaches& known : reaches_) {
+    if (known.uncached.range.overlaps(range)) known.uncached = {};
+    if (known.code.range.overlaps(range)) known.code = {};
+  }
+  state_.tables.drop_windows(range);
+
+  const bool had_code = code_read_.overlaps(range);
+  if (had_ram || had_code) protection_changed();
+  return had_code;
+}
+
+void MemoryUnit::protection_changed() {
+  reaches_ = {};
+  state_.tables.drop_all();
+}
+
+void MemoryUnit::use_user_rights(bool enabled) {
+  // The tables are chosen by the real privilege, so they stay empty meanwhile.
+  if (!std::exchange(user_rights_, enabled) && enabled) protection_changed();
+}
+
+void MemoryUnit::watch_stores(AddressRange range) {
+  watches_.push_back(range);
+  protection_changed();
+}
+
+// ---- Other users of the same RAM
+
+void MemoryUnit::drop_reservation() {
+  if (reservation_ && reservation_->ram != nullptr) reservation_->ram->release(*this);
+  reservation_.reset();
+}
+
+void MemoryUnit::lose_reservation(Picos when) {
+  reservation_.reset();
+  environment_.reservation_lost(when);
+}
+
+void MemoryUnit::withhold(AddressRange host) {
+  for (const Region& region : regions_) {
+    const AddressRange guest = region.guest_range(host);
+    if (!guest.empty()) state_.tables.drop_stores(guest);
+  }
+}
+
+void MemoryUnit::invalidate(AddressRange host) {
+  if (data_rule_.is_free) return;
+  for (const Region& region : regions_) {
+    const AddressRange guest = region.guest_range(host);
+    if (guest.empty()) continue;
+    timing_.invalidate(guest);
+    state_.tables.drop_data_lines(guest);
+  }
+}
+
+}  // namespace weir::iss

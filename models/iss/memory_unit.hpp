@@ -1,0 +1,112 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "iss/environment.hpp"
+#include "iss/pmp.hpp"
+#include "iss/state.hpp"
+
+namespace weir::iss {
+
+// A hart's slow path to memory: protection, timing, devices, reservations and watches. It fills the fast tables with
+// whatever it need not see again.
+class MemoryUnit {
+ public:
+  MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment);
+
+  // For the hart's instructions. Values are zero-extended, and atomic operations aligned.
+  Completion load(Address address, unsigned bytes, uint64_t& value);
+  Completion store(Address address, unsigned bytes, uint64_t value);
+  Completion load_reserved(Address address, unsigned bytes, uint64_t& value);
+  Completion store_conditional(Address address, unsigned bytes, uint64_t value, bool& stored);
+  using Combine = uint64_t (*)(uint64_t old_value, uint64_t operand);
+  Completion modify(Address address, unsigned bytes, Combine combine, uint64_t operand, uint64_t& old_value);
+  void prefetch(Address address);
+  Address fault_address() const { return fault_address_; }
+
+  // Charges for code within one line. Returns false if some of it may not be executed.
+  bool fetch(AddressRange code);
+  // The bytes from `pc` on, up to a block's worth and whatever PMP says. Valid until the next call.
+  std::span<const std::byte> code_at(Address pc);
+
+  // Whether a store or a device can be expected to end the reservation. A data buffer reports no writes.
+  bool can_wait_for_store() const { return reservation_ && reservation_->reports_writes; }
+  Address reserved_address() const { return reservation_ ? reservation_->bytes.first : 0; }
+  void drop_reservation();
+  void protection_changed();
+  // mstatus.MPRV
+  void use_user_rights(bool enabled);
+
+  // For the system around the hart.
+  void grant(const Region& region);
+  // Says whether code may have been read from there.
+  bool revoke(AddressRange range);
+  void watch_stores(AddressRange range);
+  // Ends a reservation on a device's register.
+  void drop_device_reservation() {
+    if (can_wait_for_store() && reservation_->ram == nullptr) reservation_.reset();
+  }
+  // Loads and stores that went, or would have gone, to the timing model.
+  uint64_t cached_accesses() const;
+
+  // For SharedMemory, in host addresses.
+  void withhold(AddressRange host);
+  void invalidate(AddressRange host);
+  void lose_reservation(Picos when);
+
+ private:
+  // A part of a region over which the hart's rights do not change.
+  struct Reach : Region {
+    bool allows(AccessKind access, AddressRange bytes) const {
+      return (permissions & permission(access)) != 0 && range.contains(bytes);
+    }
+  };
+  // The latest of each kind, so that a cache miss searches neither PMP nor the regions.
+  struct Reaches {
+    Reach code, ram, uncached;
+  };
+
+  struct Reservation {
+    AddressRange bytes;
+    uint64_t value;
+    SharedMemory* ram;
+    bool reports_writes;
+  };
+
+  Privilege data_privilege() const { return user_rights_ ? Privilege::user : state_.privilege; }
+  const Region* region_at(Address address, AccessKind access);
+  bool permitted(AccessKind access, AddressRange bytes);
+  const Reach* reach_for(AccessKind access, AddressRange bytes);
+  const Reach* find_reach(AccessKind access, AddressRange bytes);
+
+  Completion transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked = false);
+  Completion transfer_misaligned(AccessKind access, Address address, std::span<std::byte> data);
+  Completion transfer_piece(AccessKind access, Address address, std::span<std::byte> data, bool locked);
+  void load_from(const Reach& reach, Address address, std::span<std::byte> data);
+  void store_to(const Reach& reach, Address address, std::span<const std::byte> data);
+  void charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen);
+  Completion retire(Completion completion);
+
+  State& state_;
+  const Isa& isa_;
+  const Pmp& pmp_;
+  MemoryTiming& timing_;
+  Environment& environment_;
+  const SkipRule fetch_rule_;
+  const SkipRule data_rule_;
+
+  std::array<Reaches, 2> reaches_;  // By privilege.
+  std::vector<Region> regions_;
+  std::vector<AddressRange> watches_;
+  std::optional<Reservation> reservation_;
+  AddressRange code_read_;
+  std::array<std::byte, Block::kMostBytes> joined_code_;
+  Address fault_address_ = 0;
+  uint64_t instructions_seen_ = 0;
+  uint64_t cached_accesses_seen_ = 0;
+  bool user_rights_ = false;
+};
+
+}  // namespace weir::iss

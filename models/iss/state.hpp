@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+
+#include "iss/block.hpp"
+#include "iss/fast_tables.hpp"
+#include "iss/meter.hpp"
+
+namespace weir::iss {
+
+// mstatus.FS
+enum class FloatStatus : uint8_t { off, initial, clean, dirty };
+
+// The part of a hart that translated code reaches, at fixed offsets from one base register.
+struct State {
+  static constexpr size_t kJumpSlots = 8192;
+  static constexpr size_t jump_slot(BlockKey key) { return (key >> 1 ^ (key & 1) * (kJumpSlots / 2)) % kJumpSlots; }
+
+  State(SkipRule fetch_rule, SkipRule data_rule) : tables(fetch_rule, data_rule) {}
+
+  // The meter is charged only when a block is left, so inside one these add what it has cost so far.
+  Tally unbilled() const { return current != nullptr ? current->before : 0; }
+  Cycles now() const { return meter.cycles() + cycles_in(unbilled()); }
+
+  std::array<uint64_t, kRegisterCount> registers{};  // On RV32, the upper half of an integer register is zero.
+  Address pc = 0;                                    // Of the block that is running, or of the next.
+  const Op* current = nullptr;                       // Set by each step that lets the outside world look.
+  Privilege privilege = Privilege::machine;
+  FloatStatus float_status = FloatStatus::off;
+  uint8_t float_rounding = 0;  // frm
+  uint32_t float_flags = 0;    // fflags
+  Meter meter;
+  FastTables tables;
+  // This core's view of its code: where its engine enters each block. Left untouched until the core first runs.
+  std::array<const void*, kJumpSlots> jumps;
+};
+
+}  // namespace weir::iss

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "iss/instruction.hpp"
+#include "iss/types.hpp"
+
+// What a hart asks of its timing models. They return costs and never wait.
+namespace weir::iss {
+
+struct FastTables;
+
+// Cycles from the end of the previous instruction, with any wait for operands.
+struct InstructionCost {
+  static constexpr unsigned kMost = 4096;
+
+  unsigned straight = 1;  // If execution goes on with the next instruction.
+  unsigned taken = 1;     // If this one jumps.
+};
+
+class PipelineTiming {
+ public:
+  virtual ~PipelineTiming() = default;
+
+  // One cost for each instruction of a block. It is asked once, and cores with equal signatures share the answer.
+  virtual std::vector<InstructionCost> schedule(std::span<const Instruction> block) const = 0;
+  virtual std::string signature() const = 0;
+  virtual Cycles trap_cycles() const = 0;
+};
+
+// Which accesses a model need not see. Lines fall into `sets` by their low address bits. An access may be skipped if
+// the last one that the model saw in that set was to the same line, and was a store if this one is.
+struct SkipRule {
+  static constexpr unsigned kPageShift = 12;
+
+  unsigned line_shift = kPageShift;
+  unsigned sets = 0;     // A power of two, or 0 for a model that must see every access.
+  bool is_free = false;  // No access ever costs anything, so the model need see none.
+
+  bool operator==(const SkipRule&) const = default;
+};
+
+struct Charge {
+  Cycles stall = 0;
+  bool settled = true;  // False while the line is still on its way, so that the next load must come here too.
+};
+
+// Everything between a core and its cacheable memory.
+class MemoryTiming {
+ public:
+  virtual ~MemoryTiming() = default;
+
+  virtual SkipRule fetch_rule() const = 0;
+  virtual SkipRule data_rule() const = 0;
+
+  // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
+  virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  virtual Cycles misaligned_cycles() const = 0;
+  // A device has written this memory.
+  virtual void invalidate(AddressRange range) = 0;
+  // fence.i
+  virtual void invalidate_code() = 0;
+};
+
+}  // namespace weir::iss

@@ -1,0 +1,95 @@
+#include "memory/ram.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+namespace weir {
+
+Ram::Ram(const sc_module_name& name, const Config& config) : Device(name, config), bytes_(nullptr, Unmap{size()}) {
+  void* start = mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
+  bytes_.reset(static_cast<std::uint8_t*>(start));
+#ifdef MADV_NOHUGEPAGE
+  madvise(start, size(), MADV_NOHUGEPAGE);  // Or one touched byte would commit 2 MiB on every node.
+#endif
+}
+
+void Ram::Unmap::operator()(std::uint8_t* start) const { munmap(start, bytes); }
+
+TargetSocket& Ram::add_port() {
+  auto port = std::make_unique<TargetSocket>(
+      fmt::format("{}_port{}", basename(), ports_.size()).c_str(),
+      [this](Transaction& transaction, sc_core::sc_time& delay) { transport(transaction, delay); });
+  port->on_debug([this](Transaction& transaction) { return debug(transaction); });
+  port->on_dmi([this](Transaction& transaction, tlm::tlm_dmi& dmi) { return grant(transaction, dmi); });
+  return *ports_.emplace_back(std::move(port));
+}
+
+void Ram::load(std::uint64_t offset, std::span<const std::uint8_t> data) {
+  write(offset, data.first(peek(offset, data.size()).size()), now());
+}
+
+std::span<const std::uint8_t> Ram::peek(std::uint64_t offset, std::uint64_t bytes) const {
+  if (!contains(offset, bytes)) {
+    throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", bytes, offset, path()));
+  }
+  return {bytes_.get() + offset, bytes};
+}
+
+void Ram::transport(Transaction& transaction, sc_core::sc_time& delay) {
+  if (refuse_if_not_plain(transaction)) return;
+  const std::span<std::uint8_t> data = data_of(transaction);
+  if (!contains(transaction.get_address(), data.size())) {
+    return transaction.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  transaction.set_response_status(tlm::TLM_OK_RESPONSE);
+  transaction.set_dmi_allowed(true);
+  if (transaction.get_command() == tlm::TLM_IGNORE_COMMAND || data.empty()) return;
+
+  const Picos start = now() + from_sc(delay);
+  const Picos done = timing_->access(transaction.get_address(), data.size(), transaction.is_write(), start).done;
+  move(transaction, data, done);
+  delay = to_sc(done - now());
+}
+
+unsigned Ram::debug(Transaction& transaction) {
+  if (transaction.get_address() >= size()) return 0;
+  const auto bytes = std::min<std::uint64_t>(transaction.get_data_length(), size() - transaction.get_address());
+  move(transaction, data_of(transaction).first(bytes), now());
+  return bytes;
+}
+
+bool Ram::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
+  if (transaction.get_address() >= size()) {
+    dmi.set_start_address(size());
+    return false;
+  }
+  dmi.set_dmi_ptr(bytes_.get());
+  dmi.set_start_address(0);
+  dmi.set_end_address(size() - 1);
+  auto* core = transaction.get_extension<RamGrant>();
+  if (core == nullptr) {
+    transaction.is_write() ? dmi.allow_write() : dmi.allow_read();  // On a refusal, this names what is refused.
+    return !transaction.is_write();
+  }
+  core->hook = &hook_;
+  core->timing = &*timing_;
+  core->start = bytes_.get();
+  dmi.allow_read_write();
+  return true;
+}
+
+void Ram::move(const Transaction& transaction, std::span<std::uint8_t> data, Picos done) {
+  if (transaction.is_write()) write(transaction.get_address(), data, done);
+  if (transaction.is_read()) std::copy_n(bytes_.get() + transaction.get_address(), data.size(), data.begin());
+}
+
+void Ram::write(std::uint64_t offset, std::span<const std::uint8_t> data, Picos done) {
+  if (data.empty()) return;
+  std::memmove(bytes_.get() + offset, data.data(), data.size());
+  hook_.device_wrote(iss::AddressRange::of(reinterpret_cast<std::uintptr_t>(bytes_.get() + offset), data.size()), done);
+}
+
+}  // namespace weir

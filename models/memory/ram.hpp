@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "iss/shared_memory.hpp"
+#include "timing/memory_model.hpp"
+#include "tlm/device.hpp"
+#include "tlm/sockets.hpp"
+
+namespace weir {
+
+// A core attaches this to a request for DMI. A Ram fills it in, which marks the range as cacheable. Only such a
+// request is granted the right to write, since other writers would bypass the hook.
+struct RamGrant : tlm::tlm_extension<RamGrant> {
+  iss::SharedMemory* hook = nullptr;
+  MemoryModel* timing = nullptr;
+  const std::uint8_t* start = nullptr;  // of the whole RAM
+
+  tlm_extension_base* clone() const override { return new RamGrant(*this); }
+  void copy_from(const tlm_extension_base& other) override { *this = static_cast<const RamGrant&>(other); }
+};
+
+// Zero-filled memory that takes up host memory only where it is touched. Cores reach it through DMI. A transaction is
+// DMA: it moves its data at once, and its delay grows to the time at which the last byte has moved.
+class Ram final : public Device {
+ public:
+  Ram(const sc_module_name& name, const Config& config);
+
+  // A new socket for one bus or device. Call it during elaboration.
+  TargetSocket& add_port();
+
+  std::uint64_t size() const { return size_->count; }
+  bool contains(std::uint64_t offset, std::uint64_t bytes) const {
+    return offset <= size() && bytes <= size() - offset;
+  }
+
+  // Untimed, for loaders and services. Both throw std::out_of_range. Cores see load() as they see DMA.
+  void load(std::uint64_t offset, std::span<const std::uint8_t> data);
+  std::span<const std::uint8_t> peek(std::uint64_t offset, std::uint64_t bytes) const;
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::uint8_t* start) const;
+  };
+
+  void transport(Transaction& transaction, sc_core::sc_time& delay);
+  unsigned debug(Transaction& transaction);
+  bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
+  void move(const Transaction& transaction, std::span<std::uint8_t> data, Picos done);
+  void write(std::uint64_t offset, std::span<const std::uint8_t> data, Picos done);
+
+  Param<Bytes> size_{*this, "size", 128_MiB, "Capacity", assumed("as on QEMU's virt machine"), {{4_KiB, 1024_GiB}}};
+  Slot<MemoryModel> timing_{*this, "timing", "rdram", kPaper};
+  std::unique_ptr<std::uint8_t[], Unmap> bytes_;
+  iss::SharedMemory hook_;
+  std::vector<std::unique_ptr<TargetSocket>> ports_;
+};
+
+}  // namespace weir

@@ -1,0 +1,144 @@
+#include "timing/cache.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <fmt/core.h>
+#include <vector>
+
+#include "base/registry.hpp"
+#include "iss/fast_tables.hpp"
+
+namespace weir {
+namespace {
+
+class NoCache final : public Cache {
+ public:
+  using Cache::Cache;
+
+  Reply access(Request request, Cycles now) override { return next().access(request, now); }
+  iss::SkipRule skip_rule() const override { return {.sets = 0}; }
+};
+
+class IdealCache final : public Cache {
+ public:
+  using Cache::Cache;
+
+  Reply access(Request /*request*/, Cycles now) override { return {now, now}; }
+  iss::SkipRule skip_rule() const override { return {.sets = iss::FastTables::kSlots, .is_free = true}; }
+};
+
+// Write-back and write-allocate, replacing the least recently used line. A miss gets the word that it needs first,
+// and the rest of the line is assumed to be there by the time it is wanted. A write-back delays nobody directly.
+class SetAssociative final : public Cache {
+ public:
+  explicit SetAssociative(const Config& config) : Cache(config) {
+    if (!std::has_single_bit(line_->count)) line_.reject("it must be a power of two");
+    if (!std::has_single_bit(sets_) || sets_ * *ways_ * line_->count != size_->count) {
+      const std::string cause = fmt::format("{} bytes in {} ways of {}-byte lines do not make a power of two of sets",
+                                            size_->count, *ways_, line_->count);
+      ways_.is_set() ? ways_.reject(cause) : size_.reject(cause);
+    }
+    lines_.resize(sets_ * *ways_);
+  }
+
+  Reply access(Request request, Cycles now) override {
+    const std::uint64_t number = request.address >> line_shift_;
+    Line* const set = set_of(number);
+    Line* found = set;
+    Line* const last = set + *ways_ - 1;
+    while (found != last && found->number != number) ++found;
+
+    Reply reply{now + *hit_cycles_, now + *hit_cycles_};
+    if (request.kind == Kind::write_back) {
+      if (found->number != number) return next().access(request, now);
+      found->dirty = true;
+      return reply;
+    }
+
+    Line line = *found;
+    if (line.number != number) {
+      ++(request.kind == Kind::prefetch ? prefetches_ : misses_);
+      reply.accepted = replace(line, number, reply.accepted);
+    }
+    ++seen_;
+    line.dirty |= request.kind == Kind::write;
+    for (; found != set; --found) found[0] = found[-1];
+    *set = line;
+    reply.ready = std::max<Cycles>(reply.ready, line.ready);
+    return reply;
+  }
+
+  iss::SkipRule skip_rule() const override {
+    return {.line_shift = line_shift_, .sets = *hit_cycles_ == 0 ? static_cast<unsigned>(sets_) : 0};
+  }
+  Cycles misaligned_cycles() const override { return *misaligned_; }
+
+  void invalidate(iss::AddressRange range) override {
+    const iss::AddressRange numbers{range.first >> line_shift_, range.last >> line_shift_};
+    const std::uint64_t more_sets = std::min(numbers.last - numbers.first, sets_ - 1);
+    for (std::uint64_t i = 0; i <= more_sets; ++i) {
+      Line* const set = set_of(numbers.first + i);
+      Line* const end = set + *ways_;
+      std::fill(std::remove_if(set, end, [&](const Line& line) { return numbers.contains(line.number); }), end, Line{});
+    }
+  }
+
+ private:
+  struct Line {
+    std::uint64_t number = ~std::uint64_t{0};
+    Cycles ready : 63 = 0;
+    bool dirty : 1 = false;
+  };
+
+  // Most recently used first.
+  Line* set_of(std::uint64_t number) { return &lines_[(number & (sets_ - 1)) * *ways_]; }
+
+  // Returns when the miss could be sent.
+  Cycles replace(Line& line, std::uint64_t number, Cycles now) {
+    const auto bytes = static_cast<std::uint32_t>(line_->count);
+    // Misses retire in order, so the oldest is the one to wait for.
+    Cycles& oldest = in_flight_[next_miss_];
+    next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
+    const Cycles sent = std::max(now, oldest);
+    oldest = next().access({number << line_shift_, bytes, Kind::read}, sent).ready;
+    if (line.dirty) {
+      ++write_backs_;
+      next().access({line.number << line_shift_, bytes, Kind::write_back}, sent);
+    }
+    line = {number, oldest, false};
+    return sent;
+  }
+
+  using Count = Param<std::uint32_t>;
+
+  Param<Bytes> size_{*this, "size", 32_KiB, "Capacity", kPaper, {{8_B, 256_MiB}}};
+  Count ways_{*this, "ways", 2, "Lines in a set", kPaper, {{1, 1024}}};
+  Param<Bytes> line_{*this, "line", 64_B, "Size of a line", assumed("usual in a first level"), {{8_B, 4_KiB}}};
+  Count hit_cycles_{
+      *this,      "hit_cycles", 0, "Cycles that a lookup adds", assumed("the pipeline covers a first-level hit"),
+      {{0, 1000}}};
+  Count outstanding_{*this, "outstanding", 4, "Misses in flight before the next must wait", kPaper, {{1, 64}}};
+  Count misaligned_{
+      *this,      "misaligned_cycles", 1, "Cycles that a misaligned access adds", assumed("it takes two passes"),
+      {{0, 1000}}};
+
+  Counter hits_{*this, "hits", "Accesses that found their line",
+                [this] { return hits_among(accesses_or(seen_), misses_.value()); }};
+  Counter misses_{*this, "misses", "Accesses that had to fetch their line"};
+  Counter prefetches_{*this, "prefetches", "Lines fetched for a prefetch hint"};
+  Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
+
+  const unsigned line_shift_ = std::countr_zero(line_->count);
+  const std::uint64_t sets_ = size_->count / line_->count / *ways_;
+  std::vector<Line> lines_;
+  std::vector<Cycles> in_flight_ = std::vector<Cycles>(*outstanding_);
+  std::uint32_t next_miss_ = 0;
+  std::uint64_t seen_ = 0;
+};
+
+const Registration<NoCache> kNoCache{"none", "Every access goes to the next level"};
+const Registration<IdealCache> kIdealCache{"ideal", "Every access hits, at no cost"};
+const Registration<SetAssociative> kSetAssociative{"set_associative", "Write-back, with LRU replacement"};
+
+}  // namespace
+}  // namespace weir

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/component.hpp"
+#include "iss/timing.hpp"
+#include "timing/level.hpp"
+
+namespace weir {
+
+// Holds tags only: the data is always in RAM.
+class Cache : public Component, public Level {
+ public:
+  static constexpr const char* kKind = "cache";
+  using Component::Component;
+
+  // A first-level cache is also told how many accesses its core has made.
+  void connect(Level& next, AccessCount accesses = {}) {
+    next_ = &next;
+    accesses_ = std::move(accesses);
+  }
+
+  // Matters in a first-level cache only.
+  virtual iss::SkipRule skip_rule() const = 0;
+  virtual Cycles misaligned_cycles() const { return 0; }
+  // Forgets the lines without writing them back.
+  virtual void invalidate(iss::AddressRange /*range*/) {}
+
+ protected:
+  Level& next() const { return *next_; }
+  std::uint64_t accesses_or(std::uint64_t seen) const { return accesses_ ? accesses_() : seen; }
+
+ private:
+  Level* next_ = nullptr;
+  AccessCount accesses_;
+};
+
+}  // namespace weir

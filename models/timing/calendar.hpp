@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/time.hpp"
+
+namespace weir {
+
+// The capacity of a resource that running cores share. They are not in step, so a request may come after a later one;
+// booking in short windows lets it use the earlier gap, where a "busy until" time would put it last.
+// Order within a window is not kept, so a wait can be up to one window too short. The sustained rate is exact.
+class Calendar {
+ public:
+  static constexpr Picos kWindow = 64ns;
+
+  struct Booking {
+    Picos start;
+    Picos end;
+  };
+
+  Booking book(Picos earliest, Picos duration);
+
+ private:
+  struct Window {
+    std::int64_t number : 46 = 0;
+    std::int64_t used : 18 = 0;
+  };
+
+  // The most recent 65 us. An older window that is asked for again counts as empty.
+  std::array<Window, 1024> windows_{};
+  // The latest run of full windows, which may be longer than the ring.
+  std::int64_t full_from_ = 0;
+  std::int64_t full_until_ = 0;
+};
+
+}  // namespace weir

@@ -1,0 +1,59 @@
+#include "timing/hierarchy.hpp"
+
+namespace weir {
+
+Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses)
+    : icache_(core, "icache", "ideal"),
+      dcache_(core, "dcache", "ideal"),
+      l2_(core, "l2", "none"),
+      tlb_(core, "tlb", "none"),
+      rams_(clock) {
+  icache_->connect(*l2_, fetches);
+  dcache_->connect(*l2_, data_accesses);
+  l2_->connect(rams_);
+  tlb_->connect(*l2_, fetches, data_accesses);
+}
+
+void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model) {
+  std::erase_if(rams_.mappings, [&](const Rams::Mapping& old) { return old.range.overlaps(range); });
+  rams_.mappings.push_back({range, offset, &model});
+}
+
+iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
+  iss::SkipRule rule = cache.skip_rule();
+  if (translates_) rule.is_free = false;
+  return rule;
+}
+
+iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                              iss::FastTables& tables) {
+  const Cycles start = translates_ ? tlb_->translate(access, address, now, tables) : now;
+  if (access == iss::AccessKind::load || access == iss::AccessKind::fetch) {
+    Cache& cache = access == iss::AccessKind::load ? *dcache_ : *icache_;
+    return {cache.access({address, bytes, Level::Kind::read}, start).ready - now};
+  }
+  const Level::Kind kind = access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
+  const Level::Reply reply = dcache_->access({address, bytes, kind}, start);
+  return {reply.accepted - now, reply.ready <= reply.accepted};
+}
+
+void Hierarchy::invalidate(iss::AddressRange range) {
+  dcache_->invalidate(range);
+  l2_->invalidate(range);
+}
+
+Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
+  // The page table has no address of its own, and is taken to be in the RAM that the core used first.
+  const Mapping* found = &mappings.front();
+  for (const Mapping& mapping : mappings) {
+    if (mapping.range.contains(request.address)) found = &mapping;
+  }
+  const bool is_write = request.kind == Kind::write || request.kind == Kind::write_back;
+  const Picos when = clock.time_of(now);
+  const MemoryModel::Transfer transfer =
+      found->model->access(request.address - found->range.first + found->offset, request.bytes, is_write, when);
+  return {transfer.accepted == when ? now : clock.cycles_covering(transfer.accepted),
+          clock.cycles_covering(transfer.first_word)};
+}
+
+}  // namespace weir

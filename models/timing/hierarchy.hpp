@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "base/registry.hpp"
+#include "timing/cache.hpp"
+#include "timing/memory_model.hpp"
+#include "timing/tlb.hpp"
+
+namespace weir {
+
+// A core's TLBs and caches, and its way to each RAM. A fetch or load waits for its first word; a store or prefetch
+// waits only until its miss has been accepted.
+class Hierarchy final : public iss::MemoryTiming {
+ public:
+  // The slots become blocks of `core`.
+  Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses);
+
+  // `offset` is where the range starts within the RAM.
+  void map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model);
+
+  iss::SkipRule fetch_rule() const override { return rule_of(*icache_); }
+  iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
+  iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                     iss::FastTables& tables) override;
+  Cycles misaligned_cycles() const override { return dcache_->misaligned_cycles(); }
+  void invalidate(iss::AddressRange range) override;
+  void invalidate_code() override { icache_->invalidate(iss::AddressRange::everything()); }
+
+ private:
+  // The last level: finds the RAM, and converts between cycles and time.
+  struct Rams final : Level {
+    struct Mapping {
+      iss::AddressRange range;
+      std::uint64_t offset;
+      MemoryModel* model;
+    };
+
+    explicit Rams(Clock core_clock) : clock(core_clock) {}
+    Reply access(Request request, Cycles now) override;
+
+    Clock clock;
+    std::vector<Mapping> mappings;
+  };
+
+  iss::SkipRule rule_of(const Cache& cache) const;
+
+  Slot<Cache> icache_;
+  Slot<Cache> dcache_;
+  Slot<Cache> l2_;
+  Slot<Tlb> tlb_;
+  const bool translates_ = !tlb_->is_free();
+  Rams rams_;
+};
+
+}  // namespace weir

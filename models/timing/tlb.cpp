@@ -1,0 +1,121 @@
+#include "timing/tlb.hpp"
+
+#include <bit>
+#include <vector>
+
+#include "base/registry.hpp"
+#include "iss/fast_tables.hpp"
+
+namespace weir {
+namespace {
+
+using iss::Address;
+
+class NoTlb final : public Tlb {
+ public:
+  using Tlb::Tlb;
+
+  bool is_free() const override { return true; }
+  Cycles translate(iss::AccessKind /*access*/, Address /*address*/, Cycles now, iss::FastTables& /*tables*/) override {
+    return now;
+  }
+};
+
+// A fixed number of pages in order of arrival, with a hash chain for lookup.
+class PageQueue {
+ public:
+  struct Entry {
+    Address page = ~Address{0};
+    std::uint64_t touched = 0;  // A bit for each 64th of the page, so that eviction need not search all of it.
+    Entry* next = nullptr;
+  };
+
+  explicit PageQueue(size_t size) : entries_(size), chains_(std::bit_ceil(8 * size)), mask_(chains_.size() - 1) {}
+
+  Entry* find(Address page) {
+    Entry* entry = chain_of(page);
+    while (entry != nullptr && entry->page != page) entry = entry->next;
+    return entry;
+  }
+
+  Entry& oldest() { return entries_[oldest_]; }
+
+  Entry& replace_oldest(Address page) {
+    Entry& entry = oldest();
+    oldest_ = oldest_ + 1 == entries_.size() ? 0 : oldest_ + 1;
+    Entry** link = &chain_of(entry.page);
+    while (*link != nullptr && *link != &entry) link = &(*link)->next;
+    *link = nullptr;  // The oldest is the last of its chain.
+    entry = {page, 0, chain_of(page)};
+    chain_of(page) = &entry;
+    return entry;
+  }
+
+ private:
+  Entry*& chain_of(Address page) { return chains_[page & mask_]; }
+
+  std::vector<Entry> entries_;
+  std::vector<Entry*> chains_;
+  size_t mask_;
+  size_t oldest_ = 0;
+};
+
+// Fully associative, with 4 KiB pages replaced in order of arrival. A miss reads one entry of a flat page table through
+// the second-level cache.
+class FifoTlb final : public Tlb {
+ public:
+  using Tlb::Tlb;
+
+  bool is_free() const override { return false; }
+
+  Cycles translate(iss::AccessKind access, Address address, Cycles now, iss::FastTables& tables) override {
+    const bool is_fetch = access == iss::AccessKind::fetch;
+    PageQueue& pages = is_fetch ? code_pages_ : data_pages_;
+    const Address page = address >> kPageShift;
+    PageQueue::Entry* entry = pages.find(page);
+    if (entry == nullptr) {
+      ++(is_fetch ? fetch_misses_ : data_misses_);
+      drop_lines(pages.oldest(), is_fetch, tables);
+      entry = &pages.replace_oldest(page);
+      now = page_table().access({kPageTable + 8 * page, 8, Level::Kind::read}, now + *miss_cycles_).ready;
+    }
+    entry->touched |= std::uint64_t{1} << (address >> kPartShift) % 64;
+    return now;
+  }
+
+ private:
+  static constexpr unsigned kPageShift = iss::SkipRule::kPageShift;
+  static constexpr unsigned kPartShift = kPageShift - 6;
+
+  static void drop_lines(const PageQueue::Entry& entry, bool is_fetch, iss::FastTables& tables) {
+    for (std::uint64_t parts = entry.touched; parts != 0; parts &= parts - 1) {
+      const Address first = entry.page << kPageShift | std::countr_zero(parts) << kPartShift;
+      const auto part = iss::AddressRange::of(first, 1 << kPartShift);
+      is_fetch ? tables.drop_fetch(part) : tables.drop_data_lines(part);
+    }
+  }
+
+  Param<std::uint32_t> entries_{*this, "entries", 64, "Pages in each of the two TLBs", kPaper, {{1, 65536}}};
+  Param<std::uint32_t> miss_cycles_{*this,
+                                    "miss_cycles",
+                                    20,
+                                    "Cycles to refill an entry, besides reading the page table",
+                                    assumed("a short software refill, as on MIPS"),
+                                    {{0, 100000}}};
+
+  Counter fetch_hits_{*this, "fetch_hits", "Instructions whose page was mapped",
+                      [this] { return hits_among(fetches(), fetch_misses_.value()); }};
+  Counter fetch_misses_{*this, "fetch_misses", "Refills of the instruction TLB"};
+  Counter data_hits_{*this, "data_hits", "Loads and stores whose page was mapped",
+                     [this] { return hits_among(data_accesses(), data_misses_.value()); }};
+  Counter data_misses_{*this, "data_misses", "Refills of the data TLB"};
+
+  PageQueue code_pages_{*entries_};
+  PageQueue data_pages_{*entries_};
+};
+
+const Registration<NoTlb> kNoTlb{"none", "Translation costs nothing"};
+const Registration<FifoTlb> kFifoTlb{"fifo", "Fully associative instruction and data TLBs, replaced in FIFO order"};
+
+}  // namespace
+}  // namespace weir
