@@ -6,13 +6,12 @@ import random
 import subprocess
 
 import pytest
-from native_driver import ROOT, build_driver
+from support.native_driver import ROOT, build_driver
 
 ROUNDS = range(int(os.environ.get("WEIR_FUZZ_ROUNDS", "3")))
 
 # Separated by white space.
-ACCEPTED = (
-    rb"""
+ACCEPTED = rb"""
     a ab|ba a| |a a||b () (|a)b (a|b)*abb ^a a$ ^$ ^ $ a^b a$b (^a|b$) (^|_)a ^^a$$ (^)*a x*^a . ^.$ ^..*$ a+b+ a?b?c
     a{2} a{2,} a{,2}b ^a{1,3}$ a{0}b (ab){2,3} a{1}{2} a** a+? a{,} (a*)*b (a*)+$ (a|ab)(c|bcd) (a{0,2}b){2} a{300}
     *a +a ?a {1}a (*a) a|*b ^*a ^+a a$* \b*a { a{ a{1 a{1, a{x} a{1,x} {} ^{} {2,1} a} ) a) (a)) (*)) a{1\,2} {99999,}
@@ -21,20 +20,17 @@ ACCEPTED = (
     [[:graph:]] [[:cntrl:]] [[:xdigit:]] [^[:alpha:]_] [[:alpha:]-] [[.a.]] [[=a=]] [[.a.]-c] [a-[.c.]] [[.].]] [[.-.]a]
     \w \W \s \S \b \B \< \> \` \' \<a a\> \ba\b \Ba\B ^\B$ \`a a\' \w+\s\w+ \. \* \\ \( \{ \a \n \0 \| ^*[[.a.]]
 """.split()
-    + [b"", b"a\nb", b"ab\n", b"\n", b"^a\nb$", b"ab\nb\\", b"\xff", b"[\x80-\xff]", b"[a-\xe9]", b"a b"]
-)
+ACCEPTED += [b"", b"a\nb", b"ab\n", b"\n", b"^a\nb$", b"ab\nb\\", b"\xff", b"[\x80-\xff]", b"[a-\xe9]", b"a b"]
 
-REJECTED = (
-    rb"""
+REJECTED = rb"""
     ( (a a(b|c (*) (a|+) (^*) ({) [ [a [] [^] [[:alpha:] [[:alpha] [[:nope:]] [[::]] [:alpha:] [^:a:] [b-a] [a-c-e]
     [[:alpha:]-z] [a-[:alpha:]] [[=a=]-z] [[.ab.]] [[..]] [[=ab=]] \ a\ a{} a{2,1} a{1,2,3} a{32768} a{32768,}
     a{1,99999999999} {99999} a{2\,1} \1
 """.split()
-    + [b"(a\nb)", b"[a\nb]", b"a\\\nb", b"a*\nb\\"]
-)
+REJECTED += [b"(a\nb)", b"[a\nb]", b"a\\\nb", b"a*\nb\\"]
 
 SYNTAX = rb"a a b b ab ( ( ) ) | * + ? { } {1} {2,} {,2} , 0 1 ^ $ . [ [ ] ] [^ - : \ \b \< \> \B \w [:alpha:]".split()
-ATOMS = rb"a a a b b c ab abc bca _ . [ab] [^a] [b-c_] \w \W \s \S".split() + [b" ", b"\xe9", b""]
+ATOMS = [*rb"a a a b b c ab abc bca _ . [ab] [^a] [b-c_] \w \W \s \S".split(), b" ", b"\xe9", b""]
 ASSERTIONS = rb"^ $ \b \B \< \> \` \'".split()
 REPEATS = rb"* + ? {2} {0} {1,} {2,} {,2} {1,3}".split()
 

@@ -8,10 +8,10 @@ FLAGS = ["-O1", "-g", "-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefin
 
 
 def build_driver(application: str, directory: Path) -> Path:
-    """Links drivers/APPLICATION_driver.c with all of handlers/APPLICATION that needs no guest library."""
+    """Links APPLICATION_driver.c with all of handlers/APPLICATION that needs no guest library."""
     folder = ROOT / "handlers" / application
     sources = [path for path in sorted(folder.glob("*.c")) if "<weir/" not in path.read_text()]
-    driver = Path(__file__).parent / "drivers" / f"{application}_driver.c"
+    driver = ROOT / "tests/system/drivers" / f"{application}_driver.c"
     program = directory / driver.stem
     subprocess.run(["gcc", "-std=gnu11", *FLAGS, f"-I{folder}", driver, *sources, "-o", program], check=True)
     return program
