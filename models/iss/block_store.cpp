@@ -1,6 +1,7 @@
 #include "iss/block_store.hpp"
 
 #include "iss/interpreter.hpp"
+#include "iss/x86/translator.hpp"
 
 namespace weir::iss {
 
@@ -17,7 +18,10 @@ std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules, EngineKi
 }
 
 BlockStore::BlockStore(BlockRules rules, EngineKind kind)
-    : rules_(std::move(rules)), kind_(kind), engine_(std::make_unique<Interpreter>()) {}
+    : rules_(std::move(rules)),
+      kind_(kind),
+      engine_(kind == EngineKind::translator ? x86::make_translator(rules_, kCapacityInOps)
+                                             : std::make_unique<Interpreter>()) {}
 
 const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
   // Bounds the search where a guest keeps generating code at one address.

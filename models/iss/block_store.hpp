@@ -12,7 +12,7 @@ namespace weir::iss {
 // store is replaced by a fresh one, and lives on until the last hart has moved over.
 class BlockStore {
  public:
-  static constexpr size_t kCapacityInOps = 1 << 20;
+  static constexpr size_t kCapacityInOps = 1 << 19;
 
   // The store that is in use for these rules, unless it is full.
   static std::shared_ptr<BlockStore> shared(const BlockRules& rules, EngineKind kind);

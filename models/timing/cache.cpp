@@ -111,9 +111,9 @@ class SetAssociative final : public Cache {
 
   using Count = Param<std::uint32_t>;
 
-  Param<Bytes> size_{*this, "size", 32_KiB, "Capacity", kPaper, {{8_B, 256_MiB}}};
+  Param<Bytes> size_{*this, "size", 32_KiB, "Capacity", kPaper, {{16_B, 256_MiB}}};
   Count ways_{*this, "ways", 2, "Lines in a set", kPaper, {{1, 1024}}};
-  Param<Bytes> line_{*this, "line", 64_B, "Size of a line", assumed("usual in a first level"), {{8_B, 4_KiB}}};
+  Param<Bytes> line_{*this, "line", 64_B, "Size of a line", assumed("usual in a first level"), {{16_B, 4_KiB}}};
   Count hit_cycles_{
       *this,      "hit_cycles", 0, "Cycles that a lookup adds", assumed("the pipeline covers a first-level hit"),
       {{0, 1000}}};

@@ -1,0 +1,162 @@
+#ifdef __x86_64__
+
+#include "iss/x86/block_emitter.hpp"
+
+namespace weir::iss::x86 {
+
+using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names of the host's registers
+
+const void* BlockEmitter::emit() {
+  as_.align(16);
+  const void* entry = as_.getCurr();
+  // Blocks share the slots of State::jumps, so each checks that it is the one wanted.
+  as_.mov(rcx, block_.key);
+  as_.cmp(rax, rcx);
+  as_.jne(as_.leave);
+  as_.L(body_);
+
+  for (const Op& op : block_.ops) {
+    emit_step(op);
+    const Opcode opcode = op.instruction.opcode;
+    if (opcode == Opcode::jal || opcode == Opcode::jalr) break;
+  }
+  for (std::deque<Aside>* asides : {&exits_, &rare_}) {
+    for (Aside& aside : *asides) {
+      as_.L(aside.start);
+      aside.emit(aside);
+    }
+  }
+  return entry;
+}
+
+void BlockEmitter::emit_step(const Op& op) {
+  op_ = &op;
+  unusual_ = nullptr;
+  const Unusual way_out = [this]() -> const Label& { return unusual(); };
+  const bool emitted = emit_control(op) || emit_memory(op) || emit_integer(as_, op, rules_.isa, way_out) ||
+                       emit_float(as_, op, rules_.isa, way_out);
+  if (!emitted) call_interpreter(op);
+  if (unusual_ != nullptr) as_.L(unusual_->back);
+}
+
+void BlockEmitter::call_interpreter(const Op& op) {
+  as_.mov(rax, reinterpret_cast<uintptr_t>(&op));
+  as_.call(as_.interpret);
+}
+
+const Label& BlockEmitter::unusual() {
+  if (unusual_ == nullptr) {
+    unusual_ = &rare_.emplace_back();
+    unusual_->emit = [this, op = op_](Aside& aside) {
+      call_interpreter(*op);
+      as_.jmp(aside.back);
+    };
+  }
+  return unusual_->start;
+}
+
+bool BlockEmitter::emit_control(const Op& op) {
+  const Instruction& instruction = op.instruction;
+  const Address target = rules_.isa.wrap(op.pc + instruction.imm);
+  if (instruction.opcode == Opcode::end_block) {
+    emit_exit(op.before, op.pc);
+  } else if (instruction.opcode == Opcode::fetch_line) {
+    emit_fetch(op);
+  } else if (instruction.opcode == Opcode::jalr) {
+    emit_indirect_jump(op);
+  } else if (instruction.opcode == Opcode::jal && is_aligned(target)) {
+    as_.set_constant(instruction.rd, op.next_pc(), rax);
+    emit_exit(op.taken, target);
+  } else if (instruction.timing_class() == TimingClass::branch && is_aligned(target)) {
+    emit_branch(op);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void BlockEmitter::emit_fetch(const Op& op) {
+  if (rules_.fetch.sets == 0) return call_interpreter(op);
+  const FastTables::Shape shape(rules_.fetch);
+  const Address address = rules_.isa.wrap(op.pc + op.instruction.imm);
+  const Address line = address >> shape.shift;
+  const Xbyak::Address entry = qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, fetch) +
+                                                  shape.slot_of(address) * sizeof(FastTables::FetchSlot) +
+                                                  static_cast<size_t>(block_.privilege()) * sizeof(Address))];
+  if (line <= INT32_MAX) {
+    as_.cmp(entry, line);
+  } else {
+    as_.mov(rax, line);
+    as_.cmp(entry, rax);
+  }
+  as_.jne(unusual());
+}
+
+void BlockEmitter::emit_branch(const Op& op) {
+  const Instruction& instruction = op.instruction;
+  const Reg32e left = as_.in_register(instruction.rs1, xlen_, rax);
+  instruction.rs2 == 0 ? as_.test(left, left) : as_.cmp(left, as_.source(instruction.rs2, xlen_));
+
+  const auto jump_if = [&](bool taken, const Label& label) {
+    // clang-format off
+    switch (instruction.opcode) {
+      case Opcode::beq: return taken ? as_.je(label) : as_.jne(label);
+      case Opcode::bne: return taken ? as_.jne(label) : as_.je(label);
+      case Opcode::blt: return taken ? as_.jl(label) : as_.jge(label);
+      case Opcode::bge: return taken ? as_.jge(label) : as_.jl(label);
+      case Opcode::bltu: return taken ? as_.jb(label) : as_.jae(label);
+      default: return taken ? as_.jae(label) : as_.jb(label);
+    }
+    // clang-format on
+  };
+
+  // The likelier way falls through.
+  const Address target = rules_.isa.wrap(op.pc + instruction.imm);
+  if (instruction.imm <= 0) {
+    Label not_taken;
+    jump_if(false, not_taken);
+    emit_exit(op.taken, target);
+    as_.L(not_taken);
+  } else {
+    Aside& taken = exits_.emplace_back();
+    taken.emit = [this, &op, target](Aside& /*aside*/) { emit_exit(op.taken, target); };
+    jump_if(true, taken.start);
+  }
+}
+
+void BlockEmitter::emit_indirect_jump(const Op& op) {
+  const Instruction& instruction = op.instruction;
+  const Reg32e target = Assembler::sized(rax, xlen_);
+  as_.copy(target, instruction.rs1);
+  if (instruction.imm != 0) as_.add(target, instruction.imm);
+  if (!rules_.isa.has(kC)) {
+    as_.test(al, 2);
+    as_.jnz(unusual());
+  }
+  block_.privilege() == Privilege::user ? as_.or_(target, 1) : as_.and_(target, ~1);
+  as_.set_constant(instruction.rd, op.next_pc(), rcx);
+
+  as_.mov(rcx, op.taken);
+  as_.add(r15, rcx);
+  as_.jns(as_.leave);
+  as_.jump_to_key();
+}
+
+// Translations are shared, so one cannot point at another: the next block is whichever this hart's table holds.
+void BlockEmitter::emit_exit(Tally cost, Address target) {
+  const BlockKey key = block_key(target, block_.privilege());
+  as_.mov(rcx, cost);
+  as_.add(r15, rcx);
+  if (key == block_.key) {
+    as_.js(body_);
+    as_.mov(rax, key);
+    return as_.jmp(as_.leave);
+  }
+  as_.mov(rax, key);
+  as_.jns(as_.leave);
+  as_.jmp(qword[as_.in_state(offsetof(State, jumps) + State::jump_slot(key) * sizeof(void*))]);
+}
+
+}  // namespace weir::iss::x86
+
+#endif

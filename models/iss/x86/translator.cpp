@@ -1,0 +1,93 @@
+#include "iss/x86/translator.hpp"
+
+#include <stdexcept>
+
+#ifdef __x86_64__
+
+#include <exception>
+#include <sys/mman.h>
+
+#include "iss/hart.hpp"
+#include "iss/x86/block_emitter.hpp"
+
+namespace weir::iss::x86 {
+namespace {
+
+// Address space for code, which is committed only as it is filled.
+class CodeSpace {
+ public:
+  explicit CodeSpace(size_t bytes)
+      : bytes_(bytes),
+        start_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                    0)) {
+    if (start_ == MAP_FAILED)
+      throw std::runtime_error("cannot map memory for translated code; try sim.engine=interpreter");
+  }
+  CodeSpace(const CodeSpace&) = delete;
+  CodeSpace& operator=(const CodeSpace&) = delete;
+  ~CodeSpace() { munmap(start_, bytes_); }
+
+  void* start() const { return start_; }
+  size_t bytes() const { return bytes_; }
+
+ private:
+  size_t bytes_;
+  void* start_;
+};
+
+class Translator final : public Engine {
+ public:
+  Translator(BlockRules rules, size_t capacity_in_ops)
+      : rules_(std::move(rules)),
+        space_(capacity_in_ops * kMostBytesPerOp),
+        assembler_(space_.start(), space_.bytes(), interpret_step) {}
+
+  const void* prepare(const Block& block) override { return BlockEmitter(assembler_, rules_, block).emit(); }
+  const void* vacant() const override { return assembler_.leave; }
+
+  void run(Hart& hart) override {
+    Context context{hart, nullptr};
+    assembler_.enter(&hart.state, &context);
+    if (context.error) std::rethrow_exception(context.error);
+  }
+
+ private:
+  static constexpr size_t kMostBytesPerOp = 256;
+
+  struct Context {
+    Hart& hart;
+    std::exception_ptr error;
+  };
+
+  // An exception cannot unwind through translated code, so it is carried around it.
+  static Next interpret_step(void* opaque, const Op* op) {
+    Context& context = *static_cast<Context*>(opaque);
+    try {
+      return op->run(context.hart, op);
+    } catch (...) {
+      context.error = std::current_exception();
+      context.hart.state.meter.end_slice();
+      return nullptr;
+    }
+  }
+
+  BlockRules rules_;
+  CodeSpace space_;
+  Assembler assembler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_translator(const BlockRules& rules, size_t capacity_in_ops) {
+  return std::make_unique<Translator>(rules, capacity_in_ops);
+}
+
+}  // namespace weir::iss::x86
+
+#else
+
+std::unique_ptr<weir::iss::Engine> weir::iss::x86::make_translator(const BlockRules&, size_t) {
+  throw std::runtime_error("the translator needs an x86-64 host; use sim.engine=interpreter");
+}
+
+#endif

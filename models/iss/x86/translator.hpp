@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "iss/engine.hpp"
+
+namespace weir::iss::x86 {
+
+// An engine that turns up to `capacity_in_ops` steps into x86-64 code. Throws std::runtime_error on any other host.
+std::unique_ptr<Engine> make_translator(const BlockRules& rules, size_t capacity_in_ops);
+
+}  // namespace weir::iss::x86

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <catch2/catch.hpp>
+#include <cstring>
+#include <vector>
+
+#include "iss/hart.hpp"
+#include "iss/shared_memory.hpp"
+
+namespace weir::test {
+
+constexpr iss::EngineKind kBothEngines[] = {iss::EngineKind::interpreter, iss::EngineKind::translator};
+
+// A hart with one RAM and no devices, and no SystemC.
+class FlatMachine : private iss::Environment {
+ public:
+  static constexpr iss::Address kBase = 0x80000000;
+  static constexpr std::size_t kBytes = 1 << 16;
+
+  FlatMachine(const char* isa, iss::EngineKind engine, const iss::PipelineTiming& pipeline, iss::MemoryTiming& timing)
+      : hart({iss::Isa(isa), 0, engine}, pipeline, timing, *this) {
+    hart.state.pc = kBase;
+  }
+
+  void load(const std::vector<std::uint8_t>& bytes, std::size_t offset = 0) {
+    std::copy(bytes.begin(), bytes.end(), &memory.at(offset));
+  }
+  std::uint64_t& reg(unsigned index) { return hart.state.registers.at(index); }
+
+  std::vector<std::uint8_t> memory = std::vector<std::uint8_t>(kBytes);
+  iss::Hart hart;
+
+ private:
+  std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind /*access*/) override {
+    const auto range = iss::AddressRange::of(kBase, kBytes);
+    if (!range.contains(address)) return {};
+    return iss::Region{range, reinterpret_cast<std::uintptr_t>(memory.data()) - kBase, iss::kAnyAccess, &hook_};
+  }
+  iss::Completion access_device(iss::AccessKind, iss::Address, std::span<std::byte>, bool) override {
+    return iss::Completion::fault;
+  }
+  void synchronize() override {}
+  Picos local_time() const override { return 0ns; }
+  std::optional<std::uint64_t> read_timer() override { return {}; }
+  void reservation_lost(Picos /*when*/) override {}
+  bool semihost() override { return false; }
+  void watched_store(iss::AddressRange /*stored*/) override {}
+
+  iss::SharedMemory hook_;
+};
+
+}  // namespace weir::test

@@ -1,0 +1,180 @@
+#include <map>
+#include <random>
+
+#include "support/flat_machine.hpp"
+#include "support/models.hpp"
+#include "timing/hierarchy.hpp"
+#include "timing/pipeline.hpp"
+
+namespace weir::test {
+namespace {
+
+constexpr std::size_t kCodeBytes = 1 << 14;
+
+// Caches and TLBs so small that every way of losing an entry happens all the time.
+const std::map<std::string, Assignments> kTimings{
+    {"untimed", {{"pipeline.model", "one_per_cycle"}}},
+    {"cached", {{"?cache.model", "set_associative"}, {"?cache.size", "512 B"}, {"dcache.line", "32 B"}}},
+    {"two levels",
+     {{"?cache.model", "set_associative"},
+      {"?cache.size", "16 KiB"},
+      {"dcache.line", "128 B"},
+      {"l2.model", "set_associative"},
+      {"l2.hit_cycles", "7"},
+      {"tlb.model", "fifo"},
+      {"tlb.entries", "3"}}},
+    {"only TLBs", {{"tlb.model", "fifo"}, {"tlb.entries", "2"}}},
+    {"uncached", {{"?cache.model", "none"}}},
+};
+
+// Hides a hierarchy's permission to skip hits, so that it sees every access.
+class SeesEverything : public iss::MemoryTiming {
+ public:
+  explicit SeesEverything(iss::MemoryTiming& inner) : inner_(inner) {}
+
+  iss::SkipRule fetch_rule() const override { return inner_.fetch_rule(); }
+  iss::SkipRule data_rule() const override { return {.line_shift = inner_.data_rule().line_shift}; }
+  iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                     iss::FastTables& tables) override {
+    const iss::Charge charge = inner_.access(access, address, bytes, now, tables);
+    tables.drop_fetch(iss::AddressRange::everything());
+    return charge;
+  }
+  Cycles misaligned_cycles() const override { return inner_.misaligned_cycles(); }
+  void invalidate(iss::AddressRange range) override { inner_.invalidate(range); }
+  void invalidate_code() override { inner_.invalidate_code(); }
+
+ private:
+  iss::MemoryTiming& inner_;
+};
+
+struct TimedMachine : Root {
+  TimedMachine(const char* isa, iss::EngineKind engine, const Assignments& timing, bool skips_hits)
+      : Root(timing), flat(isa, engine, *pipeline, skips_hits ? static_cast<iss::MemoryTiming&>(hierarchy) : observer) {
+    hierarchy.map(iss::AddressRange::of(FlatMachine::kBase, FlatMachine::kBytes), 0, *dram);
+  }
+
+  std::map<std::string, std::uint64_t> figures() const {
+    const iss::State& state = flat.hart.state;
+    std::map<std::string, std::uint64_t> all{{"pc", state.pc},
+                                             {"cycles", flat.hart.cycles()},
+                                             {"instructions", flat.hart.instructions()},
+                                             {"fflags", state.float_flags}};
+    for_each([&](const Component& block) {
+      for (const Counter* counter : block.counters()) all[block.path() + "." + counter->name()] = counter->value();
+    });
+    return all;
+  }
+
+  Slot<Pipeline> pipeline{*this, "pipeline", "in_order"};
+  Slot<MemoryModel> dram{*this, "dram", "rdram"};
+  Hierarchy hierarchy{*this, Clock(1_GHz), [this] { return flat.hart.instructions(); },
+                      [this] { return flat.hart.memory().cached_accesses(); }};
+  SeesEverything observer{hierarchy};
+  FlatMachine flat;
+};
+
+// Every row of the instruction table with random operands, and random compressed instructions between them.
+std::vector<std::uint8_t> random_code(const iss::Isa& isa, std::mt19937_64& random) {
+  constexpr auto kFixedBits = std::to_array<std::uint32_t>({
+#define WEIR_INSTRUCTION(name, format, match, ...) match,
+#include "iss/instructions.def"
+#undef WEIR_INSTRUCTION
+  });
+  std::vector<std::uint8_t> code;
+  while (code.size() < kCodeBytes) {
+    const std::size_t row = random() % kFixedBits.size();
+    std::uint32_t bits = kFixedBits[row];
+    for (const std::uint32_t field : {0xf80U, 0xf8000U, 0x1f00000U, 0xfe000000U, 0x7000U}) {
+      // Few registers, so that operands often coincide, from among both the pinned ones and the others.
+      const std::uint32_t operand = field == 0x7000 ? field : random() & field & (random() % 2 != 0 ? ~0U : 0xfed68680);
+      if (random() % 8 != 0 && iss::decode(bits | operand, isa).opcode == static_cast<iss::Opcode>(row))
+        bits |= operand;
+    }
+    if (random() % 4 == 0) bits = random() & (random() % 2 != 0 ? 0xfffd : 0xfffe);
+    const iss::Instruction instruction = iss::decode(bits, isa);
+    if (instruction.timing_class() == iss::TimingClass::system) continue;
+    for (unsigned i = 0; i < instruction.length; ++i) code.push_back(bits >> 8 * i);
+  }
+  return code;
+}
+
+std::uint64_t random_operand(std::mt19937_64& random, bool is_float) {
+  constexpr std::array<std::uint64_t, 8> kEdges{0,          1,           ~0ULL,      1ULL << 63,
+                                                0x7fffffff, ~0ULL << 31, 1ULL << 52, 0x7ffULL << 52};
+  const double number = static_cast<int>(random() % 4096) / 7.0 - 200;
+  switch (random() % 6) {
+    case 0:
+      return kEdges[random() % kEdges.size()];
+    case 1:
+      return random() | (is_float && random() % 2 != 0 ? ~0ULL << 32 : 0);
+    case 2:
+    case 3:
+      if (is_float) return std::bit_cast<std::uint32_t>(static_cast<float>(number)) | ~0ULL << 32;
+      [[fallthrough]];
+    default:
+      if (is_float) return std::bit_cast<std::uint64_t>(number);
+      return FlatMachine::kBase + kCodeBytes + 4096 * (1 + random() % 10) + 8 * (random() % 16);
+  }
+}
+
+// Each round starts both machines somewhere in the code with fresh operands, and ends at a trap or a deadline.
+void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
+  std::mt19937_64 random(1);
+  const std::vector<std::uint8_t> code = random_code(first.flat.hart.isa(), random);
+  first.flat.load(code);
+  second.flat.load(code);
+
+  for (int round = 0; round < 4000; ++round) {
+    iss::State& state = first.flat.hart.state;
+    iss::State& other = second.flat.hart.state;
+    for (unsigned i = 1; i < iss::kSinkRegister; ++i) {
+      const bool is_float = i >= iss::kFirstFloatRegister;
+      const std::uint64_t value = random_operand(random, is_float);
+      state.registers[i] = is_float ? value : first.flat.hart.isa().wrap(value);
+    }
+    other.registers = state.registers;
+    other.pc = state.pc = FlatMachine::kBase + 4 * (random() % (kCodeBytes / 4));
+    other.float_status = state.float_status = iss::FloatStatus::dirty;
+    other.float_flags = state.float_flags = random() % 4 != 0 ? 1 : 0;
+    other.float_rounding = state.float_rounding = random() % 4 != 0 ? 0 : random() % 5;
+
+    const iss::Address start = state.pc;
+    const Cycles deadline = first.flat.hart.cycles() + 8000;
+    const bool same_stop = first.flat.hart.run(deadline) == second.flat.hart.run(deadline);
+    state.registers[iss::kSinkRegister] = other.registers[iss::kSinkRegister];
+    if (same_stop && state.registers == other.registers && state.float_flags == other.float_flags &&
+        state.now() == other.now())
+      continue;
+    CAPTURE(isa, round, start);
+    CHECK(state.registers == other.registers);
+    CHECK(first.figures() == second.figures());
+    FAIL("the machines differ");
+  }
+  CHECK(first.figures() == second.figures());
+  CHECK(first.flat.memory == second.flat.memory);
+  CHECK(first.flat.hart.instructions() > 20000);
+}
+
+TEST_CASE("The engines agree to the cycle on random code under every timing model") {
+  for (const char* isa : {"rv64gc_zba_zbb", "rv32gc_zba_zbb", "rv64g"}) {
+    for (const auto& [name, timing] : kTimings) {
+      CAPTURE(name);
+      TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
+      TimedMachine translated(isa, iss::EngineKind::translator, timing, true);
+      compare(isa, interpreted, translated);
+    }
+  }
+}
+
+TEST_CASE("Skipping repeated hits changes no time and no counter") {
+  for (const auto& [name, timing] : kTimings) {
+    CAPTURE(name);
+    TimedMachine skipping("rv64gc", iss::EngineKind::translator, timing, true);
+    TimedMachine seeing("rv64gc", iss::EngineKind::interpreter, timing, false);
+    compare("rv64gc", skipping, seeing);
+  }
+}
+
+}  // namespace
+}  // namespace weir::test
