@@ -15,7 +15,8 @@ class Clint final : public Device {
 
   Clint(const sc_module_name& name, const Config& config) : Device(name, config) {}
 
-  // Makes `cpu` the next hart, counting from 0, and returns a socket for its bus. Call it during elaboration.
+  // Makes `cpu` the next hart, counting from 0, and returns a socket for its bus. Call it in the constructor of the
+  // module around them.
   TargetSocket& attach(Cpu& cpu);
 
   std::uint64_t ticks_at(Picos time) const { return clock_.cycles_in(time) + offset_; }

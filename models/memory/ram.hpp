@@ -28,7 +28,7 @@ class Ram final : public Device {
  public:
   Ram(const sc_module_name& name, const Config& config);
 
-  // A new socket for one bus or device. Call it during elaboration.
+  // A new socket for one bus or device. Call it in the constructor of the module around them.
   TargetSocket& add_port();
 
   std::uint64_t size() const { return size_->count; }

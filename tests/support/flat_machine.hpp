@@ -9,7 +9,7 @@
 
 namespace weir::test {
 
-constexpr iss::EngineKind kBothEngines[] = {iss::EngineKind::interpreter, iss::EngineKind::translator};
+inline constexpr std::array kBothEngines{iss::EngineKind::interpreter, iss::EngineKind::translator};
 
 // A hart with one RAM and no devices, and no SystemC.
 class FlatMachine : private iss::Environment {

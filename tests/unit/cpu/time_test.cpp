@@ -71,5 +71,61 @@ ENGINE_CASE("A host load waits for the first word, past both levels") {
   CHECK(rig.cpu().counter("l2.misses") == 2);
 }
 
+ENGINE_CASE("A misaligned load costs a cycle, and a second miss if it crosses a line") {
+  Rig rig(engine, embedded_core(), kFreeFetch);
+  rig.execute("auipc a1, 1; lw a0, 1(a1); lw a0, 63(a1); off");
+
+  CHECK(rig.cpu().counter("busy_cycles") == 4 + 2);
+  CHECK(rig.cpu().counter("cache_stall_cycles") == 61 + 50 + 50);
+}
+
+ENGINE_CASE("A prefetch hides a miss behind other work") {
+  Rig rig(engine, embedded_core(), kFreeFetch);
+  rig.execute("auipc a1, 1; prefetch.r 0(a1); .rept 40; nop; .endr; lw a0, 0(a1); off");
+  CHECK(rig.cpu().counter("cache_stall_cycles") == 61 - 41);
+}
+
+ENGINE_CASE("A running core takes a timer interrupt on time, however long its quantum") {
+  Rig rig(engine, untimed_core(), {{"sim.quantum", "1 ms"}});
+  rig.execute(R"(
+      la t0, 2f; csrw mtvec, t0; lui a0, 0x2004; li a1, 33; sd a1, 0(a0); li t0, 0x80; csrw mie, t0; csrsi mstatus, 8
+   1: j 1b
+   2: csrr a2, mcycle; off)");
+  CHECK(rig.cpu().reg(a2) == 3300 + 1);
+}
+
+ENGINE_CASE("A sleeping core with its timer off leaves no event") {
+  Rig rig(engine, untimed_core());
+  const Outcome& outcome = rig.execute("lui a0, 0x2004; li a1, 50; sd a1, 0(a0); li a1, -1; sd a1, 0(a0); wfi");
+
+  CHECK(outcome.status == Status::deadlock);
+  CHECK(outcome.time == 6ns);
+  CHECK(outcome.findings.at(0).what == "waits for an interrupt");
+}
+
+ENGINE_CASE("An endless loop stops at the limit on instructions") {
+  Rig rig(engine, untimed_core(), {{"sim.instruction_limit", "12345"}});
+  CHECK(rig.execute("1: j 1b").status == Status::limit);
+  CHECK(rig.cpu().counter("instructions") == 12345);
+}
+
+ENGINE_CASE("An endless loop stops at the limit on time") {
+  Rig rig(engine, untimed_core(), {{"sim.time_limit", "7 us"}});
+  CHECK(rig.execute("1: j 1b").status == Status::limit);
+  CHECK(rig.cpu().counter("cycles") == 7000);
+}
+
+TEST_CASE("A core that was never started is idle") {
+  Rig rig("interpreter", embedded_core());
+  rig.run_until(1us);
+  CHECK(rig.cpu().counter("idle_cycles") == 500);
+  CHECK(rig.cpu().counter("busy_cycles") == 0);
+}
+
+TEST_CASE("A bad ISA string is an error in the configuration") {
+  CHECK_THROWS_WITH(Rig("interpreter", host_core(), {{"cpu.isa", "rv64gq"}}),
+                    Catch::Contains("cpu0.isa") && Catch::Contains("'q'"));
+}
+
 }  // namespace
 }  // namespace weir::test

@@ -125,7 +125,7 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
   first.flat.load(code);
   second.flat.load(code);
 
-  for (int round = 0; round < 4000; ++round) {
+  for (int round = 0; round < 6000; ++round) {
     iss::State& state = first.flat.hart.state;
     iss::State& other = second.flat.hart.state;
     for (unsigned i = 1; i < iss::kSinkRegister; ++i) {

@@ -1,0 +1,108 @@
+#include "timing/hierarchy.hpp"
+
+#include "iss/fast_tables.hpp"
+#include "support/models.hpp"
+
+namespace weir::test {
+namespace {
+
+// A data cache of two ways and 16 sets of 32 bytes, at 1 GHz, before a memory of 100 cycles.
+struct SmallHierarchy : Root {
+  explicit SmallHierarchy(const Assignments& more = {}) : Root(with_defaults(more)) {
+    hierarchy.map({0, 0xfffff}, 0, *memory);
+  }
+
+  static Assignments with_defaults(const Assignments& more) {
+    Assignments all{{"dcache.model", "set_associative"}, {"dcache.size", "1 KiB"}, {"dcache.line", "32 B"}};
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }
+
+  // Each takes a cycle after its stall, which it returns.
+  Cycles access(iss::AccessKind kind, iss::Address address) {
+    const Cycles stall = hierarchy.access(kind, address, 4, cycle, tables).stall;
+    cycle += stall + 1;
+    return stall;
+  }
+  Cycles load(iss::Address address) { return access(iss::AccessKind::load, address); }
+  Cycles store(iss::Address address) { return access(iss::AccessKind::store, address); }
+
+  Slot<MemoryModel> memory{*this, "memory", "fixed"};
+  Hierarchy hierarchy{*this, Clock(1_GHz), {}, {}};
+  iss::FastTables tables{hierarchy.fetch_rule(), hierarchy.data_rule()};
+  Cycles cycle = 0;
+};
+
+TEST_CASE("A set keeps its most recently used lines") {
+  SmallHierarchy core;
+  CHECK(core.load(0) == 100);
+  CHECK(core.load(512) == 100);
+  CHECK(core.load(28) == 0);
+  CHECK(core.load(1024) == 100);  // Replaces 512.
+  CHECK(core.load(0) == 0);
+  CHECK(core.load(512) == 100);
+  CHECK(core.counter("dcache.hits") == 2);
+  CHECK(core.counter("dcache.misses") == 4);
+}
+
+TEST_CASE("Only a dirty line is written back") {
+  SmallHierarchy core;
+  core.store(0);
+  for (const iss::Address address : {512, 1024, 1536, 2048}) core.load(address);
+  CHECK(core.counter("dcache.write_backs") == 1);
+}
+
+TEST_CASE("Stores and prefetches stall only when four lines are outstanding") {
+  SmallHierarchy core;
+  CHECK(core.store(0) == 0);
+  CHECK(core.access(iss::AccessKind::prefetch, 32) == 0);
+  CHECK(core.store(64) == 0);
+  CHECK(core.store(96) == 0);
+  CHECK(core.store(4) == 0);          // Joins the first.
+  CHECK(core.store(128) == 100 - 5);  // Until the first is back.
+  CHECK(core.load(96) == 103 - 101);  // Sent in cycle 3.
+  CHECK(core.counter("dcache.prefetches") == 1);
+}
+
+TEST_CASE("With one outstanding miss, a load waits behind a store") {
+  SmallHierarchy core(Assignments{{"dcache.outstanding", "1"}});
+  core.store(0);
+  CHECK(core.load(64) == 99 + 100);
+}
+
+TEST_CASE("Invalidation reaches both levels, and only the lines that were written") {
+  SmallHierarchy core({{"l2.model", "set_associative"}, {"l2.line", "128 B"}, {"l2.hit_cycles", "10"}});
+  CHECK(core.load(0) == 110);
+  CHECK(core.load(32) == 10);
+  core.hierarchy.invalidate({60, 63});
+  CHECK(core.load(0) == 0);
+  CHECK(core.load(32) == 110);
+}
+
+TEST_CASE("A TLB replaces its oldest page, however recently it was used") {
+  SmallHierarchy core({{"dcache.model", "ideal"}, {"tlb.model", "fifo"}, {"tlb.entries", "2"}});
+  CHECK(core.load(0x1000) == 20 + 100);
+  CHECK(core.load(0x2000) == 120);
+  CHECK(core.load(0x1ffc) == 0);
+  CHECK(core.load(0x3000) == 120);
+  CHECK(core.load(0x2000) == 0);
+  CHECK(core.load(0x1000) == 120);
+  CHECK(core.access(iss::AccessKind::fetch, 0x1000) == 120);
+  CHECK(core.counter("tlb.data_misses") == 4);
+  CHECK(core.counter("tlb.fetch_misses") == 1);
+}
+
+TEST_CASE("Page-table entries are cached in the second level") {
+  SmallHierarchy core({{"dcache.model", "ideal"}, {"tlb.model", "fifo"}, {"l2.model", "set_associative"}});
+  CHECK(core.load(0x1000) == 20 + 100);
+  CHECK(core.load(0x2000) == 20);
+}
+
+TEST_CASE("A cache whose sets are no power of two is refused") {
+  CHECK_THROWS_WITH(SmallHierarchy(Assignments{{"dcache.size", "3 KiB"}}), Catch::Contains("dcache.size"));
+  CHECK_THROWS_WITH(SmallHierarchy(Assignments{{"dcache.ways", "64"}}), Catch::Contains("dcache.ways"));
+  CHECK_THROWS_WITH(SmallHierarchy(Assignments{{"dcache.line", "48 B"}}), Catch::Contains("dcache.line"));
+}
+
+}  // namespace
+}  // namespace weir::test
