@@ -25,14 +25,16 @@ Component::~Component() {
   siblings.erase(std::find(siblings.rbegin(), siblings.rend(), this).base() - 1);
 }
 
-std::uint64_t Component::counter(std::string_view relative_path) const {
+std::uint64_t Component::counter(std::string_view relative_path) const { return find_counter(relative_path).value(); }
+
+const Counter& Component::find_counter(std::string_view relative_path) const {
   const std::size_t dot = relative_path.find('.');
   for (const Counter* own : counters_) {
-    if (own->name() == relative_path) return own->value();
+    if (own->name() == relative_path) return *own;
   }
   for (const Component* inner : children_) {
     if (dot != std::string_view::npos && inner->config_.name() == relative_path.substr(0, dot)) {
-      return inner->counter(relative_path.substr(dot + 1));
+      return inner->find_counter(relative_path.substr(dot + 1));
     }
   }
   throw std::out_of_range(path() + " has no counter " + std::string(relative_path));

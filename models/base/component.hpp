@@ -28,6 +28,7 @@ class Component {
   Config child(const std::string& name) { return config_.child(*this, name); }
 
   // The counter at a path below this block, such as "dcache.misses". Throws if there is none.
+  const Counter& find_counter(std::string_view relative_path) const;
   std::uint64_t counter(std::string_view relative_path) const;
 
   // The nearest enclosing block of type T, or null.

@@ -18,6 +18,7 @@ struct Declaration {
   std::string value = {};
   std::string range = {};
   Origin origin = {};
+  std::vector<Value> items = {};  // of a list or a path
 };
 
 struct Recorder {

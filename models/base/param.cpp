@@ -44,7 +44,8 @@ Choice::Choice(const Config& config, const char* name, const char* default_value
     record({"", "choice", description, fallback, value_, fmt::to_string(fmt::join(choices, ", ")), origin});
 }
 
-ListParam::ListParam(Component& owner, const char* name, const char* description) : ParamBase(owner.config(), name) {
+ListParam::ListParam(Component& owner, const char* name, Of items, const char* description)
+    : ParamBase(owner.config(), name) {
   if (const Setting* setting = match().winner(); setting != nullptr && setting->is_list) {
     values_ = setting->values;
   } else if (setting != nullptr && !setting->values.front().text.empty()) {
@@ -54,13 +55,14 @@ ListParam::ListParam(Component& owner, const char* name, const char* description
   if (!recording()) return;
   std::vector<std::string> texts;
   for (const Value& value : values_) texts.push_back(value.text);
-  record({"", "list", description, "", fmt::to_string(fmt::join(texts, ", "))});
+  const char* unit = items == Of::paths ? "paths" : "texts";
+  record({"", unit, description, "", fmt::to_string(fmt::join(texts, ", ")), "", {}, values_});
 }
 
 PathParam::PathParam(Component& owner, const char* name, const char* default_value, const char* description)
     : ParamBase(owner.config(), name),
       value_(match().winner() != nullptr ? single_value(*match().winner()) : Value{default_value}) {
-  if (recording()) record({"", "path", description, default_value, value_.text});
+  if (recording()) record({"", "path", description, default_value, value_.text, "", {}, {value_}});
 }
 
 }  // namespace weir

@@ -96,7 +96,9 @@ class Choice : public ParamBase {
 // Texts or paths that remember where they were typed. On a command line, commas separate a list's items.
 class ListParam : public ParamBase {
  public:
-  ListParam(Component& owner, const char* name, const char* description);
+  enum class Of { texts, paths };
+
+  ListParam(Component& owner, const char* name, Of items, const char* description);
 
   const std::vector<Value>& operator*() const { return values_; }
   const std::vector<Value>* operator->() const { return &values_; }

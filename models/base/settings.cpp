@@ -27,13 +27,25 @@ std::vector<const Setting*> Settings::starting_at(const std::string& name) const
   std::vector<const Setting*> settings;
   settings.reserve(indices.size());
   for (const std::size_t index : indices) settings.push_back(&all_[index]);
+  std::stable_sort(settings.begin(), settings.end(), [](auto* a, auto* b) { return a->layer < b->layer; });
   return settings;
+}
+
+// Swapping a block's model must not make errors of what a lower layer said about the old one.
+bool Settings::model_was_replaced(const Setting& unused) const {
+  const std::vector<std::string> owner = split(unused.trail.owner, '.');
+  return std::any_of(all_.begin(), all_.end(), [&](const Setting& other) {
+    return other.layer > unused.layer && other.key.back() == "model" && other.key.size() == owner.size() + 1 &&
+           std::equal(owner.begin(), owner.end(), other.key.begin(), [](const auto& name, const auto& part) {
+             return part == without_index(name) || glob_matches(part, name);
+           });
+  });
 }
 
 void Settings::check_all_used(const std::vector<std::string>& top_names) const {
   for (const Setting& setting : all_) {
     const Setting::Trail& trail = setting.trail;
-    if (trail.used) continue;
+    if (trail.used || model_was_replaced(setting)) continue;
     const std::string& part = setting.key[trail.depth];
     const std::vector<std::string> names =
         trail.depth == 0 ? top_names : std::vector(trail.names.begin(), trail.names.end());

@@ -32,6 +32,7 @@ struct Setting {
   std::vector<Value> values;  // exactly one, unless it is a list
   bool is_list = false;
   std::string where = {};  // of the key
+  int layer = 0;           // each file is a layer over those that it extends, and the command line is the last
   const Origin* preset_origin = nullptr;
 
   // How far the key got, for the error if it reaches no parameter.
@@ -44,7 +45,7 @@ struct Setting {
   mutable Trail trail = {};
 };
 
-// All that users have set. Of two settings that reach one parameter, the later wins.
+// All that users have set. Of two settings that reach one parameter, the higher layer wins, and then the later.
 class Settings {
  public:
   void add(Setting setting);
@@ -57,6 +58,8 @@ class Settings {
   void check_all_used(const std::vector<std::string>& top_names) const;
 
  private:
+  bool model_was_replaced(const Setting& unused) const;
+
   std::deque<Setting> all_;
   std::map<std::string, std::vector<std::size_t>, std::less<>> by_first_part_;  // globs are under ""
 };

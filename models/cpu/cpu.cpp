@@ -56,7 +56,7 @@ void Cpu::run() {
     catch_up();
     simulation().poll();
     if (stop == Stop::unhandled_trap) {
-      report_trap();
+      report_trap(hart_.last_trap());
     } else if (limit != 0 && hart_.instructions() >= limit && phase_ != Phase::off) {
       simulation().end(Status::limit, "the limit on instructions was reached", {{this, "was running", pc()}});
     } else if (stop != Stop::deadline && phase_ != Phase::off) {
@@ -213,8 +213,7 @@ std::optional<std::uint64_t> Cpu::read_timer() { return timer_ ? std::optional(t
 
 // ---- Reports
 
-void Cpu::report_trap() {
-  const iss::Trap& trap = hart_.last_trap();
+void Cpu::report_trap(const iss::Trap& trap) {
   simulation().fault({this,
                       fmt::format("unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}", trap.cause(), trap.code,
                                   trap.pc, trap.value),

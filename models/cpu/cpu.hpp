@@ -58,6 +58,9 @@ class Cpu final : public Device, private iss::Environment {
   // Gives the `time` CSR its value; without this, reading it traps.
   void set_timer(std::function<std::uint64_t(Picos)> ticks_at) { timer_ = std::move(ticks_at); }
 
+  // Ends the run as a guest fault. Firmware can pass on a trap that it caught but cannot handle.
+  void report_trap(const iss::Trap& trap);
+
   void describe_waits(std::vector<Finding>& findings) const override;
 
  private:
@@ -78,7 +81,6 @@ class Cpu final : public Device, private iss::Environment {
   bool may_resume() const;
   void resume_if_ready();
   void spend_until(Picos time, iss::Activity activity);
-  void report_trap();
   iss::Hart::Options hart_options(std::uint64_t hart_id) const;
   Cycles cycles() const;
   Cycles cycles_of(iss::Activity activity) const;

@@ -32,6 +32,7 @@ class Ram final : public Device {
   TargetSocket& add_port();
 
   std::uint64_t size() const { return size_->count; }
+  const Param<Bytes>& size_param() const { return size_; }
   bool contains(std::uint64_t offset, std::uint64_t bytes) const {
     return offset <= size() && bytes <= size() - offset;
   }

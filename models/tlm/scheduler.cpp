@@ -4,7 +4,7 @@
 
 namespace weir {
 
-Scheduler::Scheduler(const sc_module_name& name, std::function<void()> poll) : sc_module(name), poll_(std::move(poll)) {
+Scheduler::Scheduler(const sc_module_name& name, Simulation& simulation) : sc_module(name), simulation_(simulation) {
   SC_METHOD(dispatch);
   sensitive << due_;
 }
@@ -12,10 +12,14 @@ Scheduler::Scheduler(const sc_module_name& name, std::function<void()> poll) : s
 void Scheduler::dispatch() {
   dispatching_ = true;
   armed_for_ = kNever;
-  for (const Picos present = now(); timelines_.earliest() <= present;) timelines_.top().run_first();
+  try {
+    for (const Picos present = now(); timelines_.earliest() <= present;) timelines_.top().run_first();
+  } catch (const InputError&) {
+    return simulation_.abandon(std::current_exception());
+  }
   dispatching_ = false;
   rearm();
-  poll_();
+  simulation_.poll();
 }
 
 // Cancels too: a stale notification would move the clock on in a system that has stopped for good.

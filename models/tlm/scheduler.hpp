@@ -8,13 +8,13 @@
 namespace weir {
 
 class Device;
+class Simulation;
 class Timeline;
 
 // Runs every timer of the system from one SystemC process, whose cost does not grow with the number of nodes.
 class Scheduler : public sc_core::sc_module {
  public:
-  // `poll` runs at each time step.
-  Scheduler(const sc_module_name& name, std::function<void()> poll);
+  Scheduler(const sc_module_name& name, Simulation& simulation);
 
  private:
   friend class Timeline;
@@ -23,7 +23,7 @@ class Scheduler : public sc_core::sc_module {
   void dispatch();
   void rearm();
 
-  std::function<void()> poll_;
+  Simulation& simulation_;
   IndexedHeap<Timeline> timelines_;
   sc_core::sc_event due_;
   Picos armed_for_ = kNever;

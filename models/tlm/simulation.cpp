@@ -19,6 +19,7 @@ Picos Simulation::time_limit() const {
 
 const Outcome& Simulation::run() {
   sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
+  if (error_) std::rethrow_exception(error_);
   if (!ended() && sc_core::sc_pending_activity()) {
     outcome_ = {Status::limit, time_limit(), "the limit on simulated time was reached"};
   } else if (!ended()) {
@@ -31,6 +32,11 @@ void Simulation::end(Status status, std::string summary, std::vector<Finding> fi
   if (ended()) return;
   outcome_ = {status, now(), std::move(summary), std::move(findings)};
   if (sc_core::sc_get_status() == sc_core::SC_RUNNING) sc_core::sc_pause();
+}
+
+void Simulation::abandon(std::exception_ptr error) {
+  if (!error_) error_ = std::move(error);
+  end(Status::failed);
 }
 
 std::vector<Finding> Simulation::waits() const {

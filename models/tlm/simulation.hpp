@@ -62,6 +62,8 @@ class Simulation : public Component {
   // The first call decides the outcome, and the run stops after the current delta cycle.
   void end(Status status, std::string summary = "", std::vector<Finding> findings = {});
   void fault(Finding finding) { end(Status::fault, "", {std::move(finding)}); }
+  // Ends the run, and makes run() throw: SystemC would turn an exception inside a process into a report of its own.
+  void abandon(std::exception_ptr error);
   bool ended() const { return outcome_.has_value(); }
 
   // Signal handlers ask for attention, and whatever runs for long polls for it.
@@ -78,9 +80,10 @@ class Simulation : public Component {
   static inline std::atomic<bool> attention_requested_ = false;
 
   SimulationOptions options_;
-  Scheduler scheduler_{"scheduler", [this] { poll(); }};
+  Scheduler scheduler_{"scheduler", *this};
   std::function<void()> attend_;
   std::optional<Outcome> outcome_;
+  std::exception_ptr error_;
 };
 
 }  // namespace weir

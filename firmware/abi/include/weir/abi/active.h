@@ -1,0 +1,51 @@
+// The registers of an active side. Each CPU has its own view of both pages.
+#pragma once
+
+#include <stdint.h>
+
+// A data buffer has a valid bit for each line of this size.
+#define WEIR_BUFFER_LINE 32
+
+// At WEIR_HANDLER_BASE. Every invocation has its own copy, so a switch between handlers disturbs none of them.
+enum weir_handler_register {
+  // Read.
+  WEIR_HANDLER_MTU = 0x00,
+  WEIR_HANDLER_WINDOW = 0x04,  // the buffers that a stream holds at most
+  WEIR_HANDLER_NODE = 0x08,
+  WEIR_HANDLER_CPU = 0x0c,
+  WEIR_HANDLER_CPUS = 0x10,
+  WEIR_HANDLER_INVOKED_BY = 0x20,  // four words: the header that started the handler
+
+  // Write. Frees the stream's buffers that lie wholly below this address.
+  WEIR_HANDLER_RELEASE = 0x30,
+
+  // Write. The send unit takes a header, in four words, and the payload's address in a data buffer. Writing the
+  // header's second word, with the length and kind, sends the packet: it stalls while the way out is full.
+  WEIR_HANDLER_SEND_HEADER = 0x40,
+  WEIR_HANDLER_SEND_FROM = 0x50,
+};
+
+// At WEIR_DISPATCH_BASE, for the kernel. The CPU's external interrupt is high when it should read WEIR_DISPATCH_NEXT.
+enum weir_dispatch_register {
+  // Read. Puts the current invocation aside and makes the next one current: its number with the flags below.
+  WEIR_DISPATCH_NEXT = 0x00,
+  WEIR_DISPATCH_ENTRY = 0x04,       // read: the jump table's entry for the current invocation
+  WEIR_DISPATCH_HANDLER = 0x08,     // read: its handler ID
+  WEIR_DISPATCH_SEND_DIRTY = 0x0c,  // read: 1 if the CPU's send buffer holds bytes that are not sent yet
+  WEIR_DISPATCH_FINISH = 0x10,      // write: ends the current invocation and frees all that it holds
+  WEIR_DISPATCH_TABLE_ID = 0x14,    // write: a handler ID
+  WEIR_DISPATCH_TABLE_PC = 0x18,    // write: that handler's entry in the jump table
+  WEIR_DISPATCH_ENABLE = 0x1c,      // write: the table is complete; invocations wait until then
+};
+
+#define WEIR_NEXT_NONE 0xffffffffU
+#define WEIR_NEXT_FRESH 0x10000U  // it has not run yet
+
+// The kernel's own handler. Its argument is a handler's name, and it replies with a struct weir_lookup_reply.
+#define WEIR_LOOKUP_HANDLER 0
+#define WEIR_HANDLER_NAME_BYTES 60  // with the final zero
+
+struct weir_lookup_reply {
+  int32_t handler;  // negative if there is none
+  uint32_t cpus;
+};

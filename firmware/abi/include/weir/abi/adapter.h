@@ -1,0 +1,38 @@
+// The host channel adapter. A program posts a descriptor by writing its address to the doorbell, and the adapter
+// writes the outcome back into it.
+#pragma once
+
+#include <weir/abi/packet.h>
+
+enum weir_adapter_register {
+  WEIR_ADAPTER_DOORBELL = 0x00,     // write
+  WEIR_ADAPTER_ACKNOWLEDGE = 0x04,  // write: lowers the interrupt, which each completion raises
+  WEIR_ADAPTER_MTU = 0x08,          // read
+};
+
+enum weir_work_operation { WEIR_WORK_SEND = 1, WEIR_WORK_RECEIVE };
+
+enum weir_work_status {
+  WEIR_WORK_PENDING = 0,
+  WEIR_WORK_DONE,
+  WEIR_WORK_MORE,  // the buffer is full, and the queue's next receive gets the rest of the message
+};
+
+#define WEIR_ANY_NODE 0xffff
+
+struct weir_work_outcome {
+  uint32_t length;
+  uint16_t source;
+  uint16_t reserved;
+  uint32_t status;
+};
+
+struct weir_work {
+  // To send: the first packet's header; the adapter cuts the data into packets. To receive: `tag` is the queue, and
+  // `source` the sender or WEIR_ANY_NODE.
+  struct weir_header header;
+  uint32_t operation;
+  uint32_t buffer;
+  uint32_t length;
+  struct weir_work_outcome outcome;
+};

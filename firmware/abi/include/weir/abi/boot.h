@@ -1,0 +1,66 @@
+// What the simulator leaves in memory for a guest's start-up code, and what it looks for in a handler image.
+#pragma once
+
+#include <stdint.h>
+
+#include <weir/abi/active.h>
+
+// Every guest image has the symbol `weir_image_stamp`, so that one in the wrong place is refused before it runs.
+#define WEIR_ABI_VERSION 1
+
+enum weir_image_kind { WEIR_IMAGE_HOST = 1, WEIR_IMAGE_HANDLER, WEIR_IMAGE_FIRMWARE };
+
+struct weir_image_stamp {
+  uint32_t abi_version;
+  uint32_t kind;
+};
+
+// A host's stack starts just below this record.
+struct weir_host_boot {
+  uint64_t clock_hertz;
+  uint32_t argc;
+  uint32_t argv;  // the address of 64-bit pointers
+  uint32_t node;
+  uint32_t heap_end;
+};
+
+// The first bytes of a handler image. All fields are addresses.
+struct weir_handler_image {
+  uint32_t code_end;  // up to here it is executable, and from here writable
+  uint32_t handlers;  // an array of struct weir_handler_entry
+  uint32_t handlers_end;
+  uint32_t exit;  // where a handler returns to
+  uint32_t thread_pointer;
+  uint32_t end;
+};
+
+struct weir_handler_entry {
+  uint32_t pc;
+  char name[WEIR_HANDLER_NAME_BYTES];
+};
+
+// A relocation is the offset of a 32-bit address or, with this bit, of a `lui` instruction.
+#define WEIR_RELOCATE_LUI 0x80000000U
+#define WEIR_IMAGE_ALIGNMENT 4096
+
+struct weir_boot_image {
+  uint32_t bytes;  // the address of the image as it was linked
+  uint32_t length;
+  uint32_t linked_at;
+  uint32_t relocations;
+  uint32_t relocation_count;
+  uint32_t arena;  // where to load it; its heap follows
+  uint32_t arena_end;
+};
+
+#define WEIR_KERNEL_STACK_BYTES 1024
+#define WEIR_FRAME_BYTES 192  // and one MTU, for each invocation
+
+struct weir_switch_boot {
+  uint32_t kernel_stacks;  // one for each CPU
+  uint32_t frames;         // one for each buffer, since every invocation holds a buffer
+  uint32_t stacks;         // likewise
+  uint32_t stack_bytes;
+  uint32_t images;  // an array of struct weir_boot_image
+  uint32_t image_count;
+};

@@ -1,0 +1,22 @@
+// Where a core finds things. Assembly includes this too.
+#pragma once
+
+#define WEIR_DEVICE_BYTES 0x1000
+
+// On every core.
+#define WEIR_CLINT_BASE 0x02000000
+#define WEIR_CLINT_BYTES 0x10000
+#define WEIR_SERVICES_BASE 0x03000000
+#define WEIR_RAM_BASE 0x80000000
+
+// On a host.
+#define WEIR_ADAPTER_BASE 0x03001000
+#define WEIR_OS_BASE 0x03002000
+
+// On a core that runs handlers. They may touch everything from WEIR_HANDLER_BASE to WEIR_STREAM_END.
+#define WEIR_DISPATCH_BASE 0x04000000
+#define WEIR_HANDLER_BASE 0x04fff000
+#define WEIR_ARGS_BASE 0x05000000
+#define WEIR_SEND_BASE 0x06000000
+#define WEIR_STREAM_BASE 0x10000000
+#define WEIR_STREAM_END 0x80000000

@@ -1,0 +1,36 @@
+// What a guest asks of the simulator itself. None of it takes simulated time, and none of it is application work.
+#pragma once
+
+#include <stdint.h>
+
+enum weir_services_register {
+  WEIR_SERVICES_CALL = 0x00,         // write: the address of a struct weir_service_call
+  WEIR_SERVICES_RESULT = 0x04,       // read: what the last call gave
+  WEIR_SERVICES_BOOT_RECORD = 0x08,  // read: an address; see boot.h
+  WEIR_SERVICES_STDOUT = 0x0c,       // write: a character
+  WEIR_SERVICES_STDERR = 0x10,       // write: a character
+};
+
+enum weir_service {
+  WEIR_SERVICE_EXIT = 1,     // value: the exit code
+  WEIR_SERVICE_TRAP,         // value: mcause; address: mepc; length: mtval
+  WEIR_SERVICE_BEGIN,        // the measured region starts
+  WEIR_SERVICE_END,          // and ends
+  WEIR_SERVICE_METRIC,       // adds the integer `value` to the metric `name`
+  WEIR_SERVICE_METRIC_REAL,  // the same, with the bits of a double
+  WEIR_SERVICE_OUTPUT,       // appends `length` bytes at `address` to the output file `name`
+  WEIR_SERVICE_FIND_NODE,    // gives the ID of the node `name`, or -1
+  WEIR_SERVICE_NEXT_HOP,     // gives the node that follows node `address` on the route to node `length`, or -1
+  WEIR_SERVICE_ABORT,        // address: the PC of a handler that gave up; value: its exit code
+};
+
+struct weir_service_call {
+  uint32_t service;
+  uint32_t name;  // the address of a C string
+  uint32_t address;
+  uint32_t length;
+  uint64_t value;
+};
+
+// At WEIR_OS_BASE. Writing a length stalls the core for the operating system's share of one disk request.
+#define WEIR_OS_DISK_REQUEST 0x00

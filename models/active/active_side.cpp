@@ -1,0 +1,225 @@
+#include "active/active_side.hpp"
+
+#include <fmt/format.h>
+
+namespace weir {
+
+ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Component& node, std::uint32_t cpus,
+                       std::uint32_t mtu)
+    : Endpoint(name, config),
+      buffer_count_(node, "buffers", 16, "Data buffers, each of one MTU", kPaper, {{3, 1024}}),
+      wanted_window_(node, "stream_window", 4,
+                     "Buffers for each stream; by default fewer if the CPUs must share too few",
+                     assumed("two in use and two on their way"), {{1, 1023}}),
+      slice_(node, "slice", 50us, "How long a handler keeps a CPU that another is ready to use",
+             assumed("long beside a packet, short beside a request"), {{1us, 3600s}}),
+      mtu_(mtu),
+      dispatch_(node, "dispatch", "least_loaded"),
+      administrator_(node, "administrator", "lowest_free"),
+      send_unit_(node.child("send_unit"), port()),
+      buffers_(*buffer_count_),
+      invocations_(*buffer_count_),
+      streams_(
+          [this](Packet credit) {
+            ++credits_;
+            port().send(std::move(credit));
+          },
+          [this](const Header& header, const std::string& cause) { reject({header}, cause); }) {
+  // Each CPU keeps one for sending; a stream handler takes one for its arguments and at least one for its stream.
+  if (*buffer_count_ < cpus + 2) {
+    buffer_count_.reject(
+        fmt::format("{} is too few for {} CPUs, which need at least {}", *buffer_count_, cpus, cpus + 2));
+  }
+  std::uint32_t largest_window = *buffer_count_ - cpus - 1;
+  for (std::uint32_t cpu = 0; cpu < cpus; ++cpu) {
+    largest_window =
+        std::min(largest_window, atbs_.emplace_back(node, fmt::format("atb{}", cpu), "direct_mapped")->entries() - 1);
+    cpu_ports_.push_back(make<CpuPort>(child(fmt::format("cpu_port{}", cpu)), *this, cpu, *slice_));
+  }
+  if (wanted_window_.is_set() && *wanted_window_ > largest_window) {
+    wanted_window_.reject(fmt::format("the buffers and ATB entries allow at most {}", largest_window));
+  }
+  const std::uint32_t fair_window = std::max(*buffer_count_ / cpus, 4U) - 2;
+  window_ = wanted_window_.is_set() ? *wanted_window_ : std::min({*wanted_window_, fair_window, largest_window});
+  administrator_->reset(*buffer_count_);
+  administrator_->reserve(cpus);
+  port().on_room([this] { wake_senders(); });
+}
+
+bool ActiveSide::receive(Packet& packet) {
+  switch (packet.header.kind) {
+    case WEIR_KIND_INVOKE: {
+      const bool taken = invoke(packet);
+      waiting_ = taken ? std::nullopt : std::optional(packet.header);
+      return taken;
+    }
+    case WEIR_KIND_STREAM:
+      fill(packet);
+      return true;
+    case WEIR_KIND_STREAM_ASK:
+      streams_.ask(packet);
+      return true;
+    default:
+      return reject(packet, "but it takes only invocations and streams");
+  }
+}
+
+void ActiveSide::enable() {
+  enabled_ = true;
+  retry_timer_.at(now());
+}
+
+bool ActiveSide::invoke(const Packet& packet) {
+  const Header& header = packet.header;
+  if (!enabled_) return false;
+  if (dispatch_->entry(header.handler) == 0)
+    return reject(packet, fmt::format("but has no handler {}", header.handler));
+  if (header.cpu != WEIR_ANY_CPU && header.cpu >= cpu_count()) {
+    return reject(packet, fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count()));
+  }
+  if (header.address != 0 && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
+    return reject(packet,
+                  fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE));
+  }
+  const std::uint32_t needed = 1 + (header.address > WEIR_STREAM_BASE ? window_ : 0);
+  if (administrator_->unreserved() < needed) return false;
+
+  std::vector<DispatchUnit::CpuLoad> loads;
+  for (std::uint32_t cpu = 0; cpu < cpu_count(); ++cpu) {
+    loads.push_back(
+        {atbs_[cpu]->find_free(needed).has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
+  }
+  const std::optional<std::uint32_t> cpu = dispatch_->choose_cpu(header, loads);
+  if (!cpu) return false;
+
+  const Atb::Slots slots = atbs_[*cpu]->find_free(needed).value();
+  atbs_[*cpu]->set_reserved(slots, true);
+  administrator_->reserve(needed);
+  const std::uint32_t number = map_new_buffer(*cpu, {slots.first, 1}, 0);
+  buffers_[number].append(packet);
+  invocations_[number] = std::make_unique<Invocation>(Invocation{number, header, *cpu, slots});
+  Invocation& invocation = *invocations_[number];
+  ++cpu_ports_[*cpu]->resident;
+  if (invocation.stream_length() != 0) streams_.open(invocation, limit_of(invocation));
+  dispatching_.at(now() + dispatch_->latency(),
+                  [this, &invocation] { cpu_ports_[invocation.cpu]->queue().make_ready(invocation); });
+  ++invoked_;
+  return true;
+}
+
+void ActiveSide::fill(const Packet& packet) {
+  const std::uint32_t offset = packet.header.address - WEIR_STREAM_BASE;
+  if (offset % mtu_ + packet.payload.size() > mtu_) {
+    reject(packet, "which crosses the end of a buffer");
+    return;
+  }
+  Invocation* reader = streams_.take(packet);
+  stream_bytes_ += packet.payload.size();
+  const std::uint32_t block = offset / mtu_;
+  if (reader == nullptr || block < reader->released_blocks) return;
+  if (offset % mtu_ == 0) map_new_buffer(reader->cpu, reader->stream_slots(), block);
+  translate(*reader, reader->stream_slots(), block)->append(packet);
+  if (reader->state == Invocation::State::waits_for_data && reader->awaited_offset < offset + packet.payload.size()) {
+    cpu_ports_[reader->cpu]->queue().make_ready(*reader);
+  }
+}
+
+void ActiveSide::wake_senders() {
+  for (const auto& invocation : invocations_) {
+    if (invocation && invocation->state == Invocation::State::waits_to_send) {
+      cpu_ports_[invocation->cpu]->queue().make_ready(*invocation);
+    }
+  }
+}
+
+std::uint32_t ActiveSide::map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block) {
+  const std::uint32_t buffer = administrator_->allocate();
+  buffers_[buffer].clear(mtu_);
+  atbs_[cpu]->map(slots, block, buffer);
+  return buffer;
+}
+
+DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots, std::uint32_t block) {
+  const std::optional<std::uint32_t> buffer = atbs_[invocation.cpu]->translate(slots, block);
+  return buffer ? &buffers_[*buffer] : nullptr;
+}
+
+DataBuffer& ActiveSide::take_send_buffer() {
+  DataBuffer& buffer = buffers_[administrator_->allocate()];
+  buffer.clear(mtu_);
+  buffer.make_valid_at(Picos{0});
+  return buffer;
+}
+
+std::uint32_t ActiveSide::limit_of(const Invocation& invocation) const {
+  return std::min<std::uint64_t>(invocation.stream_length(),
+                                 std::uint64_t{invocation.released_blocks + window_} * mtu_);
+}
+
+void ActiveSide::free_stream_blocks(Invocation& invocation, std::uint32_t end_block) {
+  Atb& atb = *atbs_[invocation.cpu];
+  const std::uint32_t first = std::exchange(invocation.released_blocks, end_block);
+  for (std::uint32_t block = first; block < std::min(end_block, first + window_); ++block) {
+    const std::optional<std::uint32_t> buffer = atb.translate(invocation.stream_slots(), block);
+    if (!buffer) continue;
+    atb.unmap(invocation.stream_slots(), block);
+    administrator_->release(*buffer);
+  }
+}
+
+void ActiveSide::release(Invocation& invocation, std::uint32_t end_offset) {
+  const std::uint32_t length = invocation.stream_length();
+  const std::uint32_t end_block = end_offset >= length ? (length + mtu_ - 1) / mtu_ : end_offset / mtu_;
+  if (end_block <= invocation.released_blocks) return;
+  cpu_ports_[invocation.cpu]->revoke(WEIR_STREAM_BASE + invocation.released_blocks * mtu_,
+                                     WEIR_STREAM_BASE + std::min(length, end_block * mtu_));
+  free_stream_blocks(invocation, end_block);
+  streams_.raise_limit(invocation, limit_of(invocation));
+}
+
+void ActiveSide::finish(Invocation& invocation) {
+  if (invocation.stream_length() != 0) {
+    free_stream_blocks(invocation, invocation.released_blocks + window_);
+    streams_.close(invocation);
+  }
+  Atb& atb = *atbs_[invocation.cpu];
+  atb.unmap(invocation.args_slots(), 0);
+  atb.set_reserved(invocation.slots, false);
+  administrator_->release(invocation.number);
+  administrator_->unreserve(invocation.slots.count);
+  --cpu_ports_[invocation.cpu]->resident;
+  invocations_[invocation.number].reset();
+  if (waiting_) retry_timer_.at(now());
+}
+
+std::string ActiveSide::name_of(const Header& header) const {
+  return header.handler < handler_names_.size() ? handler_names_[header.handler]
+                                                : fmt::format("handler {}", header.handler);
+}
+
+void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
+  const Component* node = config().parent();
+  for (const auto& invocation : invocations_) {
+    if (!invocation) continue;
+    const std::string who = fmt::format("{} on cpu{}", name_of(invocation->header), invocation->cpu);
+    const std::uint32_t awaited = invocation->awaited_offset;
+    if (invocation->state == Invocation::State::waits_to_send) {
+      findings.push_back(
+          {node, fmt::format("{} waits to send to {}", who, network().name_of(invocation->send_header.destination))});
+    } else if (invocation->state == Invocation::State::waits_for_data && awaited >= limit_of(*invocation)) {
+      findings.push_back(
+          {node, fmt::format("{} waits for offset {} of its stream, but has released only {} bytes and may hold "
+                             "{} buffers; is weir_release() missing?",
+                             who, awaited, invocation->released_blocks * mtu_, window_)});
+    } else if (invocation->state == Invocation::State::waits_for_data) {
+      findings.push_back({node, fmt::format("{} waits for offset {} of its stream, but only {} of {} bytes were sent",
+                                            who, awaited, streams_.filled(*invocation), invocation->stream_length())});
+    }
+  }
+  if (!waiting_) return;
+  findings.push_back(
+      {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),
+                         enabled_ ? "buffers, which other handlers hold" : "the firmware to enable dispatch")});
+}
+
+}  // namespace weir

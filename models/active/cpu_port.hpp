@@ -1,0 +1,63 @@
+#pragma once
+
+#include "active/data_buffer.hpp"
+#include "active/run_queue.hpp"
+#include "tlm/registers.hpp"
+
+namespace weir {
+
+class ActiveSide;
+
+// What one CPU sees of an active side: the two pages of registers, and the current invocation's buffers.
+class CpuPort final : public Device {
+ public:
+  static constexpr std::uint64_t kBuffersBase = WEIR_ARGS_BASE;
+  static constexpr std::uint64_t kBuffersBytes = WEIR_STREAM_END - kBuffersBase;
+
+  Registers kernel_registers{"kernel_registers"};
+  Registers handler_registers{"handler_registers"};
+  TargetSocket buffers;
+  // To be set: makes the CPU try a blocked access again.
+  std::function<void()> wake = [] {};
+  // Invocations that were given to this CPU and have not returned.
+  std::uint32_t resident = 0;
+
+  CpuPort(const sc_module_name& name, const Config& config, ActiveSide& side, std::uint32_t index, Picos slice);
+
+  RunQueue& queue() { return queue_; }
+  const RunQueue& queue() const { return queue_; }
+
+  // Takes back the CPU's direct access to these addresses.
+  void revoke(std::uint32_t begin, std::uint32_t end);
+
+ private:
+  // Where an address lies: in a buffer, or not yet, or never.
+  struct Place {
+    DataBuffer* buffer = nullptr;
+    std::uint32_t offset = 0;
+    std::string refusal = {};
+  };
+
+  void add_kernel_registers();
+  void add_handler_registers();
+  void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read);
+  void on_write(Registers& page, std::uint32_t offset, std::function<void(Invocation&, std::uint32_t, Access&)> write);
+
+  Place locate(std::uint32_t address);
+  std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, Access& access);
+  void copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers);
+  void transport(Transaction& transaction, sc_core::sc_time& delay);
+  bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
+  void send(Invocation& sender, Access& access);
+
+  ActiveSide& side_;
+  std::uint32_t index_;
+  RunQueue queue_;
+  DataBuffer* send_buffer_ = nullptr;
+  bool send_buffer_dirty_ = false;
+  std::uint32_t table_id_ = 0;
+  Picos last_access_{0};
+  Counter switches_{*this, "resumptions", "Times that the CPU went back to a handler that it had put aside"};
+};
+
+}  // namespace weir

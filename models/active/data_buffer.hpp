@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+
+#include <weir/abi/active.h>
+
+#include "net/packet.hpp"
+
+namespace weir {
+
+// One on-chip buffer. It fills from the front, and a line's valid bit is the time at which its last byte arrives.
+class DataBuffer {
+ public:
+  static constexpr std::uint32_t kLine = WEIR_BUFFER_LINE;
+
+  // Its memory is taken on first use: most buffers of a large system never hold anything.
+  void clear(std::uint32_t capacity) {
+    bytes_.resize(capacity);
+    valid_at_.resize(capacity / kLine);
+    filled_ = 0;
+  }
+
+  // The payload must fit.
+  void append(const Packet& packet) {
+    const std::uint32_t begin = filled_;
+    std::copy(packet.payload.begin(), packet.payload.end(), bytes_.begin() + begin);
+    filled_ += packet.payload.size();
+    for (std::uint32_t line = begin / kLine; line * kLine < filled_; ++line) {
+      valid_at_[line] = packet.time_of(std::min(filled_, (line + 1) * kLine) - begin);
+    }
+  }
+
+  // For a send buffer, which the CPU fills.
+  void make_valid_at(Picos time) {
+    filled_ = bytes_.size();
+    std::fill(valid_at_.begin(), valid_at_.end(), time);
+  }
+
+  std::uint8_t* data() { return bytes_.data(); }
+  std::uint32_t filled() const { return filled_; }
+  Picos valid_at(std::uint32_t offset) const { return valid_at_[offset / kLine]; }
+
+  // How many bytes from the front are valid by `time`.
+  std::uint32_t valid_bytes(Picos time) const {
+    std::uint32_t end = 0;
+    while (end < filled_ && valid_at(end) <= time) end += kLine;
+    return std::min(end, filled_);
+  }
+
+ private:
+  std::vector<std::uint8_t> bytes_;
+  std::vector<Picos> valid_at_;
+  std::uint32_t filled_ = 0;
+};
+
+}  // namespace weir

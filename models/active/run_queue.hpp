@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+
+#include "active/invocation.hpp"
+#include "tlm/device.hpp"
+
+namespace weir {
+
+// The invocations of one CPU. The kernel is interrupted only when there is something better to run: when the current
+// one waits or has used up its slice, and another is ready.
+class RunQueue {
+ public:
+  Wire interrupt;
+
+  // `wake` makes the CPU try a blocked access again.
+  RunQueue(Device& owner, Picos slice, std::function<void()> wake);
+
+  Invocation* current() const { return current_; }
+  std::uint32_t runnable() const;
+
+  void make_ready(Invocation& invocation);
+  void block_current(Invocation::State reason);
+  void finish_current();
+
+  // Puts the current one aside, and returns the new current one or null.
+  Invocation* next();
+
+ private:
+  void update();
+
+  Picos slice_;
+  std::function<void()> wake_;
+  Invocation* current_ = nullptr;
+  std::deque<Invocation*> ready_;
+  Picos slice_end_{0};
+  Timer slice_timer_;
+};
+
+}  // namespace weir

@@ -1,0 +1,87 @@
+#include "active/streams.hpp"
+
+#include <fmt/format.h>
+
+namespace weir {
+
+void Streams::open(Invocation& reader, std::uint32_t limit) {
+  const auto entry = streams_.try_emplace(stream_name(reader.header)).first;
+  Stream& stream = entry->second;
+  if (stream.reader != nullptr) return fault_(reader.header, "whose stream has the name of one that is still open");
+  if (stream.opened) stream = {};
+  stream.reader = &reader;
+  stream.opened = true;
+  stream.length = reader.stream_length();
+  stream.limit = limit;
+  advance(entry);
+}
+
+void Streams::raise_limit(const Invocation& reader, std::uint32_t limit) {
+  const auto entry = streams_.find(stream_name(reader.header));
+  entry->second.limit = limit;
+  advance(entry);
+}
+
+void Streams::close(const Invocation& reader) {
+  const auto entry = streams_.find(stream_name(reader.header));
+  entry->second.reader = nullptr;
+  entry->second.limit = entry->second.length;
+  advance(entry);
+}
+
+void Streams::ask(const Packet& packet) {
+  const std::uint32_t end_address = packet.payload_as<std::uint32_t>().value_or(0);
+  if (packet.header.address < WEIR_STREAM_BASE || end_address <= packet.header.address) {
+    return fault_(packet.header, "which lies outside the range of streams");
+  }
+  const std::uint32_t begin = packet.header.address - WEIR_STREAM_BASE;
+  const std::uint32_t end = end_address - WEIR_STREAM_BASE;
+  const auto entry = streams_.try_emplace(stream_name(packet.header)).first;
+  Stream& stream = entry->second;
+  const auto after = stream.asks.lower_bound(begin);
+  if (begin < stream.filled || (after != stream.asks.end() && after->first < end) ||
+      (after != stream.asks.begin() && std::prev(after)->second.end > begin)) {
+    return fault_(packet.header, fmt::format("for offsets {} to {}, which overlap what was sent before", begin, end));
+  }
+  stream.asks.emplace(begin, Stream::Ask{packet.header, end, begin});
+  advance(entry);
+}
+
+Invocation* Streams::take(const Packet& packet) {
+  const auto entry = streams_.find(stream_name(packet.header));
+  const std::uint32_t begin = packet.header.address - WEIR_STREAM_BASE;
+  if (entry == streams_.end() || entry->second.asks.empty() || begin != entry->second.filled ||
+      begin + packet.payload.size() > entry->second.asks.begin()->second.granted) {
+    fault_(packet.header, "for which it has no credit");
+    return nullptr;
+  }
+  Invocation* reader = entry->second.reader;
+  entry->second.filled += packet.payload.size();
+  advance(entry);
+  return reader;
+}
+
+void Streams::advance(Table::iterator entry) {
+  Stream& stream = entry->second;
+  if (!stream.opened) return;
+  if (!stream.asks.empty() && stream.asks.begin()->second.end == stream.filled) stream.asks.erase(stream.asks.begin());
+  if (stream.asks.empty()) {
+    if (stream.reader == nullptr && stream.filled == stream.length) streams_.erase(entry);
+    return;
+  }
+  auto& [begin, ask] = *stream.asks.begin();
+  if (ask.end > stream.length) {
+    return fault_(ask.header, fmt::format("up to offset {}, but the stream has {} bytes", ask.end, stream.length));
+  }
+  const std::uint32_t grant = std::min(ask.end, stream.limit);
+  if (begin > stream.filled || grant <= ask.granted) return;
+  ask.granted = grant;
+  Packet credit{ask.header};
+  credit.header.kind = WEIR_KIND_STREAM_CREDIT;
+  credit.header.destination = ask.header.source;
+  credit.header.source = ask.header.destination;
+  credit.set_payload(static_cast<std::uint32_t>(WEIR_STREAM_BASE + grant));
+  send_(std::move(credit));
+}
+
+}  // namespace weir

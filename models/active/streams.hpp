@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "active/invocation.hpp"
+
+namespace weir {
+
+// End-to-end flow control. Senders ask for a range of a stream and get credit in the stream's order, never for more
+// than its reserved buffers can hold. So stream data never waits in the network.
+class Streams {
+ public:
+  struct Stream {
+    Invocation* reader = nullptr;  // null before it has started and after it has returned
+    bool opened = false;
+    std::uint32_t length = 0;
+    std::uint32_t filled = 0;
+    std::uint32_t limit = 0;
+
+    struct Ask {
+      Header header;
+      std::uint32_t end;
+      std::uint32_t granted;
+    };
+    std::map<std::uint32_t, Ask> asks = {};  // by where they begin
+  };
+
+  // `fault` gets a sender's packet and what is wrong with it.
+  Streams(std::function<void(Packet)> send, std::function<void(const Header&, const std::string&)> fault)
+      : send_(std::move(send)), fault_(std::move(fault)) {}
+
+  void open(Invocation& reader, std::uint32_t limit);
+  void raise_limit(const Invocation& reader, std::uint32_t limit);
+
+  // What the reader left unread is taken and dropped, so that its senders can finish.
+  void close(const Invocation& reader);
+
+  void ask(const Packet& packet);
+
+  // Accounts for a packet of data, and returns who reads it, if anyone.
+  Invocation* take(const Packet& packet);
+
+  std::uint32_t filled(const Invocation& reader) const { return streams_.at(stream_name(reader.header)).filled; }
+
+ private:
+  using Table = std::map<std::uint64_t, Stream>;
+
+  void advance(Table::iterator entry);
+
+  std::function<void(Packet)> send_;
+  std::function<void(const Header&, const std::string&)> fault_;
+  Table streams_;
+};
+
+}  // namespace weir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "net/port.hpp"
+
+namespace weir {
+
+// A device at which packets start and end.
+class Endpoint : public Device {
+ public:
+  using Device::Device;
+
+  Port& port() { return port_; }
+  virtual void attach(const Attachment& network) { network_ = network; }
+  const Attachment& network() const { return network_; }
+
+ protected:
+  // As Port::Receiver.
+  virtual bool receive(Packet& packet) = 0;
+
+  // Ends the run with a guest fault: "got <packet> from <sender>, <cause>". Returns true, as the packet is gone.
+  bool reject(const Packet& packet, const std::string& cause) {
+    simulation().fault({this, std::string("got ") + describe_kind(packet.header.kind) + " from " +
+                                  network_.name_of(packet.header.source) + ", " + cause});
+    return true;
+  }
+
+ private:
+  Port port_{child("port"), [this](Packet& packet) { return receive(packet); }};
+  Attachment network_;
+};
+
+}  // namespace weir

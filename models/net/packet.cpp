@@ -1,0 +1,26 @@
+#include "net/packet.hpp"
+
+namespace weir {
+
+const char* describe_kind(std::uint8_t kind) {
+  switch (kind) {
+    case WEIR_KIND_MESSAGE:
+    case WEIR_KIND_MESSAGE_END:
+      return "a plain message";
+    case WEIR_KIND_DISK_REQUEST:
+      return "a disk request";
+    case WEIR_KIND_DISK_WRITE:
+      return "a disk write";
+    case WEIR_KIND_INVOKE:
+      return "an invocation";
+    case WEIR_KIND_STREAM:
+    case WEIR_KIND_STREAM_ASK:
+      return "stream data";
+    case WEIR_KIND_STREAM_CREDIT:
+      return "a stream credit";
+    default:
+      return "a packet of no known kind";
+  }
+}
+
+}  // namespace weir

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <weir/abi/packet.h>
+
+#include "base/time.hpp"
+
+namespace weir {
+
+using NodeId = std::uint16_t;
+using Header = weir_header;
+static_assert(sizeof(Header) == 16);
+
+// Each lane has its own queues and credits, so traffic that is stuck never holds up another kind. Stream data has
+// buffers waiting for it, and so must not queue behind an invocation that waits for buffers.
+enum Lane : std::uint8_t { control_lane, plain_lane, invoke_lane, stream_lane };
+inline constexpr std::size_t kLanes = 4;
+
+constexpr Lane lane_of(std::uint8_t kind) {
+  switch (kind) {
+    case WEIR_KIND_INVOKE:
+      return invoke_lane;
+    case WEIR_KIND_STREAM:
+      return stream_lane;
+    case WEIR_KIND_STREAM_ASK:
+    case WEIR_KIND_STREAM_CREDIT:
+      return control_lane;
+    default:
+      return plain_lane;
+  }
+}
+
+// Which stream a packet opens, fills or gives credit for.
+constexpr std::uint64_t stream_name(const Header& header) {
+  const std::uint64_t opener = header.kind == WEIR_KIND_INVOKE ? header.source : header.tag;
+  return opener << 24 | std::uint64_t{header.serial} << 16 | std::uint64_t{header.handler} << 8 | header.cpu;
+}
+
+// Such as "an invocation".
+const char* describe_kind(std::uint8_t kind);
+
+// A packet moves as a whole, ahead of its bytes: they pass at an even pace between `head` and `tail`.
+struct Packet {
+  Header header{};
+  std::vector<std::uint8_t> payload = {};
+  Picos head{0};
+  Picos tail{0};
+
+  Lane lane() const { return lane_of(header.kind); }
+  std::size_t size() const { return sizeof(Header) + payload.size(); }
+
+  // When the header and this many bytes of the payload have passed.
+  Picos time_of(std::size_t bytes) const {
+    return head + (tail - head) * static_cast<std::int64_t>(sizeof(Header) + bytes) / static_cast<std::int64_t>(size());
+  }
+
+  template <class T>
+  void set_payload(const T& value) {
+    payload.resize(sizeof value);
+    std::memcpy(payload.data(), &value, sizeof value);
+  }
+
+  template <class T>
+  std::optional<T> payload_as() const {
+    if (payload.size() != sizeof(T)) return std::nullopt;
+    T value;
+    std::memcpy(&value, payload.data(), sizeof value);
+    return value;
+  }
+};
+
+// What a node knows of the network that it is on.
+struct Attachment {
+  NodeId self = 0;
+  std::uint32_t mtu = 512;
+  const std::vector<std::string>* names = nullptr;  // of all nodes, by ID
+
+  bool exists(NodeId node) const { return node < names->size(); }
+  std::string name_of(NodeId node) const { return exists(node) ? (*names)[node] : "node " + std::to_string(node); }
+};
+
+}  // namespace weir

@@ -1,0 +1,28 @@
+#include "storage/volume.hpp"
+
+#include <fmt/format.h>
+
+#include <weir/abi/disk.h>
+
+#include "base/error.hpp"
+
+namespace weir {
+
+std::uint32_t Volume::add(const std::string& name, File file) {
+  if (find(name)) throw InputError(fmt::format("the disk already has a file called '{}'", name));
+  if (name.size() >= WEIR_FILE_NAME_BYTES) {
+    throw InputError(fmt::format("the file name '{}' is longer than {} bytes", name, WEIR_FILE_NAME_BYTES - 1));
+  }
+  const std::uint64_t end = entries_.empty() ? 0 : entries_.back().position + entries_.back().file.size();
+  entries_.push_back({name, (end + kSectorBytes - 1) / kSectorBytes * kSectorBytes, std::move(file)});
+  return entries_.size() - 1;
+}
+
+std::optional<std::uint32_t> Volume::find(const std::string& name) const {
+  for (std::uint32_t number = 0; number < entries_.size(); ++number) {
+    if (entries_[number].name == name) return number;
+  }
+  return std::nullopt;
+}
+
+}  // namespace weir
