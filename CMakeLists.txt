@@ -12,6 +12,7 @@ include(WeirDependencies)
 include(WeirLibrary)
 
 add_subdirectory(models)
+add_subdirectory(platform)
 
 if(WEIR_TESTS)
   enable_testing()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weir {
+
+// Each command returns the program's exit code, or throws an InputError.
+
+struct RunOptions {
+  std::string target;  // a system, or for exec an ELF file
+  std::vector<std::string> assignments;
+  std::optional<std::string> out;
+};
+
+struct ExecOptions : RunOptions {
+  std::string timing = "none";
+  std::vector<std::string> args;
+};
+
+int run_command(const RunOptions& options);
+int exec_command(const ExecOptions& options);
+int validate_command(const RunOptions& options);
+int models_command(const std::string& name, const std::vector<std::string>& assignments);
+
+}  // namespace weir

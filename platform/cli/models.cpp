@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/undestroyed.hpp"
+#include "config/paths.hpp"
+#include "config/system_spec.hpp"
+#include "system/node.hpp"
+
+namespace weir {
+namespace {
+
+void list_everything() {
+  std::string kind;
+  for (const ModelEntry& model : registered_models()) {
+    if (std::exchange(kind, model.kind) != model.kind) fmt::print("{}\n", model.kind);
+    fmt::print("  {:<24}{}\n", model.name, model.description);
+  }
+  fmt::print("shipped systems\n");
+  for (const std::string& name : shipped_systems()) fmt::print("  {:<24}{}\n", name, read_system(name, {}).description);
+  fmt::print("\n'weir models NAME' gives the parameters and counters of one; 'weir models sim' those of the run.\n");
+}
+
+void describe_system(const std::string& name, const std::vector<std::string>& assignments) {
+  const SystemSpec spec = read_system(name, assignments);
+  fmt::print("{}: {}\n\nparams\n", name, spec.description);
+  for (const SystemParam& param : spec.params.all()) {
+    fmt::print("  {} = {}  [{}]\n      {}\n", param.name, param.value.text,
+               param.choices.empty() ? param.type : fmt::to_string(fmt::join(param.choices, ", ")), param.description);
+  }
+}
+
+// Paths are shown from inside the block, whose name is their first part.
+void print_declarations(const Recorder& recorder) {
+  const auto inner = [](const Declaration& declaration) {
+    return declaration.path.substr(declaration.path.find('.') + 1);
+  };
+  if (!recorder.params.empty()) fmt::print("\nparameters\n");
+  for (const Declaration& param : recorder.params) {
+    const std::string_view kind = param.origin.kind;
+    const std::string_view note = param.origin.note;
+    fmt::print("  {} = {}  [{}{}{}]\n      {}{}\n", inner(param), param.value, param.unit,
+               param.range.empty() ? "" : ": ", param.range, param.description,
+               kind.empty() ? "" : fmt::format(" ({}{}{})", kind, note.empty() ? "" : ": ", note));
+  }
+  if (!recorder.counters.empty()) fmt::print("\ncounters\n");
+  for (const Declaration& counter : recorder.counters) {
+    fmt::print("  {}  [{}]\n      {}\n", inner(counter), counter.unit, counter.description);
+  }
+}
+
+}  // namespace
+
+int models_command(const std::string& name, const std::vector<std::string>& assignments) {
+  if (name.empty()) {
+    list_everything();
+    return 0;
+  }
+  std::vector<std::string> known = shipped_systems();
+  if (std::find(known.begin(), known.end(), name) != known.end()) {
+    describe_system(name, assignments);
+    return 0;
+  }
+
+  // A model describes itself by being built. --set picks what goes in its slots, by keys from inside it.
+  auto& spec = undestroyed<SystemSpec>();
+  std::vector<std::string> inside;
+  for (const std::string& assignment : assignments) inside.push_back("*." + assignment);
+  apply_assignments(spec, inside);
+  Recorder options;
+  auto& simulation = undestroyed<Simulation>(spec.settings, &options);
+  bool found = name == "sim";
+  if (found) print_declarations(options);
+  known.emplace_back("sim");
+  for (const ModelEntry& model : registered_models()) {
+    known.insert(known.end(), {model.name, model.kind});
+    if (model.name != name && model.kind != name) continue;
+    Recorder recorder;
+    Component* block = model.create(simulation.child(model.kind + "_" + model.name).recorded_by(&recorder)).release();
+    if (auto* node = dynamic_cast<Node*>(block); node != nullptr && node->forwards()) node->add_port();
+    fmt::print("{}{} ({}): {}\n", std::exchange(found, true) ? "\n" : "", model.name, model.kind, model.description);
+    print_declarations(recorder);
+  }
+  if (!found) throw InputError(fmt::format("there is no model '{}'{}", name, suggest(name, known)));
+  spec.settings.check_all_used({});
+  return 0;
+}
+
+}  // namespace weir

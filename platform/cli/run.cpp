@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/supervisor.hpp"
+#include "cli/undestroyed.hpp"
+#include "system/system.hpp"
+
+namespace weir {
+namespace {
+
+struct Finished {
+  System& system;
+  RunRecord record;
+  std::vector<std::string> files;
+};
+
+Finished simulate(SystemSpec spec, const RunOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  if (options.out && options.out->empty()) throw InputError("--out needs the name of a folder");
+  auto& system = undestroyed<System>(std::move(spec), System::Options{.output_folder = options.out});
+  OutputFolder& outputs = system.environment().outputs();
+  try {
+    RunRecord record = [&] {
+      const Supervisor supervisor(system.simulation());
+      return system.run();
+    }();
+    write_result(record, outputs);
+    write_speed(record, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), outputs);
+    std::vector<std::string> files = outputs.names();
+    outputs.commit();
+    std::fflush(stdout);
+    return {system, std::move(record), std::move(files)};
+  } catch (...) {
+    outputs.discard();
+    throw;
+  }
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options) {
+  constexpr std::size_t kMostNamed = 6;
+  const auto [system, record, files] = simulate(read_system(options.target, options.assignments), options);
+  fmt::print(stderr, "{}", record.outcome.status == Status::ok ? summarize(record) : describe_outcome(record));
+  if (files.size() > kMostNamed) fmt::print(stderr, "\nWrote {} files to {}\n", files.size(), *options.out);
+  if (!files.empty() && files.size() <= kMostNamed)
+    fmt::print(stderr, "\nWrote {} to {}\n", fmt::join(files, ", "), *options.out);
+  return exit_code(record.outcome.status);
+}
+
+int exec_command(const ExecOptions& options) {
+  SystemSpec spec;
+  spec.nodes.push_back({"host0"});
+  spec.settings.add("host0.model", {"machine"});
+  spec.settings.add("host0.program", {options.target});
+  spec.settings.add("host0.timing", {options.timing});
+  Setting args{.key = {"host0", "args"}, .values = {}, .is_list = true};
+  for (const std::string& arg : options.args) args.values.push_back({arg});
+  spec.settings.add(std::move(args));
+  // There is one node, so keys need not name it.
+  std::vector<std::string> assignments = options.assignments;
+  for (std::string& assignment : assignments) {
+    if (!assignment.starts_with("sim.") && !assignment.starts_with("host") && !assignment.starts_with('*'))
+      assignment.insert(0, "host0.");
+  }
+  apply_assignments(spec, assignments);
+
+  const auto [system, record, files] = simulate(std::move(spec), options);
+  const Status status = record.outcome.status;
+  if (status != Status::ok && status != Status::failed) fmt::print(stderr, "{}", describe_outcome(record));
+  if (status != Status::failed) return exit_code(status);
+  // A shell sees only the low byte, which must not turn a failure into success.
+  const int code = system.environment().exit_code() & 0xff;
+  return code != 0 ? code : exit_code(status);
+}
+
+}  // namespace weir

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+
+#include "tlm/simulation.hpp"
+
+namespace weir {
+
+// While it lives, Ctrl-C ends the run in good order, and a long run shows a progress line if stderr is a terminal.
+class Supervisor {
+ public:
+  explicit Supervisor(Simulation& simulation);
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor();
+
+ private:
+  void attend();
+
+  Simulation& simulation_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool line_shown_ = false;
+};
+
+}  // namespace weir

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include "cli/commands.hpp"
+#include "cli/undestroyed.hpp"
+#include "config/paths.hpp"
+#include "system/system.hpp"
+
+namespace weir {
+namespace {
+
+// Prints a system with every parameter spelled out, as a system file that gives the same run.
+class ResolvedPrinter {
+ public:
+  explicit ResolvedPrinter(const System& system) : system_(system) {
+    for (const Declaration& param : system.recorded().params)
+      blocks_[param.path.substr(0, param.path.find('.'))].push_back(&param);
+  }
+
+  std::string print() {
+    const SystemSpec& spec = system_.spec();
+    const Layout& layout = system_.layout();
+    out_ << YAML::BeginMap << YAML::Key << "description" << YAML::Value << spec.description;
+    begin("params", YAML::BeginMap);
+    for (const SystemParam& param : spec.params.all())
+      out_ << YAML::Key << param.name << YAML::Value << param.value.text;
+    out_ << YAML::EndMap;
+    block("sim");
+    begin("nodes", YAML::BeginMap);
+    for (const std::string& name : layout.names()) block(name);
+    out_ << YAML::EndMap;
+    begin("links", YAML::BeginSeq);
+    for (std::size_t i = 0; i < layout.edges().size(); ++i) {
+      const Layout::Edge& edge = layout.edges()[i];
+      out_ << YAML::BeginMap << YAML::Key << "between" << YAML::Value << YAML::Flow
+           << std::vector{layout.names()[edge.first], layout.names()[edge.second]}
+           << YAML::Comment(fmt::format("link{}", i));
+      members(fmt::format("link{}", i));
+    }
+    out_ << YAML::EndSeq;
+    begin("workloads", YAML::BeginMap);
+    for (const NodeSpec& workload : spec.workloads) block(workload.name);
+    out_ << YAML::EndMap << YAML::EndMap;
+    return out_.c_str();
+  }
+
+ private:
+  void begin(const std::string& key, YAML::EMITTER_MANIP shape) { out_ << YAML::Key << key << YAML::Value << shape; }
+
+  void block(const std::string& name) {
+    begin(name, YAML::BeginMap);
+    members(name);
+  }
+
+  void members(const std::string& name) {
+    for (const Declaration* param : blocks_[name]) {
+      out_ << YAML::Key << param->path.substr(name.size() + 1) << YAML::Value;
+      std::vector<std::string> items;
+      for (const Value& item : param->items)
+        items.push_back(literal(param->unit == "texts" ? item.text : full_path(item)));
+      if (param->unit == "texts" || param->unit == "paths") {
+        out_ << YAML::Flow << items;
+      } else {
+        out_ << (items.empty() ? literal(param->value) : items.front());
+      }
+    }
+    out_ << YAML::EndMap;
+  }
+
+  static std::string full_path(const Value& path) {
+    return path.text.empty() || path.text.starts_with("weir:") ? path.text : absolute(resolve(path)).string();
+  }
+
+  static std::string literal(const std::string& text) {
+    std::string escaped;
+    for (const char c : text) escaped.append(c == '$' ? 2 : 1, c);
+    return escaped;
+  }
+
+  const System& system_;
+  std::map<std::string, std::vector<const Declaration*>> blocks_;
+  YAML::Emitter out_;
+};
+
+}  // namespace
+
+int validate_command(const RunOptions& options) {
+  const auto& system =
+      undestroyed<System>(read_system(options.target, options.assignments), System::Options{.record_all = true});
+  fmt::print("{}\n", ResolvedPrinter(system).print());
+  return 0;
+}
+
+}  // namespace weir

@@ -1,0 +1,69 @@
+#include "config/paths.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fmt/format.h>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+
+namespace weir {
+
+namespace fs = std::filesystem;
+
+fs::path shipped_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/weir"; }
+
+std::vector<std::string> shipped_systems() {
+  const fs::path root = shipped_folder() / "systems";
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const auto& entry : fs::recursive_directory_iterator(root, error)) {
+    const std::string name = entry.path().lexically_relative(root).replace_extension().string();
+    if (entry.path().extension() == ".yaml" && name.find("parts/") == std::string::npos &&
+        name.find("experiments") == std::string::npos) {
+      names.push_back(name);
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+fs::path resolve(const Value& path) {
+  constexpr std::string_view kShipped = "weir:";
+  if (path.text.starts_with(kShipped)) return shipped_folder() / path.text.substr(kShipped.size());
+  return path.base / path.text;
+}
+
+fs::path find_system(const Value& name) {
+  std::error_code error;
+  fs::path path = resolve(name);
+  if (fs::exists(path, error) && !fs::is_directory(path, error)) return path;
+  for (const char* extension : {".yaml", ""}) {
+    fs::path shipped = shipped_folder() / "systems" / (name.text + extension);
+    if (fs::is_regular_file(shipped, error)) return shipped;
+  }
+  throw InputError(name.where, fmt::format("'{}' is neither a file nor a shipped system{}", name.text,
+                                           suggest(name.text, shipped_systems())));
+}
+
+std::string read_whole_file(const fs::path& path, std::uint64_t most_bytes, const std::string& where) {
+  const auto fail = [&](const std::string& cause) {
+    return InputError(where, fmt::format("cannot read '{}': {}", path.string(), cause));
+  };
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw fail(std::strerror(errno));
+  if (fs::is_directory(path)) throw fail("it is a folder");
+  std::string bytes;
+  std::string piece(64 << 10, '\0');
+  while (file.read(piece.data(), static_cast<std::streamsize>(piece.size())).gcount() > 0) {
+    bytes.append(piece, 0, file.gcount());
+    if (bytes.size() > most_bytes)
+      throw fail("it is larger than the limit of " + Quantity<Bytes>::format({most_bytes}));
+  }
+  if (file.bad()) throw fail(std::strerror(errno));
+  return bytes;
+}
+
+}  // namespace weir

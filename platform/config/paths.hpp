@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+
+namespace weir {
+
+// Where the shipped systems and images are, found from the place of the program so that a prefix can be moved.
+std::filesystem::path shipped_folder();
+
+// Names such as "active_switch/grep".
+std::vector<std::string> shipped_systems();
+
+// A path as typed. "weir:" stands for the shipped folder.
+std::filesystem::path resolve(const Value& path);
+
+// A system file, given by its path or by the name of a shipped one.
+std::filesystem::path find_system(const Value& name);
+
+// Throws an InputError that names the file and the cause.
+std::string read_whole_file(const std::filesystem::path& path, std::uint64_t most_bytes, const std::string& where);
+
+}  // namespace weir

@@ -1,0 +1,208 @@
+#include "config/system_spec.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "config/paths.hpp"
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::vector<std::string> kSections{"nodes", "links", "unlink", "topology", "workloads", "sim", "set"};
+
+// A file and all that it extends, each once, the most basic first.
+class FileStack {
+ public:
+  explicit FileStack(const Value& name) { load(name); }
+  const std::vector<Yaml>& files() const { return files_; }
+
+ private:
+  static constexpr std::size_t kLongestChain = 64;
+
+  void load(const Value& name) {
+    const fs::path path = find_system(name);
+    std::error_code no_real_path;  // as for a pipe
+    const fs::path real = fs::canonical(path, no_real_path);
+    if (const auto again = std::find(chain_.begin(), chain_.end(), real); again != chain_.end()) {
+      std::string cycle;
+      for (auto file = again; file != chain_.end(); ++file) cycle += file->filename().string() + " -> ";
+      throw InputError(name.where, "'extend' makes a cycle: " + cycle + real.filename().string());
+    }
+    if (chain_.size() >= kLongestChain) throw InputError(name.where, "'extend' goes more than 64 files deep");
+    if (!loaded_.insert(real).second) return;
+
+    Yaml file = read_yaml(path, name.where);
+    std::vector<std::string> keys{"description", "extend", "params", "when"};
+    keys.insert(keys.end(), kSections.begin(), kSections.end());
+    file.allow_only("a system file", keys);
+    chain_.push_back(real);
+    if (const Yaml* extend = file.find("extend"); extend != nullptr && extend->is(Yaml::Shape::list)) {
+      for (const Yaml& item : extend->items) load(item.scalar("a file to extend"));
+    } else if (extend != nullptr) {
+      load(extend->scalar("'extend'"));
+    }
+    chain_.pop_back();
+    files_.push_back(std::move(file));
+  }
+
+  std::vector<fs::path> chain_;
+  std::set<fs::path> loaded_;
+  std::vector<Yaml> files_;
+};
+
+// Turns the sections of one file into the spec's lists and settings.
+class LayerReader {
+ public:
+  LayerReader(SystemSpec& spec, int layer) : spec_(spec), layer_(layer) {}
+
+  // In a fixed order, so that `set` overrides the rest wherever it stands.
+  void read(const Yaml& body) {
+    if (const Yaml* nodes = body.find("nodes")) read_blocks(*nodes, "node", spec_.nodes);
+    if (const Yaml* unlink = body.find("unlink")) read_links(*unlink, true);
+    if (const Yaml* links = body.find("links")) read_links(*links, false);
+    if (const Yaml* workloads = body.find("workloads")) read_blocks(*workloads, "workload", spec_.workloads);
+    spec_.has_topology |= body.find("topology") != nullptr;
+    for (const char* block : {"topology", "sim"}) {
+      if (const Yaml* found = body.find(block)) add_settings(*found, {block});
+    }
+    if (const Yaml* set = body.find("set")) add_settings(*set, {});
+  }
+
+ private:
+  void read_blocks(const Yaml& section, const std::string& what, std::vector<NodeSpec>& blocks) {
+    std::map<std::string, std::size_t> known;
+    for (const NodeSpec& block : blocks) known.emplace(block.name, known.size());
+    for (const Yaml& entry : section.entries("'" + section.key + "'")) {
+      check_name(entry.key, entry.key_where);
+      const auto [place, is_new] = known.emplace(entry.key, blocks.size());
+      if (is_new) blocks.push_back({entry.key, entry.key_where});
+      const bool counted = what == "node";
+      for (const Yaml& member : entry.entries(fmt::format("the {} '{}'", what, entry.key))) {
+        if (counted && member.key == "count") blocks[place->second].count = read_count(entry, member);
+      }
+      for (Setting& setting : flatten(entry, {entry.key}, counted ? "count" : ""))
+        spec_.settings.add(std::move(setting));
+    }
+  }
+
+  std::uint32_t read_count(const Yaml& node, const Yaml& count) const {
+    const Value value = spec_.params.substitute(count.scalar("a count"));
+    try {
+      if (without_index(node.key) != node.key) throw InputError("a name with a count cannot end in a digit");
+      const std::uint32_t number = Quantity<std::uint32_t>::parse(value.text);
+      if (number > kMostNodes) throw InputError(fmt::format("{} is past the limit of {} nodes", number, kMostNodes));
+      return number;
+    } catch (const InputError& error) {
+      throw InputError(value.where, fmt::format("{}.count: {}", node.key, error.what()));
+    }
+  }
+
+  void read_links(const Yaml& section, bool removes) {
+    for (const Yaml& link : section.list("'" + section.key + "'")) {
+      const Yaml* ends = link.is(Yaml::Shape::map) ? link.find("between") : &link;
+      if (ends == nullptr || !ends->is(Yaml::Shape::list) || ends->items.size() != 2) {
+        throw InputError(link.value.where, "a link is [a, b], or {between: [a, b]} with its parameters");
+      }
+      const auto end = [&](std::size_t i) { return spec_.params.substitute(ends->items[i].scalar("a link's end")); };
+      spec_.links.push_back(
+          {end(0), end(1), ends == &link ? std::vector<Setting>() : flatten(link, {}, "between"), removes});
+    }
+  }
+
+  void add_settings(const Yaml& map, const std::vector<std::string>& prefix) {
+    for (Setting& setting : flatten(map, prefix, "")) spec_.settings.add(std::move(setting));
+  }
+
+  // Nested maps and dotted keys mean the same.
+  std::vector<Setting> flatten(const Yaml& map, const std::vector<std::string>& prefix, std::string_view except) const {
+    std::vector<Setting> settings;
+    collect(map, prefix, except, settings);
+    std::map<std::vector<std::string>, std::string> seen;
+    for (const Setting& setting : settings) {
+      const auto [first, is_new] = seen.emplace(setting.key, setting.where);
+      if (is_new) continue;
+      throw InputError(setting.where,
+                       fmt::format("duplicate key '{}'; it is also at {}", fmt::join(setting.key, "."), first->second));
+    }
+    return settings;
+  }
+
+  void collect(const Yaml& map, const std::vector<std::string>& prefix, std::string_view except,
+               std::vector<Setting>& settings) const {
+    for (const Yaml& entry : map.entries("'" + map.key + "'")) {
+      if (!except.empty() && entry.key == except) continue;
+      std::vector<std::string> key = prefix;
+      for (std::string& part : split(entry.key, '.')) key.push_back(std::move(part));
+      if (entry.is(Yaml::Shape::map)) {
+        collect(entry, key, "", settings);
+        continue;
+      }
+      if (key.size() == 1 && map.key == "set") {
+        throw InputError(entry.key_where, fmt::format("'set' takes paths such as switch0.cpu.clock; give '{}' a new "
+                                                      "default under 'params'",
+                                                      entry.key));
+      }
+      Setting setting{
+          .key = key, .values = {}, .is_list = entry.is(Yaml::Shape::list), .where = entry.key_where, .layer = layer_};
+      if (!setting.is_list) setting.values.push_back(spec_.params.substitute(entry.value));
+      for (const Yaml& item : entry.items)
+        setting.values.push_back(spec_.params.substitute(item.scalar("a list's item")));
+      settings.push_back(std::move(setting));
+    }
+  }
+
+  SystemSpec& spec_;
+  int layer_;
+};
+
+}  // namespace
+
+void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) {
+    const std::string where = "--set " + assignment;
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError(where, "write KEY=VALUE");
+    const std::string key(trim(assignment.substr(0, equals)));
+    const Value value{assignment.substr(equals + 1), where};
+    if (key.find('.') == std::string::npos) {
+      spec.params.assign(key, value);
+    } else {
+      spec.settings.add({.key = split(key, '.'), .values = {value}, .where = where, .layer = INT_MAX});
+    }
+  }
+}
+
+SystemSpec read_system(const std::string& name_or_path, const std::vector<std::string>& assignments) {
+  const FileStack stack(Value{name_or_path});
+  SystemSpec spec;
+  for (const Yaml& file : stack.files()) {
+    if (const Yaml* description = file.find("description"))
+      spec.description = description->scalar("'description'").text;
+    if (const Yaml* params = file.find("params")) {
+      for (const Yaml& entry : params->entries("'params'")) spec.params.declare(entry);
+    }
+  }
+  apply_assignments(spec, assignments);
+  spec.params.settle();
+
+  int layer = 0;
+  for (const Yaml& file : stack.files()) {
+    LayerReader(spec, ++layer).read(file);
+    const Yaml* when = file.find("when");
+    if (when == nullptr) continue;
+    for (const Yaml& branch : when->entries("'when'")) {
+      branch.allow_only("a branch of 'when'", kSections);
+      if (spec.params.holds({branch.key, branch.key_where})) LayerReader(spec, ++layer).read(branch);
+    }
+  }
+  if (spec.nodes.empty()) throw InputError(stack.files().back().value.where, "the system has no nodes");
+  return spec;
+}
+
+}  // namespace weir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "config/system_params.hpp"
+
+namespace weir {
+
+// One node, or with a count the nodes <name>0, <name>1 and so on.
+struct NodeSpec {
+  std::string name;
+  std::string where = {};
+  std::optional<std::uint32_t> count = {};
+};
+
+// Either end may be a glob, which gives a link for each match.
+struct LinkSpec {
+  Value first;
+  Value second;
+  std::vector<Setting> settings = {};  // their keys lack the link's name, which it gets once globs are expanded
+  bool removes = false;                // it takes away the earlier links between these nodes
+};
+
+// What a system file says, after `extend`, params and the command line. No model has seen it yet.
+struct SystemSpec {
+  std::string description;
+  SystemParams params;
+  std::vector<NodeSpec> nodes;
+  std::vector<LinkSpec> links;
+  bool has_topology = false;
+  std::vector<NodeSpec> workloads;
+  Settings settings;
+};
+
+inline constexpr std::uint32_t kMostNodes = 32'768;
+
+// `assignments` are the KEY=VALUE texts of --set.
+SystemSpec read_system(const std::string& name_or_path, const std::vector<std::string>& assignments);
+
+// For a system that was described in code.
+void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignments);
+
+}  // namespace weir

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+
+namespace weir {
+
+// A piece of a YAML file, with its place. Scalars stay text, and aliases are expanded.
+struct Yaml {
+  enum class Shape { scalar, list, map };
+
+  Shape shape = Shape::scalar;
+  Value value;           // for every shape: `where` and `base`
+  std::string key = {};  // if it is an entry of a map
+  std::string key_where = {};
+  std::vector<Yaml> items = {};
+
+  bool is(Shape wanted) const { return shape == wanted; }
+  const Yaml* find(std::string_view name) const;
+
+  // Each throws if this has another shape. `what` names it in the error. An empty value is an empty map or list.
+  const Value& scalar(std::string_view what) const;
+  const std::vector<Yaml>& entries(std::string_view what) const;
+  const std::vector<Yaml>& list(std::string_view what) const;
+
+  // Throws for a key that is not among these.
+  void allow_only(std::string_view what, const std::vector<std::string>& keys) const;
+};
+
+// Refuses duplicate keys, and files past the limits on size, nesting and expansion of aliases.
+Yaml read_yaml(const std::filesystem::path& path, const std::string& where);
+
+}  // namespace weir

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include <weir/abi/services.h>
+
+#include "cpu/cpu.hpp"
+#include "memory/ram.hpp"
+#include "system/environment.hpp"
+#include "tlm/registers.hpp"
+
+namespace weir {
+
+// One core's line to the simulator: console, exit, the measured region, metrics, output files and node names.
+class GuestServices {
+ public:
+  Registers registers;
+
+  GuestServices(const std::string& name, Cpu& cpu, const Ram& ram);
+
+  void open(Environment& environment, std::uint32_t boot_record);
+
+  // Prints what is left of unfinished lines.
+  void flush();
+
+ private:
+  void put(std::size_t stream, char character);
+  void call(std::uint32_t address, Access& access);
+  std::uint32_t serve(const weir_service_call& call);
+  std::string_view bytes_at(std::uint32_t address, std::uint32_t length) const;
+  std::string name_at(std::uint32_t address) const;
+
+  Cpu& cpu_;
+  const Ram& ram_;
+  Environment* environment_ = nullptr;
+  std::uint32_t boot_record_ = 0;
+  std::uint32_t result_ = 0;
+  std::array<std::string, 2> lines_;  // so that the lines of different cores do not mix
+};
+
+}  // namespace weir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "active/active_side.hpp"
+#include "nodes/handler_image.hpp"
+#include "nodes/processors.hpp"
+
+namespace weir {
+
+// An active side with the CPUs, memory and firmware that run its handlers. Build it in the constructor of `node`.
+class HandlerComplex {
+ public:
+  HandlerComplex(Component& node, std::uint32_t mtu);
+
+  ActiveSide& active_side() const { return *active_side_; }
+
+  // Checks the images and lays out memory for the kernel. The cores start only if `powered`.
+  void load(Environment& environment, bool powered);
+
+  // True for one of these CPUs with no handler to run.
+  bool is_idle_cpu(const Component& waiter) const;
+
+ private:
+  std::vector<HandlerImage> read_handlers(Environment& environment) const;
+  std::uint32_t lay_out(Environment& environment, const ElfImage& kernel, const std::vector<HandlerImage>& images);
+
+  Component& node_;
+  PathParam firmware_;
+  ListParam handlers_;
+  Param<std::uint32_t> cpus_;
+  Param<Bytes> stack_;
+  Processors processors_;
+  std::unique_ptr<ActiveSide> active_side_;
+};
+
+}  // namespace weir

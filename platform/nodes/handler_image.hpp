@@ -1,0 +1,20 @@
+#pragma once
+
+#include "system/elf_image.hpp"
+
+namespace weir {
+
+// A handler image in the form that the kernel loads: flat bytes and a list of the addresses in them.
+struct HandlerImage {
+  // Throws an InputError if its tables are damaged.
+  explicit HandlerImage(const ElfImage& image);
+
+  const ElfImage* elf;
+  std::uint32_t linked_at = 0;
+  std::uint32_t memory_bytes = 0;  // with the zeroed data that follows `bytes`
+  std::span<const std::uint8_t> bytes;
+  std::vector<std::uint32_t> relocations;
+  std::vector<std::string> handlers;
+};
+
+}  // namespace weir

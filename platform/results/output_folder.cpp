@@ -1,0 +1,89 @@
+#include "results/output_folder.hpp"
+
+#include <cstring>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace weir {
+
+namespace fs = std::filesystem;
+
+void OutputFolder::discard() {
+  std::error_code ignored;
+  for (const auto& file : files_) fs::remove(temporary(file.first), ignored);
+  files_.clear();
+}
+
+void OutputFolder::create() const {
+  if (!folder_) return;
+  std::error_code error;
+  fs::create_directories(*folder_, error);
+  if (!error && access(folder_->c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw InputError(fmt::format("cannot write to the folder '{}': {}", folder_->string(), error.message()));
+}
+
+std::optional<std::string> OutputFolder::problem_with(const std::string& name) {
+  constexpr std::size_t kLongestName = 200;
+  if (name.empty() || name.size() > kLongestName || name.starts_with('.') || name.find('/') != std::string::npos) {
+    return fmt::format("'{}' cannot name an output file: use up to {} bytes, no '/' and no leading '.'", name,
+                       kLongestName);
+  }
+  if (name == "result.json" || name == "speed.json") return fmt::format("the simulator writes '{}' itself", name);
+  return std::nullopt;
+}
+
+void OutputFolder::append(const std::string& name, std::string_view bytes) {
+  constexpr std::size_t kMostOpen = 256;
+  if (!folder_) return;
+  const auto [entry, is_new] = files_.try_emplace(name);
+  if (is_new && fs::exists(*folder_ / name)) {
+    std::error_code ignored;
+    for (const fs::path& input : inputs_) {
+      if (fs::equivalent(input, *folder_ / name, ignored))
+        fail(name, "it is an input of this run; choose another --out");
+    }
+  }
+  OpenFile& file = entry->second;
+  if (!file) {
+    if (++open_count_ > kMostOpen) close_all();
+    file.reset(std::fopen(temporary(name).c_str(), is_new ? "wb" : "ab"));
+  }
+  if (!file || (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1)) {
+    fail(name, std::strerror(errno));
+  }
+}
+
+std::vector<std::string> OutputFolder::names() const {
+  std::vector<std::string> names;
+  for (const auto& file : files_) names.push_back(file.first);
+  return names;
+}
+
+void OutputFolder::commit() {
+  close_all();
+  for (const auto& file : files_) {
+    std::error_code error;
+    fs::rename(temporary(file.first), *folder_ / file.first, error);
+    if (error) fail(file.first, error.message());
+  }
+  files_.clear();
+}
+
+fs::path OutputFolder::temporary(const std::string& name) const {
+  return *folder_ / fmt::format(".{}.{}", name, getpid());
+}
+
+void OutputFolder::close_all() {
+  open_count_ = 0;
+  for (auto& [name, file] : files_) {
+    if (file && std::fclose(file.release()) != 0) fail(name, std::strerror(errno));
+  }
+}
+
+void OutputFolder::fail(const std::string& name, const std::string& cause) const {
+  throw InputError(fmt::format("cannot write '{}': {}", (*folder_ / name).string(), cause));
+}
+
+}  // namespace weir

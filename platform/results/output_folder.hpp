@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weir {
+
+// The folder of --out. Files grow under a temporary name and take their own at commit(), so none is ever half written.
+// Without a folder, everything is discarded. Errors are InputErrors that name the file.
+class OutputFolder {
+ public:
+  explicit OutputFolder(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder() { discard(); }
+
+  // Makes the folder and checks that it can be written.
+  void create() const;
+  bool enabled() const { return folder_.has_value(); }
+
+  // No output will replace this file.
+  void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
+
+  // Why a guest may not use this name, or nothing.
+  static std::optional<std::string> problem_with(const std::string& name);
+
+  void append(const std::string& name, std::string_view bytes);
+  std::vector<std::string> names() const;
+  void commit();
+  void discard();
+
+ private:
+  struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+  std::filesystem::path temporary(const std::string& name) const;
+  void close_all();
+  [[noreturn]] void fail(const std::string& name, const std::string& cause) const;
+
+  std::optional<std::filesystem::path> folder_;
+  std::vector<std::filesystem::path> inputs_;
+  std::map<std::string, OpenFile> files_;
+  std::size_t open_count_ = 0;
+};
+
+}  // namespace weir

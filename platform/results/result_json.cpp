@@ -1,0 +1,93 @@
+#include <nlohmann/json.hpp>
+#include <sys/resource.h>
+
+#include "base/text.hpp"
+#include "results/run_record.hpp"
+
+namespace weir {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kResultFormat = 1;
+
+// Whole where it can be, so that it reads well and compares exactly.
+Json nanoseconds(Picos time) {
+  return time.count() % 1000 == 0 ? Json(time.count() / 1000) : Json(static_cast<double>(time.count()) / 1000);
+}
+
+Json metrics_of(const RunRecord& run) {
+  Json metrics{{"time_ns", nanoseconds(run.measurement.duration())},
+               {"instructions", instructions_of(run.root)},
+               {"host_utilization", run.measurement.host_utilization()},
+               {"host_io_bytes", run.measurement.host_io_bytes()}};
+  for (const auto& [name, number] : run.measurement.guest_metrics()) {
+    metrics[name] = std::visit([](auto value) { return Json(value); }, number);
+  }
+  return metrics;
+}
+
+template <class Read>
+Json counters_of(const RunRecord& run, Read read) {
+  std::map<std::string, std::uint64_t> totals;
+  for (const Component* top : run.root.children()) {
+    const std::string& name = top->config().name();
+    const std::string shown =
+        run.is_large && without_index(name) != name ? std::string(without_index(name)) + "*" : name;
+    top->for_each([&](const Component& block) {
+      if (block.counters().empty()) return;
+      const std::string prefix = shown + block.path().substr(name.size()) + ".";
+      for (const Counter* counter : block.counters()) totals[prefix + counter->name()] += read(*counter);
+    });
+  }
+  return totals;
+}
+
+Json config_of(const RunRecord& run) {
+  Json config = Json::object();
+  for (const SystemParam& param : run.params.all()) config[param.name] = param.value.text;
+  for (const Declaration& param : run.settings.params) config[param.path] = param.value;
+  return config;
+}
+
+void write_json(OutputFolder& folder, const std::string& name, const Json& json) {
+  folder.append(name, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+double seconds_of(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+}  // namespace
+
+void write_result(const RunRecord& run, OutputFolder& folder) {
+  if (!folder.enabled()) return;
+  Json result{{"format", kResultFormat},
+              {"status", status_name(run.outcome.status)},
+              {"end_time_ns", nanoseconds(run.outcome.time)},
+              {"metrics", metrics_of(run)},
+              {"counters", counters_of(run, [](const Counter& counter) { return counter.value(); })},
+              {"config", config_of(run)},
+              {"images", run.images},
+              {"outputs", folder.names()}};
+  if (run.measurement.marked()) {
+    result["region_counters"] =
+        counters_of(run, [&](const Counter& counter) { return run.measurement.during_region(counter); });
+  }
+  if (run.outcome.status != Status::ok) result["report"] = describe_outcome(run);
+  write_json(folder, "result.json", result);
+}
+
+void write_speed(const RunRecord& run, double wall_seconds, OutputFolder& folder) {
+  if (!folder.enabled()) return;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const double cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+  write_json(folder, "speed.json",
+             {{"wall_seconds", wall_seconds},
+              {"cpu_seconds", cpu_seconds},
+              {"peak_memory_bytes", usage.ru_maxrss * 1024},
+              {"mips", static_cast<double>(instructions_of(run.root)) / 1e6 / std::max(cpu_seconds, 1e-6)}});
+}
+
+}  // namespace weir

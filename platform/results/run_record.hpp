@@ -1,0 +1,48 @@
+#pragma once
+
+#include "config/system_params.hpp"
+#include "results/measurement.hpp"
+#include "results/output_folder.hpp"
+#include "tlm/simulation.hpp"
+
+namespace weir {
+
+// A finding in words.
+struct ReportLine {
+  std::string who;
+  std::string what;
+  std::string place;  // such as "in main, at pc 0x80000104"
+};
+
+// All that is known of a finished run.
+struct RunRecord {
+  const Component& root;
+  const Outcome& outcome;
+  const Measurement& measurement;
+  const SystemParams& params;
+  const Recorder& settings;
+  std::vector<ReportLine> report;
+  std::map<std::string, std::string> images;  // SHA-256 by name
+  // Past this many nodes, counters are summed over nodes of one name, as in host*.cpu0.instructions.
+  bool is_large;
+};
+
+// Retired by all the cores inside `root`.
+std::uint64_t instructions_of(const Component& root);
+
+inline constexpr std::size_t kMostNodesInDetail = 256;
+
+const char* status_name(Status status);
+int exit_code(Status status);
+
+// result.json: the same bytes for the same program, inputs and settings.
+void write_result(const RunRecord& run, OutputFolder& folder);
+
+// speed.json: what the run cost on this machine.
+void write_speed(const RunRecord& run, double wall_seconds, OutputFolder& folder);
+
+// For people: why the run ended, if it did not end well, and then its figures.
+std::string describe_outcome(const RunRecord& run);
+std::string summarize(const RunRecord& run);
+
+}  // namespace weir

@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <fmt/format.h>
+#include <span>
+
+#include "results/run_record.hpp"
+
+namespace weir {
+namespace {
+
+struct StatusFacts {
+  const char* name;
+  int exit_code;
+};
+
+// In the order of Status.
+constexpr std::array kStatusFacts{StatusFacts{"ok", 0},    StatusFacts{"failed", 1},
+                                  StatusFacts{"fault", 3}, StatusFacts{"deadlock", 4},
+                                  StatusFacts{"limit", 5}, StatusFacts{"interrupted", 130}};
+
+std::vector<const Component*> cores_of(const Component& root) {
+  std::vector<const Component*> cores;
+  root.for_each([&](const Component& block) {
+    const auto is_idle_time = [](const Counter* counter) { return counter->name() == std::string_view("idle_cycles"); };
+    if (std::any_of(block.counters().begin(), block.counters().end(), is_idle_time)) cores.push_back(&block);
+  });
+  return cores;
+}
+
+std::string with_commas(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
+  return digits;
+}
+
+std::string core_table(const RunRecord& run) {
+  constexpr std::size_t kMostRows = 12;
+  std::string table;
+  std::size_t rows = 0;
+  for (const Component* core : cores_of(run.root)) {
+    if (core->counter("instructions") == 0 || ++rows > kMostRows) continue;
+    std::vector<double> cycles;
+    double all = 0;
+    for (const char* use : kCycleUses) {
+      all += cycles.emplace_back(run.measurement.during_region(core->find_counter(std::string(use) + "_cycles")));
+    }
+    table += fmt::format("  {:<16}{:>15}", core->path(),
+                         with_commas(run.measurement.during_region(core->find_counter("instructions"))));
+    for (const double part : cycles) table += fmt::format("{:>8.1f}%", 100 * part / std::max(all, 1.0));
+    table += '\n';
+  }
+  if (rows > kMostRows) table += fmt::format("  and {} more cores\n", rows - kMostRows);
+  if (rows == 0) return "";
+  return fmt::format("\n  {:<16}{:>15}{:>9}{:>9}{:>9}{:>9}{:>9}\n", "core", "instructions", "busy", "cache", "buffer",
+                     "polling", "idle") +
+         table;
+}
+
+}  // namespace
+
+const char* status_name(Status status) { return kStatusFacts.at(static_cast<std::size_t>(status)).name; }
+
+int exit_code(Status status) { return kStatusFacts.at(static_cast<std::size_t>(status)).exit_code; }
+
+std::uint64_t instructions_of(const Component& root) {
+  std::uint64_t total = 0;
+  for (const Component* core : cores_of(root)) total += core->counter("instructions");
+  return total;
+}
+
+std::string describe_outcome(const RunRecord& run) {
+  constexpr std::size_t kMostLines = 40;
+  std::string text = fmt::format("{} at {}", status_name(run.outcome.status), rounded(run.outcome.time));
+  text += run.outcome.summary.empty() ? "\n" : ": " + run.outcome.summary + "\n";
+  const auto shown = std::span(run.report).first(std::min(kMostLines, run.report.size()));
+  std::size_t width = 0;
+  for (const ReportLine& line : shown) width = std::max(width, line.who.size());
+  for (const ReportLine& line : shown) {
+    text +=
+        fmt::format("  {:<{}}  {}{}\n", line.who, width, line.what, line.place.empty() ? "" : "  (" + line.place + ")");
+  }
+  if (run.report.size() > shown.size()) text += fmt::format("  and {} more\n", run.report.size() - shown.size());
+  return text;
+}
+
+std::string summarize(const RunRecord& run) {
+  const Measurement& measurement = run.measurement;
+  std::string text = measurement.marked() ? "In the measured region:\n" : "In the whole run:\n";
+  const auto add_row = [&](std::string_view name, const std::string& value) {
+    text += fmt::format("  {:<18}{}\n", std::string(name) + " ", value);
+  };
+  add_row("time", rounded(measurement.duration()));
+  add_row("host utilization", fmt::format("{:.1f}%", 100 * measurement.host_utilization()));
+  add_row("host traffic", with_commas(measurement.host_io_bytes()) + " bytes");
+  for (const auto& [name, number] : measurement.guest_metrics()) {
+    add_row(name, std::visit([](auto value) { return fmt::to_string(value); }, number));
+  }
+  return text + core_table(run);
+}
+
+}  // namespace weir

@@ -1,0 +1,173 @@
+#include "system/elf_image.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <gelf.h>
+#include <nettle/sha2.h>
+
+#include "config/paths.hpp"
+#include "cpu/cpu.hpp"
+#include "memory/ram.hpp"
+
+namespace weir {
+
+class ElfImage::Reader {
+ public:
+  explicit Reader(ElfImage& image) : image_(image) {}
+
+  void read() {
+    std::string& file = image_.file_;
+    if (!file.starts_with(ELFMAG)) throw image_.error(file.empty() ? "is empty" : "is not an ELF file");
+    elf_version(EV_CURRENT);
+    elf_.reset(elf_memory(file.data(), file.size()));
+    GElf_Ehdr header;
+    if (!elf_ || gelf_getehdr(elf_.get(), &header) == nullptr)
+      throw image_.error("is truncated or damaged: it has no whole ELF header");
+    if (header.e_machine != EM_RISCV || header.e_ident[EI_DATA] != ELFDATA2LSB) {
+      throw image_.error(fmt::format("is for another processor ({}), not RISC-V", machine_name(header.e_machine)));
+    }
+    if (header.e_type != ET_EXEC) throw image_.error("is not a statically linked executable");
+    image_.xlen_ = header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
+    image_.entry_ = header.e_entry;
+    need(header.e_phoff, std::uint64_t{header.e_phnum} * header.e_phentsize);
+    need(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
+    for (int i = 0; i < header.e_phnum; ++i) read_segment(i);
+    if (image_.segments_.empty()) throw image_.error("has nothing to load");
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) read_section(section);
+  }
+
+ private:
+  static std::string machine_name(unsigned machine) {
+    if (machine == EM_X86_64) return "x86-64";
+    if (machine == EM_AARCH64 || machine == EM_ARM) return "Arm";
+    return fmt::format("ELF machine {}", machine);
+  }
+
+  void need(std::uint64_t offset, std::uint64_t bytes) const {
+    const std::uint64_t size = image_.file_.size();
+    if (bytes != 0 && (offset > size || bytes > size - offset)) {
+      throw image_.error(
+          fmt::format("is truncated: it has {} bytes, but refers to {} at offset {}", size, bytes, offset));
+    }
+  }
+
+  void read_segment(int index) {
+    GElf_Phdr segment;
+    if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) throw image_.error("has a damaged program header");
+    if (segment.p_type == PT_INTERP) throw image_.error("is dynamically linked; build it for bare metal");
+    if (segment.p_type != PT_LOAD || segment.p_memsz == 0) return;
+    need(segment.p_offset, segment.p_filesz);
+    if (segment.p_filesz > segment.p_memsz) throw image_.error("has a segment with more bytes than room");
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(image_.file_.data());
+    image_.segments_.push_back(
+        {segment.p_paddr, segment.p_memsz, {bytes + (segment.p_filesz == 0 ? 0 : segment.p_offset), segment.p_filesz}});
+  }
+
+  void read_section(Elf_Scn* section) {
+    const GElf_Shdr header = header_of(section);
+    if (header.sh_type == SHT_SYMTAB) read_symbols(elf_getdata(section, nullptr), header);
+    if (header.sh_type == SHT_RELA && (header_of(elf_getscn(elf_.get(), header.sh_info)).sh_flags & SHF_ALLOC) != 0) {
+      read_relocations(elf_getdata(section, nullptr), elf_getdata(elf_getscn(elf_.get(), header.sh_link), nullptr));
+    }
+  }
+
+  static GElf_Shdr header_of(Elf_Scn* section) {
+    GElf_Shdr header{};
+    return gelf_getshdr(section, &header) != nullptr ? header : GElf_Shdr{};
+  }
+
+  void read_symbols(Elf_Data* data, const GElf_Shdr& table) {
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      const char* name = elf_strptr(elf_.get(), table.sh_link, symbol.st_name);
+      // Names that start with $ or .L are the assembler's.
+      if (name == nullptr || *name == '\0' || *name == '$' || *name == '.' || symbol.st_shndx == SHN_UNDEF) continue;
+      const int type = GELF_ST_TYPE(symbol.st_info);
+      const bool in_code = (header_of(elf_getscn(elf_.get(), symbol.st_shndx)).sh_flags & SHF_EXECINSTR) != 0;
+      image_.symbols_.push_back(
+          {name, symbol.st_value, symbol.st_size, type == STT_FUNC || (type == STT_NOTYPE && in_code)});
+    }
+  }
+
+  void read_relocations(Elf_Data* data, Elf_Data* symbols) {
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getrela(data, i, &relocation) != nullptr; ++i) {
+      if (gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) == nullptr) continue;
+      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS) continue;
+      image_.relocations_.push_back({relocation.r_offset, static_cast<std::uint32_t>(GELF_R_TYPE(relocation.r_info))});
+    }
+  }
+
+  ElfImage& image_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+};
+
+ElfImage::ElfImage(const Value& path)
+    : path_(resolve(path)), where_(path.where), file_(read_whole_file(path_, 512 << 20, where_)) {
+  Reader(*this).read();
+}
+
+std::string ElfImage::sha256() const {
+  sha256_ctx context;
+  std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
+  sha256_init(&context);
+  sha256_update(&context, file_.size(), reinterpret_cast<const std::uint8_t*>(file_.data()));
+  sha256_digest(&context, digest.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {
+  const auto found = std::find_if(symbols_.rbegin(), symbols_.rend(), [&](const Symbol& s) { return s.name == name; });
+  return found == symbols_.rend() ? std::nullopt : std::optional(found->address);
+}
+
+// A function with a size wins. Assembly labels have none, and reach up to the next symbol in their segment.
+std::string ElfImage::function_at(std::uint64_t address) const {
+  const Symbol* nearest = nullptr;
+  for (const Symbol& symbol : symbols_) {
+    if (!symbol.is_code || symbol.address > address) continue;
+    if (address - symbol.address < symbol.size) return symbol.name;
+    if (nearest == nullptr || symbol.address >= nearest->address) nearest = &symbol;
+  }
+  const bool reaches =
+      nearest != nullptr && nearest->size == 0 && !bytes_at(nearest->address, address - nearest->address + 1).empty();
+  return reaches ? nearest->name : "";
+}
+
+std::span<const std::uint8_t> ElfImage::bytes_at(std::uint64_t address, std::uint64_t count) const {
+  for (const Segment& segment : segments_) {
+    const std::uint64_t offset = address - segment.address;
+    if (offset <= segment.bytes.size() && count <= segment.bytes.size() - offset)
+      return segment.bytes.subspan(offset, count);
+  }
+  return {};
+}
+
+void ElfImage::check_runs_on(const Cpu& cpu) const {
+  if (cpu.isa().xlen() != xlen_)
+    throw error(fmt::format("is RV{} code, but {} is RV{}", xlen_, cpu.path(), cpu.isa().xlen()));
+}
+
+void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const {
+  for (Segment segment : segments_) {
+    // Without a link script, the linker puts the ELF headers in a page of their own just below the code.
+    const std::uint64_t below = segment.address < ram_base ? ram_base - segment.address : 0;
+    if (below <= segment.bytes.size() && static_cast<const void*>(segment.bytes.data()) == file_.data() &&
+        entry_ >= ram_base) {
+      segment = {segment.address + below, segment.size - below, segment.bytes.subspan(below)};
+    }
+    const std::uint64_t offset = segment.address - ram_base;
+    if (segment.address < ram_base || offset > usable_bytes || segment.size > usable_bytes - offset) {
+      throw error(fmt::format("does not fit: it needs {} bytes at {:#x}, but {} has {} bytes for it at {:#x}",
+                              segment.size, segment.address, ram.path(), usable_bytes, ram_base));
+    }
+    ram.load(offset, segment.bytes);
+  }
+}
+
+InputError ElfImage::error(const std::string& cause) const {
+  return {where_, fmt::format("'{}' {}", path_.string(), cause)};
+}
+
+}  // namespace weir

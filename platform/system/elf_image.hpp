@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+
+namespace weir {
+
+class Cpu;
+class Ram;
+
+// A RISC-V executable, checked and held in memory.
+class ElfImage {
+ public:
+  struct Segment {
+    std::uint64_t address;  // where it is loaded, which start-up code may copy it from
+    std::uint64_t size;     // the rest after `bytes` is zero
+    std::span<const std::uint8_t> bytes;
+  };
+
+  struct Relocation {
+    std::uint64_t address;
+    std::uint32_t type;
+  };
+
+  // Throws an InputError for a file that is missing, truncated or not a RISC-V executable.
+  explicit ElfImage(const Value& path);
+  ElfImage(const ElfImage&) = delete;
+  ElfImage& operator=(const ElfImage&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::string sha256() const;
+  unsigned xlen() const { return xlen_; }
+  std::uint64_t entry() const { return entry_; }
+  const std::vector<Segment>& segments() const { return segments_; }
+
+  // Those that --emit-relocs kept, against symbols that move with the image.
+  const std::vector<Relocation>& relocations() const { return relocations_; }
+
+  std::optional<std::uint64_t> symbol(std::string_view name) const;
+  // Empty if no function is there.
+  std::string function_at(std::uint64_t address) const;
+
+  // Empty unless all the bytes are in the file.
+  std::span<const std::uint8_t> bytes_at(std::uint64_t address, std::uint64_t count) const;
+
+  // Each throws through error().
+  void check_runs_on(const Cpu& cpu) const;
+  void load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const;
+
+  // "where: 'path' cause".
+  InputError error(const std::string& cause) const;
+
+ private:
+  struct Symbol {
+    std::string name;
+    std::uint64_t address;
+    std::uint64_t size;
+    bool is_code;
+  };
+
+  class Reader;
+
+  std::filesystem::path path_;
+  std::string where_;
+  std::string file_;
+  unsigned xlen_ = 0;
+  std::uint64_t entry_ = 0;
+  std::vector<Segment> segments_;
+  std::vector<Symbol> symbols_;
+  std::vector<Relocation> relocations_;
+};
+
+}  // namespace weir

@@ -1,0 +1,64 @@
+#include "system/environment.hpp"
+
+#include <fmt/format.h>
+
+#include "config/paths.hpp"
+
+namespace weir {
+
+const ElfImage& Environment::image(const Value& path) {
+  std::unique_ptr<ElfImage>& image = images_[resolve(path)];
+  if (!image) {
+    image = std::make_unique<ElfImage>(path);
+    images_in_order_.push_back(image.get());
+    outputs_.protect(image->path());
+  }
+  return *image;
+}
+
+// Named by file, not by path, so that a result does not depend on where things are installed.
+std::map<std::string, std::string> Environment::image_hashes() const {
+  std::map<std::string, std::string> hashes;
+  for (const ElfImage* image : images_in_order_) {
+    const std::string hash = image->sha256();
+    const std::string file = image->path().filename().string();
+    std::string name = file;
+    for (int copy = 2; hashes.try_emplace(name, hash).first->second != hash; ++copy)
+      name = fmt::format("{} ({})", file, copy);
+  }
+  return hashes;
+}
+
+void Environment::place(const Component& node, const ElfImage& image, std::int64_t bias) {
+  code_[node.path()].push_back({&image, bias});
+}
+
+ReportLine Environment::describe(const Finding& finding) const {
+  ReportLine line{finding.who != nullptr ? finding.who->path() : "", finding.what, ""};
+  const auto code = code_.find(line.who.substr(0, line.who.find('.')));
+  if (!finding.pc || code == code_.end()) return line;
+  for (const Placement& placement : code->second) {
+    const std::uint64_t linked = *finding.pc - placement.bias;
+    const std::string function = placement.image->function_at(linked);
+    if (function.empty()) continue;
+    line.place = fmt::format("in {}, at {:#x} of {}", function, linked, placement.image->path().filename().string());
+    return line;
+  }
+  line.place = fmt::format("at {:#x}, in no known function", *finding.pc);
+  return line;
+}
+
+void Environment::finish(Picos time) {
+  measurement_.finish(time);
+  for (const auto& action : at_end_) action();
+}
+
+void Environment::program_exited(const Component& who, int code) {
+  if (simulation_.ended()) return;
+  --programs_running_;
+  exit_code_ = code;
+  if (code != 0) simulation_.end(Status::failed, fmt::format("the program on {} returned {}", who.path(), code));
+  if (programs_running_ == 0) simulation_.end(Status::ok);
+}
+
+}  // namespace weir

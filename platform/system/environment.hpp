@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "net/packet.hpp"
+#include "results/run_record.hpp"
+#include "system/elf_image.hpp"
+
+namespace weir {
+
+// What lies outside the simulated machine: image files, the measurement, output files and the end of the run.
+class Environment {
+ public:
+  Environment(Simulation& simulation, std::optional<std::filesystem::path> output_folder)
+      : simulation_(simulation), measurement_(simulation), outputs_(std::move(output_folder)) {}
+
+  Simulation& simulation() const { return simulation_; }
+  Measurement& measurement() { return measurement_; }
+  OutputFolder& outputs() { return outputs_; }
+
+  // Each file is read once, however many nodes run it.
+  const ElfImage& image(const Value& path);
+  std::map<std::string, std::string> image_hashes() const;
+
+  // Says that `node` runs `image`, `bias` bytes above where it was linked, so that reports can name functions.
+  void place(const Component& node, const ElfImage& image, std::int64_t bias = 0);
+  ReportLine describe(const Finding& finding) const;
+
+  // The run ends when every program has, or at once when one fails.
+  void program_started() { ++programs_running_; }
+  void program_exited(const Component& who, int code);
+  bool programs_running() const { return programs_running_ != 0; }
+  // That of the program that failed, or 0.
+  int exit_code() const { return exit_code_; }
+
+  // For what must be written out when the run is over, however it ended.
+  void at_end(std::function<void()> action) { at_end_.push_back(std::move(action)); }
+  void finish(Picos time);
+
+  // Set by the system, which knows the network.
+  std::function<std::optional<NodeId>(const std::string& name)> find_node;
+  std::function<std::optional<NodeId>(NodeId from, NodeId to)> next_hop;
+
+ private:
+  struct Placement {
+    const ElfImage* image;
+    std::int64_t bias;
+  };
+
+  Simulation& simulation_;
+  Measurement measurement_;
+  OutputFolder outputs_;
+  std::map<std::filesystem::path, std::unique_ptr<ElfImage>> images_;
+  std::vector<const ElfImage*> images_in_order_;
+  std::map<std::string, std::vector<Placement>> code_;  // by node
+  std::vector<std::function<void()>> at_end_;
+  std::size_t programs_running_ = 0;
+  int exit_code_ = 0;
+};
+
+}  // namespace weir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "config/system_spec.hpp"
+#include "net/packet.hpp"
+#include "system/topology.hpp"
+
+namespace weir {
+
+// A system's nodes and links one by one, with counts, globs and the topology expanded.
+class Layout {
+ public:
+  struct Edge {
+    NodeId first;
+    NodeId second;
+    std::string where;
+    const std::vector<Setting>* settings = nullptr;
+  };
+
+  // `topology` may be null.
+  Layout(const SystemSpec& spec, const Topology* topology);
+
+  // By ID.
+  const std::vector<std::string>& names() const { return names_; }
+  const std::string& where(NodeId node) const { return places_[node]; }
+  const std::vector<Edge>& edges() const { return edges_; }
+
+  std::optional<NodeId> find(const std::string& name) const;
+
+  // A name, a glob or a name without its index. Throws if nothing matches.
+  std::vector<NodeId> matching(const Value& pattern) const;
+
+ private:
+  void add(const std::string& name, const std::string& where);
+  void add_topology(const SystemSpec& spec, const Topology& topology);
+  void add_links(const LinkSpec& link);
+
+  std::vector<std::string> names_;
+  std::vector<std::string> places_;
+  std::map<std::string, NodeId> ids_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace weir

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "net/port.hpp"
+#include "net/routing_table.hpp"
+#include "storage/volume.hpp"
+
+namespace weir {
+
+class Environment;
+
+// What a system file's `nodes` are made of. Construction reads parameters and builds hardware, but touches no file, so
+// that a model can be listed. The system then calls add_port() for each link, attach() and load().
+class Node : public Device {
+ public:
+  static constexpr const char* kKind = "node";
+  using Device::Device;
+
+  // A node with no ports stands alone; any other must have a link.
+  virtual std::size_t port_limit() const { return 0; }
+  virtual Port& add_port() { throw std::logic_error(path() + " has no ports"); }
+  virtual bool forwards() const { return false; }
+
+  // The MTU that this node needs of the whole network, if it has a say.
+  virtual const Param<Bytes>* mtu() const { return nullptr; }
+
+  // Only a node that forwards gets routes. They count its ports in the order of add_port().
+  virtual void attach(const Attachment& /*network*/, const RoutingTable& /*routes*/) {}
+
+  // Checks and loads its images, and starts its cores. Throws an InputError.
+  virtual void load(Environment& /*environment*/) {}
+
+  virtual Volume* volume() { return nullptr; }
+
+  // False for a wait that is normal when there is no work, and so says nothing about a deadlock.
+  virtual bool is_stuck(const Component& /*waiter*/) const { return true; }
+};
+
+}  // namespace weir

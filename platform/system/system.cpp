@@ -1,0 +1,153 @@
+#include "system/system.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace weir {
+
+System::System(SystemSpec spec, const Options& options)
+    : spec_(std::move(spec)),
+      record_all_(options.record_all),
+      environment_(simulation_, options.output_folder),
+      topology_(spec_.has_topology ? std::make_optional<Slot<Topology>>(
+                                         simulation_.child("topology").recorded_by(&recorder_), "single")
+                                   : std::nullopt),
+      layout_(spec_, topology_ ? &**topology_ : nullptr) {
+  for (const std::string& name : layout_.names()) nodes_.push_back(build<Node>(name, layout_.where(nodes_.size())));
+  build_links();
+  for (const NodeSpec& workload : spec_.workloads) {
+    if (layout_.find(workload.name))
+      throw InputError(workload.where, fmt::format("'{}' is also a node's name", workload.name));
+    workloads_.push_back(build<Workload>(workload.name, workload.where));
+  }
+  check_settings();
+  connect();
+
+  environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
+  environment_.next_hop = [this](NodeId from, NodeId to) { return graph_.next_hop(from, to); };
+  for (const Slot<Node>& node : nodes_) node->load(environment_);
+  for (const Slot<Workload>& workload : workloads_) workload->prepare(*this);
+}
+
+Config System::configure(const std::string& name) {
+  const Config config = simulation_.child(name);
+  const bool alike = last_configured_ && config.same_settings(*last_configured_) &&
+                     without_index(name) == without_index(last_configured_->name());
+  last_configured_ = config;
+  return alike && is_large() && !record_all_ ? config : config.recorded_by(&recorder_);
+}
+
+template <class Interface>
+Slot<Interface> System::build(const std::string& name, const std::string& where) {
+  const Config config = configure(name);
+  if (config.find("model").user == nullptr) {
+    std::vector<std::string> models;
+    for (const ModelEntry& entry : registered_models()) {
+      if (entry.kind == Interface::kKind) models.push_back(entry.name);
+    }
+    throw InputError(where, fmt::format("{} has no 'model'; the choices are {}", name, fmt::join(models, ", ")));
+  }
+  return {config, ""};
+}
+
+void System::build_links() {
+  for (const Layout::Edge& edge : layout_.edges()) {
+    const std::string name = fmt::format("link{}", links_.size());
+    for (Setting setting : edge.settings != nullptr ? *edge.settings : std::vector<Setting>()) {
+      setting.key.insert(setting.key.begin(), name);
+      spec_.settings.add(std::move(setting));
+    }
+    links_.emplace_back(configure(name), "serial");
+  }
+}
+
+void System::check_settings() const {
+  std::vector<std::string> names;
+  for (const Component* block : simulation_.children()) names.push_back(block->config().name());
+  spec_.settings.check_all_used(names);
+}
+
+void System::connect() {
+  const std::vector<std::string>& names = layout_.names();
+  for (const Slot<Node>& node : nodes_) graph_.add_node(node->forwards());
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const Layout::Edge& edge = layout_.edges()[i];
+    graph_.add_link(edge.first, edge.second);
+    for (const NodeId end : {edge.first, edge.second}) {
+      const std::size_t limit = nodes_[end]->port_limit();
+      if (graph_.degree(end) <= limit) continue;
+      throw InputError(edge.where,
+                       fmt::format("{} has more links than its {} port{}{}", names[end], limit, limit == 1 ? "" : "s",
+                                   nodes_[end]->forwards() ? fmt::format("; raise {}.ports", names[end]) : ""));
+    }
+    Port& first = nodes_[edge.first]->add_port();
+    Port::connect(first, nodes_[edge.second]->add_port(), *links_[i]);
+  }
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node]->port_limit() == 0 || graph_.degree(node) != 0) continue;
+    throw InputError(layout_.where(node), fmt::format("{} is not connected: add it to 'links'", names[node]));
+  }
+  if (!links_.empty()) {
+    const NodeId from = layout_.edges().front().first;
+    if (const std::optional<NodeId> lost = graph_.first_unreachable(from)) {
+      throw InputError(layout_.where(*lost), fmt::format("there is no route from {} to {}", names[from], names[*lost]));
+    }
+  }
+  graph_.compute_routes();
+  const std::uint32_t mtu = agree_on_mtu();
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    nodes_[node]->attach({static_cast<NodeId>(node), mtu, &names}, graph_.routes(node));
+  }
+}
+
+std::uint32_t System::agree_on_mtu() const {
+  const Node* first = nullptr;
+  for (const Slot<Node>& node : nodes_) {
+    if (node->mtu() == nullptr) continue;
+    if (first == nullptr) first = &*node;
+    if (**node->mtu() == **first->mtu()) continue;
+    (node->mtu()->is_set() ? node->mtu() : first->mtu())
+        ->reject(fmt::format("{} and {} differ, but a network has one MTU; set it on every switch", first->path(),
+                             node->path()));
+  }
+  return first == nullptr ? Attachment().mtu : (*first->mtu())->count;
+}
+
+std::vector<Volume*> System::volumes(const std::string& nodes) {
+  std::vector<Volume*> volumes;
+  for (const NodeId node : layout_.matching({nodes})) {
+    volumes.push_back(nodes_[node]->volume());
+    if (volumes.back() == nullptr) throw InputError(layout_.names()[node] + " has no disks");
+  }
+  return volumes;
+}
+
+bool System::is_stuck(const Finding& finding) const {
+  const Node* node = finding.who->enclosing<Node>();
+  return node == nullptr || node->is_stuck(*finding.who);
+}
+
+RunRecord System::run() {
+  outputs().create();
+  outcome_ = simulation_.run();
+  if (outcome_.status == Status::deadlock) {
+    std::erase_if(outcome_.findings, [this](const Finding& finding) { return !is_stuck(finding); });
+    if (outcome_.findings.empty() && !environment_.programs_running()) outcome_ = {Status::ok, outcome_.time, ""};
+  }
+  environment_.finish(outcome_.time);
+  for (const Slot<Workload>& workload : workloads_) workload->collect(*this);
+
+  std::vector<ReportLine> report;
+  for (const Finding& finding : outcome_.findings) report.push_back(environment_.describe(finding));
+  return {simulation_,
+          outcome_,
+          environment_.measurement(),
+          spec_.params,
+          recorder_,
+          std::move(report),
+          outputs().enabled() ? environment_.image_hashes() : std::map<std::string, std::string>(),
+          is_large()};
+}
+
+}  // namespace weir
