@@ -22,7 +22,9 @@ struct Frequency {
 class Clock {
  public:
   explicit constexpr Clock(Frequency rate)
-      : hertz_(rate.hertz), period_(kPicosPerSecond % hertz_ == 0 ? kPicosPerSecond / hertz_ : 0) {}
+      : hertz_(rate.hertz),
+        period_(kPicosPerSecond % hertz_ == 0 ? kPicosPerSecond / hertz_ : 0),
+        reciprocal_(period_ != 0 ? UINT64_MAX / period_ : 0) {}
 
   // The first picosecond by which `cycles` cycles have passed.
   constexpr Picos time_of(Cycles cycles) const {
@@ -33,7 +35,9 @@ class Clock {
   // The whole cycles that have passed by `time`.
   constexpr Cycles cycles_in(Picos time) const {
     const auto picos = static_cast<std::uint64_t>(time.count());
-    return period_ != 0 ? picos / period_ : static_cast<Cycles>(Wide{picos} * hertz_ / kPicosPerSecond);
+    if (period_ == 0) return static_cast<Cycles>(Wide{picos} * hertz_ / kPicosPerSecond);
+    const auto estimate = static_cast<Cycles>(Wide{picos} * reciprocal_ >> 64);  // short by one at most
+    return picos - estimate * period_ < period_ ? estimate : estimate + 1;
   }
 
   // The fewest cycles whose time_of() is at least `time`.
@@ -45,7 +49,8 @@ class Clock {
   using Wide = __uint128_t;
 
   std::uint64_t hertz_;
-  std::uint64_t period_;  // 0 if it is not whole
+  std::uint64_t period_;      // 0 if it is not whole
+  std::uint64_t reciprocal_;  // spares every cache miss a division
 };
 
 }  // namespace weir

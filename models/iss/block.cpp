@@ -28,34 +28,54 @@ bool accesses_data(const Instruction& instruction) {
   return kind == TimingClass::load || kind == TimingClass::store || kind == TimingClass::atomic;
 }
 
+// How far the block goes on from this instruction, or 0 if it ends here.
+size_t advance(const Instruction& instruction, const Isa& isa) {
+  const bool skips_ahead = instruction.opcode == Opcode::jal && instruction.rd == kSinkRegister &&
+                           instruction.imm > instruction.length && (isa.has(kC) || instruction.imm % 4 == 0);
+  if (skips_ahead) return instruction.imm;
+  return ends_block(instruction) ? 0 : instruction.length;
+}
+
 // Lays out a block's steps, keeping the running cost.
 class Layout {
  public:
-  Layout(std::vector<Op>& ops, const BlockRules& rules, Address pc, size_t bytes)
-      : ops_(ops), rules_(rules), pc_(pc), bytes_left_(bytes) {}
+  Layout(std::vector<Op>& ops, const BlockRules& rules, Address pc) : ops_(ops), rules_(rules), pc_(pc) {}
 
-  void add(const Instruction& instruction, InstructionCost cost) {
-    add_fetches(instruction.length);
+  // Adds the first of the instructions that remain.
+  void add(std::span<const Instruction> rest, InstructionCost cost) {
+    const Instruction& instruction = rest.front();
+    add_fetches(rest);
     const auto with = [&](unsigned cycles) {
-      // No instruction takes the block's total below one cycle, or a loop could run in no time.
+      // No way out of a block is free, or a loop could run in no time.
       const unsigned least = cycles_in(so_far_) == 0 ? 1 : 0;
       return so_far_ + make_tally(std::clamp(cycles, least, InstructionCost::kMost), 1, accesses_data(instruction));
     };
-    add_step(instruction).taken = with(cost.taken);
-    so_far_ = with(cost.straight);
-    pc_ = rules_.isa.wrap(pc_ + instruction.length);
-    bytes_left_ -= instruction.length;
+    if (instruction.opcode == Opcode::jal && rest.size() > 1) {
+      add_step({.opcode = Opcode::skip_ahead, .length = instruction.length, .bits = instruction.bits});
+      so_far_ = with(cost.taken);
+      pc_ = rules_.isa.wrap(pc_ + instruction.imm);
+    } else {
+      add_step(instruction).taken = with(cost.taken);
+      so_far_ = with(cost.straight);
+      pc_ = rules_.isa.wrap(pc_ + instruction.length);
+    }
     bytes_fetched_ -= instruction.length;
   }
 
   void finish() { add_step({.opcode = Opcode::end_block}); }
 
  private:
-  void add_fetches(size_t length) {
+  // A fetch covers what is left of its line, up to the next jump.
+  void add_fetches(std::span<const Instruction> rest) {
     const FastTables::Shape shape(rules_.fetch);
-    while (bytes_fetched_ < length) {
+    while (bytes_fetched_ < rest.front().length) {
+      size_t run = 0;
+      for (const Instruction& instruction : rest) {
+        run += instruction.length;
+        if (rules_.fetch.sets == 0 || instruction.opcode == Opcode::jal) break;
+      }
       const Address from = pc_ + bytes_fetched_;
-      const size_t wanted = (rules_.fetch.sets == 0 ? length : bytes_left_) - bytes_fetched_;
+      const size_t wanted = run - bytes_fetched_;
       const size_t bytes = std::min<size_t>(wanted, shape.line_of(from) + shape.line_bytes() - from);
       add_step({.opcode = Opcode::fetch_line,
                 .imm = static_cast<int32_t>(bytes_fetched_),
@@ -65,13 +85,13 @@ class Layout {
   }
 
   Op& add_step(const Instruction& instruction) {
-    return ops_.emplace_back(Op{handler_for(instruction.opcode, rules_.isa), instruction, pc_, so_far_});
+    return ops_.emplace_back(Op{handler_for(instruction.opcode, rules_), instruction, pc_, so_far_});
   }
 
   std::vector<Op>& ops_;
   const BlockRules& rules_;
   Address pc_;
-  size_t bytes_left_;
+
   size_t bytes_fetched_ = 0;  // Ahead of pc_.
   Tally so_far_ = 0;
 };
@@ -79,29 +99,30 @@ class Layout {
 }  // namespace
 
 Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& rules, const PipelineTiming& pipeline)
-    : key(key) {
+    : key(key), room(code.size()) {
   std::vector<Instruction> instructions;
-  std::span<const std::byte> rest = code;
-  do {
-    const size_t length = whole_instruction(rest);
-    ends_with_memory = length == 0;
-    if (ends_with_memory) break;
+  size_t end = 0;
+  for (size_t at = 0; at < code.size() && instructions.size() < kMostInstructions;) {
+    const size_t length = whole_instruction(code.subspan(at));
+    if (length == 0) break;
     uint32_t bits = 0;
-    std::memcpy(&bits, rest.data(), length);
+    std::memcpy(&bits, &code[at], length);
     instructions.push_back(decode(bits, rules.isa));
-    rest = rest.subspan(length);
-  } while (instructions.size() < kMostInstructions && !ends_block(instructions.back()));
-  bytes.assign(code.data(), rest.data());
+    end = at + length;
+    const size_t distance = advance(instructions.back(), rules.isa);
+    if (distance == 0) break;
+    at += distance;
+  }
+  bytes.assign(code.data(), code.data() + end);
 
   const std::vector<InstructionCost> costs = pipeline.schedule(instructions);
-  Layout layout(ops, rules, pc(), bytes.size());
-  for (size_t i = 0; i < instructions.size(); ++i) layout.add(instructions[i], costs.at(i));
+  Layout layout(ops, rules, pc());
+  for (size_t i = 0; i < instructions.size(); ++i) layout.add(std::span(instructions).subspan(i), costs.at(i));
   layout.finish();
 }
 
 bool Block::matches(std::span<const std::byte> code) const {
-  if (code.size() < bytes.size() || std::memcmp(code.data(), bytes.data(), bytes.size()) != 0) return false;
-  return !ends_with_memory || whole_instruction(code.subspan(bytes.size())) == 0;
+  return code.size() == room && std::memcmp(code.data(), bytes.data(), bytes.size()) == 0;
 }
 
 }  // namespace weir::iss

@@ -32,12 +32,15 @@ struct Op {
   Address next_pc() const { return this[1].pc; }
 };
 
+enum class EngineKind : uint8_t { interpreter, translator };
+
 // Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
 struct BlockRules {
   Isa isa;
   std::string pipeline;  // Its signature.
   SkipRule fetch;
   SkipRule data;
+  EngineKind engine;
 
   bool operator==(const BlockRules&) const = default;
 };
@@ -46,7 +49,7 @@ struct BlockRules {
 using BlockKey = uint64_t;
 constexpr BlockKey block_key(Address pc, Privilege privilege) { return pc | static_cast<BlockKey>(privilege); }
 
-// Consecutive instructions with one entry. A taken branch leaves the block, and one that is not taken stays in it.
+// Instructions with one entry. A branch that is not taken stays in the block, as does a short jump forwards.
 struct Block {
   static constexpr size_t kMostInstructions = 64;
   static constexpr size_t kMostBytes = 4 * kMostInstructions;
@@ -61,7 +64,7 @@ struct Block {
 
   BlockKey key;
   std::vector<std::byte> bytes;
-  bool ends_with_memory = false;
+  size_t room;  // The size of `code`.
   std::vector<Op> ops;
 };
 

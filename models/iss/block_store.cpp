@@ -5,23 +5,23 @@
 
 namespace weir::iss {
 
-std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules, EngineKind kind) {
+std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules) {
   static std::vector<std::weak_ptr<BlockStore>> stores;
   std::erase_if(stores, [](const auto& store) { return store.expired(); });
   for (const auto& candidate : stores) {
     auto store = candidate.lock();
-    if (store->rules_ == rules && store->kind_ == kind && !store->full()) return store;
+    if (store->rules_ == rules && !store->full()) return store;
   }
-  auto store = std::make_shared<BlockStore>(rules, kind);
+  auto store = std::make_shared<BlockStore>(rules);
   stores.push_back(store);
   return store;
 }
 
-BlockStore::BlockStore(BlockRules rules, EngineKind kind)
+BlockStore::BlockStore(BlockRules rules)
     : rules_(std::move(rules)),
-      kind_(kind),
-      engine_(kind == EngineKind::translator ? x86::make_translator(rules_, kCapacityInOps)
-                                             : std::make_unique<Interpreter>()) {}
+
+      engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, kCapacityInOps)
+                                                      : std::make_unique<Interpreter>()) {}
 
 const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
   // Bounds the search where a guest keeps generating code at one address.

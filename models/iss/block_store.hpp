@@ -15,9 +15,9 @@ class BlockStore {
   static constexpr size_t kCapacityInOps = 1 << 19;
 
   // The store that is in use for these rules, unless it is full.
-  static std::shared_ptr<BlockStore> shared(const BlockRules& rules, EngineKind kind);
+  static std::shared_ptr<BlockStore> shared(const BlockRules& rules);
 
-  BlockStore(BlockRules rules, EngineKind kind);
+  explicit BlockStore(BlockRules rules);
 
   // The engine's entry for the block that `code` starts with.
   const void* entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
@@ -32,7 +32,6 @@ class BlockStore {
   };
 
   BlockRules rules_;
-  EngineKind kind_;
   std::unique_ptr<Engine> engine_;
   std::deque<Version> versions_;
   std::unordered_map<BlockKey, const Version*> newest_;

@@ -4,8 +4,6 @@
 
 namespace weir::iss {
 
-enum class EngineKind : uint8_t { interpreter, translator };
-
 // Runs blocks for any number of harts that have the same BlockRules.
 class Engine {
  public:

@@ -20,10 +20,12 @@ struct FastTables {
   struct Shape {
     unsigned shift;
     unsigned slot_mask;
+    Address line_mask;
 
-    explicit Shape(SkipRule rule) : shift(rule.line_shift), slot_mask(std::clamp(rule.sets, 1U, kSlots) - 1) {}
-    Address line_bytes() const { return Address{1} << shift; }
-    Address line_of(Address address) const { return address & -line_bytes(); }
+    explicit Shape(SkipRule rule)
+        : shift(rule.line_shift), slot_mask(std::clamp(rule.sets, 1U, kSlots) - 1), line_mask(~Address{0} << shift) {}
+    Address line_bytes() const { return -line_mask; }
+    Address line_of(Address address) const { return address & line_mask; }
     unsigned slot_of(Address address) const { return address >> shift & slot_mask; }
   };
 
@@ -56,7 +58,7 @@ struct FastTables {
   template <size_t Bytes>
   std::byte* find(unsigned lane, Address address) {
     const DataSlot& slot = data[data_shape.slot_of(address)];
-    if (slot.tags[lane] == (address & (-data_shape.line_bytes() | (Bytes - 1)))) return host(address, slot.to_host);
+    if (slot.tags[lane] == (address & (data_shape.line_mask | (Bytes - 1)))) return host(address, slot.to_host);
     const Window& window = windows[lane];
     if (address - window.first >= window.starts[std::countr_zero(Bytes)]) return nullptr;
     ++uncached_accesses;

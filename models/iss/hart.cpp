@@ -10,11 +10,11 @@ namespace weir::iss {
 Hart::Hart(const Options& options, const PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment)
     : state(timing.fetch_rule(), timing.data_rule()),
       isa_(options.isa),
-      engine_kind_(options.engine),
+
       pipeline_(pipeline),
       timing_(timing),
       environment_(environment),
-      rules_{isa_, pipeline.signature(), timing.fetch_rule(), timing.data_rule()},
+      rules_{isa_, pipeline.signature(), timing.fetch_rule(), timing.data_rule(), options.engine},
       csrs_(state, isa_, environment, options.id),
       memory_(state, isa_, csrs_.pmp(), timing, environment) {}
 
@@ -69,7 +69,7 @@ void Hart::step() {
 
 // Only between blocks, since it may free the store that this hart's code is in.
 void Hart::forget_code() {
-  if (!store_ || store_->full()) store_ = BlockStore::shared(rules_, engine_kind_);
+  if (!store_ || store_->full()) store_ = BlockStore::shared(rules_);
   state.jumps.fill(store_->engine().vacant());
   code_is_stale_ = false;
 }

@@ -94,7 +94,7 @@ class Hart {
   bool is_semihosting_call(const Op* op);
 
   const Isa isa_;
-  const EngineKind engine_kind_;
+
   const PipelineTiming& pipeline_;
   MemoryTiming& timing_;
   Environment& environment_;

@@ -14,6 +14,7 @@ enum class Opcode : uint8_t {
 #undef WEIR_INSTRUCTION
   // Not instructions, but steps that a block holds between them.
   fetch_line,
+  skip_ahead,  // Stands for a `j` whose target is later in the same block.
   end_block,
 };
 
@@ -50,6 +51,7 @@ struct Instruction {
   int32_t imm = 0;  // For a CSR instruction, the register's number.
   uint32_t bits = 0;
 
+  bool is_real() const { return opcode <= Opcode::illegal; }
   TimingClass timing_class() const;
   // A CSR instruction that only sets or clears no bits is a pure read.
   bool writes_csr() const { return opcode == Opcode::csrrw || opcode == Opcode::csrrwi || (bits >> 15 & 31) != 0; }

@@ -5,23 +5,29 @@
 namespace weir::iss {
 namespace {
 
-template <typename X, auto Meaning>
+template <typename X, auto Meaning, bool GoesOn>
 [[gnu::flatten]] Next handle(Hart& hart, const Op* op) {
-  return (Step<X>{{{hart, op}}}.*Meaning)();
+  const Next next = (Step<X>{{{hart, op}}}.*Meaning)();
+  return GoesOn && next != nullptr ? next->run(hart, next) : next;
 }
 
-template <typename X>
+template <typename X, bool GoesOn>
 constexpr auto kHandlers = std::to_array<Handler>({
-#define WEIR_INSTRUCTION(name, ...) handle<X, &Step<X>::execute_##name>,
+#define WEIR_INSTRUCTION(name, ...) handle<X, &Step<X>::execute_##name, GoesOn>,
 #include "iss/instructions.def"
-    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(end_block)
+    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(skip_ahead) WEIR_INSTRUCTION(end_block)
 #undef WEIR_INSTRUCTION
 });
 
+template <typename X>
+Handler handler_of_width(Opcode opcode, EngineKind engine) {
+  return (engine == EngineKind::interpreter ? kHandlers<X, true> : kHandlers<X, false>)[static_cast<size_t>(opcode)];
+}
+
 }  // namespace
 
-Handler handler_for(Opcode opcode, const Isa& isa) {
-  return (isa.has(kRv64) ? kHandlers<uint64_t> : kHandlers<uint32_t>)[static_cast<size_t>(opcode)];
+Handler handler_for(Opcode opcode, const BlockRules& rules) {
+  return (rules.isa.has(kRv64) ? handler_of_width<uint64_t> : handler_of_width<uint32_t>)(opcode, rules.engine);
 }
 
 void Interpreter::run(Hart& hart) {

@@ -5,7 +5,8 @@
 namespace weir::iss {
 
 // The function that gives an opcode its meaning. The translator calls the same ones for what it does not emit.
-Handler handler_for(Opcode opcode, const Isa& isa);
+// In the interpreter's blocks it goes on to call the next step's, which gives each opcode a jump of its own to predict.
+Handler handler_for(Opcode opcode, const BlockRules& rules);
 
 inline void interpret(Hart& hart, const Block& block) {
   for (Next op = block.ops.data(); op != nullptr;) op = op->run(hart, op);

@@ -15,19 +15,6 @@ std::span<std::byte> low_bytes(uint64_t& value, unsigned count) {
   return {reinterpret_cast<std::byte*>(&value), count};
 }
 
-// Much faster than a call to memcpy with a variable size.
-void copy_small(std::byte* to, const std::byte* from, size_t bytes) {
-  // clang-format off
-  switch (bytes) {
-    case 1: std::memcpy(to, from, 1); break;
-    case 2: std::memcpy(to, from, 2); break;
-    case 4: std::memcpy(to, from, 4); break;
-    case 8: std::memcpy(to, from, 8); break;
-    default: std::memcpy(to, from, bytes);
-  }
-  // clang-format on
-}
-
 }  // namespace
 
 MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment)
@@ -41,12 +28,12 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
 
 // ---- Instructions
 
-[[gnu::flatten]] Completion MemoryUnit::load(Address address, unsigned bytes, uint64_t& value) {
+Completion MemoryUnit::load(Address address, unsigned bytes, uint64_t& value) {
   value = 0;
   return retire(transfer(AccessKind::load, address, low_bytes(value, bytes)));
 }
 
-[[gnu::flatten]] Completion MemoryUnit::store(Address address, unsigned bytes, uint64_t value) {
+Completion MemoryUnit::store(Address address, unsigned bytes, uint64_t value) {
   return retire(transfer(AccessKind::store, address, low_bytes(value, bytes)));
 }
 
@@ -119,8 +106,7 @@ Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<st
 }
 
 // Memory takes it a line at a time. Devices, and the edges of regions, get naturally aligned pieces.
-[[gnu::noinline]] Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address,
-                                                             std::span<std::byte> data) {
+Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address, std::span<std::byte> data) {
   const Reach* whole = reach_for(access, AddressRange::of(address, data.size()));
   const bool in_memory = whole != nullptr;
   if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, timing_.misaligned_cycles());
@@ -152,13 +138,13 @@ Completion MemoryUnit::transfer_piece(AccessKind access, Address address, std::s
 }
 
 void MemoryUnit::load_from(const Reach& reach, Address address, std::span<std::byte> data) {
-  copy_small(data.data(), FastTables::host(address, reach.to_host), data.size());
+  std::memcpy(data.data(), FastTables::host(address, reach.to_host), data.size());
   charge_and_admit(reach, AccessKind::load, AddressRange::of(address, data.size()), reach.range);
 }
 
 void MemoryUnit::store_to(const Reach& reach, Address address, std::span<const std::byte> data) {
   const AddressRange bytes = AddressRange::of(address, data.size());
-  copy_small(FastTables::host(address, reach.to_host), data.data(), data.size());
+  std::memcpy(FastTables::host(address, reach.to_host), data.data(), data.size());
 
   AddressRange unseen = reach.range;
   if (reach.ram != nullptr && reach.ram->has_reservations()) {
@@ -202,12 +188,12 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   }
 
   FastTables::DataSlot& slot = tables.claim_data(bytes.first);
-  if (data_rule_.sets == 0 || !unseen.contains(AddressRange::of(slot.line, tables.data_shape.line_bytes()))) return;
-  slot.to_host = reach.to_host;
-  slot.tags[lane] = slot.line;
-  if (access == AccessKind::store && charge.settled && (reach.permissions & permission(AccessKind::load)) != 0) {
-    slot.tags[FastTables::lane(state_.privilege, AccessKind::load)] = slot.line;
-  }
+  const FastTables::Shape shape = tables.data_shape;
+  if (!unseen.contains(AddressRange::of(slot.line, shape.line_bytes()))) return;
+  admit(slot, lane, reach.to_host, charge);
+  if (data_rule_.is_free) return;
+  const Address first = shape.line_of(unseen.first + shape.line_bytes() - 1);
+  plain_ram_[lane] = {first, shape.line_of(unseen.last + 1) - first, reach.to_host};
 }
 
 // ---- Code
@@ -266,7 +252,7 @@ const Region* MemoryUnit::region_at(Address address, AccessKind access) {
   return &regions_.back();
 }
 
-[[gnu::noinline]] bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
+bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
   fault_address_ = bytes.first;
   const Pmp::Verdict verdict = pmp_.check(bytes.first, data_privilege());
   return (verdict.permissions & permission(access)) != 0 && verdict.range.contains(bytes);
@@ -282,7 +268,7 @@ const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange b
   return known.uncached.allows(access, bytes) ? &known.uncached : find_reach(access, bytes);
 }
 
-[[gnu::noinline]] const MemoryUnit::Reach* MemoryUnit::find_reach(AccessKind access, AddressRange bytes) {
+const MemoryUnit::Reach* MemoryUnit::find_reach(AccessKind access, AddressRange bytes) {
   const Region* region = region_at(bytes.first, access);
   if (region == nullptr) return nullptr;
   const Privilege privilege = access == AccessKind::fetch ? state_.privilege : data_privilege();
@@ -330,6 +316,7 @@ bool MemoryUnit::revoke(AddressRange range) {
 
 void MemoryUnit::protection_changed() {
   reaches_ = {};
+  plain_ram_ = {};
   state_.tables.drop_all();
 }
 
@@ -356,6 +343,9 @@ void MemoryUnit::lose_reservation(Picos when) {
 }
 
 void MemoryUnit::withhold(AddressRange host) {
+  for (const Privilege privilege : {Privilege::machine, Privilege::user}) {
+    plain_ram_[FastTables::lane(privilege, AccessKind::store)] = {};
+  }
   for (const Region& region : regions_) {
     const AddressRange guest = region.guest_range(host);
     if (!guest.empty()) state_.tables.drop_stores(guest);

@@ -16,6 +16,30 @@ class MemoryUnit {
  public:
   MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment);
 
+  // A load or store that the fast tables could not serve, packed so that translated code passes it as a constant.
+  struct Miss {
+    Miss(const Op& op, unsigned lane, unsigned bytes) : cycle(cycles_in(op.before)), lane(lane), bytes(bytes) {}
+
+    uint32_t cycle;  // Within its block.
+    uint16_t lane;
+    uint16_t bytes;
+  };
+
+  // The usual miss, which concerns the timing model alone: charges for it, and says where the data is. Otherwise
+  // it does nothing and returns null.
+  std::byte* refill(Address address, Miss miss) {
+    const PlainRam& ram = plain_ram_[miss.lane];
+    if (address - ram.first >= ram.bytes || (address & (miss.bytes - 1)) != 0) return nullptr;
+    std::byte* const host = FastTables::host(address, ram.to_host);
+    __builtin_prefetch(host);
+    const auto access = static_cast<AccessKind>(miss.lane & 1);
+    const Charge charge =
+        timing_.access(access, address, miss.bytes, state_.meter.cycles() + miss.cycle, state_.tables);
+    if (charge.stall != 0) state_.meter.spend(Activity::cache_stall, charge.stall);
+    admit(state_.tables.claim_data(address), miss.lane, ram.to_host, charge);
+    return host;
+  }
+
   // For the hart's instructions. Values are zero-extended, and atomic operations aligned.
   Completion load(Address address, unsigned bytes, uint64_t& value);
   Completion store(Address address, unsigned bytes, uint64_t value);
@@ -68,6 +92,13 @@ class MemoryUnit {
     Reach code, ram, uncached;
   };
 
+  // Whole lines of RAM that one lane may use with no further check.
+  struct PlainRam {
+    Address first = 0;
+    uint64_t bytes = 0;
+    uintptr_t to_host = 0;
+  };
+
   struct Reservation {
     AddressRange bytes;
     uint64_t value;
@@ -87,6 +118,12 @@ class MemoryUnit {
   void load_from(const Reach& reach, Address address, std::span<std::byte> data);
   void store_to(const Reach& reach, Address address, std::span<const std::byte> data);
   void charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen);
+  void admit(FastTables::DataSlot& slot, unsigned lane, uintptr_t to_host, Charge charge) const {
+    if (data_rule_.sets == 0) return;
+    slot.to_host = to_host;
+    slot.tags[lane] = slot.line;
+    if (charge.settled) slot.tags[lane & ~1U] = slot.line;  // RAM that may be stored to may be loaded from.
+  }
   Completion retire(Completion completion);
 
   State& state_;
@@ -97,7 +134,8 @@ class MemoryUnit {
   const SkipRule fetch_rule_;
   const SkipRule data_rule_;
 
-  std::array<Reaches, 2> reaches_;  // By privilege.
+  std::array<Reaches, 2> reaches_;     // By privilege.
+  std::array<PlainRam, 4> plain_ram_;  // By lane.
   std::vector<Region> regions_;
   std::vector<AddressRange> watches_;
   std::optional<Reservation> reservation_;

@@ -16,6 +16,7 @@ class NoCache final : public Cache {
   using Cache::Cache;
 
   Reply access(Request request, Cycles now) override { return next().access(request, now); }
+  Level& entry() override { return next(); }
   iss::SkipRule skip_rule() const override { return {.sets = 0}; }
 };
 
@@ -42,30 +43,16 @@ class SetAssociative final : public Cache {
   }
 
   Reply access(Request request, Cycles now) override {
+    if (request.kind == Kind::write_back) return take_write_back(request, now);
+    ++seen_;
+    now += *hit_cycles_;
     const std::uint64_t number = request.address >> line_shift_;
     Line* const set = set_of(number);
-    Line* found = set;
-    Line* const last = set + *ways_ - 1;
-    while (found != last && found->number != number) ++found;
-
-    Reply reply{now + *hit_cycles_, now + *hit_cycles_};
-    if (request.kind == Kind::write_back) {
-      if (found->number != number) return next().access(request, now);
-      found->dirty = true;
-      return reply;
-    }
-
-    Line line = *found;
-    if (line.number != number) {
-      ++(request.kind == Kind::prefetch ? prefetches_ : misses_);
-      reply.accepted = replace(line, number, reply.accepted);
-    }
-    ++seen_;
-    line.dirty |= request.kind == Kind::write;
-    for (; found != set; --found) found[0] = found[-1];
-    *set = line;
-    reply.ready = std::max<Cycles>(reply.ready, line.ready);
-    return reply;
+    // Brings the line to the front, or else the least recently used one.
+    for (unsigned way = 1; way < *ways_ && set->number != number; ++way) std::swap(set[0], set[way]);
+    if (set->number != number) return replace(*set, number, request.kind, now);
+    if (request.kind == Kind::write) set->state |= kDirty;
+    return {now, std::max(now, set->state & ~kDirty)};
   }
 
   iss::SkipRule skip_rule() const override {
@@ -84,29 +71,41 @@ class SetAssociative final : public Cache {
   }
 
  private:
+  static constexpr std::uint64_t kDirty = std::uint64_t{1} << 63;
+
   struct Line {
     std::uint64_t number = ~std::uint64_t{0};
-    Cycles ready : 63 = 0;
-    bool dirty : 1 = false;
+    std::uint64_t state = 0;  // The cycle in which its data arrives, and kDirty.
   };
 
   // Most recently used first.
   Line* set_of(std::uint64_t number) { return &lines_[(number & (sets_ - 1)) * *ways_]; }
 
-  // Returns when the miss could be sent.
-  Cycles replace(Line& line, std::uint64_t number, Cycles now) {
+  // It takes no line of its own, and does not count as a use.
+  [[gnu::noinline]] Reply take_write_back(Request request, Cycles now) {
+    const std::uint64_t number = request.address >> line_shift_;
+    for (Line& line : std::span(set_of(number), *ways_)) {
+      if (line.number != number) continue;
+      line.state |= kDirty;
+      return {now, now};
+    }
+    return next().access(request, now);
+  }
+
+  [[gnu::noinline]] Reply replace(Line& line, std::uint64_t number, Kind kind, Cycles now) {
+    ++(kind == Kind::prefetch ? prefetches_ : misses_);
     const auto bytes = static_cast<std::uint32_t>(line_->count);
     // Misses retire in order, so the oldest is the one to wait for.
     Cycles& oldest = in_flight_[next_miss_];
     next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
     const Cycles sent = std::max(now, oldest);
     oldest = next().access({number << line_shift_, bytes, Kind::read}, sent).ready;
-    if (line.dirty) {
+    if ((line.state & kDirty) != 0) {
       ++write_backs_;
       next().access({line.number << line_shift_, bytes, Kind::write_back}, sent);
     }
-    line = {number, oldest, false};
-    return sent;
+    line = {number, oldest | (kind == Kind::write ? kDirty : 0)};
+    return {sent, oldest};
   }
 
   using Count = Param<std::uint32_t>;

@@ -7,7 +7,7 @@
 namespace weir {
 
 // Holds tags only: the data is always in RAM.
-class Cache : public Component, public Level {
+class Cache : public Level, public Component {
  public:
   static constexpr const char* kKind = "cache";
   using Component::Component;
@@ -18,6 +18,8 @@ class Cache : public Component, public Level {
     accesses_ = std::move(accesses);
   }
 
+  // What the level above should call, which for a cache that only passes requests on is not itself.
+  virtual Level& entry() { return *this; }
   // Matters in a first-level cache only.
   virtual iss::SkipRule skip_rule() const = 0;
   virtual Cycles misaligned_cycles() const { return 0; }

@@ -8,10 +8,11 @@ Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, c
       l2_(core, "l2", "none"),
       tlb_(core, "tlb", "none"),
       rams_(clock) {
-  icache_->connect(*l2_, fetches);
-  dcache_->connect(*l2_, data_accesses);
   l2_->connect(rams_);
-  tlb_->connect(*l2_, fetches, data_accesses);
+  icache_->connect(l2_->entry(), fetches);
+  dcache_->connect(l2_->entry(), data_accesses);
+
+  tlb_->connect(l2_->entry(), fetches, data_accesses);
 }
 
 void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model) {
@@ -44,10 +45,8 @@ void Hierarchy::invalidate(iss::AddressRange range) {
 
 Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
   // The page table has no address of its own, and is taken to be in the RAM that the core used first.
-  const Mapping* found = &mappings.front();
-  for (const Mapping& mapping : mappings) {
-    if (mapping.range.contains(request.address)) found = &mapping;
-  }
+  const Mapping* found = &mappings.back();
+  while (found != mappings.data() && !found->range.contains(request.address)) --found;
   const bool is_write = request.kind == Kind::write || request.kind == Kind::write_back;
   const Picos when = clock.time_of(now);
   const MemoryModel::Transfer transfer =

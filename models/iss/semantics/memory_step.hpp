@@ -18,7 +18,7 @@ struct MemoryStep {
   // Reads a T, converts it to a Result, and sets the `Fill` bits above that.
   template <typename T, typename Result, uint64_t Fill = 0>
   Next load_from(Address address) const {
-    const std::byte* host = hart.state.tables.find<sizeof(T)>(lane(AccessKind::load), address);
+    const std::byte* host = find<sizeof(T)>(AccessKind::load, address);
     if (host == nullptr) return load_slowly<T, Result, Fill>(hart, op, address);
     T value;
     std::memcpy(&value, host, sizeof value);
@@ -28,7 +28,7 @@ struct MemoryStep {
 
   template <typename T>
   Next store_to(Address address) const {
-    std::byte* host = hart.state.tables.find<sizeof(T)>(lane(AccessKind::store), address);
+    std::byte* host = find<sizeof(T)>(AccessKind::store, address);
     if (host == nullptr) return store_slowly(hart, op, address, sizeof(T));
     const auto value = static_cast<T>(rs2());
     std::memcpy(host, &value, sizeof value);
@@ -63,13 +63,25 @@ struct MemoryStep {
   }
 
  private:
-  unsigned lane(AccessKind access) const { return FastTables::lane(hart.state.privilege, access); }
+  template <size_t Bytes>
+  std::byte* find(AccessKind access, Address address) const {
+    return hart.state.tables.find<Bytes>(FastTables::lane(hart.state.privilege, access), address);
+  }
+
+  static std::byte* refill(Hart& hart, const Op* op, AccessKind access, Address address, unsigned bytes) {
+    return hart.memory().refill(address, {*op, FastTables::lane(hart.state.privilege, access), bytes});
+  }
 
   // Static and out of line, so that the fast paths need no stack frame.
   template <typename T, typename Result, uint64_t Fill>
   [[gnu::noinline]] static Next load_slowly(Hart& hart, const Op* op, Address address) {
     uint64_t value = 0;
-    const Completion completion = hart.begin_access(op).load(address, sizeof(T), value);
+    Completion completion = Completion::done;
+    if (const std::byte* host = refill(hart, op, AccessKind::load, address, sizeof(T))) {
+      std::memcpy(&value, host, sizeof(T));
+    } else {
+      completion = hart.begin_access(op).load(address, sizeof(T), value);
+    }
     if (completion != Completion::done) return hart.abandon(op, completion, Exception::load_fault);
     MemoryStep{hart, op}.rd() = static_cast<Result>(static_cast<T>(value)) | Fill;
     return hart.proceed(op);

@@ -57,6 +57,7 @@ struct Step : FloatStep {
   Next execute_fetch_line() const {
     return hart.state.tables.may_fetch(hart.state.privilege, pc() + imm()) ? op + 1 : hart.fetch(op);
   }
+  Next execute_skip_ahead() const { return op + 1; }
   Next execute_end_block() const { return hart.leave(op->before, op->pc); }
 };
 

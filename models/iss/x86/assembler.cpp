@@ -7,45 +7,33 @@
 namespace weir::iss::x86 {
 namespace {
 
-struct Pin {
-  unsigned guest;
-  int host;
-};
-
-constexpr auto kPins = std::to_array<Pin>({{6, Operand::R14},     // t1
-                                           {8, Operand::R13},     // s0
-                                           {9, Operand::R12},     // s1
-                                           {10, Operand::R8},     // a0
-                                           {11, Operand::R9},     // a1
-                                           {12, Operand::RBX},    // a2
-                                           {13, Operand::RDX},    // a3
-                                           {14, Operand::RSI},    // a4
-                                           {15, Operand::RDI},    // a5
-                                           {16, Operand::R10},    // a6
-                                           {17, Operand::R11}});  // a7
-
 constexpr size_t kLive = offsetof(State, meter) + offsetof(Meter, live);
 
 }  // namespace
 
-Assembler::Assembler(void* memory, size_t bytes, Fallback fallback) : CodeGenerator(bytes, memory) {
+Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
+    : CodeGenerator(bytes, memory), callbacks_(callbacks) {
   setDefaultJmpNEAR(true);
-  for (unsigned guest = 0; guest < kRegisterCount; ++guest) {
-    for (const unsigned bits : {32, 64}) {
-      hosts_.push_back(is_pinned(guest) ? pinned(guest, bits) : Reg32e(rax));
-      homes_.push_back((bits == 32 ? dword : qword)[home_of(guest)]);
-    }
+  for (const int bits : {32, 64}) {
+    for (int host = 0; host < 16; ++host) hosts_.emplace_back(host, bits);
+    for (unsigned guest = 0; guest < kRegisterCount; ++guest)
+      homes_.push_back(Xbyak::AddressFrame(bits)[home_of(guest)]);
   }
-  const std::array preserved{rbx, rbp, r12, r13, r14, r15};
-  Label dispatch;
+  emit_enter_and_leave();
+  emit_refill();
+  interpret_without_loans_ = emit_interpret();
+}
 
-  // The context is the top of the stack, which stays aligned for calls.
+// Under translated code, the context is the top of the stack, which is aligned for calls.
+void Assembler::emit_enter_and_leave() {
+  const std::array preserved{rbx, rbp, r12, r13, r14, r15};
   enter = getCurr<Entry>();
   for (const Reg64& host : preserved) push(host);
   push(rsi);
   lea(rbp, ptr[rdi + kStateBias]);
   restore_hart();
-  L(dispatch);
+
+  dispatch_ = getCurr();
   movzx(eax, byte[in_state(offsetof(State, privilege))]);
   or_(rax, qword[in_state(offsetof(State, pc))]);
   test(r15, r15);
@@ -61,13 +49,15 @@ Assembler::Assembler(void* memory, size_t bytes, Fallback fallback) : CodeGenera
   pop(rsi);
   for (auto host = preserved.rbegin(); host != preserved.rend(); ++host) pop(*host);
   ret();
+}
 
-  align(32);
-  interpret = getCurr();
+const void* Assembler::emit_interpret() {
+  align(16);
+  const void* start = getCurr();
   save_hart();
   mov(rdi, qword[rsp + 8]);
   mov(rsi, rax);
-  mov(rax, reinterpret_cast<uintptr_t>(fallback));
+  mov(rax, reinterpret_cast<uintptr_t>(callbacks_.interpret));
   push(rax);
   call(rax);
   pop(rcx);
@@ -78,33 +68,70 @@ Assembler::Assembler(void* memory, size_t bytes, Fallback fallback) : CodeGenera
   ret();
   L(left);
   pop(rcx);
-  jmp(dispatch);
+  give_registers_back();
+  jmp(dispatch_);
+  return start;
 }
 
-int Assembler::host_index(unsigned guest) {
-  for (const Pin& pin : kPins) {
-    if (pin.guest == guest) return pin.host;
-  }
-  return -1;
+// Nothing can look at the guest's registers meanwhile, so they need only survive the call.
+void Assembler::emit_refill() {
+  const std::array saved{rdx, rsi, rdi, r8, r9, r10, r11, rax, rax};  // The second rax aligns the stack.
+  align(16);
+  refill = getCurr();
+  for (const Reg64& host : saved) push(host);
+  mov(qword[in_state(kLive)], r15);
+  mov(rdi, qword[rsp + 8 * (saved.size() + 1)]);
+  mov(rsi, rax);
+  mov(rdx, rcx);
+  mov(rax, reinterpret_cast<uintptr_t>(callbacks_.refill));
+  call(rax);
+  mov(rcx, rax);
+  mov(r15, qword[in_state(kLive)]);
+  sub(rcx, qword[rsp]);
+  test(rax, rax);
+  for (auto host = saved.rbegin(); host != saved.rend(); ++host) pop(*host);
+  ret();
 }
 
 void Assembler::save_hart() {
-  for (const Pin& pin : kPins) mov(qword[home_of(pin.guest)], Reg64(pin.host));
+  for (unsigned guest = 0; guest < kFirstFloatRegister; ++guest) {
+    if (is_pinned(guest)) mov(qword[home_of(guest)], source(guest, 64));
+  }
   mov(qword[in_state(kLive)], r15);
 }
 
 void Assembler::restore_hart() {
-  for (const Pin& pin : kPins) mov(Reg64(pin.host), qword[home_of(pin.guest)]);
+  for (unsigned guest = 0; guest < kFirstFloatRegister; ++guest) {
+    if (is_pinned(guest)) mov(source(guest, 64), qword[home_of(guest)]);
+  }
   mov(r15, qword[in_state(kLive)]);
 }
 
+void Assembler::use(RegisterMap map) {
+  map_ = std::move(map);
+  interpret = map_.loans().empty() ? interpret_without_loans_ : emit_interpret();
+}
+
+void Assembler::borrow_registers() {
+  for (const RegisterMap::Loan& loan : map_.loans()) exchange(Reg64(loan.host), loan.lender, loan.borrower);
+}
+
+void Assembler::give_registers_back() {
+  for (const RegisterMap::Loan& loan : map_.loans()) exchange(Reg64(loan.host), loan.borrower, loan.lender);
+}
+
+void Assembler::exchange(const Reg64& host, unsigned outgoing, unsigned incoming) {
+  mov(qword[home_of(outgoing)], host);
+  mov(host, qword[home_of(incoming)]);
+}
+
 const Operand& Assembler::source(unsigned guest, unsigned bits) const {
-  const size_t index = 2 * guest + bits / 64;
-  return is_pinned(guest) ? static_cast<const Operand&>(hosts_[index]) : homes_[index];
+  if (is_pinned(guest)) return hosts_[bits / 64 * 16 + map_.host_of(guest)];
+  return homes_[bits / 64 * kRegisterCount + guest];
 }
 
 Reg32e Assembler::in_register(unsigned guest, unsigned bits, const Reg64& scratch) {
-  const Reg32e host = is_pinned(guest) ? pinned(guest, bits) : sized(scratch, bits);
+  const Reg32e host = own_or(guest, bits, scratch);
   copy(host, guest);
   return host;
 }
@@ -112,13 +139,13 @@ Reg32e Assembler::in_register(unsigned guest, unsigned bits, const Reg64& scratc
 void Assembler::copy(const Reg32e& to, unsigned guest) {
   if (guest == 0) {
     mov(to.cvt32(), 0);
-  } else if (host_index(guest) != to.getIdx()) {
+  } else if (map_.host_of(guest) != to.getIdx()) {
     mov(to, source(guest, to.getBit()));
   }
 }
 
 void Assembler::set(unsigned guest, const Xbyak::Reg& value) {
-  if (host_index(guest) != value.getIdx() && guest != kSinkRegister) mov(source(guest, 64), value.cvt64());
+  if (map_.host_of(guest) != value.getIdx() && guest != kSinkRegister) mov(source(guest, 64), value.cvt64());
 }
 
 void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratch) {

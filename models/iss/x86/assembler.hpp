@@ -5,7 +5,8 @@
 #include <vector>
 #include <xbyak/xbyak.h>
 
-#include "iss/state.hpp"
+#include "iss/memory_unit.hpp"
+#include "iss/x86/register_map.hpp"
 
 namespace weir::iss::x86 {
 
@@ -18,35 +19,40 @@ using Xbyak::Reg64;
 //   rbp       its State
 //   r15       Meter::live
 //   rax, rcx  scratch; on entry to a block, rax holds the BlockKey that is wanted
-//   the rest  the guest registers that compilers use most. Every block keeps the same ones, so chaining moves nothing.
+//   the rest  guest registers, as the RegisterMap says; a guest register that is not pinned is in its home in State
 class Assembler : public Xbyak::CodeGenerator {
  public:
-  // Runs the Op in rax through the interpreter. Returns only if the block goes on.
-  using Fallback = Next (*)(void* context, const Op* op);
+  // The C++ that translated code calls, with the context that `enter` was given.
+  struct Callbacks {
+    Next (*interpret)(void* context, const Op* op);
+    std::byte* (*refill)(void* context, Address address, MemoryUnit::Miss miss);
+  };
   using Entry = void (*)(State* state, void* context);
 
-  Assembler(void* memory, size_t bytes, Fallback fallback);
+  Assembler(void* memory, size_t bytes, Callbacks callbacks);
 
-  // Shared routines.
+  // Routines. The last two are to be called.
   Entry enter = nullptr;
   const void* leave = nullptr;      // Returns from `enter` with the PC taken from rax.
-  const void* interpret = nullptr;  // To be called, with an Op in rax.
+  const void* interpret = nullptr;  // Runs the Op in rax, and returns only if the block goes on.
+  const void* refill = nullptr;     // For the address in rax and the Miss in rcx: sets ZF, or rcx to its host offset.
+
+  // Before each block. Its code must then borrow the map's registers, and give them back before it jumps away.
+  void use(RegisterMap map);
+  void borrow_registers();
+  void give_registers_back();
 
   Xbyak::RegExp in_state(size_t offset) const { return rbp + offset - kStateBias; }
   Xbyak::RegExp home_of(unsigned guest) const { return in_state(offsetof(State, registers) + 8 * guest); }
 
-  static bool is_pinned(unsigned guest) { return host_index(guest) >= 0; }
   static Reg32e sized(const Xbyak::Reg& host, unsigned bits) { return Reg32e(host.getIdx(), static_cast<int>(bits)); }
-  static Reg32e pinned(unsigned guest, unsigned bits) { return Reg32e(host_index(guest), static_cast<int>(bits)); }
-
+  bool is_pinned(unsigned guest) const { return map_.host_of(guest) >= 0; }
   // A guest register as an operand of 32 or 64 bits, wherever it lives.
   const Operand& source(unsigned guest, unsigned bits) const;
   // The same, in a host register: its own, or else `scratch`.
   Reg32e in_register(unsigned guest, unsigned bits, const Reg64& scratch);
   // Where to compute a new value for a guest register, which set() then makes final.
-  Reg32e destination(unsigned guest, unsigned bits) const {
-    return is_pinned(guest) ? pinned(guest, bits) : sized(rax, bits);
-  }
+  Reg32e destination(unsigned guest, unsigned bits) const { return own_or(guest, bits, rax); }
   void copy(const Reg32e& to, unsigned guest);
   void set(unsigned guest, const Xbyak::Reg& value);
   void set_constant(unsigned guest, uint64_t value, const Reg64& scratch);
@@ -58,10 +64,20 @@ class Assembler : public Xbyak::CodeGenerator {
   // Puts all integer registers within a one-byte displacement.
   static constexpr size_t kStateBias = 128;
 
-  static int host_index(unsigned guest);
+  Reg32e own_or(unsigned guest, unsigned bits, const Reg64& scratch) const {
+    return sized(is_pinned(guest) ? Reg64(map_.host_of(guest)) : scratch, bits);
+  }
+  void emit_enter_and_leave();
+  const void* emit_interpret();
+  void emit_refill();
+  void exchange(const Reg64& host, unsigned outgoing, unsigned incoming);
   void save_hart();
   void restore_hart();
 
+  Callbacks callbacks_;
+  RegisterMap map_;
+  const void* dispatch_ = nullptr;  // Goes on at State::pc.
+  const void* interpret_without_loans_ = nullptr;
   std::vector<Reg32e> hosts_;
   std::vector<Xbyak::Address> homes_;
 };

@@ -7,18 +7,19 @@ namespace weir::iss::x86 {
 using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names of the host's registers
 
 const void* BlockEmitter::emit() {
+  as_.use(RegisterMap(block_));
   as_.align(16);
   const void* entry = as_.getCurr();
   // Blocks share the slots of State::jumps, so each checks that it is the one wanted.
   as_.mov(rcx, block_.key);
   as_.cmp(rax, rcx);
   as_.jne(as_.leave);
+  as_.borrow_registers();
   as_.L(body_);
 
   for (const Op& op : block_.ops) {
     emit_step(op);
-    const Opcode opcode = op.instruction.opcode;
-    if (opcode == Opcode::jal || opcode == Opcode::jalr) break;
+    if (op.instruction.opcode == Opcode::jal || op.instruction.opcode == Opcode::jalr) break;
   }
   for (std::deque<Aside>* asides : {&exits_, &rare_}) {
     for (Aside& aside : *asides) {
@@ -62,6 +63,8 @@ bool BlockEmitter::emit_control(const Op& op) {
     emit_exit(op.before, op.pc);
   } else if (instruction.opcode == Opcode::fetch_line) {
     emit_fetch(op);
+  } else if (instruction.opcode == Opcode::skip_ahead) {
+    // Its cost is in the steps after it.
   } else if (instruction.opcode == Opcode::jalr) {
     emit_indirect_jump(op);
   } else if (instruction.opcode == Opcode::jal && is_aligned(target)) {
@@ -136,6 +139,7 @@ void BlockEmitter::emit_indirect_jump(const Op& op) {
   block_.privilege() == Privilege::user ? as_.or_(target, 1) : as_.and_(target, ~1);
   as_.set_constant(instruction.rd, op.next_pc(), rcx);
 
+  as_.give_registers_back();
   as_.mov(rcx, op.taken);
   as_.add(r15, rcx);
   as_.jns(as_.leave);
@@ -147,11 +151,8 @@ void BlockEmitter::emit_exit(Tally cost, Address target) {
   const BlockKey key = block_key(target, block_.privilege());
   as_.mov(rcx, cost);
   as_.add(r15, rcx);
-  if (key == block_.key) {
-    as_.js(body_);
-    as_.mov(rax, key);
-    return as_.jmp(as_.leave);
-  }
+  if (key == block_.key) as_.js(body_);
+  as_.give_registers_back();
   as_.mov(rax, key);
   as_.jns(as_.leave);
   as_.jmp(qword[as_.in_state(offsetof(State, jumps) + State::jump_slot(key) * sizeof(void*))]);

@@ -51,7 +51,7 @@ void BlockEmitter::emit_load(const Instruction& instruction, unsigned bytes, boo
 
 void BlockEmitter::emit_store(const Instruction& instruction, unsigned bytes) {
   Xbyak::RegExp to = host_address(instruction, AccessKind::store, bytes);
-  if (!Assembler::is_pinned(instruction.rs1) && !Assembler::is_pinned(instruction.rs2)) {
+  if (!as_.is_pinned(instruction.rs1) && !as_.is_pinned(instruction.rs2)) {
     as_.add(rcx, rax);  // Frees rax for the data.
     to = rcx + instruction.imm;
   }
@@ -59,17 +59,30 @@ void BlockEmitter::emit_store(const Instruction& instruction, unsigned bytes) {
   as_.mov(ptr[to], value.changeBit(static_cast<int>(8 * bytes)));
 }
 
-// FastTables::find(), with the likelier of its two probes first. The sum is not cut to 32 bits on RV32: an address
+// FastTables::find(), with the likelier of its two probes first, and then MemoryUnit::refill().
+// The sum is not cut to 32 bits on RV32: an address
 // that wraps matches nothing. The result uses rcx, and rax if the base register is not pinned.
 Xbyak::RegExp BlockEmitter::host_address(const Instruction& instruction, AccessKind access, unsigned bytes) {
   const unsigned lane = FastTables::lane(block_.privilege(), access);
   const bool timed = !rules_.data.is_free;
   const Label& slow = unusual();
   Aside& second = rare_.emplace_back();
-  second.emit = [=, this, &instruction, &slow](Aside& aside) {
-    timed ? probe_window(instruction, lane, bytes, slow) : probe_lines(instruction, lane, bytes, slow);
-    if (timed) as_.inc(qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, uncached_accesses))]);
+  second.emit = [=, this, &op = *op_, &slow](Aside& aside) {
+    if (!timed) {
+      probe_lines(op.instruction, lane, bytes, slow);
+      return as_.jmp(aside.back);
+    }
+    Label miss;
+    probe_window(op.instruction, lane, bytes, miss);
+    as_.inc(qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, uncached_accesses))]);
     as_.jmp(aside.back);
+
+    as_.L(miss);
+    as_.lea(rax, ptr[as_.in_register(op.instruction.rs1, 64, rax) + op.instruction.imm]);
+    as_.mov(rcx, std::bit_cast<uint64_t>(MemoryUnit::Miss(op, lane, bytes)));
+    as_.call(as_.refill);
+    as_.jnz(aside.back);
+    as_.jmp(slow);
   };
   timed ? probe_lines(instruction, lane, bytes, second.start) : probe_window(instruction, lane, bytes, second.start);
   as_.L(second.back);

@@ -40,7 +40,7 @@ class Translator final : public Engine {
   Translator(BlockRules rules, size_t capacity_in_ops)
       : rules_(std::move(rules)),
         space_(capacity_in_ops * kMostBytesPerOp),
-        assembler_(space_.start(), space_.bytes(), interpret_step) {}
+        assembler_(space_.start(), space_.bytes(), {interpret_step, refill}) {}
 
   const void* prepare(const Block& block) override { return BlockEmitter(assembler_, rules_, block).emit(); }
   const void* vacant() const override { return assembler_.leave; }
@@ -60,15 +60,23 @@ class Translator final : public Engine {
   };
 
   // An exception cannot unwind through translated code, so it is carried around it.
-  static Next interpret_step(void* opaque, const Op* op) {
+  static auto guarded(void* opaque, auto call) {
     Context& context = *static_cast<Context*>(opaque);
     try {
-      return op->run(context.hart, op);
+      if (!context.error) return call(context.hart);
     } catch (...) {
       context.error = std::current_exception();
       context.hart.state.meter.end_slice();
-      return nullptr;
     }
+    return decltype(call(context.hart)){};
+  }
+
+  static Next interpret_step(void* context, const Op* op) {
+    return guarded(context, [op](Hart& hart) { return op->run(hart, op); });
+  }
+
+  static std::byte* refill(void* context, Address address, MemoryUnit::Miss miss) {
+    return guarded(context, [=](Hart& hart) { return hart.memory().refill(address, miss); });
   }
 
   BlockRules rules_;
