@@ -10,9 +10,13 @@ endif()
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/toolchain/cmake")
 include(WeirDependencies)
 include(WeirLibrary)
+include(WeirGuest)
 
 add_subdirectory(models)
 add_subdirectory(platform)
+add_subdirectory(firmware)
+add_subdirectory(handlers)
+add_subdirectory(vp_configs)
 
 if(WEIR_TESTS)
   enable_testing()

@@ -34,7 +34,7 @@ HandlerImage::HandlerImage(const ElfImage& image) : elf(&image) {
   for (const ElfImage::Relocation& relocation : image.relocations()) {
     if (relocation.type != R_RISCV_32 && relocation.type != R_RISCV_HI20) continue;
     if (image.bytes_at(relocation.address, 4).empty()) throw damaged();
-    relocations.push_back((relocation.address - linked_at) | (relocation.type == R_RISCV_HI20 ? WEIR_RELOCATE_LUI : 0));
+    relocations.push_back(relocation.address - linked_at);
   }
   if (relocations.empty()) throw image.error("has no relocations: link it with --emit-relocs, and do not strip it");
 }

@@ -39,8 +39,7 @@ struct weir_handler_entry {
   char name[WEIR_HANDLER_NAME_BYTES];
 };
 
-// A relocation is the offset of a 32-bit address or, with this bit, of a `lui` instruction.
-#define WEIR_RELOCATE_LUI 0x80000000U
+// An image moves by a multiple of this. A relocation is the offset of a 32-bit address or of a `lui` instruction.
 #define WEIR_IMAGE_ALIGNMENT 4096
 
 struct weir_boot_image {

@@ -1,0 +1,118 @@
+// The library of a host program, which starts at main() and has the C library besides.
+#pragma once
+
+#include <weir/abi/adapter.h>
+#include <weir/common.h>
+
+// ---- The system
+
+weir_node weir_self(void);
+uint32_t weir_mtu(void);
+
+// By its name in the system file. weir_node_named() ends the run if there is none.
+bool weir_find_node(const char* name, weir_node* node);
+weir_node weir_node_named(const char* name);
+
+// The neighbour of `from` on its route to another node.
+weir_node weir_next_hop(weir_node from, weir_node to);
+
+// ---- Results. None of these takes simulated time beyond the call.
+
+// With several hosts, the measured region runs from the first begin to the last end.
+void weir_measure_begin(void);
+void weir_measure_end(void);
+void weir_metric_real(const char* name, double amount);
+
+// Appends to a file in the folder of --out.
+void weir_output(const char* name, const void* data, size_t length);
+
+uint64_t weir_time_ns(void);
+
+// ---- Requests
+// Each *_start function returns at once. The request and its data must then stay put until it is done.
+
+struct weir_request {
+  _Alignas(64) volatile struct weir_work work;
+};
+
+struct weir_outcome {
+  uint32_t length;
+  weir_node source;
+  bool more;  // the buffer is full, and the queue's next receive gets the rest of the message
+};
+
+bool weir_is_done(const struct weir_request* request);
+
+// weir_wait() sleeps, which counts as idle. weir_poll() spins, which notices sooner and counts as busy.
+struct weir_outcome weir_wait(const struct weir_request* request);
+struct weir_outcome weir_poll(const struct weir_request* request);
+
+// Sleeps until one is done, and returns its index. Null entries are passed over.
+size_t weir_wait_any(struct weir_request* const* requests, size_t count);
+
+// ---- Messages
+// A queue is a number that sender and receiver agree on. Messages from one sender to one queue keep their order.
+
+#define WEIR_USER_QUEUES 0x8000  // the library uses the rest
+
+void weir_send_start(struct weir_request* request, weir_node to, uint16_t queue, const void* data, uint32_t length);
+void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length);
+
+// `from` may be WEIR_ANY_NODE.
+void weir_receive_start(struct weir_request* request, weir_node from, uint16_t queue, void* buffer, uint32_t capacity);
+struct weir_outcome weir_receive(weir_node from, uint16_t queue, void* buffer, uint32_t capacity);
+
+// ---- Files
+// A read or write of host memory is charged the operating system's time. A read is short at the end of the file.
+
+bool weir_open(struct weir_file* file, weir_node storage, const char* name);
+// Opens it, after making it if it is not there.
+bool weir_create(struct weir_file* file, weir_node storage, const char* name);
+
+void weir_read_start(struct weir_request* request, const struct weir_file* file, uint64_t offset, void* buffer,
+                     uint32_t length);
+uint32_t weir_read(const struct weir_file* file, uint64_t offset, void* buffer, uint32_t length);
+
+// A write is done when its data has left host memory. weir_sync() waits until all that is on the disks.
+void weir_write_start(struct weir_request* request, const struct weir_file* file, uint64_t offset, const void* data,
+                      uint32_t length);
+void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length);
+void weir_sync(const struct weir_file* file);
+
+// ---- Handlers
+
+// Asks the node's kernel, and so also waits for it to boot.
+bool weir_find_handler(struct weir_handler* handler, weir_node node, const char* name);
+
+enum weir_placement {
+  WEIR_ON_ANY_CPU = 0,
+  WEIR_ON_CPU,  // the one numbered `cpu`
+  WEIR_DEALT,   // one invocation on each of the first `cpus`; block i of the stream goes to CPU i % cpus
+};
+
+// One invocation. Members that are left zero mean: any CPU, no stream, replies to queue 0.
+struct weir_call {
+  struct weir_handler handler;
+  uint16_t reply_queue;
+  uint64_t stream_length;  // at most WEIR_MAX_STREAM_BYTES
+  enum weir_placement placement;
+  uint8_t cpu;
+  uint8_t cpus;
+  uint32_t block;
+
+  uint8_t serial;  // set by weir_invoke()
+};
+
+// The arguments must fit the MTU. weir_invoke() returns once they have left host memory.
+void weir_invoke(struct weir_call* call, const void* args, uint32_t length);
+// Not for WEIR_DEALT.
+void weir_invoke_start(struct weir_request* request, struct weir_call* call, const void* args, uint32_t length);
+
+// These fill the call's stream from `position`, in any order, each byte once. Data moves when all before it has, and
+// the handler has room. weir_stream_read() returns at once: its data goes from the disks to the handler.
+void weir_stream_read(const struct weir_call* call, uint32_t position, const struct weir_file* file, uint64_t offset,
+                      uint32_t length);
+// Not for WEIR_DEALT.
+void weir_stream_write_start(struct weir_request* request, const struct weir_call* call, uint32_t position,
+                             const void* data, uint32_t length);
+void weir_stream_write(const struct weir_call* call, uint32_t position, const void* data, uint32_t length);

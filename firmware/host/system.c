@@ -1,0 +1,98 @@
+// Start-up, what the C library needs, and the simulator's services.
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <weir/abi/boot.h>
+#include <weir/host.h>
+
+#include "../runtime/console.h"
+#include "../runtime/services.h"
+
+_Static_assert(WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
+
+const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_HOST};
+
+// NOLINTBEGIN(bugprone-reserved-identifier): picolibc and the link script have these names.
+extern char __heap_start[];
+void __libc_init_array(void);
+// NOLINTEND(bugprone-reserved-identifier)
+int main(int argc, char** argv);
+
+static const struct weir_host_boot* boot;
+
+_Noreturn void weir_start(const struct weir_host_boot* record) {
+  boot = record;
+  __libc_init_array();
+  exit(main((int)boot->argc, (char**)(uintptr_t)boot->argv));
+}
+
+void _exit(int code) {
+  for (;;) call_service(&(struct weir_service_call){.service = WEIR_SERVICE_EXIT, .value = (uint64_t)code});
+}
+
+void* sbrk(ptrdiff_t bytes) {
+  static char* end = __heap_start;
+  if (bytes > (char*)(uintptr_t)boot->heap_end - end || bytes < __heap_start - end) {
+    errno = ENOMEM;
+    return (void*)-1;
+  }
+  end += bytes;
+  return end - bytes;
+}
+
+void weir_console_put(char character, bool is_error) { put_on_console(character, is_error); }
+
+weir_node weir_self(void) { return (weir_node)boot->node; }
+
+bool weir_find_node(const char* name, weir_node* node) {
+  const uint32_t found =
+      call_service(&(struct weir_service_call){.service = WEIR_SERVICE_FIND_NODE, .name = address_of(name)});
+  *node = (weir_node)found;
+  return found != UINT32_MAX;
+}
+
+weir_node weir_node_named(const char* name) {
+  weir_node node = 0;
+  if (weir_find_node(name, &node)) return node;
+  fputs("the system has no node called ", stderr);
+  weir_fail(name);
+}
+
+weir_node weir_next_hop(weir_node from, weir_node to) {
+  const uint32_t next =
+      call_service(&(struct weir_service_call){.service = WEIR_SERVICE_NEXT_HOP, .address = from, .length = to});
+  if (next == UINT32_MAX) weir_fail("weir_next_hop() needs two different nodes");
+  return (weir_node)next;
+}
+
+void weir_measure_begin(void) { call_service(&(struct weir_service_call){.service = WEIR_SERVICE_BEGIN}); }
+
+void weir_measure_end(void) { call_service(&(struct weir_service_call){.service = WEIR_SERVICE_END}); }
+
+void weir_metric(const char* name, int64_t amount) {
+  call_service(
+      &(struct weir_service_call){.service = WEIR_SERVICE_METRIC, .name = address_of(name), .value = (uint64_t)amount});
+}
+
+void weir_metric_real(const char* name, double amount) {
+  struct weir_service_call call = {.service = WEIR_SERVICE_METRIC_REAL, .name = address_of(name)};
+  memcpy(&call.value, &amount, sizeof amount);
+  call_service(&call);
+}
+
+void weir_output(const char* name, const void* data, size_t length) {
+  call_service(&(struct weir_service_call){.service = WEIR_SERVICE_OUTPUT,
+                                           .name = address_of(name),
+                                           .address = address_of(data),
+                                           .length = (uint32_t)length});
+}
+
+uint64_t weir_time_ns(void) {
+  const uint64_t billion = 1000000000;
+  uint64_t cycles = 0;
+  __asm__ volatile("csrr %0, mcycle" : "=r"(cycles));
+  return (uint64_t)((unsigned __int128)cycles * billion / boot->clock_hertz);
+}

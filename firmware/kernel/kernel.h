@@ -1,0 +1,78 @@
+// The switch kernel: it loads handler images, and runs their invocations in user mode as the dispatch unit hands
+// them over. It keeps no queue of its own. Assembly includes this too.
+#pragma once
+
+// Offsets in struct cpu.
+#define CPU_FRAME 0
+#define CPU_SCRATCH 4
+
+#ifndef __ASSEMBLER__
+
+#include <stdatomic.h>
+
+#include <weir/abi/boot.h>
+#include <weir/common.h>
+
+#define DISPATCH(name) WEIR_REGISTER(WEIR_DISPATCH_BASE, WEIR_DISPATCH_##name)
+#define READ_CSR(name)                                 \
+  __extension__({                                      \
+    uint32_t value;                                    \
+    __asm__ volatile("csrr %0, " #name : "=r"(value)); \
+    value;                                             \
+  })
+#define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"(value) : "memory")
+
+// A loaded image. Handlers can write their own data, so the kernel keeps its copy of what it relies on.
+struct image {
+  uint32_t start;
+  uint32_t code_end;
+  atomic_uint heap_end;
+  uint32_t exit;
+  uint32_t thread_pointer;
+  uint32_t arena_end;
+};
+
+enum { REG_PC = 0, REG_RA, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };
+
+// An invocation that is not running.
+struct frame {
+  uint32_t registers[32];  // with the PC in place of x0
+  bool send_buffer_saved;
+  _Alignas(32) char send_buffer[];
+};
+
+// At the top of each CPU's kernel stack.
+struct cpu {
+  struct frame* frame;
+  uint32_t scratch;
+  struct image* image;  // what PMP is set for
+  uint32_t heap_end;
+  uint32_t stack;
+  uint32_t frames;
+  uint32_t frame_bytes;
+  uint32_t stacks;
+  uint32_t stack_bytes;
+};
+
+// loader.c
+extern struct image* image_of_handler[WEIR_MAX_HANDLERS];
+void load_images(const struct weir_switch_boot* boot);
+void answer_lookup(void);
+
+// protection.c
+void protect_init(void);
+void protect(struct cpu* cpu, struct image* image, uint32_t stack);
+
+// scheduler.c
+_Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index);
+_Noreturn void handler_returned(struct cpu* cpu);
+_Noreturn void switch_handler(struct cpu* cpu);
+
+// trap.c
+_Noreturn void handle_trap(struct cpu* cpu);
+
+// start.S
+_Noreturn void enter_handler(uint32_t args, uint32_t pc, uint32_t sp, uint32_t ra, uint32_t gp, uint32_t tp);
+_Noreturn void resume_handler(struct frame* frame);
+
+#endif

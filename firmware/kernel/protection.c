@@ -1,0 +1,32 @@
+// PMP gives a handler its registers and buffers, its image's code, data and heap, and its own stack. Nothing else.
+#include "kernel.h"
+
+enum { READ = 1, WRITE = 2, EXECUTE = 4, TOP_OF_RANGE = 8 };
+
+void protect_init(void) {
+  WRITE_CSR(pmpaddr0, WEIR_HANDLER_BASE >> 2);
+  WRITE_CSR(pmpaddr1, WEIR_STREAM_END >> 2);
+  WRITE_CSR(pmpcfg0, (TOP_OF_RANGE | READ | WRITE) << 8 | (TOP_OF_RANGE | READ | EXECUTE) << 24);
+  WRITE_CSR(pmpcfg1, (TOP_OF_RANGE | READ | WRITE) | (TOP_OF_RANGE | READ | WRITE) << 16);
+}
+
+// Writes only what differs, since a CPU mostly runs the same handler again.
+void protect(struct cpu* cpu, struct image* image, uint32_t stack) {
+  if (cpu->image != image) {
+    // Another CPU wrote the code.
+    if (cpu->image == NULL) __asm__ volatile("fence.i" : : : "memory");
+    cpu->image = image;
+    WRITE_CSR(pmpaddr2, image->start >> 2);
+    WRITE_CSR(pmpaddr3, image->code_end >> 2);
+  }
+  const uint32_t heap_end = atomic_load_explicit(&image->heap_end, memory_order_relaxed);
+  if (cpu->heap_end != heap_end) {
+    cpu->heap_end = heap_end;
+    WRITE_CSR(pmpaddr4, (heap_end + 3) >> 2);
+  }
+  if (cpu->stack != stack) {
+    cpu->stack = stack;
+    WRITE_CSR(pmpaddr5, stack >> 2);
+    WRITE_CSR(pmpaddr6, (stack + cpu->stack_bytes) >> 2);
+  }
+}

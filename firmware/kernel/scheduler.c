@@ -1,0 +1,77 @@
+// Starts, puts aside and resumes invocations.
+#include <string.h>
+
+#include <weir/abi/services.h>
+#include <weir/handler.h>
+
+#include "kernel.h"
+
+_Static_assert(offsetof(struct cpu, frame) == CPU_FRAME && offsetof(struct cpu, scratch) == CPU_SCRATCH, "kernel.h");
+_Static_assert(sizeof(struct cpu) <= 64 && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
+_Static_assert(offsetof(struct weir_switch_boot, kernel_stacks) == 0 && WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
+_Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES, "the boot record's layout");
+
+const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_FIRMWARE};
+
+enum { EXTERNAL_INTERRUPT = 1 << 11, PREVIOUS_MODE = 3 << 11, ALL_COUNTERS = 7 };
+
+static uint32_t wait_for_invocation(void) {
+  uint32_t next = 0;
+  while ((next = DISPATCH(NEXT)) == WEIR_NEXT_NONE) __asm__ volatile("wfi");
+  __asm__ volatile("" : : : "memory");
+  return next;
+}
+
+static void run_lookup(void) {
+  // If the reply has to wait, nothing else can run meanwhile, so a request to switch must not keep waking us.
+  WRITE_CSR(mie, 0);
+  answer_lookup();
+  WRITE_CSR(mie, EXTERNAL_INTERRUPT);
+  DISPATCH(FINISH) = 1;
+}
+
+_Noreturn static void run_next(struct cpu* cpu) {
+  uint32_t next = wait_for_invocation();
+  uint32_t handler = 0;
+  for (; (handler = DISPATCH(HANDLER)) == WEIR_LOOKUP_HANDLER; next = wait_for_invocation()) run_lookup();
+
+  const uint32_t number = next & ~WEIR_NEXT_FRESH;
+  const uint32_t stack = cpu->stacks + number * cpu->stack_bytes;
+  struct image* image = image_of_handler[handler];
+  struct frame* frame = cpu->frame = (struct frame*)(cpu->frames + number * cpu->frame_bytes);
+  protect(cpu, image, stack);
+  if (next & WEIR_NEXT_FRESH) {
+    enter_handler(WEIR_ARGS_BASE, DISPATCH(ENTRY), stack + cpu->stack_bytes, image->exit, number + 1,
+                  image->thread_pointer);
+  }
+  if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
+  resume_handler(frame);
+}
+
+_Noreturn void handler_returned(struct cpu* cpu) {
+  DISPATCH(FINISH) = 1;
+  run_next(cpu);
+}
+
+_Noreturn void switch_handler(struct cpu* cpu) {
+  struct frame* frame = cpu->frame;
+  frame->send_buffer_saved = DISPATCH(SEND_DIRTY);
+  if (frame->send_buffer_saved) memcpy(frame->send_buffer, (const void*)WEIR_SEND_BASE, weir_mtu());
+  __asm__ volatile("" : : : "memory");
+  run_next(cpu);
+}
+
+_Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index) {
+  struct cpu* cpu = (struct cpu*)READ_CSR(mscratch);
+  *cpu = (struct cpu){.frame = (struct frame*)boot->frames,
+                      .frames = boot->frames,
+                      .frame_bytes = WEIR_FRAME_BYTES + weir_mtu(),
+                      .stacks = boot->stacks,
+                      .stack_bytes = boot->stack_bytes};
+  protect_init();
+  WRITE_CSR(mcounteren, ALL_COUNTERS);
+  WRITE_CSR(mie, EXTERNAL_INTERRUPT);
+  __asm__ volatile("csrc mstatus, %0" : : "r"(PREVIOUS_MODE));
+  if (index == 0) load_images(boot);
+  run_next(cpu);
+}

@@ -1,0 +1,20 @@
+#include <signal.h>
+#include <unistd.h>
+
+#include <weir/common.h>
+
+#include "console.h"
+
+_Noreturn void weir_fail(const char* message) {
+  for (; *message != '\0'; message++) weir_console_put(*message, true);
+  weir_console_put('\n', true);
+  _exit(1);
+}
+
+// abort() and a failed assert() end here.
+pid_t getpid(void) { return 1; }
+
+int kill(pid_t process, int signal) {
+  (void)process;
+  _exit(128 + signal);
+}

@@ -1,0 +1,30 @@
+/* One segment, which the kernel moves to wherever it has room. There is no global pointer. */
+ENTRY(weir_handler_image)
+EXTERN(weir_image_stamp)
+PHDRS { image PT_LOAD; tls PT_TLS; }
+
+SECTIONS {
+  . = 0x90000000;
+  .weir_image : { KEEP(*(.weir_image)) } :image
+  .text : { *(.text .text.*) }
+  .rodata : {
+    *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*)
+    . = ALIGN(4);
+    __handlers = .;
+    KEEP(*(.weir_handlers))
+    __handlers_end = .;
+    . = ALIGN(64);
+    __code_end = .;
+  }
+  .data : { *(.data .data.* .sdata .sdata.*) . = ALIGN(64); }
+  /* errno and the like. All invocations share one copy. */
+  .tdata : { __tls_base = .; *(.tdata .tdata.*) } :image :tls
+  .tbss : { *(.tbss .tbss.* .tcommon) } :image :tls
+  .bss : {
+    . += SIZEOF(.tbss) + ALIGNOF(.tbss); /* the linker gives it no room of its own */
+    *(.sbss .sbss.* .bss .bss.* COMMON)
+    . = ALIGN(64);
+    __image_end = .;
+  } :image
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
+}

@@ -1,0 +1,88 @@
+// Drives the send unit.
+#include <string.h>
+
+#include <weir/handler.h>
+
+#include "requests.h"
+
+union header_words {
+  struct weir_header fields;
+  uint32_t words[4];
+};
+
+static inline struct weir_header invoked_by(void) {
+  union header_words header;
+  for (int i = 0; i < 4; i++) header.words[i] = WEIR_HANDLER_REGISTER(INVOKED_BY + 4 * i);
+  return header.fields;
+}
+
+static inline uint16_t reply_queue(void) { return (uint16_t)WEIR_HANDLER_REGISTER(INVOKED_BY + 12); }
+
+static inline bool in_data_buffer(const void* data) {
+  return (uintptr_t)data - WEIR_ARGS_BASE < WEIR_STREAM_END - WEIR_ARGS_BASE;
+}
+
+static inline void set_header(struct weir_header fields) {
+  const union header_words header = {fields};
+  WEIR_HANDLER_REGISTER(SEND_HEADER) = header.words[0];
+  WEIR_HANDLER_REGISTER(SEND_HEADER + 8) = header.words[2];
+  WEIR_HANDLER_REGISTER(SEND_HEADER + 12) = header.words[3];
+}
+
+// The rest of the header is as it was last set.
+static inline void launch(uint8_t kind, uint8_t serial, const void* data, uint32_t length) {
+  if (length != 0 && !in_data_buffer(data)) data = memcpy((void*)WEIR_SEND_BASE, data, length);
+  __asm__ volatile("" : : : "memory");
+  WEIR_HANDLER_REGISTER(SEND_FROM) = (uint32_t)(uintptr_t)data;
+  WEIR_HANDLER_REGISTER(SEND_HEADER + 4) = length | (uint32_t)kind << 16 | (uint32_t)serial << 24;
+  __asm__ volatile("" : : : "memory");
+}
+
+static void send_packet(struct weir_header header, const void* data, uint32_t length) {
+  if (length > weir_mtu()) weir_fail("a handler's arguments must fit the MTU");
+  set_header(header);
+  launch(header.kind, header.serial, data, length);
+}
+
+static void send_message(weir_node to, uint16_t queue, const char* data, uint32_t length, uint8_t last_kind) {
+  set_header(message_header(to, queue));
+  for (const uint32_t mtu = weir_mtu(); length > mtu; data += mtu, length -= mtu)
+    launch(WEIR_KIND_MESSAGE, 0, data, mtu);
+  launch(last_kind, 0, data, length);
+}
+
+void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  send_message(to, queue, data, length, WEIR_KIND_MESSAGE_END);
+}
+
+void weir_send_part(weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  if (length != 0) send_message(to, queue, data, length, WEIR_KIND_MESSAGE);
+}
+
+void weir_reply(const void* data, uint32_t length) { weir_send(weir_source(), reply_queue(), data, length); }
+
+void weir_reply_part(const void* data, uint32_t length) { weir_send_part(weir_source(), reply_queue(), data, length); }
+
+void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length) {
+  send_packet(
+      (struct weir_header){.destination = handler.node, .kind = WEIR_KIND_INVOKE, .handler = handler.id, .cpu = cpu},
+      args, length);
+}
+
+void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length) {
+  const uint32_t mtu = weir_mtu();
+  for (uint32_t at = 0; at < length; at += mtu) {
+    send_packet(disk_write_header(file, offset + at), (const char*)data + at, weir_min(mtu, length - at));
+  }
+}
+
+void weir_stream_read(uint32_t position, const struct weir_file* file, uint64_t offset, uint32_t length) {
+  const struct weir_disk_request request = disk_read(stream_header(invoked_by(), position), file, offset, length);
+  send_packet(disk_request_header(file->node), &request, sizeof request);
+}
+
+void weir_reply_when_written(const struct weir_file* file) {
+  const struct weir_disk_request request = {.to = message_header(weir_source(), reply_queue()),
+                                            .operation = WEIR_DISK_SYNC};
+  send_packet(disk_request_header(file->node), &request, sizeof request);
+}

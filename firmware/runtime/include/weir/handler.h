@@ -1,0 +1,78 @@
+// The API of a handler: a function that runs inside the network, once for each invocation, in user mode.
+//
+// Its arguments and its stream are plain memory. A load stalls until that part has arrived. Global variables and the
+// heap (malloc) belong to the image, and are shared by all its invocations on all the node's CPUs.
+#pragma once
+
+#include <weir/abi/boot.h>
+#include <weir/common.h>
+
+// WEIR_HANDLER(count_lines, const struct count_args* args) { ... }
+#define WEIR_HANDLER(name, ...)                                                              \
+  static void name(__VA_ARGS__);                                                             \
+  _Static_assert(sizeof #name <= WEIR_HANDLER_NAME_BYTES, "the handler's name is too long"); \
+  __attribute__((used, section(".weir_handlers"), aligned(4))) static const struct {         \
+    void (*entry)(__VA_ARGS__);                                                              \
+    char text[WEIR_HANDLER_NAME_BYTES];                                                      \
+  } weir_entry_##name = {name, #name};                                                       \
+  static void name(__VA_ARGS__)
+
+#define WEIR_HANDLER_REGISTER(name) WEIR_REGISTER(WEIR_HANDLER_BASE, WEIR_HANDLER_##name)
+
+// ---- Where it runs, and why
+
+static inline uint32_t weir_mtu(void) { return WEIR_HANDLER_REGISTER(MTU); }
+static inline weir_node weir_self(void) { return (weir_node)WEIR_HANDLER_REGISTER(NODE); }
+static inline uint32_t weir_cpu(void) { return WEIR_HANDLER_REGISTER(CPU); }
+static inline uint32_t weir_cpus(void) { return WEIR_HANDLER_REGISTER(CPUS); }
+
+// The node that invoked it, and the size of the arguments.
+static inline weir_node weir_source(void) { return (weir_node)(WEIR_HANDLER_REGISTER(INVOKED_BY) >> 16); }
+static inline uint32_t weir_args_length(void) { return WEIR_HANDLER_REGISTER(INVOKED_BY + 4) & 0xffff; }
+
+// ---- Its stream
+// Each buffer holds the MTU bytes that start at a multiple of the MTU. A stream holds at most weir_window() buffers,
+// so a handler must release what it has read before it can read further.
+
+static inline char* weir_stream(void) { return (char*)WEIR_STREAM_BASE; }
+static inline uint32_t weir_window(void) { return WEIR_HANDLER_REGISTER(WINDOW); }
+
+static inline uint32_t weir_stream_length(void) {
+  const uint32_t end = WEIR_HANDLER_REGISTER(INVOKED_BY + 8);
+  return end == 0 ? 0 : end - WEIR_STREAM_BASE;
+}
+
+// Where the buffer that holds this position of the stream ends.
+static inline uint32_t weir_buffer_end(uint32_t position) {
+  const uint32_t mtu = weir_mtu();
+  return position - position % mtu + mtu;
+}
+
+// Frees the buffers that lie wholly below `end`, and the last one if `end` is the stream's end.
+static inline void weir_release(const void* end) {
+  __asm__ volatile("" : : : "memory");
+  WEIR_HANDLER_REGISTER(RELEASE) = (uint32_t)(uintptr_t)end;
+  __asm__ volatile("" : : : "memory");
+}
+
+// Has a storage node fill this handler's own stream from `position`. Returns at once.
+void weir_stream_read(uint32_t position, const struct weir_file* file, uint64_t offset, uint32_t length);
+
+// ---- Sending
+// Data in the arguments or the stream goes out with no copy, and must lie within the window. Each call stalls while
+// the way out is full. A message is any number of parts, of which the last is sent without "_part".
+
+void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length);
+void weir_send_part(weir_node to, uint16_t queue, const void* data, uint32_t length);
+
+// To the queue that the invoker named.
+void weir_reply(const void* data, uint32_t length);
+void weir_reply_part(const void* data, uint32_t length);
+
+// Starts a handler, here or on another node, on a CPU or WEIR_ANY_CPU. The arguments must fit the MTU.
+void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length);
+
+void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length);
+
+// Has the file's storage node send the invoker an empty message, once all that was written before is on its disks.
+void weir_reply_when_written(const struct weir_file* file);

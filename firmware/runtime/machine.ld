@@ -1,0 +1,26 @@
+/* For what runs in machine mode from the start of RAM: host programs and firmware. RAM starts out zero. */
+ENTRY(_start)
+EXTERN(weir_image_stamp)
+PHDRS { image PT_LOAD; tls PT_TLS; }
+
+SECTIONS {
+  . = 0x80000000;
+  .text : { KEEP(*(.text.start)) *(.text .text.*) } :image
+  .rodata : {
+    *(.rodata .rodata.* .data.rel.ro .data.rel.ro.*)
+    . = ALIGN(8);
+    __preinit_array_start = .; KEEP(*(.preinit_array)) __preinit_array_end = .;
+    __init_array_start = .; KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array)) __init_array_end = .;
+    __fini_array_start = .; KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array)) __fini_array_end = .;
+  }
+  .data : ALIGN(128) { *(.data .data.* .srodata .srodata.* .sdata .sdata.*) . = ALIGN(64); }
+  .tdata : { __tls_base = .; *(.tdata .tdata.*) } :image :tls
+  .tbss : { *(.tbss .tbss.* .tcommon) } :image :tls
+  .bss : {
+    . += SIZEOF(.tbss) + ALIGNOF(.tbss); /* the linker gives it no room of its own */
+    *(.sbss .sbss.* .bss .bss.* COMMON)
+    . = ALIGN(128);
+    __heap_start = .;
+  } :image
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
+}

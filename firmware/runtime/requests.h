@@ -1,0 +1,34 @@
+// Builds the packets that both the host library and the handler library send.
+#pragma once
+
+#include <weir/common.h>
+
+static inline struct weir_header message_header(weir_node to, uint16_t queue) {
+  return (struct weir_header){.destination = to, .kind = WEIR_KIND_MESSAGE, .tag = queue};
+}
+
+static inline struct weir_header disk_request_header(weir_node storage) {
+  return (struct weir_header){.destination = storage, .kind = WEIR_KIND_DISK_REQUEST};
+}
+
+static inline struct weir_header disk_write_header(const struct weir_file* file, uint64_t offset) {
+  return (struct weir_header){.destination = file->node,
+                              .kind = WEIR_KIND_DISK_WRITE,
+                              .serial = (uint8_t)(offset >> 32),
+                              .address = (uint32_t)offset,
+                              .tag = file->number};
+}
+
+// For data that fills, from `position`, the stream that `invocation` opened.
+static inline struct weir_header stream_header(struct weir_header invocation, uint32_t position) {
+  invocation.kind = WEIR_KIND_STREAM;
+  invocation.tag = invocation.source;
+  invocation.address = WEIR_STREAM_BASE + position;
+  return invocation;
+}
+
+static inline struct weir_disk_request disk_read(struct weir_header to, const struct weir_file* file, uint64_t offset,
+                                                 uint32_t length) {
+  return (struct weir_disk_request){
+      .to = to, .operation = WEIR_DISK_READ, .file = file->number, .read = {.offset = offset, .length = length}};
+}

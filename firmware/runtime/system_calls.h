@@ -1,0 +1,9 @@
+// How a handler calls the kernel: `ecall`, with the number in a7, arguments in a0 to a2, and the result in a0.
+// Assembly includes this too.
+#pragma once
+
+#define CALL_RETURN 0  // the handler is done
+#define CALL_PUT 1     // a character, and whether it goes to stderr
+#define CALL_GROW 2    // adds this many bytes to the image's heap; gives their address, or -1
+#define CALL_ABORT 3   // an exit code
+#define CALL_METRIC 4  // a name, and the low and high words of an amount

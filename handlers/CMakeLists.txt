@@ -1,0 +1,14 @@
+# Each folder with a host.c is an application: handler*.c make <name>_handler.elf, host*.c make <name>_host.elf, and
+# both get the other sources of the folder.
+file(GLOB common CONFIGURE_DEPENDS common/*.c)
+file(GLOB host_programs CONFIGURE_DEPENDS */host.c)
+foreach(host_program IN LISTS host_programs)
+  get_filename_component(folder "${host_program}" DIRECTORY)
+  get_filename_component(name "${folder}" NAME)
+  file(GLOB shared CONFIGURE_DEPENDS "${folder}/*.c")
+  list(FILTER shared EXCLUDE REGEX "/(host|handler)[^/]*\\.c$")
+  file(GLOB host_sources CONFIGURE_DEPENDS "${folder}/host*.c")
+  file(GLOB handler_sources CONFIGURE_DEPENDS "${folder}/handler*.c")
+  weir_guest_image(${name}_host host SOURCES ${host_sources} ${shared} ${common})
+  weir_guest_image(${name}_handler handler SOURCES ${handler_sources} ${shared})
+endforeach()

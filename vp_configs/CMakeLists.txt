@@ -1,0 +1,5 @@
+file(GLOB_RECURSE systems CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.yaml)
+foreach(system IN LISTS systems)
+  configure_file("${system}" "${WEIR_SHIPPED}/systems/${system}" COPYONLY)
+endforeach()
+install(DIRECTORY "${WEIR_SHIPPED}/systems" DESTINATION share/weir)
