@@ -2,7 +2,8 @@ weir_library(config USES base LINK yaml-cpp)
 weir_library(results USES config tlm LINK nlohmann_json::nlohmann_json)
 weir_library(workloads USES results storage)
 weir_library(system USES workloads cpu LINK PkgConfig::Elf PkgConfig::Nettle)
-weir_library(nodes USES system active nic)
+weir_library(host_io USES system)
+weir_library(nodes USES host_io active nic)
 weir_library(cli USES nodes LINK CLI11::CLI11)
 # Parsing a command line is not worth the minute that it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0
