@@ -1,0 +1,112 @@
+"""Runs clang-tidy on the files given, and skips what has passed before with the same content.
+
+Nearly all of clang-tidy's time goes into the headers of SystemC and the standard library, so each folder of C++ is
+checked as one translation unit. Guest C is checked a file at a time, for RISC-V.
+"""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+INCLUDE_FOLDERS = [
+    "models",
+    "platform",
+    "tests",
+    "firmware/abi/include",
+    "firmware/runtime/include",
+    "firmware/host/include",
+]
+INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
+CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir-tidy"
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    sources: list[Path]
+    flags: list[str]
+
+
+@cache
+def included_by(source: Path) -> list[Path]:
+    found = []
+    for name in re.findall(r'^\s*#\s*include\s*["<](.+)[">]', source.read_text(), re.MULTILINE):
+        candidates = (Path(os.path.normpath(Path(folder, name))) for folder in [str(source.parent), *INCLUDE_FOLDERS])
+        found += [path for path in candidates if path.is_file()][:1]
+    return found
+
+
+def with_includes(sources: list[Path]) -> set[Path]:
+    seen: set[Path] = set()
+    pending = list(sources)
+    while pending:
+        source = pending.pop()
+        if source not in seen:
+            seen.add(source)
+            pending += included_by(source)
+    return seen
+
+
+@cache
+def picolibc_headers() -> str:
+    command = ["riscv64-unknown-elf-gcc", "--specs=picolibc.specs", "-xc", "-M", "-"]
+    listed = subprocess.run(command, input="#include <stdio.h>", capture_output=True, text=True, check=True).stdout
+    return str(next(Path(word).parent for word in listed.split() if word.endswith("/stdio.h")))
+
+
+def guest_unit(source: Path) -> Unit:
+    for_host = any(path.name == "host.h" for path in with_includes([source]))
+    flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
+    # A test's driver finds the application's headers as its build does.
+    flags += [f"-I{folder}" for folder in sorted(Path("handlers").iterdir()) if "drivers" in source.parts]
+    return Unit(str(source), [source], flags)
+
+
+def units_for(files: list[Path]) -> list[Unit]:
+    folders = sorted({file.parent for file in files if file.suffix in (".cpp", ".hpp")})
+    units = [Unit(str(folder), sorted(folder.glob("*.[ch]pp")), CPP_FLAGS) for folder in folders]
+    return units + [guest_unit(file) for file in files if file.suffix == ".c"]
+
+
+def fingerprint(unit: Unit, version: str) -> str:
+    digest = hashlib.sha256(repr((version, unit)).encode())
+    for path in [Path(".clang-tidy"), Path(__file__), *sorted(with_includes(unit.sources))]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def passes(unit: Unit, version: str) -> bool:
+    stamp = PASSED / fingerprint(unit, version)
+    if stamp.exists():
+        return True
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+        joined.writelines(f'#include "{source.resolve()}"\n' for source in unit.sources)
+        joined.flush()
+        main = unit.name if unit.name.endswith(".c") else joined.name
+        command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", main, "--", *unit.flags, *INCLUDE_FLAGS]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(f"clang-tidy: {unit.name}\n{done.stdout or done.stderr}", flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main(files: list[Path]) -> int:
+    version = subprocess.run(["clang-tidy", "--version"], capture_output=True, text=True, check=True).stdout
+    PASSED.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda unit: passes(unit, version), units_for(files)))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main([Path(arg) for arg in sys.argv[1:]]))
