@@ -9,8 +9,6 @@ ENGINES = ("interpreter", "translator")
 TIMINGS = ("none", "embedded", "host")
 XLENS = (32, 64)
 
-# With no start-up code to set gp, nothing may be relaxed; the first source must begin with the entry point.
-FREESTANDING = ("-nostdlib", "-ffreestanding", "-mno-relax", "-fno-reorder-functions", "-Wl,--no-warn-rwx-segments")
 AT_START_OF_RAM = "-Wl,-N,-Ttext=0x80000000"
 PICOLIBC = (
     "--specs=picolibc.specs",
@@ -35,6 +33,13 @@ def build(output: Path, xlen: int, extensions: str, *arguments: str | Path) -> E
     flags = ["-O2", "-g", "-Wall", "-Wextra", "-Werror"]
     subprocess.run(["riscv64-unknown-elf-gcc", *target, *flags, *arguments, "-o", output], check=True)
     return Elf(output, xlen)
+
+
+def build_freestanding(output: Path, xlen: int, *sources: Path, extensions: str, layout: str = AT_START_OF_RAM) -> Elf:
+    """With no C library. The first source must begin with the entry point, since QEMU starts at the start of RAM."""
+    # No start-up code sets gp, so nothing may be relaxed.
+    flags = ["-nostdlib", "-ffreestanding", "-mno-relax", "-fno-reorder-functions", "-Wl,--no-warn-rwx-segments"]
+    return build(output, xlen, f"{extensions}_zicsr_zifencei", *flags, layout, *sources)
 
 
 def weir_command(

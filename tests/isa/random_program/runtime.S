@@ -141,11 +141,13 @@ finish:
 // Writes the bytes from a2 up to a3 to the file s0.
 write:
   la a1, write_block
-  sub a3, a3, a2
+  sub a4, a3, a2
   STORE s0, (a1)
   STORE a2, (__riscv_xlen / 8)(a1)
-  STORE a3, (__riscv_xlen / 4)(a1)
+  STORE a4, (__riscv_xlen / 4)(a1)
   SEMIHOST 0x05
+  sub a2, a3, a0
+  bnez a0, write  // a full pipe cuts QEMU's writes short
   ret
 
 .data

@@ -1,0 +1,72 @@
+"""Random programs on QEMU and on both engines. For a long run, set WEIR_SEEDS to a range such as 100:1100."""
+
+import json
+import os
+from random import Random
+
+import pytest
+from random_program.generator import generate
+from random_program.log import first_difference
+from support.bare_metal import ENGINES, TIMINGS, build_freestanding, output_of, qemu_command, weir_command
+
+SEEDS = range(*map(int, os.environ.get("WEIR_SEEDS", "0:12").split(":")))
+
+
+def assemble(program, xlen, folder):
+    source = folder / "random.S"
+    source.write_text(program.source)
+    return build_freestanding(folder / "random.elf", xlen, source, extensions="imafdc_zba_zbb_zawrs")
+
+
+def odd_settings(random, timing):
+    """Small, strangely shaped caches and TLBs, which evict all the time, and a quantum that ends anywhere."""
+    settings = {"sim.quantum": random.choice(["0ns", "7ns", "333ns", "1us", "1ms"])}
+    for cache in {"none": [], "embedded": ["icache", "dcache"], "host": ["icache", "dcache", "l2"]}[timing]:
+        if random.random() < 0.2:
+            settings[f"cpu.{cache}.model"] = random.choice(["none", "ideal"])
+            continue
+        line = random.choice([128, 512] if cache == "l2" else [16, 32, 128])
+        ways, sets = random.choice([1, 2, 3, 8]), random.choice([1, 2, 16, 2048])
+        shape = {"line": f"{line}B", "ways": ways, "size": f"{line * ways * sets}B"}
+        shape |= {"outstanding": random.choice([1, 2, 4]), "hit_cycles": random.choice([0, 0, 0, 3])}
+        settings |= {f"cpu.{cache}.{name}": value for name, value in shape.items()}
+    if timing == "host":
+        settings["cpu.tlb.entries"] = random.choice([1, 3, 64])
+    if timing != "none":
+        settings["cpu.clock"] = random.choice(["333MHz", "1GHz"])
+        settings |= {f"cpu.pipeline.{name}": random.randint(1, 5) for name in ("load_latency", "jump_penalty")}
+    return settings
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_engine_does_what_qemu_does(weir_program, tmp_path, xlen, seed):
+    program = generate(seed, xlen, portable=True)
+    elf = assemble(program, xlen, tmp_path)
+    expected = output_of(qemu_command(elf))
+    for engine in ENGINES:
+        for timing in ("none", ("embedded", "host")[seed % 2]):
+            actual = output_of(weir_command(weir_program, elf, timing=timing, settings={"sim.engine": engine}))
+            if difference := first_difference(program, expected, actual):
+                pytest.fail(f"{elf.path} on the {engine} with timing {timing}:\n{difference}", pytrace=False)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_engines_agree_to_the_cycle(weir_program, tmp_path, xlen, seed):
+    program = generate(seed, xlen, portable=False)
+    elf = assemble(program, xlen, tmp_path)
+
+    def run_on(engine, timing, settings):
+        settings = settings | {"sim.engine": engine}
+        output = output_of(weir_command(weir_program, elf, timing=timing, settings=settings, out=tmp_path))
+        result = json.loads((tmp_path / "result.json").read_text())
+        return output, result["metrics"] | result["counters"]
+
+    random = Random(seed)
+    for timing in TIMINGS:
+        settings = odd_settings(random, timing) if seed % 4 else {}
+        (expected, expected_counts), (actual, actual_counts) = (run_on(each, timing, settings) for each in ENGINES)
+        case = f"{elf.path} with timing {timing} and {settings}"
+        if difference := first_difference(program, expected, actual):
+            pytest.fail(f"{case}:\n{difference}", pytrace=False)
+        assert actual_counts == expected_counts, case
+        assert actual_counts["instructions"] > 0
