@@ -112,7 +112,6 @@ void Cpu::sleep(Stop stop) {
   if (phase_ == Phase::off) return;
   spend_until(now(), activity_while(stop));
   phase_ = Phase::running;
-  catch_up();
 }
 
 bool Cpu::may_resume() const {

@@ -188,7 +188,7 @@ Next Hart::fence(const Op* op) {
 Next Hart::fence_code(const Op* op) {
   code_is_stale_ = true;
   timing_.invalidate_code();
-  state.tables.drop_fetch(AddressRange::everything());
+  state.tables.code.drop(AddressRange::everything());
   return leave_after(op);
 }
 

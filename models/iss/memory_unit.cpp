@@ -83,7 +83,7 @@ void MemoryUnit::prefetch(Address address) {
   if (data_rule_.is_free) return;
   const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, 1));
   if (reach == nullptr || reach->ram == nullptr) return;
-  state_.tables.claim_data(address);
+  state_.tables.data.claim(address, AccessKind::prefetch, timing_);
   state_.meter.spend(Activity::cache_stall,
                      timing_.access(AccessKind::prefetch, address, 1, state_.now(), state_.tables).stall);
 }
@@ -111,7 +111,7 @@ Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address, s
   const bool in_memory = whole != nullptr;
   if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, timing_.misaligned_cycles());
 
-  const Address line = state_.tables.data_shape.line_bytes();
+  const Address line = state_.tables.data.shape.line_bytes();
   while (!data.empty()) {
     const size_t bytes = in_memory ? std::min<size_t>(data.size(), line - (address & (line - 1)))
                                    : size_t{1} << std::countr_zero(address | std::bit_floor(data.size()));
@@ -138,13 +138,13 @@ Completion MemoryUnit::transfer_piece(AccessKind access, Address address, std::s
 }
 
 void MemoryUnit::load_from(const Reach& reach, Address address, std::span<std::byte> data) {
-  std::memcpy(data.data(), FastTables::host(address, reach.to_host), data.size());
+  std::memcpy(data.data(), host_pointer(address, reach.to_host), data.size());
   charge_and_admit(reach, AccessKind::load, AddressRange::of(address, data.size()), reach.range);
 }
 
 void MemoryUnit::store_to(const Reach& reach, Address address, std::span<const std::byte> data) {
   const AddressRange bytes = AddressRange::of(address, data.size());
-  std::memcpy(FastTables::host(address, reach.to_host), data.data(), data.size());
+  std::memcpy(host_pointer(address, reach.to_host), data.data(), data.size());
 
   AddressRange unseen = reach.range;
   if (reach.ram != nullptr && reach.ram->has_reservations()) {
@@ -168,7 +168,7 @@ void MemoryUnit::store_to(const Reach& reach, Address address, std::span<const s
 // Later accesses of this kind may skip the slow path if they fall within `unseen`, as far as timing allows.
 void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen) {
   FastTables& tables = state_.tables;
-  const unsigned lane = FastTables::lane(state_.privilege, access);
+  const unsigned lane = lane_of(state_.privilege, access);
   if (user_rights_) unseen = {};
 
   if (reach.ram == nullptr) {
@@ -179,6 +179,7 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   }
 
   ++cached_accesses_seen_;
+  LineTable::Entry& entry = tables.data.claim(bytes.first, access, timing_);
   Charge charge;
   if (data_rule_.is_free) {
     tables.windows[lane].open(unseen, reach.to_host);
@@ -187,10 +188,9 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
     state_.meter.spend(Activity::cache_stall, charge.stall);
   }
 
-  FastTables::DataSlot& slot = tables.claim_data(bytes.first);
-  const FastTables::Shape shape = tables.data_shape;
-  if (!unseen.contains(AddressRange::of(slot.line, shape.line_bytes()))) return;
-  admit(slot, lane, reach.to_host, charge);
+  const LineTable::Shape shape = tables.data.shape;
+  if (!unseen.contains(AddressRange::of(entry.line, shape.line_bytes()))) return;
+  admit(entry, lane, reach.to_host, charge);
   if (data_rule_.is_free) return;
   const Address first = shape.line_of(unseen.first + shape.line_bytes() - 1);
   plain_ram_[lane] = {first, shape.line_of(unseen.last + 1) - first, reach.to_host};
@@ -207,16 +207,16 @@ bool MemoryUnit::fetch(AddressRange code) {
            fetch(AddressRange::of(code.first + 2, 2));
   }
   FastTables& tables = state_.tables;
+  LineTable::Entry& entry = tables.code.claim(code.first, AccessKind::fetch, timing_);
   Cycles stall = reach->read_cycles;
   if (reach->ram != nullptr && !fetch_rule_.is_free) {
     stall = timing_.access(AccessKind::fetch, code.first, code.last - code.first + 1, state_.now(), tables).stall;
   }
   state_.meter.spend(Activity::cache_stall, stall);
 
-  FastTables::FetchSlot& slot = tables.claim_fetch(code.first);
-  const FastTables::Shape shape = tables.fetch_shape;
-  if (fetch_rule_.sets != 0 && reach->range.contains(AddressRange::of(shape.line_of(code.first), shape.line_bytes()))) {
-    slot[static_cast<size_t>(state_.privilege)] = code.first >> shape.shift;
+  const bool repeats_for_free = fetch_rule_.sets != 0 && reach->read_cycles == 0;
+  if (repeats_for_free && reach->range.contains(AddressRange::of(entry.line, tables.code.shape.line_bytes()))) {
+    entry.tags[lane_of(state_.privilege, AccessKind::fetch)] = entry.line;
   }
   return true;
 }
@@ -228,11 +228,8 @@ std::span<const std::byte> MemoryUnit::code_at(Address pc) {
     const Region* region = isa_.wrap(address) < pc ? nullptr : region_at(address, AccessKind::fetch);
     if (region == nullptr || (region->permissions & permission(AccessKind::fetch)) == 0) break;
     const size_t bytes = std::min<Address>(Block::kMostBytes - found - 1, region->range.last - address) + 1;
-    const Address last = address + bytes - 1;
-    code_read_ = code_read_.empty()
-                     ? AddressRange{address, last}
-                     : AddressRange{std::min(code_read_.first, address), std::max(code_read_.last, last)};
-    const std::byte* host = FastTables::host(address, region->to_host);
+    if (region->ram == nullptr) uncached_code_.include(AddressRange::of(address, bytes));
+    const std::byte* host = host_pointer(address, region->to_host);
     if (bytes == Block::kMostBytes) return {host, bytes};
     std::memcpy(&joined_code_[found], host, bytes);
     found += bytes;
@@ -309,8 +306,8 @@ bool MemoryUnit::revoke(AddressRange range) {
   }
   state_.tables.drop_windows(range);
 
-  const bool had_code = code_read_.overlaps(range);
-  if (had_ram || had_code) protection_changed();
+  const bool had_code = had_ram || uncached_code_.overlaps(range);
+  if (had_code) protection_changed();
   return had_code;
 }
 
@@ -344,7 +341,7 @@ void MemoryUnit::lose_reservation(Picos when) {
 
 void MemoryUnit::withhold(AddressRange host) {
   for (const Privilege privilege : {Privilege::machine, Privilege::user}) {
-    plain_ram_[FastTables::lane(privilege, AccessKind::store)] = {};
+    plain_ram_[lane_of(privilege, AccessKind::store)] = {};
   }
   for (const Region& region : regions_) {
     const AddressRange guest = region.guest_range(host);
@@ -358,7 +355,7 @@ void MemoryUnit::invalidate(AddressRange host) {
     const AddressRange guest = region.guest_range(host);
     if (guest.empty()) continue;
     timing_.invalidate(guest);
-    state_.tables.drop_data_lines(guest);
+    state_.tables.data.drop(guest);
   }
 }
 

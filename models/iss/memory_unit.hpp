@@ -30,13 +30,14 @@ class MemoryUnit {
   std::byte* refill(Address address, Miss miss) {
     const PlainRam& ram = plain_ram_[miss.lane];
     if (address - ram.first >= ram.bytes || (address & (miss.bytes - 1)) != 0) return nullptr;
-    std::byte* const host = FastTables::host(address, ram.to_host);
+    std::byte* const host = host_pointer(address, ram.to_host);
     __builtin_prefetch(host);
     const auto access = static_cast<AccessKind>(miss.lane & 1);
+    LineTable::Entry& entry = state_.tables.data.claim(address, access, timing_);
     const Charge charge =
         timing_.access(access, address, miss.bytes, state_.meter.cycles() + miss.cycle, state_.tables);
     if (charge.stall != 0) state_.meter.spend(Activity::cache_stall, charge.stall);
-    admit(state_.tables.claim_data(address), miss.lane, ram.to_host, charge);
+    admit(entry, miss.lane, ram.to_host, charge);
     return host;
   }
 
@@ -118,11 +119,11 @@ class MemoryUnit {
   void load_from(const Reach& reach, Address address, std::span<std::byte> data);
   void store_to(const Reach& reach, Address address, std::span<const std::byte> data);
   void charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen);
-  void admit(FastTables::DataSlot& slot, unsigned lane, uintptr_t to_host, Charge charge) const {
+  void admit(LineTable::Entry& entry, unsigned lane, uintptr_t to_host, Charge charge) const {
     if (data_rule_.sets == 0) return;
-    slot.to_host = to_host;
-    slot.tags[lane] = slot.line;
-    if (charge.settled) slot.tags[lane & ~1U] = slot.line;  // RAM that may be stored to may be loaded from.
+    entry.to_host = to_host;
+    entry.tags[lane] = entry.line;
+    if (charge.settled) entry.tags[lane & ~1U] = entry.line;  // RAM that may be stored to may be loaded from.
   }
   Completion retire(Completion completion);
 
@@ -134,12 +135,12 @@ class MemoryUnit {
   const SkipRule fetch_rule_;
   const SkipRule data_rule_;
 
-  std::array<Reaches, 2> reaches_;     // By privilege.
-  std::array<PlainRam, 4> plain_ram_;  // By lane.
+  std::array<Reaches, 2> reaches_;          // By privilege.
+  std::array<PlainRam, kLanes> plain_ram_;  // By lane.
   std::vector<Region> regions_;
   std::vector<AddressRange> watches_;
   std::optional<Reservation> reservation_;
-  AddressRange code_read_;
+  AddressRange uncached_code_;  // Spans all code that has been read from outside RAM.
   std::array<std::byte, Block::kMostBytes> joined_code_;
   Address fault_address_ = 0;
   uint64_t instructions_seen_ = 0;

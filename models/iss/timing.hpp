@@ -36,8 +36,9 @@ struct SkipRule {
   static constexpr unsigned kPageShift = 12;
 
   unsigned line_shift = kPageShift;
-  unsigned sets = 0;     // A power of two, or 0 for a model that must see every access.
-  bool is_free = false;  // No access ever costs anything, so the model need see none.
+  unsigned sets = 0;          // A power of two, or 0 for a model that must see every access.
+  bool keeps_second = false;  // The line seen before that may be skipped too, given MemoryTiming::touch().
+  bool is_free = false;       // No access ever costs anything, so the model need see none.
 
   bool operator==(const SkipRule&) const = default;
 };
@@ -57,6 +58,8 @@ class MemoryTiming {
 
   // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
   virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  // Skipped hits have left this line the most recently used of its set. It may have been invalidated since.
+  virtual void touch(AccessKind access, Address line) = 0;
   virtual Cycles misaligned_cycles() const = 0;
   // A device has written this memory.
   virtual void invalidate(AddressRange range) = 0;

@@ -26,6 +26,10 @@ struct AddressRange {
   }
   constexpr bool overlaps(AddressRange other) const { return !(*this & other).empty(); }
 
+  constexpr void include(AddressRange other) {
+    *this = empty() ? other : AddressRange{std::min(first, other.first), std::max(last, other.last)};
+  }
+
   // Shrinks to the side of `hole` that holds `keep`, or to nothing if `keep` is in the hole.
   constexpr void avoid(AddressRange hole, Address keep) {
     if (!overlaps(hole)) return;

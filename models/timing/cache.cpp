@@ -25,7 +25,7 @@ class IdealCache final : public Cache {
   using Cache::Cache;
 
   Reply access(Request /*request*/, Cycles now) override { return {now, now}; }
-  iss::SkipRule skip_rule() const override { return {.sets = iss::FastTables::kSlots, .is_free = true}; }
+  iss::SkipRule skip_rule() const override { return {.sets = iss::LineTable::kSlots, .is_free = true}; }
 };
 
 // Write-back and write-allocate, replacing the least recently used line. A miss gets the word that it needs first,
@@ -56,7 +56,13 @@ class SetAssociative final : public Cache {
   }
 
   iss::SkipRule skip_rule() const override {
-    return {.line_shift = line_shift_, .sets = *hit_cycles_ == 0 ? static_cast<unsigned>(sets_) : 0};
+    return {.line_shift = line_shift_,
+            .sets = *hit_cycles_ == 0 ? static_cast<unsigned>(sets_) : 0,
+            .keeps_second = *ways_ > 1};
+  }
+  void touch(iss::Address line) override {
+    Line* const set = set_of(line >> line_shift_);
+    if (set[1].number == line >> line_shift_) std::swap(set[0], set[1]);
   }
   Cycles misaligned_cycles() const override { return *misaligned_; }
 

@@ -20,8 +20,9 @@ class Cache : public Level, public Component {
 
   // What the level above should call, which for a cache that only passes requests on is not itself.
   virtual Level& entry() { return *this; }
-  // Matters in a first-level cache only.
+  // These three matter in a first-level cache only.
   virtual iss::SkipRule skip_rule() const = 0;
+  virtual void touch(iss::Address /*line*/) {}
   virtual Cycles misaligned_cycles() const { return 0; }
   // Forgets the lines without writing them back.
   virtual void invalidate(iss::AddressRange /*range*/) {}

@@ -10,9 +10,9 @@ Calendar::Booking Calendar::book(Picos earliest, Picos duration) {
   for (std::int64_t number = earliest / kWindow; left > Picos{0}; ++number) {
     if (full_from_ <= number && number < full_until_) number = full_until_;
     Window& kept = windows_[static_cast<std::uint64_t>(number) % windows_.size()];
-    const Picos used{kept.number == number ? kept.used : 0};
+    const Picos used = kept.number == number ? kept.used : Picos{0};
     const Picos taken = std::min(left, kWindow - used);
-    if (kept.number <= number) kept = {number, (used + taken).count()};
+    if (kept.number <= number) kept = {number, used + taken};
 
     if (taken > Picos{0}) {
       booking.end = std::max(booking.end, number * kWindow + used);

@@ -23,12 +23,12 @@ class Calendar {
 
  private:
   struct Window {
-    std::int64_t number : 46 = 0;
-    std::int64_t used : 18 = 0;
+    std::int64_t number = 0;
+    Picos used{0};
   };
 
-  // The most recent 65 us. An older window that is asked for again counts as empty.
-  std::array<Window, 1024> windows_{};
+  // The most recent 33 us. An older window that is asked for again counts as empty.
+  std::array<Window, 512> windows_{};
   // The latest run of full windows, which may be longer than the ring.
   std::int64_t full_from_ = 0;
   std::int64_t full_until_ = 0;

@@ -23,6 +23,9 @@ class Hierarchy final : public iss::MemoryTiming {
   iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override;
+  void touch(iss::AccessKind access, iss::Address line) override {
+    (access == iss::AccessKind::fetch ? icache_ : dcache_)->touch(line);
+  }
   Cycles misaligned_cycles() const override { return dcache_->misaligned_cycles(); }
   void invalidate(iss::AddressRange range) override;
   void invalidate_code() override { icache_->invalidate(iss::AddressRange::everything()); }

@@ -75,7 +75,7 @@ class FifoTlb final : public Tlb {
     PageQueue::Entry* entry = pages.find(page);
     if (entry == nullptr) {
       ++(is_fetch ? fetch_misses_ : data_misses_);
-      drop_lines(pages.oldest(), is_fetch, tables);
+      drop_lines(pages.oldest(), is_fetch ? tables.code : tables.data);
       entry = &pages.replace_oldest(page);
       now = page_table().access({kPageTable + 8 * page, 8, Level::Kind::read}, now + *miss_cycles_).ready;
     }
@@ -87,11 +87,11 @@ class FifoTlb final : public Tlb {
   static constexpr unsigned kPageShift = iss::SkipRule::kPageShift;
   static constexpr unsigned kPartShift = kPageShift - 6;
 
-  static void drop_lines(const PageQueue::Entry& entry, bool is_fetch, iss::FastTables& tables) {
+  static void drop_lines(const PageQueue::Entry& entry, iss::LineTable& table) {
     for (std::uint64_t parts = entry.touched; parts != 0; parts &= parts - 1) {
       const Address first = entry.page << kPageShift | std::countr_zero(parts) << kPartShift;
       const auto part = iss::AddressRange::of(first, 1 << kPartShift);
-      is_fetch ? tables.drop_fetch(part) : tables.drop_data_lines(part);
+      table.drop(part);
     }
   }
 

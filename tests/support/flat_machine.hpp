@@ -25,16 +25,19 @@ class FlatMachine : private iss::Environment {
   void load(const std::vector<std::uint8_t>& bytes, std::size_t offset = 0) {
     std::copy(bytes.begin(), bytes.end(), &memory.at(offset));
   }
+  void note_device_write(iss::AddressRange range) { hook_.device_wrote(region().host_range(range), 0ns); }
   std::uint64_t& reg(unsigned index) { return hart.state.registers.at(index); }
 
   std::vector<std::uint8_t> memory = std::vector<std::uint8_t>(kBytes);
   iss::Hart hart;
 
  private:
+  iss::Region region() {
+    return {iss::AddressRange::of(kBase, kBytes), reinterpret_cast<std::uintptr_t>(memory.data()) - kBase,
+            iss::kAnyAccess, &hook_};
+  }
   std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind /*access*/) override {
-    const auto range = iss::AddressRange::of(kBase, kBytes);
-    if (!range.contains(address)) return {};
-    return iss::Region{range, reinterpret_cast<std::uintptr_t>(memory.data()) - kBase, iss::kAnyAccess, &hook_};
+    return region().range.contains(address) ? std::optional(region()) : std::nullopt;
   }
   iss::Completion access_device(iss::AccessKind, iss::Address, std::span<std::byte>, bool) override {
     return iss::Completion::fault;

@@ -65,26 +65,22 @@ struct MemoryStep {
  private:
   template <size_t Bytes>
   std::byte* find(AccessKind access, Address address) const {
-    return hart.state.tables.find<Bytes>(FastTables::lane(hart.state.privilege, access), address);
-  }
-
-  static std::byte* refill(Hart& hart, const Op* op, AccessKind access, Address address, unsigned bytes) {
-    return hart.memory().refill(address, {*op, FastTables::lane(hart.state.privilege, access), bytes});
+    return hart.state.tables.find<Bytes>(lane_of(hart.state.privilege, access), address);
   }
 
   // Static and out of line, so that the fast paths need no stack frame.
   template <typename T, typename Result, uint64_t Fill>
   [[gnu::noinline]] static Next load_slowly(Hart& hart, const Op* op, Address address) {
     uint64_t value = 0;
-    Completion completion = Completion::done;
-    if (const std::byte* host = refill(hart, op, AccessKind::load, address, sizeof(T))) {
+    const std::byte* host =
+        hart.memory().refill(address, {*op, lane_of(hart.state.privilege, AccessKind::load), sizeof(T)});
+    if (host != nullptr) {
       std::memcpy(&value, host, sizeof(T));
-    } else {
-      completion = hart.begin_access(op).load(address, sizeof(T), value);
+    } else if (const Completion end = hart.begin_access(op).load(address, sizeof(T), value); end != Completion::done) {
+      return hart.abandon(op, end, Exception::load_fault);
     }
-    if (completion != Completion::done) return hart.abandon(op, completion, Exception::load_fault);
     MemoryStep{hart, op}.rd() = static_cast<Result>(static_cast<T>(value)) | Fill;
-    return hart.proceed(op);
+    return host != nullptr ? op + 1 : hart.proceed(op);
   }
 
   [[gnu::noinline]] static Next store_slowly(Hart& hart, const Op* op, Address address, unsigned bytes) {

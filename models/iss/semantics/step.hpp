@@ -55,7 +55,8 @@ struct Step : FloatStep {
 #undef WEIR_INSTRUCTION
 
   Next execute_fetch_line() const {
-    return hart.state.tables.may_fetch(hart.state.privilege, pc() + imm()) ? op + 1 : hart.fetch(op);
+    const unsigned lane = lane_of(hart.state.privilege, AccessKind::fetch);
+    return hart.state.tables.code.find<1>(lane, X{pc() + imm()}) != nullptr ? op + 1 : hart.fetch(op);
   }
   Next execute_skip_ahead() const { return op + 1; }
   Next execute_end_block() const { return hart.leave(op->before, op->pc); }

@@ -21,6 +21,7 @@ Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
   }
   emit_enter_and_leave();
   emit_refill();
+  emit_promote();
   interpret_without_loans_ = emit_interpret();
 }
 
@@ -90,6 +91,21 @@ void Assembler::emit_refill() {
   sub(rcx, qword[rsp]);
   test(rax, rax);
   for (auto host = saved.rbegin(); host != saved.rend(); ++host) pop(*host);
+  ret();
+}
+
+void Assembler::emit_promote() {
+  using Slot = LineTable::Slot;
+  align(16);
+  promote = getCurr();
+  for (size_t at = 0; at < sizeof(LineTable::Entry); at += 16) {
+    const Xbyak::Address front = xword[in_state(offsetof(Slot, front) + at) + rcx];
+    const Xbyak::Address second = xword[in_state(offsetof(Slot, second) + at) + rcx];
+    movups(xmm0, front);
+    movups(xmm1, second);
+    movups(front, xmm1);
+    movups(second, xmm0);
+  }
   ret();
 }
 

@@ -31,11 +31,12 @@ class Assembler : public Xbyak::CodeGenerator {
 
   Assembler(void* memory, size_t bytes, Callbacks callbacks);
 
-  // Routines. The last two are to be called.
+  // Routines. The last three are to be called.
   Entry enter = nullptr;
   const void* leave = nullptr;      // Returns from `enter` with the PC taken from rax.
   const void* interpret = nullptr;  // Runs the Op in rax, and returns only if the block goes on.
   const void* refill = nullptr;     // For the address in rax and the Miss in rcx: sets ZF, or rcx to its host offset.
+  const void* promote = nullptr;    // Swaps the entries of the slot at in_state(0) + rcx.
 
   // Before each block. Its code must then borrow the map's registers, and give them back before it jumps away.
   void use(RegisterMap map);
@@ -71,6 +72,7 @@ class Assembler : public Xbyak::CodeGenerator {
   const void* emit_interpret();
   void emit_refill();
   void exchange(const Reg64& host, unsigned outgoing, unsigned incoming);
+  void emit_promote();
   void save_hart();
   void restore_hart();
 

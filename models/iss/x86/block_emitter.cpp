@@ -78,23 +78,6 @@ bool BlockEmitter::emit_control(const Op& op) {
   return true;
 }
 
-void BlockEmitter::emit_fetch(const Op& op) {
-  if (rules_.fetch.sets == 0) return call_interpreter(op);
-  const FastTables::Shape shape(rules_.fetch);
-  const Address address = rules_.isa.wrap(op.pc + op.instruction.imm);
-  const Address line = address >> shape.shift;
-  const Xbyak::Address entry = qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, fetch) +
-                                                  shape.slot_of(address) * sizeof(FastTables::FetchSlot) +
-                                                  static_cast<size_t>(block_.privilege()) * sizeof(Address))];
-  if (line <= INT32_MAX) {
-    as_.cmp(entry, line);
-  } else {
-    as_.mov(rax, line);
-    as_.cmp(entry, rax);
-  }
-  as_.jne(unusual());
-}
-
 void BlockEmitter::emit_branch(const Op& op) {
   const Instruction& instruction = op.instruction;
   const Reg32e left = as_.in_register(instruction.rs1, xlen_, rax);

@@ -31,7 +31,7 @@ class BlockEmitter {
   void emit_branch(const Op& op);
   void emit_indirect_jump(const Op& op);
   void emit_exit(Tally cost, Address target);
-  void emit_fetch(const Op& op);
+
   void call_interpreter(const Op& op);
   // A place to jump to that interprets the present step, and goes on after it.
   const Label& unusual();
@@ -39,10 +39,13 @@ class BlockEmitter {
 
   // emit_memory.cpp
   bool emit_memory(const Op& op);
+  void emit_fetch(const Op& op);
   void emit_load(const Instruction& instruction, unsigned bytes, bool is_signed);
   void emit_store(const Instruction& instruction, unsigned bytes);
   Xbyak::RegExp host_address(const Instruction& instruction, AccessKind access, unsigned bytes);
+  void emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, const Label& hit, const Label& slow);
   void probe_lines(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
+  void probe_second(unsigned lane, const Label& miss);
   void probe_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
 
   Assembler& as_;

@@ -8,6 +8,38 @@ namespace weir::iss::x86 {
 
 using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names of the host's registers
 
+namespace {
+
+constexpr size_t kCodeSlots = offsetof(State, tables) + offsetof(FastTables, code) + offsetof(LineTable, slots);
+constexpr size_t kDataSlots = offsetof(State, tables) + offsetof(FastTables, data) + offsetof(LineTable, slots);
+constexpr size_t kFront = offsetof(LineTable::Slot, front);
+constexpr size_t kSecond = offsetof(LineTable::Slot, second);
+constexpr size_t kToHost = offsetof(LineTable::Entry, to_host);
+constexpr size_t tag_of(unsigned lane) { return offsetof(LineTable::Entry, tags) + lane * sizeof(Address); }
+
+}  // namespace
+
+void BlockEmitter::emit_fetch(const Op& op) {
+  if (rules_.fetch.sets == 0) return call_interpreter(op);
+  const LineTable::Shape shape(rules_.fetch);
+  const Address line = shape.line_of(rules_.isa.wrap(op.pc + op.instruction.imm));
+  const size_t slot = kCodeSlots + shape.slot_of(line) * sizeof(LineTable::Slot);
+  const unsigned lane = lane_of(block_.privilege(), AccessKind::fetch);
+  const Label& slow = unusual();
+
+  as_.mov(rax, line);
+  as_.cmp(rax, qword[as_.in_state(slot + kFront + tag_of(lane))]);
+  if (!shape.keeps_second) return as_.jne(slow);
+  Aside& second = rare_.emplace_back();
+  second.emit = [=, this, &slow](Aside& aside) {
+    as_.mov(ecx, slot);
+    probe_second(lane, slow);
+    as_.jmp(aside.back);
+  };
+  as_.jne(second.start);
+  as_.L(second.back);
+}
+
 bool BlockEmitter::emit_memory(const Op& op) {
   const Instruction& instruction = op.instruction;
   using enum Opcode;
@@ -63,52 +95,69 @@ void BlockEmitter::emit_store(const Instruction& instruction, unsigned bytes) {
 // The sum is not cut to 32 bits on RV32: an address
 // that wraps matches nothing. The result uses rcx, and rax if the base register is not pinned.
 Xbyak::RegExp BlockEmitter::host_address(const Instruction& instruction, AccessKind access, unsigned bytes) {
-  const unsigned lane = FastTables::lane(block_.privilege(), access);
+  const unsigned lane = lane_of(block_.privilege(), access);
   const bool timed = !rules_.data.is_free;
   const Label& slow = unusual();
   Aside& second = rare_.emplace_back();
   second.emit = [=, this, &op = *op_, &slow](Aside& aside) {
-    if (!timed) {
-      probe_lines(op.instruction, lane, bytes, slow);
-      return as_.jmp(aside.back);
-    }
-    Label miss;
-    probe_window(op.instruction, lane, bytes, miss);
-    as_.inc(qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, uncached_accesses))]);
+    if (timed) return emit_timed_miss(op, lane, bytes, aside.back, slow);
+    probe_lines(op.instruction, lane, bytes, slow);
     as_.jmp(aside.back);
-
-    as_.L(miss);
-    as_.lea(rax, ptr[as_.in_register(op.instruction.rs1, 64, rax) + op.instruction.imm]);
-    as_.mov(rcx, std::bit_cast<uint64_t>(MemoryUnit::Miss(op, lane, bytes)));
-    as_.call(as_.refill);
-    as_.jnz(aside.back);
-    as_.jmp(slow);
   };
   timed ? probe_lines(instruction, lane, bytes, second.start) : probe_window(instruction, lane, bytes, second.start);
   as_.L(second.back);
   return rcx + as_.in_register(instruction.rs1, 64, rax) + instruction.imm;
 }
 
-// A probe that hits leaves the offset to host memory in rcx.
+// Follows a probe_lines() that missed.
+void BlockEmitter::emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, const Label& hit, const Label& slow) {
+  Label no_line;
+  Label no_window;
+  if (rules_.data.keeps_second) {
+    as_.add(ecx, kDataSlots);
+    probe_second(lane, no_line);
+    as_.mov(rcx, qword[as_.in_state(kFront + kToHost) + rcx]);
+    as_.jmp(hit);
+  }
+
+  as_.L(no_line);
+  probe_window(op.instruction, lane, bytes, no_window);
+  as_.inc(qword[as_.in_state(offsetof(State, tables) + offsetof(FastTables, uncached_accesses))]);
+  as_.jmp(hit);
+
+  as_.L(no_window);
+  as_.lea(rax, ptr[as_.in_register(op.instruction.rs1, 64, rax) + op.instruction.imm]);
+  as_.mov(rcx, std::bit_cast<uint64_t>(MemoryUnit::Miss(op, lane, bytes)));
+  as_.call(as_.refill);
+  as_.jnz(hit);
+  as_.jmp(slow);
+}
+
+// For the tag in rax and the slot at offset rcx of State.
+void BlockEmitter::probe_second(unsigned lane, const Label& miss) {
+  as_.cmp(rax, qword[as_.in_state(kSecond + tag_of(lane)) + rcx]);
+  as_.jne(miss);
+  as_.call(as_.promote);
+}
+
+// These two leave the offset to host memory in rcx if they hit.
 void BlockEmitter::probe_lines(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss) {
-  using Slot = FastTables::DataSlot;
-  constexpr int kSlotShift = std::countr_zero(sizeof(Slot));
-  const FastTables::Shape shape(rules_.data);
+  constexpr int kSlotShift = std::countr_zero(sizeof(LineTable::Slot));
+  const LineTable::Shape shape(rules_.data);
   const int shift = static_cast<int>(shape.shift) - kSlotShift;
-  const Xbyak::RegExp slot = as_.in_state(offsetof(State, tables) + offsetof(FastTables, data)) + rcx;
+  const Xbyak::RegExp slot = as_.in_state(kDataSlots + kFront) + rcx;
 
   as_.lea(rax, ptr[as_.in_register(instruction.rs1, 64, rax) + instruction.imm]);
   as_.mov(ecx, eax);
   if (shift != 0) shift > 0 ? as_.shr(ecx, shift) : as_.shl(ecx, -shift);
   as_.and_(ecx, shape.slot_mask << kSlotShift);
-  as_.and_(rax, static_cast<uint32_t>(-shape.line_bytes() | (bytes - 1)));
-  as_.cmp(rax, qword[slot + offsetof(Slot, tags) + lane * sizeof(Address)]);
+  as_.and_(rax, static_cast<uint32_t>(shape.line_mask | (bytes - 1)));
+  as_.cmp(rax, qword[slot + tag_of(lane)]);
   as_.jne(miss);
-  as_.mov(rcx, qword[slot + offsetof(Slot, to_host)]);
+  as_.mov(rcx, qword[slot + kToHost]);
 }
 
 void BlockEmitter::probe_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss) {
-  using Window = FastTables::Window;
   const Xbyak::RegExp window =
       as_.in_state(offsetof(State, tables) + offsetof(FastTables, windows) + lane * sizeof(Window));
 

@@ -28,6 +28,7 @@ struct RecordingTiming : iss::PipelineTiming, iss::MemoryTiming {
     seen.emplace_back(access, address - kBase, now);
     return {access == AccessKind::load ? 10U : 0U};
   }
+  void touch(AccessKind /*access*/, iss::Address /*line*/) override {}
   Cycles misaligned_cycles() const override { return 0; }
   void invalidate(iss::AddressRange /*range*/) override {}
   void invalidate_code() override {}

@@ -23,6 +23,9 @@ const std::map<std::string, Assignments> kTimings{
       {"l2.hit_cycles", "7"},
       {"tlb.model", "fifo"},
       {"tlb.entries", "3"}}},
+    {"four ways",
+     {{"?cache.model", "set_associative"}, {"?cache.size", "256 B"}, {"?cache.line", "16 B"}, {"?cache.ways", "4"}}},
+    {"direct-mapped", {{"?cache.model", "set_associative"}, {"?cache.size", "32 KiB"}, {"?cache.ways", "1"}}},
     {"only TLBs", {{"tlb.model", "fifo"}, {"tlb.entries", "2"}}},
     {"uncached", {{"?cache.model", "none"}}},
 };
@@ -37,9 +40,10 @@ class SeesEverything : public iss::MemoryTiming {
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override {
     const iss::Charge charge = inner_.access(access, address, bytes, now, tables);
-    tables.drop_fetch(iss::AddressRange::everything());
+    tables.code.drop(iss::AddressRange::everything());
     return charge;
   }
+  void touch(iss::AccessKind access, iss::Address line) override { inner_.touch(access, line); }
   Cycles misaligned_cycles() const override { return inner_.misaligned_cycles(); }
   void invalidate(iss::AddressRange range) override { inner_.invalidate(range); }
   void invalidate_code() override { inner_.invalidate_code(); }
@@ -140,6 +144,11 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
     other.float_rounding = state.float_rounding = random() % 4 != 0 ? 0 : random() % 5;
 
     const iss::Address start = state.pc;
+    if (round % 8 == 0) {
+      const auto written = iss::AddressRange::of(FlatMachine::kBase + kCodeBytes + 4096 * (random() % 12), 64);
+      first.flat.note_device_write(written);
+      second.flat.note_device_write(written);
+    }
     const Cycles deadline = first.flat.hart.cycles() + 8000;
     const bool same_stop = first.flat.hart.run(deadline) == second.flat.hart.run(deadline);
     state.registers[iss::kSinkRegister] = other.registers[iss::kSinkRegister];
