@@ -128,8 +128,8 @@ const char* const Quantity<std::int64_t>::kUnit = "integer";
 template <>
 std::int64_t Quantity<std::int64_t>::parse(std::string_view text) {
   const long double number = plain_number(text, "an integer");
-  const auto magnitude = static_cast<std::int64_t>(whole(text, std::abs(number), ""));
-  return number < 0 ? -magnitude : magnitude;
+  if (number >= 0) return static_cast<std::int64_t>(whole(text, number, ""));
+  return static_cast<std::int64_t>(-whole(text, -number, "", std::uint64_t{1} << 63));
 }
 template <>
 std::string Quantity<std::int64_t>::format(const std::int64_t& value) {

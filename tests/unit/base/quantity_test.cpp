@@ -22,6 +22,7 @@ TEST_CASE("Quantities read as people type them") {
   CHECK(Quantity<std::uint32_t>::parse("1_000") == 1000);
   CHECK(Quantity<std::uint32_t>::parse("010") == 10);
   CHECK(Quantity<std::int64_t>::parse("-2147483649") == -2147483649);
+  CHECK(Quantity<std::int64_t>::parse("-9223372036854775808") == INT64_MIN);
   CHECK(Quantity<std::uint64_t>::parse("18446744073709551615") == UINT64_MAX);
 }
 
