@@ -7,7 +7,9 @@ namespace weir {
 ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Component& node, std::uint32_t cpus,
                        std::uint32_t mtu)
     : Endpoint(name, config),
-      buffer_count_(node, "buffers", 16, "Data buffers, each of one MTU", kPaper, {{3, 1024}}),
+      buffer_count_(node, "buffers", 4 * std::max(cpus, 4U),
+                    "Data buffers, each of one MTU; by default 4 a CPU if there are more than 4 CPUs", kPaper,
+                    {{3, 1024}}),
       wanted_window_(node, "stream_window", 4,
                      "Buffers for each stream; by default fewer if the CPUs must share too few",
                      assumed("two in use and two on their way"), {{1, 1023}}),
