@@ -2,10 +2,10 @@
 
 import os
 import random
-import re
 import subprocess
 
 import pytest
+from support.ffmpeg import assert_is_grey_version, decode, encode, run
 from support.mpeg_synthesis import Synthesizer
 from support.native_driver import FLAGS, ROOT, build_driver
 
@@ -52,39 +52,6 @@ def convert(driver, tmp_path):
         return [p.with_suffix(".out").read_bytes() if v == "ok" else v for p, v in zip(paths, verdicts, strict=True)]
 
     return convert_all
-
-
-def run(command, stdin=b""):
-    done = subprocess.run(command, input=stdin, capture_output=True, check=False)
-    assert (done.returncode, done.stderr.decode()) == (0, "")
-    return done.stdout
-
-
-def encode(encoding, container="mpeg2video"):
-    size, codec, *options = encoding.split()
-    source = ["-f", "lavfi", "-i", f"testsrc2=s=176x144:d=0.56,noise=alls=20:allf=t,scale={size}"]
-    container = codec if container == "mpeg2video" else container
-    return run(["ffmpeg", "-v", "error", *source, "-c:v", codec, "-g", "5", *options, "-f", container, "-"])
-
-
-def decode(stream, only_i_frames=False):
-    """Each frame's luma and chroma. Any complaint from FFmpeg fails the test."""
-    command = ["ffmpeg", "-v", "error", "-f", "mpegvideo", "-i", "-"]
-    command += ["-vf", r"select=eq(pict_type\,I)"] * only_i_frames
-    header, data = run([*command, "-fps_mode", "passthrough", "-f", "yuv4mpegpipe", "-"], stream).split(b"\n", 1)
-    width, height, chroma = map(int, re.search(rb"W(\d+) H(\d+) .* C(\d+)", header).groups())
-    luma_end = len(b"FRAME\n") + width * height
-    step = luma_end + width * height * {420: 1, 422: 2, 444: 4}[chroma] // 2
-    return [(data[at : at + luma_end], data[at + luma_end : at + step]) for at in range(0, len(data), step)]
-
-
-def assert_is_grey_version(output, stream):
-    assert isinstance(output, bytes), output
-    before, after = decode(stream, only_i_frames=True), decode(output)
-    assert len(after) == len(before) > 0
-    assert [index for index in range(len(after)) if after[index][0] != before[index][0]] == []
-    assert set(before[0][1]) != {128}
-    assert set(b"".join(chroma for _, chroma in after)) == {128}
 
 
 def units(stream):
