@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../common/job.h"
-#include "bit_vector.h"
+#include "hash.h"
 
 struct table table_create(size_t records) {
   const size_t bucket_bytes = (records + 1) * sizeof(struct table_entry*);
@@ -13,7 +13,7 @@ struct table table_create(size_t records) {
 
 // The link that points to the key's first entry, or the null one that ends its chain.
 static struct table_entry** link_to(const struct table* table, int32_t key) {
-  struct table_entry** link = &table->buckets[hash_below(key, table->bucket_count)];
+  struct table_entry** link = &table->buckets[bucket_of(key, table->bucket_count)];
   while (*link != NULL && (*link)->record.key != key) link = &(*link)->next_key;
   return link;
 }
