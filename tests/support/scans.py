@@ -6,7 +6,6 @@ import struct
 from contextlib import closing
 
 import pytest
-
 from support.simulator import FOUR_CASES, case_name
 
 RECORD = 128

@@ -32,8 +32,10 @@ def test_a_reply_may_be_longer_than_its_request(weir):
     """Bytes that were held back from one request come with the next, when every picture is kept."""
     stream = Synthesizer().stream("I I I")
     second_picture = stream.index(b"\0\0\1\0", 600)
-    assert len(stream) > 2 * (second_picture + 5)
-    assert_is_grey_version(filtered(weir, stream, request=second_picture + 5), stream)
+    run = weir.run(MPEG, input=weir.write("input.mpv", stream), request=second_picture + 5).ok()
+    counters = run.result["region_counters"]
+    assert counters["host0.adapter.receives"] > counters["storage0.adapter.reads"]
+    assert_is_grey_version((run.out / "filtered.mpv").read_bytes(), stream)
 
 
 def test_streams_that_end_around_a_request(weir):
