@@ -1,3 +1,8 @@
+set(guests "${CMAKE_CURRENT_BINARY_DIR}/guests")
+weir_guest_image(trials_host host SOURCES system/guests/trials_host.c FOLDER "${guests}")
+weir_guest_image(trials_handler handler SOURCES system/guests/trials_handler.c FOLDER "${guests}")
+weir_guest_image(second_handler handler SOURCES system/guests/second_handler.c FOLDER "${guests}")
+
 find_package(Catch2 2 QUIET)
 if(NOT Catch2_FOUND AND WEIR_STRICT)
   message(FATAL_ERROR "The unit tests need Catch2 version 2")

@@ -24,3 +24,26 @@ def weir_program(build_dir: Path) -> Path:
 @pytest.fixture
 def weir(weir_program: Path, tmp_path: Path) -> Weir:
     return Weir(weir_program, tmp_path)
+
+
+@pytest.fixture
+def guests(build_dir: Path) -> Path:
+    return build_dir / "tests" / "guests"
+
+
+@pytest.fixture
+def trials(weir: Weir, guests: Path) -> Path:
+    """A system that runs the trial of tests/system/guests which `host0.args` names, on 20 KB of text."""
+    return weir.write(
+        "trials.yaml",
+        f"""
+extend: parts/one_switch
+params:
+  input: {{type: path}}
+nodes:
+  host0: {{program: "{guests}/trials_host.elf"}}
+  switch0: {{handlers: ["{guests}/trials_handler.elf", "{guests}/second_handler.elf"]}}
+workloads:
+  input: {{model: text, size: 20 KB, path: $input}}
+""",
+    )

@@ -9,6 +9,7 @@
 _Static_assert(offsetof(struct cpu, frame) == CPU_FRAME && offsetof(struct cpu, scratch) == CPU_SCRATCH, "kernel.h");
 _Static_assert(sizeof(struct cpu) <= 64 && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
 _Static_assert(offsetof(struct weir_switch_boot, kernel_stacks) == 0 && WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
+_Static_assert(WEIR_DISPATCH_RESUME == 0x20, "start.S");
 _Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES, "the boot record's layout");
 
 const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_FIRMWARE};
@@ -45,7 +46,7 @@ _Noreturn static void run_next(struct cpu* cpu) {
                   image->thread_pointer);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
-  resume_handler(frame);
+  resume_handler(frame, true);
 }
 
 _Noreturn void handler_returned(struct cpu* cpu) {

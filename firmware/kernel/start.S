@@ -5,6 +5,7 @@
 
 // Assembly cannot see C's enums and structs; scheduler.c checks these.
 #define SERVICES_BOOT_RECORD 8
+#define DISPATCH_RESUME 0x20
 #define KERNEL_STACK_SHIFT 10
 #define CPU_BYTES 64
 #define USER_CALL 8
@@ -66,7 +67,13 @@ enter_handler:
 resume_handler:
   lw t0, 0(a0)
   csrw mepc, t0
-  .irp n, 1,2,3,4,5,6,7,8,9,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,10
+  .irp n, 1,2,3,4,5,6,7,8,9,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
   lw x\n, 4*\n(a0)
   .endr
+  beqz a1, 1f
+  li a1, WEIR_DISPATCH_BASE
+  sw zero, DISPATCH_RESUME(a1)
+1:
+  lw a1, 4*11(a0)
+  lw a0, 4*10(a0)
   mret

@@ -58,13 +58,13 @@ _Noreturn void handle_trap(struct cpu* cpu) {
   if (cause & IS_INTERRUPT) switch_handler(cpu);
   if (cause == USER_CALL && system_call(cpu, registers)) {
     registers[REG_PC] += ECALL_BYTES;
-    resume_handler(cpu->frame);
+    resume_handler(cpu->frame, false);
   }
   // Another CPU may have grown the heap since this one last looked.
   if ((cause == LOAD_FAULT || cause == STORE_FAULT) && cpu->image != NULL &&
       cpu->heap_end != atomic_load(&cpu->image->heap_end)) {
     protect(cpu, cpu->image, cpu->stack);
-    resume_handler(cpu->frame);
+    resume_handler(cpu->frame, false);
   }
   end_run((struct weir_service_call){
       .service = WEIR_SERVICE_TRAP, .address = registers[REG_PC], .length = READ_CSR(mtval), .value = cause});

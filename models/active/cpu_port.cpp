@@ -68,6 +68,7 @@ void CpuPort::add_kernel_registers() {
     if (table_id_ >= WEIR_MAX_HANDLERS) return access.refuse(fmt::format("the jump table has no entry {}", table_id_));
     side_.dispatch().set_entry(table_id_, pc);
   });
+  page.on_write(WEIR_DISPATCH_RESUME, [this](std::uint32_t, Access&) { queue_.restart_slice(); });
   page.on_write(WEIR_DISPATCH_ENABLE, [this](std::uint32_t, Access&) { side_.enable(); });
 }
 

@@ -35,9 +35,14 @@ Invocation* RunQueue::next() {
     current_ = ready_.front();
     ready_.pop_front();
   }
-  slice_end_ = now() + slice_;
-  update();
+  switched_at_ = now();
+  restart_slice();
   return current_;
+}
+
+void RunQueue::restart_slice() {
+  slice_end_ = now() + std::max(slice_, now() - switched_at_);
+  update();
 }
 
 void RunQueue::update() {

@@ -26,6 +26,9 @@ class RunQueue {
   // Puts the current one aside, and returns the new current one or null.
   Invocation* next();
 
+  // Starts the slice again. It is at least as long as the switch took, so every turn makes progress.
+  void restart_slice();
+
  private:
   void update();
 
@@ -33,6 +36,7 @@ class RunQueue {
   std::function<void()> wake_;
   Invocation* current_ = nullptr;
   std::deque<Invocation*> ready_;
+  Picos switched_at_{0};
   Picos slice_end_{0};
   Timer slice_timer_;
 };

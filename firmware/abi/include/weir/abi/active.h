@@ -36,6 +36,7 @@ enum weir_dispatch_register {
   WEIR_DISPATCH_TABLE_ID = 0x14,    // write: a handler ID
   WEIR_DISPATCH_TABLE_PC = 0x18,    // write: that handler's entry in the jump table
   WEIR_DISPATCH_ENABLE = 0x1c,      // write: the table is complete; invocations wait until then
+  WEIR_DISPATCH_RESUME = 0x20,      // write: the kernel has restored the current invocation, whose slice starts now
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU

@@ -1,0 +1,19 @@
+// The handlers and the host program that the platform's tests run. Each trial is picked by name.
+#pragma once
+
+#include <weir/common.h>
+
+struct relay_args {
+  struct weir_handler next;
+  weir_node host;
+  uint16_t hops;
+};
+
+struct chatter_args {
+  uint32_t mark;
+  uint32_t messages;
+};
+
+enum { CHATTER_BYTES = 700 };
+
+static inline uint32_t mix(uint32_t sum, char byte) { return sum * 31 + (unsigned char)byte; }
