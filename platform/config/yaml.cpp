@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <iconv.h>
 #include <map>
 #include <sstream>
 #include <yaml-cpp/eventhandler.h>
@@ -18,6 +19,25 @@ constexpr std::uint64_t kMostYamlBytes = 16 << 20;
 constexpr std::size_t kMostDepth = 32;
 // Bounds the tree's memory, however aliases multiply it.
 constexpr std::size_t kMostTreeBytes = 256 << 20;
+
+// Without a byte-order mark, so that the parser's positions index the result.
+std::string as_utf8(std::string bytes, const std::filesystem::path& path) {
+  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t from_left = bytes.size();
+  std::size_t to_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &from_left, &to, &to_left);
+    iconv_close(converter);
+  }
+  if (from_left != 0) throw InputError(path.string(), "this starts as UTF-16, but cannot be read so; save it as UTF-8");
+  text.resize(text.size() - to_left);
+  return text;
+}
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -51,8 +71,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   // The parser drops the spelling of a null, but `pattern: null` is text to us.
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const std::size_t bom = source_.starts_with("\xef\xbb\xbf") ? 3 : 0;
-    const std::string_view rest = std::string_view(source_).substr(std::min(source_.size(), bom + mark.pos));
+    const std::string_view rest = std::string_view(source_).substr(std::min<std::size_t>(source_.size(), mark.pos));
     const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n,]}"));
     OnScalar(mark, "", anchor, word == "~" || lower_case(word) == "null" ? std::string(word) : "");
   }
@@ -182,7 +201,7 @@ void Yaml::allow_only(std::string_view what, const std::vector<std::string>& key
 }
 
 Yaml read_yaml(const std::filesystem::path& path, const std::string& where) {
-  const std::string source = read_whole_file(path, kMostYamlBytes, where);
+  const std::string source = as_utf8(read_whole_file(path, kMostYamlBytes, where), path);
   if (source.starts_with("\177ELF")) {
     throw InputError(where,
                      fmt::format("'{}' is a program, not a system file; weir exec runs programs", path.string()));

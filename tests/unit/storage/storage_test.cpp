@@ -1,0 +1,133 @@
+#include <weir/abi/memory_map.h>
+
+#include "storage/target_adapter.hpp"
+#include "support/network.hpp"
+
+namespace weir::test {
+namespace {
+
+std::vector<std::uint8_t> numbered(std::size_t bytes) {
+  std::vector<std::uint8_t> data(bytes);
+  for (std::size_t i = 0; i < bytes; ++i) data[i] = i % 251;
+  return data;
+}
+
+struct StorageBench : LinkBench {
+  std::unique_ptr<Device> node = make<Device>(child("storage"));
+  Volume volume;
+  DiskArray disks{*node};
+  std::unique_ptr<TargetAdapter> adapter = make<TargetAdapter>(node->child("adapter"), disks, volume);
+
+  explicit StorageBench(const Assignments& assignments = {}) : LinkBench(assignments) {
+    File file;
+    file.append(memory_source(numbered(100'000)));
+    volume.add("data", file);
+    connect(*adapter);
+    run_until(0ns);
+  }
+
+  void request(std::uint32_t operation, weir_disk_read read = {}, Header to = header_of(WEIR_KIND_MESSAGE)) {
+    weir_disk_request request{};
+    request.to = to;
+    request.operation = operation;
+    request.read = read;
+    Packet packet{header_of(WEIR_KIND_DISK_REQUEST, 1)};
+    packet.set_payload(request);
+    tap->send(packet);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Only an access that does not carry on pays for seek and rotation") {
+  Root root;
+  const Slot<Disk> disk(root, "disk", "mechanical");
+  CHECK(disk->access(1'000'000, 500, 0ns).end == 10us);  // 50 MB/s
+  CHECK(disk->access(1'000'500, 500, 0ns).end == 20us);
+  CHECK(disk->access(0, 500, 1ms).begin == 9ms);  // 5 ms, and half a turn of 6 ms
+  CHECK(disk->counter("seeks") == 1);
+}
+
+TEST_CASE("The SCSI bus serves commands and bursts in turn") {
+  Root root;
+  ScsiBus bus(root.child("bus"));
+  CHECK(bus.command(0ns) == 3600ns);
+  CHECK(bus.burst(1us, 3200) == 14'600ns);  // after the command: 1 us + 3200 B at 320 MB/s
+}
+
+TEST_CASE("A read's sectors come from the two disks in turn") {
+  StorageBench bench;
+  bench.request(WEIR_DISK_READ, {0, 1024, 0, 0, 0});
+  bench.run_until(1ms);
+  REQUIRE(bench.tap->got.size() == 2);
+  // The request is in at 25 + 80 ns and starts 1 us later. Then a command, a sector, a burst and the link.
+  CHECK(bench.tap->got[0].head == 1105ns + 3600ns + 10'240ns + 2600ns + 25ns);
+  CHECK(bench.tap->got[1].head == bench.tap->got[0].head + 3600ns);  // the second disk got its command later
+  CHECK(bench.tap->got[1].header.kind == WEIR_KIND_MESSAGE_END);
+}
+
+TEST_CASE("Reads that are queued keep both disks at their peak rate") {
+  StorageBench bench;
+  bench.request(WEIR_DISK_READ, {0, 40'960, 0, 0, 0});
+  bench.request(WEIR_DISK_READ, {40'960, 40'960, 0, 0, 0});
+  bench.run_until(2ms);
+  // The second disk starts after two commands, and reads 80 sectors.
+  CHECK(bench.tap->got.at(159).head == 1105ns + 7200ns + 80 * 10'240ns + 2600ns + 25ns);
+}
+
+TEST_CASE("A read at any offset gives the file's bytes and stops at its end") {
+  StorageBench bench(Assignments{{"storage.disks", "3"}, {"storage.stripe", "1000"}});
+  bench.request(WEIR_DISK_READ, {93'001, 10'000, 0, 0, 0});
+  bench.run_until(1ms);
+  std::vector<std::uint8_t> got;
+  for (const Packet& packet : bench.tap->got) got.insert(got.end(), packet.payload.begin(), packet.payload.end());
+  const std::vector<std::uint8_t> all = numbered(100'000);
+  CHECK(got == std::vector(all.begin() + 93'001, all.end()));
+}
+
+TEST_CASE("A read into a stream sends only what it has credit for") {
+  StorageBench bench;
+  Header stream = header_of(WEIR_KIND_STREAM);
+  stream.address = WEIR_STREAM_BASE + 100;
+  bench.request(WEIR_DISK_READ, {0, 2000, 0, 0, 0}, stream);
+  bench.run_until(1ms);
+  REQUIRE(bench.tap->got.size() == 1);
+  CHECK(bench.tap->got[0].header.kind == WEIR_KIND_STREAM_ASK);
+
+  Packet credit{stream};
+  credit.header.kind = WEIR_KIND_STREAM_CREDIT;
+  credit.set_payload<std::uint32_t>(WEIR_STREAM_BASE + 1024);
+  bench.tap->send(credit);
+  bench.run_until(2ms);
+  REQUIRE(bench.tap->got.size() == 3);
+  CHECK(bench.tap->got[1].payload.size() == 412);  // up to the end of the first buffer
+  CHECK(bench.tap->got[2].header.address == WEIR_STREAM_BASE + 512);
+}
+
+TEST_CASE("A sync is answered when the write before it is on the disk") {
+  StorageBench bench;
+  bench.tap->send(packet_of(header_of(WEIR_KIND_DISK_WRITE, 1), 512, 9));
+  bench.request(WEIR_DISK_SYNC);
+  bench.run_until(1ms);
+  CHECK(bench.tap->got.at(0).head == 553ns + 2600ns + 10'240ns + 25ns);
+}
+
+TEST_CASE("Writes lie over a file's extents and leave its sources alone") {
+  const std::shared_ptr<ByteSource> source = memory_source({1, 2, 3});
+  File file;
+  file.append(source);
+  CHECK(file.append(source, 4) == 4);
+  file.write(2, std::vector<std::uint8_t>{9});
+  file.write(4095, std::vector<std::uint8_t>{7, 8});
+  CHECK(file.size() == 4097);
+
+  std::vector<std::uint8_t> bytes(8);
+  file.read(0, bytes);
+  CHECK(bytes == std::vector<std::uint8_t>{1, 2, 9, 0, 1, 2, 3, 0});
+  file.read(4089, bytes);
+  CHECK(bytes == std::vector<std::uint8_t>{0, 0, 0, 0, 0, 0, 7, 8});
+  source->read(2, std::span(bytes).first(1));
+  CHECK(bytes[0] == 3);
+}
+
+}  // namespace weir::test
