@@ -17,6 +17,8 @@ from support.bare_metal import (
 # Name, harts, and whether QEMU 7.2 gets it right.
 CASES = [
     ("counters", 1, False),
+    ("counting_bits", 1, False),
+    ("execute_right_ends_in_a_block", 1, False),
     ("faulting_atomics", 1, False),
     ("instruction_across_boundaries", 1, True),
     ("instruction_at_end_of_memory", 1, False),
@@ -33,7 +35,7 @@ EXTENSIONS = ["m", "a", "f", "d", "zba", "zbb", "zawrs", "c"]
 
 @pytest.fixture
 def harnessed(programs, tmp_path, xlen):
-    def build_program(name, extensions="imac_zawrs", layout=AT_START_OF_RAM):
+    def build_program(name, extensions="imac_zbb_zawrs", layout=AT_START_OF_RAM):
         sources = [programs / file for file in ("start.S", "harness.c", f"{name}.c")]
         return build_freestanding(tmp_path / f"{name}.elf", xlen, *sources, extensions=extensions, layout=layout)
 

@@ -6,6 +6,7 @@ from .writer import Writer
 NEAR_BYTES = 8192
 DATA_BYTES = 1 << 20
 ACCESS_BYTES = {"b": 1, "h": 2, "w": 4, "d": 8}
+CTZW, CTZW_MASK = 0x6010101B, 0xFFF0707F
 ROUNDING_MODES = "rne rtz rdn rup rmm dyn dyn dyn"
 
 
@@ -33,7 +34,10 @@ def integer(w: Writer) -> None:
         f"{w.pick('lui auipc')} x{target}, {edge_integer(w.random, 32) >> w.random.choice([12, 27])}": 1,
         f"addi x{target}, sp, {w.random.randrange(0, 1024, 16)}": 0.3,
     }
-    w.emit(*w.random.choices(list(forms), list(forms.values())))
+    instruction = w.random.choices(list(forms), list(forms.values()))[0]
+    if w.portable and instruction.startswith("ctzw"):  # QEMU 7.2 counts on into the upper half
+        instruction = f"sext.w {operands}; ctzw x{target}, x{target}"
+    w.emit(instruction)
 
 
 def integer_run(w: Writer) -> None:
@@ -153,7 +157,9 @@ def random_encoding(w: Writer) -> None:
         opcode = w.random.choice([0x13, 0x1B, 0x33, 0x3B, 0x43, 0x4F, 0x53, 0x53])
         funct7 = w.random.choice([0, 1, 4, 5, 0x10, 0x14, 0x20, 0x21, 0x30, 0x34, 0x35, 0x60, 0x70, 0x78, bits(7)])
         second = w.random.choice([bits(2), bits(5)])
-        w.emit(f".insn 4, {funct7 << 25 | second << 20 | bits(8) << 12 | w.target() << 7 | opcode:#x}")
+        encoding = funct7 << 25 | second << 20 | bits(8) << 12 | w.target() << 7 | opcode
+        if not w.portable or encoding & CTZW_MASK != CTZW:
+            w.emit(f".insn 4, {encoding:#x}")
         return
     target, low = w.target(), w.random.choice([0, bits(5)])
     # c.addi, c.li, c.lui and c.slli; then the register arithmetic of quadrant 1, and c.addi4spn.

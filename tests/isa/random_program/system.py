@@ -58,6 +58,8 @@ def guarded_address(w: Writer, area: str, alignment: int) -> str:
 
 def configure_pmp(w: Writer) -> None:
     """Rewrites entries 0 to 3, which cover only the guarded areas."""
+    if w.chance(0.7):
+        w.emit("ebreak")
     configuration = 0
     area = w.pick("data data code")
     with w.hold() as register:
@@ -96,7 +98,9 @@ def guarded_call(w: Writer) -> None:
     with w.hold() as register:
         address = f"li x{register}, {UNMAPPED:#x}"
         if w.chance(0.9):
-            address = f"la x{register}, {guarded_address(w, 'code', 4)}"
+            # QEMU 7.2 checks PMP only at the start of a block, so it gets blocks that are a lone `ret`.
+            entry = f"{guarded_address(w, 'code', 16)} + 12" if w.portable else guarded_address(w, "code", 4)
+            address = f"la x{register}, {entry}"
         w.emit(address, f"jalr x{register}")
 
 
