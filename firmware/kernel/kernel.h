@@ -41,11 +41,15 @@ struct frame {
   _Alignas(32) char send_buffer[];
 };
 
-// At the top of each CPU's kernel stack.
+// At the top of each CPU's kernel stack. Running the same handler again reads no other data of the kernel's, which
+// leaves the small data cache to the handler.
 struct cpu {
   struct frame* frame;
   uint32_t scratch;
   struct image* image;  // what PMP is set for
+  uint32_t handler;     // the last that ran, and its image's next two
+  uint32_t exit;
+  uint32_t thread_pointer;
   uint32_t heap_end;
   uint32_t stack;
   uint32_t frames;
@@ -61,7 +65,8 @@ void answer_lookup(void);
 
 // protection.c
 void protect_init(void);
-void protect(struct cpu* cpu, struct image* image, uint32_t stack);
+void protect_image(struct cpu* cpu, struct image* image);
+void protect_stack(struct cpu* cpu, uint32_t stack);
 
 // scheduler.c
 _Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index);

@@ -10,8 +10,8 @@ void protect_init(void) {
   WRITE_CSR(pmpcfg1, (TOP_OF_RANGE | READ | WRITE) | (TOP_OF_RANGE | READ | WRITE) << 16);
 }
 
-// Writes only what differs, since a CPU mostly runs the same handler again.
-void protect(struct cpu* cpu, struct image* image, uint32_t stack) {
+// Each writes only what differs, since a CPU mostly runs the same handler again.
+void protect_image(struct cpu* cpu, struct image* image) {
   if (cpu->image != image) {
     // Another CPU wrote the code.
     if (cpu->image == NULL) __asm__ volatile("fence.i" : : : "memory");
@@ -24,6 +24,9 @@ void protect(struct cpu* cpu, struct image* image, uint32_t stack) {
     cpu->heap_end = heap_end;
     WRITE_CSR(pmpaddr4, (heap_end + 3) >> 2);
   }
+}
+
+void protect_stack(struct cpu* cpu, uint32_t stack) {
   if (cpu->stack != stack) {
     cpu->stack = stack;
     WRITE_CSR(pmpaddr5, stack >> 2);

@@ -31,6 +31,14 @@ static void run_lookup(void) {
   DISPATCH(FINISH) = 1;
 }
 
+static void change_handler(struct cpu* cpu, uint32_t handler) {
+  struct image* image = image_of_handler[handler];
+  cpu->handler = handler;
+  cpu->exit = image->exit;
+  cpu->thread_pointer = image->thread_pointer;
+  protect_image(cpu, image);
+}
+
 _Noreturn static void run_next(struct cpu* cpu) {
   uint32_t next = wait_for_invocation();
   uint32_t handler = 0;
@@ -38,12 +46,12 @@ _Noreturn static void run_next(struct cpu* cpu) {
 
   const uint32_t number = next & ~WEIR_NEXT_FRESH;
   const uint32_t stack = cpu->stacks + number * cpu->stack_bytes;
-  struct image* image = image_of_handler[handler];
   struct frame* frame = cpu->frame = (struct frame*)(cpu->frames + number * cpu->frame_bytes);
-  protect(cpu, image, stack);
+  if (cpu->handler != handler) change_handler(cpu, handler);
+  protect_stack(cpu, stack);
   if (next & WEIR_NEXT_FRESH) {
-    enter_handler(WEIR_ARGS_BASE, DISPATCH(ENTRY), stack + cpu->stack_bytes, image->exit, number + 1,
-                  image->thread_pointer);
+    enter_handler(WEIR_ARGS_BASE, DISPATCH(ENTRY), stack + cpu->stack_bytes, cpu->exit, number + 1,
+                  cpu->thread_pointer);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
   resume_handler(frame, true);

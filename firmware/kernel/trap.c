@@ -27,7 +27,7 @@ static uint32_t grow_heap(struct cpu* cpu, uint32_t bytes) {
   do {
     if (bytes > image->arena_end - end) return UINT32_MAX;
   } while (!atomic_compare_exchange_weak(&image->heap_end, &end, end + bytes));
-  protect(cpu, image, cpu->stack);
+  protect_image(cpu, image);
   return end;
 }
 
@@ -63,7 +63,7 @@ _Noreturn void handle_trap(struct cpu* cpu) {
   // Another CPU may have grown the heap since this one last looked.
   if ((cause == LOAD_FAULT || cause == STORE_FAULT) && cpu->image != NULL &&
       cpu->heap_end != atomic_load(&cpu->image->heap_end)) {
-    protect(cpu, cpu->image, cpu->stack);
+    protect_image(cpu, cpu->image);
     resume_handler(cpu->frame, false);
   }
   end_run((struct weir_service_call){
