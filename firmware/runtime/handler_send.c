@@ -16,8 +16,6 @@ static inline struct weir_header invoked_by(void) {
   return header.fields;
 }
 
-static inline uint16_t reply_queue(void) { return (uint16_t)WEIR_HANDLER_REGISTER(INVOKED_BY + 12); }
-
 static inline bool in_data_buffer(const void* data) {
   return (uintptr_t)data - WEIR_ARGS_BASE < WEIR_STREAM_END - WEIR_ARGS_BASE;
 }
@@ -59,14 +57,22 @@ void weir_send_part(weir_node to, uint16_t queue, const void* data, uint32_t len
   if (length != 0) send_message(to, queue, data, length, WEIR_KIND_MESSAGE);
 }
 
-void weir_reply(const void* data, uint32_t length) { weir_send(weir_source(), reply_queue(), data, length); }
+void weir_reply(const void* data, uint32_t length) { weir_send(weir_source(), weir_reply_queue(), data, length); }
 
-void weir_reply_part(const void* data, uint32_t length) { weir_send_part(weir_source(), reply_queue(), data, length); }
+void weir_reply_part(const void* data, uint32_t length) {
+  weir_send_part(weir_source(), weir_reply_queue(), data, length);
+}
+
+void weir_invoke_with_queue(struct weir_handler handler, uint8_t cpu, uint16_t reply_queue, const void* args,
+                            uint32_t length) {
+  send_packet(
+      (struct weir_header){
+          .destination = handler.node, .kind = WEIR_KIND_INVOKE, .tag = reply_queue, .handler = handler.id, .cpu = cpu},
+      args, length);
+}
 
 void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length) {
-  send_packet(
-      (struct weir_header){.destination = handler.node, .kind = WEIR_KIND_INVOKE, .handler = handler.id, .cpu = cpu},
-      args, length);
+  weir_invoke_with_queue(handler, cpu, 0, args, length);
 }
 
 void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length) {
@@ -76,13 +82,21 @@ void weir_write(const struct weir_file* file, uint64_t offset, const void* data,
   }
 }
 
+void weir_stream_take(void* to, uint32_t position, uint32_t length) {
+  for (uint32_t at = position, end = 0; at < position + length; at = end) {
+    end = weir_min(weir_buffer_end(at), position + length);
+    memcpy((char*)to + (at - position), weir_stream() + at, end - at);
+    weir_release(weir_stream() + end);
+  }
+}
+
 void weir_stream_read(uint32_t position, const struct weir_file* file, uint64_t offset, uint32_t length) {
   const struct weir_disk_request request = disk_read(stream_header(invoked_by(), position), file, offset, length);
   send_packet(disk_request_header(file->node), &request, sizeof request);
 }
 
 void weir_reply_when_written(const struct weir_file* file) {
-  const struct weir_disk_request request = {.to = message_header(weir_source(), reply_queue()),
+  const struct weir_disk_request request = {.to = message_header(weir_source(), weir_reply_queue()),
                                             .operation = WEIR_DISK_SYNC};
   send_packet(disk_request_header(file->node), &request, sizeof request);
 }

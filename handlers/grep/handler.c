@@ -1,6 +1,5 @@
 // Grep on the switch: only the matching lines go on to the host.
 #include <stdlib.h>
-#include <string.h>
 
 #include <weir/handler.h>
 
@@ -17,11 +16,7 @@ static void send_line(void* context, const char* line, size_t length) {
 static struct grep* compile_pattern(uint32_t length) {
   char* pattern = malloc(length + 1);
   if (pattern == NULL) weir_fail(kOutOfMemory);
-  for (uint32_t at = 0, end = 0; at < length; at = end) {
-    end = weir_min(weir_buffer_end(at), length);
-    memcpy(pattern + at, weir_stream() + at, end - at);
-    weir_release(weir_stream() + end);
-  }
+  weir_stream_take(pattern, 0, length);
   const char* error = NULL;
   struct grep* grep = grep_create(pattern, length, send_line, NULL, &error);
   if (grep == NULL) weir_fail(error);

@@ -28,6 +28,10 @@ void weir_output(const char* name, const void* data, size_t length);
 
 uint64_t weir_time_ns(void);
 
+// The timer, which reads the same on all hosts. Sleeping counts as idle, and ends at once if the tick has passed.
+uint64_t weir_ticks(void);
+void weir_sleep_until(uint64_t tick);
+
 // ---- Requests
 // Each *_start function returns at once. The request and its data must then stay put until it is done.
 

@@ -30,6 +30,9 @@ static inline uint32_t weir_cpus(void) { return WEIR_HANDLER_REGISTER(CPUS); }
 static inline weir_node weir_source(void) { return (weir_node)(WEIR_HANDLER_REGISTER(INVOKED_BY) >> 16); }
 static inline uint32_t weir_args_length(void) { return WEIR_HANDLER_REGISTER(INVOKED_BY + 4) & 0xffff; }
 
+// The queue that the invoker named. A handler that never replies may give the number a meaning of its own.
+static inline uint16_t weir_reply_queue(void) { return (uint16_t)WEIR_HANDLER_REGISTER(INVOKED_BY + 12); }
+
 // ---- Its stream
 // Each buffer holds the MTU bytes that start at a multiple of the MTU. A stream holds at most weir_window() buffers,
 // so a handler must release what it has read before it can read further.
@@ -55,12 +58,18 @@ static inline void weir_release(const void* end) {
   __asm__ volatile("" : : : "memory");
 }
 
+// Copies part of the stream, of any length, and releases all up to its end.
+void weir_stream_take(void* to, uint32_t position, uint32_t length);
+
 // Has a storage node fill this handler's own stream from `position`. Returns at once.
 void weir_stream_read(uint32_t position, const struct weir_file* file, uint64_t offset, uint32_t length);
 
 // ---- Sending
 // Data in the arguments or the stream goes out with no copy, and must lie within the window. Each call stalls while
 // the way out is full. A message is any number of parts, of which the last is sent without "_part".
+
+// Room to build one packet, which then goes out with no copy. Any send leaves its contents undefined.
+static inline void* weir_send_buffer(void) { return (void*)WEIR_SEND_BASE; }
 
 void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length);
 void weir_send_part(weir_node to, uint16_t queue, const void* data, uint32_t length);
@@ -71,6 +80,8 @@ void weir_reply_part(const void* data, uint32_t length);
 
 // Starts a handler, here or on another node, on a CPU or WEIR_ANY_CPU. The arguments must fit the MTU.
 void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length);
+void weir_invoke_with_queue(struct weir_handler handler, uint8_t cpu, uint16_t reply_queue, const void* args,
+                            uint32_t length);
 
 void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length);
 
