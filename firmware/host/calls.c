@@ -35,8 +35,8 @@ void weir_invoke_start(struct weir_request* request, struct weir_call* call, con
 }
 
 void weir_invoke(struct weir_call* call, const void* args, uint32_t length) {
-  struct weir_request request;
   if (call->placement != WEIR_DEALT) {
+    struct weir_request request;
     weir_invoke_start(&request, call, args, length);
     weir_wait(&request);
     return;
@@ -45,13 +45,14 @@ void weir_invoke(struct weir_call* call, const void* args, uint32_t length) {
   name_stream(call);
   const uint64_t round = (uint64_t)call->block * call->cpus;
   uint64_t rest = call->stream_length % round;
+  struct weir_request requests[call->cpus];
   for (struct weir_call hand = *call; hand.cpu < call->cpus; hand.cpu++) {
     const uint64_t last_block = weir_min(rest, (uint64_t)call->block);
     rest -= last_block;
     hand.stream_length = call->stream_length / round * call->block + last_block;
-    post_send(&request, invocation_of(&hand), args, length);
-    weir_wait(&request);
+    post_send(&requests[hand.cpu], invocation_of(&hand), args, length);
   }
+  for (uint8_t cpu = call->cpu; cpu < call->cpus; cpu++) weir_wait(&requests[cpu]);
 }
 
 bool weir_find_handler(struct weir_handler* handler, weir_node node, const char* name) {

@@ -62,8 +62,9 @@ void HostAdapter::ring(std::uint32_t descriptor, Access& access) {
     });
   }
   ++sends_;
-  engine_free_ = std::max(engine_free_, fetched) + *message_time_;
-  agenda_.at(engine_free_,
+  const Picos start = std::max(engine_free_, fetched);
+  engine_free_ = start + *message_gap_;
+  agenda_.at(start + *message_time_,
              [this, descriptor, work] { outbox_.add(std::make_unique<MemoryTransfer>(*this, descriptor, work)); });
 }
 

@@ -31,12 +31,19 @@ class HostAdapter final : public Endpoint {
 
   Param<Picos> register_time_{
       *this, "register_time", 50ns, "An uncached access to a register", assumed("half a memory access"), {{0ns, 1s}}};
+  // A reduction has one send in flight on each host, so the fit fixes a send's latency and says nothing of their rate.
   Param<Picos> message_time_{*this,
                              "message_time",
-                             1us,
-                             "The adapter's work on each send, one at a time",
-                             assumed("an early InfiniBand adapter"),
+                             100us,
+                             "Fixed cost of a send: from its start to its first packet",
+                             fitted("active-switch.reduce.to_one"),
                              {{0ns, 1s}}};
+  Param<Picos> message_gap_{*this,
+                            "message_gap",
+                            1us,
+                            "Least time between the starts of two sends",
+                            assumed("an early InfiniBand adapter"),
+                            {{0ns, 1s}}};
   Param<Bytes> backlog_{
       *this,         "backlog", 256_KiB, "Room for messages that come before their buffer", assumed("a few requests"),
       {{0_B, 1_GiB}}};
