@@ -24,13 +24,18 @@ void OutputFolder::create() const {
   if (error) throw InputError(fmt::format("cannot write to the folder '{}': {}", folder_->string(), error.message()));
 }
 
+bool OutputFolder::is_at(const fs::path& folder) const {
+  std::error_code not_there;
+  return folder_ && fs::equivalent(*folder_, folder, not_there);
+}
+
 std::optional<std::string> OutputFolder::problem_with(const std::string& name) {
   constexpr std::size_t kLongestName = 200;
   if (name.empty() || name.size() > kLongestName || name.starts_with('.') || name.find('/') != std::string::npos) {
     return fmt::format("'{}' cannot name an output file: use up to {} bytes, no '/' and no leading '.'", name,
                        kLongestName);
   }
-  if (name == "result.json" || name == "speed.json") return fmt::format("the simulator writes '{}' itself", name);
+  if (is_simulators_own(name)) return fmt::format("the simulator writes '{}' itself", name);
   return std::nullopt;
 }
 

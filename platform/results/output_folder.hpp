@@ -23,9 +23,12 @@ class OutputFolder {
   // Makes the folder and checks that it can be written.
   void create() const;
   bool enabled() const { return folder_.has_value(); }
+  bool is_at(const std::filesystem::path& folder) const;
 
   // No output will replace this file.
   void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
+
+  static bool is_simulators_own(const std::string& name) { return name == "result.json" || name == "speed.json"; }
 
   // Why a guest may not use this name, or nothing.
   static std::optional<std::string> problem_with(const std::string& name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/random.hpp"
 #include "storage/file.hpp"
 
 namespace weir {
@@ -39,5 +40,12 @@ class GeneratedSource final : public ByteSource {
   mutable std::uint64_t held_ = UINT64_MAX;
   mutable std::vector<std::uint8_t> block_;
 };
+
+inline std::shared_ptr<ByteSource> random_source(std::uint64_t size, std::uint64_t block_bytes, std::uint64_t seed) {
+  return std::make_shared<GeneratedSource>(size, block_bytes, [seed](std::uint64_t index, auto block) {
+    Random random(seed, index);
+    for (std::uint8_t& byte : block) byte = static_cast<std::uint8_t>(random.next());
+  });
+}
 
 }  // namespace weir
