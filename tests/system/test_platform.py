@@ -115,7 +115,8 @@ def test_a_read_costs_the_operating_systems_time_and_then_idles(trial):
     assert region["host0.os.charged_ps"] == 30_000_000 + 32 * 270_000
     kinds = [region[f"host0.cpu0.{kind}_cycles"] for kind in ("busy", "cache_stall", "buffer_stall", "polling", "idle")]
     assert sum(kinds) == region["host0.cpu0.cycles"] == 2 * run.metrics["time_ns"]
-    assert 32768 * 10 < kinds[-1] / 2 < 32768 * 10 + 30_000  # 100 MB/s, and the request's way there and back
+    # 100 MB/s, a message's fixed cost, and the request's way there and back.
+    assert 0 < kinds[-1] / 2 - (32768 * 10 + 100_000) < 30_000
     assert run.metrics["host_utilization"] == pytest.approx(1 - kinds[-1] / sum(kinds))
 
 
