@@ -25,11 +25,13 @@ struct Buffers {
       dmi.set_end_address(dmi.get_start_address() + 511);
       dmi.set_dmi_ptr(&bytes.at(dmi.get_start_address()));
       dmi.allow_read_write();
+      dmi.set_read_latency(to_sc(latency));
       return true;
     };
   }
 
   std::array<std::uint8_t, 1024> bytes{};
+  Picos latency{0};
   bool mapped = true;
   int transactions = 0;
 };
@@ -93,6 +95,23 @@ ENGINE_CASE("Revoking DMI through the bus's translation stops the fast path, and
   REQUIRE(outcome.findings.size() == 1);
   CHECK(outcome.findings[0].what == "waits for 0x40000258, which is not ready");
   CHECK(outcome.findings[0].pc == kRamBase + 4);
+}
+
+ENGINE_CASE("An instruction runs across the boundary between two memories") {
+  Rig rig(engine, embedded_core());
+  Buffers buffers(*rig.board);
+  const std::vector<std::uint8_t> code = assemble("li a1, 1; addi a1, a1, 0x7f0; addi a1, a1, 2; ret", 32, 0);
+  std::copy(code.begin(), code.end(), &buffers.bytes[506]);
+  rig.execute("lui a0, 0x40000; jalr 506(a0); off");
+  CHECK(rig.cpu().reg(a1) == 0x7f3);
+}
+
+ENGINE_CASE("Every load through DMI pays the grant's latency") {
+  Rig rig(engine, untimed_core());
+  Buffers buffers(*rig.board);
+  buffers.latency = 5ns;
+  rig.execute("lui a0, 0x40000; lw a1, 0(a0); lw a1, 0(a0); sw a1, 0(a0); off");
+  CHECK(rig.cpu().counter("cache_stall_cycles") == 2 * 4);
 }
 
 void check_odd_buffer_accesses(const std::string& engine, bool offers_dmi) {
