@@ -38,6 +38,8 @@ void Streams::ask(const Packet& packet) {
   const std::uint32_t end = end_address - WEIR_STREAM_BASE;
   const auto entry = streams_.try_emplace(stream_name(packet.header)).first;
   Stream& stream = entry->second;
+  // A sender may overtake the invocation that takes over the name of a stream which was never filled.
+  if (stream.opened && stream.reader == nullptr && stream.asks.empty() && begin < stream.filled) stream = {};
   const auto after = stream.asks.lower_bound(begin);
   if (begin < stream.filled || (after != stream.asks.end() && after->first < end) ||
       (after != stream.asks.begin() && std::prev(after)->second.end > begin)) {

@@ -37,6 +37,7 @@ fs::path resolve(const Value& path) {
 }
 
 fs::path find_system(const Value& name) {
+  if (name.text.empty()) throw InputError(name.where, "the name of a system file is missing");
   std::error_code error;
   fs::path path = resolve(name);
   if (fs::exists(path, error) && !fs::is_directory(path, error)) return path;

@@ -39,6 +39,26 @@ std::string as_utf8(std::string bytes, const std::filesystem::path& path) {
   return text;
 }
 
+// The parser knows LF and CRLF, but not a lone CR.
+std::string with_known_line_ends(std::string text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+// The usual causes of a syntax error, of which some cannot be seen.
+std::string hint_for(const std::string& source, int line_number) {
+  std::istringstream lines(source);
+  std::string line;
+  for (int i = 0; i <= line_number; ++i) std::getline(lines, line);
+  if (line.starts_with("```")) return "; remove the Markdown fence";
+  if (line.find("\u00a0") != std::string::npos) return "; the line has a no-break space, where YAML needs a plain one";
+  if (line.find('\t') != std::string::npos) return "; the line has a tab, and YAML is indented with spaces";
+  if (line.find("${") != std::string::npos) return "; inside [...] or {...}, put a value with ${name} in quotes";
+  return "";
+}
+
 class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(const std::filesystem::path& path, const std::string& source)
@@ -201,7 +221,7 @@ void Yaml::allow_only(std::string_view what, const std::vector<std::string>& key
 }
 
 Yaml read_yaml(const std::filesystem::path& path, const std::string& where) {
-  const std::string source = as_utf8(read_whole_file(path, kMostYamlBytes, where), path);
+  const std::string source = with_known_line_ends(as_utf8(read_whole_file(path, kMostYamlBytes, where), path));
   if (source.starts_with("\177ELF")) {
     throw InputError(where,
                      fmt::format("'{}' is a program, not a system file; weir exec runs programs", path.string()));
@@ -213,7 +233,8 @@ Yaml read_yaml(const std::filesystem::path& path, const std::string& where) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.place(error.mark), "this is not valid YAML: " + error.msg);
+    throw InputError(builder.place(error.mark),
+                     "this is not valid YAML: " + error.msg + hint_for(source, error.mark.line));
   }
   Yaml root = builder.take();
   if (root.value.where.empty()) root.value.where = path.string() + ":1:1";

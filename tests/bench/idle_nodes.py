@@ -46,9 +46,8 @@ def main() -> int:
     within = True
     for nodes in args.nodes:
         memory, seconds = measure(args.weir, nodes)
-        print(
-            f"{nodes:8}{memory / 1e3:10.0f}{memory / BUDGET_BYTES:11.0%}{seconds * 1e3:10.2f}{seconds / BUDGET_SECONDS:11.0%}"
-        )
+        print(f"{nodes:8}{memory / 1e3:10.0f}{memory / BUDGET_BYTES:11.0%}", end="")
+        print(f"{seconds * 1e3:10.2f}{seconds / BUDGET_SECONDS:11.0%}")
         within = within and memory <= BUDGET_BYTES and seconds <= BUDGET_SECONDS
     return 0 if within else 1
 

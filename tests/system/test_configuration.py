@@ -51,6 +51,8 @@ def refusal(run):
         ("nodes:\n  a: {model: switch, mtu: 64}\n  b: {model: switch}\nlinks: [[a, b]]", r"2:27: .*one MTU"),
         ("nodes:\n  a: {model: host, count: 99999}", r"2:27: a.count: .*limit of 32768 nodes"),
         ("nodes: [a\nlinks: {", r"\d+:\d+: this is not valid YAML"),
+        ("nodes:\n  a:\u00a0{model: host}\n  b: {}", r"2:\d+: this is not valid YAML.*no-break space"),
+        ("set:\n  a.args: [x=${y}]", r"2:\d+: this is not valid YAML.*in quotes"),
         ("nodes: " + "[" * 100, r"1:\d+: the nesting is deeper"),
         (
             "a: &a [x, x]\n"
@@ -151,14 +153,14 @@ def test_later_settings_win_and_globs_reach_many(weir):
     assert config["host0.cpu0.clock"] == "1 GHz"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_reads_the_same_however_it_was_saved(weir, encoding):
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_a_file_reads_the_same_however_it_was_saved(weir, encoding, line_end):
     text = f"extend: {GREP}\nparams:\n  pattern: null\nset:\n  link0.latency: 0.5 µs\n"
     clean = weir("validate", weir.write("clean.yaml", text)).ok()
     assert "latency: 500 ns" in clean.stdout
     assert "pattern=null" in clean.stdout
     assert (
-        weir("validate", weir.write("saved.yaml", text.replace("\n", "\r\n").encode(encoding))).stdout == clean.stdout
+        weir("validate", weir.write("saved.yaml", text.replace("\n", line_end).encode(encoding))).stdout == clean.stdout
     )
 
 

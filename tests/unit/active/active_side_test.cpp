@@ -158,6 +158,23 @@ TEST_CASE("A later range gets credit only when the stream has reached it") {
   CHECK_THAT(bench.finding(), Contains("overlap"));
 }
 
+TEST_CASE("The name of a stream that was left unfilled can be used again") {
+  ActiveBench bench;
+  bench.invoke(0, 300);
+  bench.ask(0, 100);
+  bench.pass();
+  bench.fill(0, 100);
+  bench.pass();
+  bench.cpus[0].next();
+  bench.cpus[0].kernel.write(WEIR_DISPATCH_FINISH, 1);
+
+  bench.ask(0, 200);
+  bench.invoke(0, 200);
+  bench.pass();
+  CHECK(bench.finding().empty());
+  CHECK(bench.last_credit() == 200);
+}
+
 TEST_CASE("Invocations wait in the network while the buffers are taken") {
   ActiveBench bench;
   for (std::uint8_t serial = 0; serial < 4; ++serial) bench.invoke(0, 5000, serial);
