@@ -53,6 +53,8 @@ void* job_allocate(size_t bytes) {
   return start + -(uintptr_t)start % LINE;
 }
 
+static size_t slot_of(const struct job* job, uint64_t turn) { return job->outstanding == 2 ? turn % 2 : 0; }
+
 static uint64_t requests_in(const struct job* job, const struct weir_file* file) {
   return (file->size + job->request_bytes - 1) / job->request_bytes;
 }
@@ -66,11 +68,11 @@ void job_scan(const struct job* job, const struct weir_file* file, job_consumer*
   const uint64_t total = requests_in(job, file);
   for (uint64_t issued = 0, done = 0; done < total; done++) {
     for (; issued < total && issued < done + job->outstanding; issued++) {
-      const size_t slot = issued % job->outstanding;
+      const size_t slot = slot_of(job, issued);
       weir_read_start(&reads[slot], file, issued * job->request_bytes, job->buffers[slot],
                       bytes_in_request(job, file, issued));
     }
-    const size_t slot = done % job->outstanding;
+    const size_t slot = slot_of(job, done);
     consume(context, job->buffers[slot], weir_wait(&reads[slot]).length);
   }
 }
@@ -86,11 +88,11 @@ void job_stream(const struct job* job, const struct weir_file* file, const struc
       weir_stream_read(call, position + (uint32_t)offset, file, offset, bytes_in_request(job, file, issued));
     }
     for (; posted - received < issued - answered; posted++) {
-      const size_t slot = posted % job->outstanding;
+      const size_t slot = slot_of(job, posted);
       weir_receive_start(&receives[slot], call->handler.node, call->reply_queue, job->buffers[slot],
                          job->request_bytes);
     }
-    const size_t slot = received % job->outstanding;
+    const size_t slot = slot_of(job, received);
     const struct weir_outcome reply = weir_wait(&receives[slot]);
     if (reply.length != 0) consume(context, job->buffers[slot], reply.length);
     answered += !reply.more;

@@ -51,7 +51,7 @@ def refusal(run):
         ("nodes:\n  a: {model: switch, mtu: 64}\n  b: {model: switch}\nlinks: [[a, b]]", r"2:27: .*one MTU"),
         ("nodes:\n  a: {model: host, count: 99999}", r"2:27: a.count: .*limit of 32768 nodes"),
         ("nodes: [a\nlinks: {", r"\d+:\d+: this is not valid YAML"),
-        ("nodes:\n  a:\u00a0{model: host}\n  b: {}", r"2:\d+: this is not valid YAML.*no-break space"),
+        ("nodes:\n  b: {}\n  a: x\u00a0y: z", r"3:\d+: this is not valid YAML.*no-break space"),
         ("set:\n  a.args: [x=${y}]", r"2:\d+: this is not valid YAML.*in quotes"),
         ("nodes: " + "[" * 100, r"1:\d+: the nesting is deeper"),
         (
@@ -84,7 +84,7 @@ def test_a_cycle_through_several_files_is_named(weir):
         ("switch0.cpu1.clock=1GHz", "switch0 has no block 'cpu1'"),
         ("sim.engine=jit", "the choices are translator, interpreter"),
         ("link0.bandwidth=1 gb/s", "bytes or bits"),
-        ("switch0.cpus=15", "too few for 15 CPUs"),
+        ("switch0.stream_window=15", "allow at most 14"),
         ("prefetch=maybe", "not true or false"),
         ("input=absent.txt", "cannot read 'absent.txt': No such file"),
         ("input=.", "it is a folder"),
@@ -99,6 +99,10 @@ def test_a_cycle_through_several_files_is_named(weir):
 )
 def test_a_bad_assignment_is_refused(weir, assignment, message):
     assert message in refusal(weir("validate", GREP, "--set", assignment))
+
+
+def test_too_few_buffers_for_the_cpus_are_refused(weir):
+    assert "too few for 15 CPUs" in refusal(weir.run(GREP, {"switch0.cpus": 15, "switch0.buffers": 16}))
 
 
 def test_bad_images_are_refused(weir, guests):
