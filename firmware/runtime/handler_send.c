@@ -20,11 +20,11 @@ static inline bool in_data_buffer(const void* data) {
   return (uintptr_t)data - WEIR_ARGS_BASE < WEIR_STREAM_END - WEIR_ARGS_BASE;
 }
 
-static inline void set_header(struct weir_header fields) {
-  const union header_words header = {fields};
-  WEIR_HANDLER_REGISTER(SEND_HEADER) = header.words[0];
-  WEIR_HANDLER_REGISTER(SEND_HEADER + 8) = header.words[2];
-  WEIR_HANDLER_REGISTER(SEND_HEADER + 12) = header.words[3];
+// By shifts, since a union would take the fields through the stack. The send unit fills in the source.
+static inline void set_header(struct weir_header header) {
+  WEIR_HANDLER_REGISTER(SEND_HEADER) = header.destination;
+  WEIR_HANDLER_REGISTER(SEND_HEADER + 8) = header.address;
+  WEIR_HANDLER_REGISTER(SEND_HEADER + 12) = header.tag | (uint32_t)header.handler << 16 | (uint32_t)header.cpu << 24;
 }
 
 // The rest of the header is as it was last set.
@@ -42,11 +42,20 @@ static void send_packet(struct weir_header header, const void* data, uint32_t le
   launch(header.kind, header.serial, data, length);
 }
 
-static void send_message(weir_node to, uint16_t queue, const char* data, uint32_t length, uint8_t last_kind) {
-  set_header(message_header(to, queue));
+__attribute__((noinline)) static void cut_into_packets(const char* data, uint32_t length, uint8_t last_kind) {
   for (const uint32_t mtu = weir_mtu(); length > mtu; data += mtu, length -= mtu)
     launch(WEIR_KIND_MESSAGE, 0, data, mtu);
   launch(last_kind, 0, data, length);
+}
+
+// One packet from a data buffer is the common case, and needs no stack.
+static inline void send_message(weir_node to, uint16_t queue, const char* data, uint32_t length, uint8_t last_kind) {
+  set_header(message_header(to, queue));
+  if (length <= weir_mtu() && in_data_buffer(data)) {
+    launch(last_kind, 0, data, length);
+  } else {
+    cut_into_packets(data, length, last_kind);
+  }
 }
 
 void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length) {

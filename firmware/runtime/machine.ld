@@ -6,9 +6,8 @@ PHDRS { image PT_LOAD; tls PT_TLS; }
 SECTIONS {
   . = 0x80000000;
   .text : { KEEP(*(.text.start)) *(.text .text.*) } :image
-  .rodata : {
-    *(.rodata .rodata.* .data.rel.ro .data.rel.ro.*)
-    . = ALIGN(8);
+  .rodata : { *(.rodata .rodata.* .data.rel.ro .data.rel.ro.*) }
+  .init_array : ALIGN(8) {
     __preinit_array_start = .; KEEP(*(.preinit_array)) __preinit_array_end = .;
     __init_array_start = .; KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array)) __init_array_end = .;
     __fini_array_start = .; KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array)) __fini_array_end = .;
