@@ -60,15 +60,16 @@ static void deal(struct dealer* dealer, const struct record* records, size_t cou
 // As job_scan(), but it receives while it waits.
 static void scan(struct dealer* dealer, const struct weir_file* share) {
   const struct job* job = &dealer->distribution->job;
+  char* const buffers[2] = {job->buffers[0], job->buffers[job->outstanding - 1]};
   struct weir_request reads[2];
   for (uint64_t asked = 0, done = 0; done * job->request_bytes < share->size; done++) {
     for (; asked < done + job->outstanding && asked * job->request_bytes < share->size; asked++) {
       const uint64_t offset = asked * job->request_bytes;
-      weir_read_start(&reads[asked % 2], share, offset, job->buffers[asked % job->outstanding],
+      weir_read_start(&reads[asked % 2], share, offset, buffers[asked % 2],
                       weir_min(share->size - offset, (uint64_t)job->request_bytes));
     }
     const uint32_t length = intake_wait(&dealer->intake, &reads[done % 2]).length;
-    deal(dealer, (const struct record*)job->buffers[done % job->outstanding], length / RECORD_BYTES);
+    deal(dealer, (const struct record*)buffers[done % 2], length / RECORD_BYTES);
   }
 }
 

@@ -117,3 +117,12 @@ def test_the_sends_of_a_vector_in_pieces_overlap_but_for_the_adapters_gap(weir):
     settings = {"switch*.mtu": "128B", "host*.adapter.message_time": "1ms", "host*.adapter.message_gap": "100us"}
     run = check(weir, settings, hosts=2, kind="one", mode="active")
     assert 0 < run.metrics["time_ns"] - (1_000_000 + 3 * 100_000) < 10_000
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_host_with_another_vector_fails_the_check(weir, mode):
+    args = f"[mode={mode}, prefetch=false, request=512, hosts=3, kind=one, op=sum, seed=2]"
+    system = weir.write("odd.yaml", f"extend: {REDUCE}\nnodes:\n  host2: {{args: {args}}}\n")
+    run = weir.run(system, hosts=3, mode=mode)
+    assert run.code == 1
+    assert "result is wrong" in run.stderr

@@ -4,7 +4,7 @@ extend: ../parts/four_cases.yaml
 params:
   input: {type: path, description: Records of 100 bytes that start with 10-byte keys; random ones if empty}
   size: {default: 16 MB, type: size, description: Size of the generated records}
-  hosts: {default: 4, type: count, min: 1, max: 1024, description: "Hosts, each with a storage node for its share"}
+  hosts: {default: 4, type: count, min: 1, max: 512, description: "Hosts, each with a storage node for its share"}
 
 nodes:
   host:
