@@ -17,6 +17,7 @@ add_subdirectory(platform)
 add_subdirectory(firmware)
 add_subdirectory(handlers)
 add_subdirectory(vp_configs)
+add_subdirectory(toolchain/python)
 
 if(WEIR_TESTS)
   enable_testing()

@@ -24,4 +24,7 @@ int exec_command(const ExecOptions& options);
 int validate_command(const RunOptions& options);
 int models_command(const std::string& name, const std::vector<std::string>& assignments);
 
+// Becomes the Python package's command of this name, which is `args[0]`.
+int python_command(const std::vector<std::string>& args);
+
 }  // namespace weir

@@ -39,6 +39,7 @@ std::vector<std::string> split_off_guest_args(std::vector<std::string>& args) {
 }
 
 int dispatch(std::vector<std::string> args) {
+  if (!args.empty() && args[0] == "reproduce") return python_command(args);
   CLI::App app{"Weir simulates computing inside the network.", "weir"};
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
@@ -64,6 +65,8 @@ int dispatch(std::vector<std::string> args) {
   CLI::App& models = *app.add_subcommand("models", "List the models, or describe one");
   models.add_option("NAME", options.target, "A model, a kind of model or a shipped system");
   add_set(models, options.assignments);
+
+  app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
   try {
     std::reverse(args.begin(), args.end());

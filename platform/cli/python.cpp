@@ -1,0 +1,43 @@
+#include <cstdlib>
+#include <cstring>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "config/paths.hpp"
+
+namespace weir {
+namespace {
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// The environment beside the program has the package installed. Any other Python is given the shipped copy.
+std::string choose_python() {
+  const std::string chosen = environment_variable("WEIR_PYTHON");
+  const std::filesystem::path beside = shipped_folder().parent_path().parent_path() / "venv/bin/python";
+  if (chosen.empty() && access(beside.c_str(), X_OK) == 0) return beside;
+  const std::string others = environment_variable("PYTHONPATH");
+  setenv("PYTHONPATH", ((shipped_folder() / "python").string() + (others.empty() ? "" : ":" + others)).c_str(), 1);
+  return chosen.empty() ? "python3" : chosen;
+}
+
+}  // namespace
+
+int python_command(const std::vector<std::string>& args) {
+  std::vector<std::string> words{choose_python(), "-m", "weir"};
+  words.insert(words.end(), args.begin(), args.end());
+  std::vector<char*> pointers(words.size() + 1);
+  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
+  setenv("WEIR_PROGRAM", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
+  // Files in the working directory must not stand in for modules.
+  setenv("PYTHONSAFEPATH", "1", 1);
+  execvp(pointers[0], pointers.data());
+  throw InputError(fmt::format("weir {}: cannot start '{}': {}; install Python 3.11 or later, or set WEIR_PYTHON",
+                               args[0], words[0], std::strerror(errno)));
+}
+
+}  // namespace weir

@@ -1,0 +1,49 @@
+"""`weir reproduce`: measures the papers' claims, and writes claims.csv and report.html."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from weir import tables
+from weir.errors import InputError, suggest
+from weir.files import prepare_folder, write_atomically
+from weir.measure import Findings, Study
+from weir.papers import Paper
+from weir.scope import Variant
+
+
+def choose(papers: list[Paper], name: str | None, only: Collection[str]) -> list[Paper]:
+    """The papers that have something to measure."""
+    if name is not None:
+        known = [paper.id for paper in papers]
+        if name not in known:
+            raise InputError(f"there is no paper '{name}'{suggest(name, known)}")
+        papers = [paper for paper in papers if paper.id == name]
+    if not papers:
+        raise InputError("no experiments are installed beside the program")
+    ids = [claim.id for paper in papers for claim in paper.claims]
+    for wanted in only:
+        if wanted not in ids:
+            raise InputError(f"there is no claim '{wanted}'{f' in {name}' if name else ''}{suggest(wanted, ids)}")
+    return [paper for paper in papers if not only or any(claim.id in only for claim in paper.claims)]
+
+
+def carry_out(program: Path, studies: list[Study], jobs: int | None = None) -> list[Findings]:
+    from weir.cluster import local_simulator  # slow to import, and bad usage should be told at once
+
+    with local_simulator(program, jobs) as simulator:
+        return [study.carry_out(simulator) for study in studies]
+
+
+def reproduce(
+    program: Path, papers: list[Paper], out: Path, variant: Variant, only: Collection[str], jobs: int | None
+) -> None:
+    studies = [Study(paper, variant, only) for paper in papers]
+    prepare_folder(out)
+    from weir import report  # before the runs, in case matplotlib is missing
+
+    findings = carry_out(program, studies, jobs)
+    measurements = [measurement for found in findings for measurement in found.measurements]
+    write_atomically(out / "report.html", report.render(findings, variant))
+    write_atomically(out / "claims.csv", tables.claims_csv(measurements))
+    print(f"\n{tables.summary(measurements)}\nWrote claims.csv, report.html to {out}", file=sys.stderr)

@@ -1,0 +1,90 @@
+"""The names that a paper's formulas see, and which runs they lead to."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from weir.errors import InputError
+from weir.expressions import FUNCTIONS, Names, Record
+from weir.papers import Definition, Experiment, Paper, Settings
+from weir.runs import Result, Run
+
+
+@dataclass(frozen=True)
+class Variant:
+    """How the runs differ from the paper's own."""
+
+    quick: bool = False
+    settings: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class _RunRecord(Record):
+    """Every number is NaN until the run is made."""
+
+    run: Run
+    look_up: Callable[[Run], Result | None]
+    whole_run: bool = False
+
+    def attribute(self, name: str) -> Any:
+        if name == "whole_run":
+            return _RunRecord(self.run, self.look_up, whole_run=True)
+        result = self.look_up(self.run)
+        return result.metric(name) if result else math.nan
+
+    def subscript(self, key: str) -> float:
+        result = self.look_up(self.run)
+        return result.counter(key, whole_run=self.whole_run) if result else math.nan
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("a run's settings cannot depend on another run's results")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _call(definition: Definition, names: Names, *arguments: Any) -> Any:
+    parameters = definition.parameters or ()
+    if len(arguments) != len(parameters):
+        raise ValueError(f"{definition.name} takes ({', '.join(parameters)})")
+    return definition.formula.evaluate({**names, **dict(zip(parameters, arguments, strict=True))})
+
+
+class Scope:
+    """Evaluating a formula over `names` notes in `used` each run that it reads, whether or not that has a result."""
+
+    def __init__(self, paper: Paper, variant: Variant, results: Mapping[Run, Result]) -> None:
+        self._variant = variant
+        self._results = results
+        self.used: list[Run] = []
+        names = {**FUNCTIONS, **paper.cases}
+        names |= {name: partial(self._run, experiment) for name, experiment in paper.experiments.items()}
+        # A definition sees only those before it, so none can recur.
+        for definition in paper.definitions:
+            if variant.quick:
+                definition = paper.quick_definitions.get(definition.name, definition)
+            function = partial(_call, definition, dict(names))
+            names[definition.name] = function() if definition.parameters is None else function
+            if self.used:
+                raise InputError(f"{definition.formula.where}: this reads a result, so call it '{definition.name}()'")
+        self.names: Names = names
+
+    def _look_up(self, run: Run) -> Result | None:
+        if run not in self.used:
+            self.used.append(run)
+        return self._results.get(run)
+
+    def _run(self, experiment: Experiment, /, *cases: Settings, **params: object) -> _RunRecord:
+        settings = {**experiment.settings, **(experiment.quick if self._variant.quick else {})}
+        for case in cases:
+            if not isinstance(case, Mapping):
+                raise ValueError("an experiment takes cases, and then params as NAME=VALUE")
+            settings |= case
+        settings |= {key: _as_typed(value) for key, value in params.items()}
+        # The order of model parameters matters, since globs may overlap. That of params does not.
+        ordered = sorted(settings.items(), key=lambda setting: "~" if "." in setting[0] else setting[0])
+        return _RunRecord(Run(experiment.system, (*ordered, *self._variant.settings)), self._look_up)

@@ -1,0 +1,130 @@
+"""Keeps what is committed in step with the models: the quick baseline, and the tables in docs/validation.md."""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from weir import tables
+from weir.errors import InputError, RunError, WeirError
+from weir.files import write_atomically
+from weir.measure import Findings, Study
+from weir.papers import Paper, shipped_papers
+from weir.reproduce import carry_out
+from weir.scope import Variant
+
+BASELINE = Path("tests/system/quick_claims.csv")
+PAGE = Path("docs/validation.md")
+
+# A parameter as `weir models NAME` prints it.
+_DECLARATION = re.compile(r"^  (\S+) = (.*)  \[.*\]\n      .*? \((assumed|fitted): (.*)\)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    name: str
+    default: str
+    origin: str
+    note: str
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [head, ["---"] * len(head), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)
+
+
+def _declared(program: Path, model: str) -> Iterator[_Parameter]:
+    """Numbered blocks are alike, so the first stands for all."""
+    listing = subprocess.run([program, "models", model], capture_output=True, text=True, check=False)
+    if listing.returncode != 0:
+        raise RunError(listing.stderr.strip())
+    for name, default, origin, note in _DECLARATION.findall(listing.stdout):
+        if not re.match(r"[a-z]{2,}[1-9]\d*\.", name):
+            yield _Parameter(name, default, origin, note)
+
+
+def parameter_table(program: Path, paper: Paper) -> str:
+    """Fitted parameters come first. Those of one model that share a reason share a row."""
+    rows: dict[tuple[str, str, str], list[str]] = {}
+    for model in paper.models:
+        for each in _declared(program, model):
+            rows.setdefault((model, each.origin, each.note), []).append(f"`{each.name}` = {each.default}")
+    return _table(
+        ["model", "default", "origin", "reason, or the claim that it is fitted to"],
+        [
+            [f"`{model}`", "<br>".join(defaults), origin, note]
+            for (model, origin, note), defaults in sorted(rows.items(), key=lambda row: row[0][1] != "fitted")
+        ],
+    )
+
+
+def claim_table(findings: Findings) -> str:
+    def name(claim_id: str) -> str:
+        return f"`{claim_id.removeprefix(findings.paper.id + '.')}`"
+
+    measurements = findings.measurements
+    table = _table(
+        ["claim", "kind", "paper", "ours", "band", "holds", "basis"],
+        [
+            [
+                name(each.claim.id),
+                each.claim.kind,
+                tables.plain(each.claim.paper),
+                tables.ours(each),
+                tables.band(each),
+                "yes" if each.holds else "**no**",
+                "fitted" if each.claim.fitted else "predicted",
+            ]
+            for each in measurements
+        ],
+    )
+    misses = [each for each in measurements if not each.holds]
+    causes = "".join(f"\n**{name(each.claim.id)}.** {each.cause or 'No cause is on record.'}\n" for each in misses)
+    return f"{len(measurements) - len(misses)} of {len(measurements)} claims hold.\n\n{table}{causes}"
+
+
+def with_sections(page: str, sections: Mapping[str, str]) -> str:
+    """Replaces what stands between `<!-- NAME -->` and `<!-- end -->`."""
+    for name, text in sections.items():
+        before, opening, rest = page.partition(f"<!-- {name} -->\n")
+        _, closing, after = rest.partition("<!-- end -->\n")
+        if not closing:
+            raise InputError(f"{PAGE} needs the lines '<!-- {name} -->' and '<!-- end -->'")
+        page = before + opening + text + closing + after
+    return page
+
+
+def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
+    papers = shipped_papers(program)
+    if "baseline" in parts:
+        quick = carry_out(program, [Study(paper, Variant(quick=True)) for paper in papers])
+        write_atomically(root / BASELINE, tables.claims_csv(each for found in quick for each in found.measurements))
+    sections: dict[str, str] = {}
+    if "parameters" in parts:
+        sections |= {f"parameters of {paper.id}": parameter_table(program, paper) for paper in papers}
+    if "claims" in parts:
+        for found in carry_out(program, [Study(paper, Variant()) for paper in papers]):
+            sections[f"claims of {found.paper.id}"] = claim_table(found)
+            print(tables.summary(found.measurements), file=sys.stderr)
+    if sections:
+        write_atomically(root / PAGE, with_sections((root / PAGE).read_text(encoding="utf-8"), sections))
+
+
+def main() -> int:
+    parts = ["baseline", "parameters", "claims"]
+    parser = argparse.ArgumentParser(prog="toolchain/revalidate", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts, help="what to update; all three by default")
+    part = parser.parse_args().part
+    try:
+        _update(Path("build/bin/weir").absolute(), Path.cwd(), [part] if part else parts)
+    except WeirError as error:
+        print(error, file=sys.stderr)
+        return error.exit_code
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
