@@ -81,6 +81,15 @@ def memory(w: Writer) -> None:
                 integer(w)
 
 
+def conflicting_lines(w: Writer) -> None:
+    """Goes back and forth among a few lines that share a set in any cache, so that their order in it matters."""
+    with w.hold() as first, w.hold() as second, w.hold() as third:
+        bases = [first, second, third][: w.random.randint(2, 3)]
+        w.emit(*(f"la x{base}, data + {4096 + w.random.randrange(4) * DATA_BYTES // 4}" for base in bases))
+        for _ in range(w.random.randint(4, 10)):
+            w.emit(f"{access(w)[0]}, {w.random.choice([0, 8])}(x{w.random.choice(bases)})")
+
+
 def computed_address(w: Writer) -> None:
     """An access whose address changes from one pass to the next, and which may overwrite its own base."""
     with w.hold() as base, w.hold() as index:

@@ -14,6 +14,7 @@ QUIET_PIECES: dict[Piece, float] = {
     compute.integer_run: 10,
     compute.idiom: 1,
     compute.memory: 4,
+    compute.conflicting_lines: 1,
     compute.computed_address: 2,
     compute.floating_point: 5,
     compute.atomic: 1.5,
