@@ -2,6 +2,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifndef SCALE
+#define SCALE 10
+#endif
+
 enum opcode { PUSH, GET, SET, ADD, MUL, AND, SHIFT, LESS, JUMP, JUMP_IF_ZERO, CALL, RETURN, HALT };
 enum variable { LIMIT, START, VALUE, STEPS, VARIABLES };
 enum label { NEXT_START = 0, NEXT_STEP = 4, REACHED_ONE = 15, DONE = 31, STEP = 32, EVEN = 53 };

@@ -3,6 +3,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifndef SCALE
+#define SCALE 10
+#endif
+
 enum { BODIES = 16, AXES = 3, ORDER = 48 };
 
 static double position[BODIES][AXES], velocity[BODIES][AXES];

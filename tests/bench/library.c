@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef SCALE
+#define SCALE 10
+#endif
+
 enum { LINES = 2000 };
 
 static char* lines[LINES];

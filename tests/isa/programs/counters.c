@@ -4,7 +4,7 @@ enum { CYCLE = 1, TIME = 2, INSTRET = 4 };
 
 // Runs instructions that leave readings in %0 and %1, with `input` in %2.
 #define READINGS(instructions, input) \
-  __asm__ volatile(instructions : "=&r"(first), "=&r"(second) : "r"((uintptr_t)(input)) : "memory")
+  __asm__ volatile("" instructions : "=&r"(first), "=&r"(second) : "r"((uintptr_t)(input)) : "memory")
 
 static uintptr_t first, second;
 

@@ -17,7 +17,9 @@
 #define CSR_WRITE(name, value) __asm__ volatile("csrw " #name ", %0" ::"r"((uintptr_t)(value)) : "memory")
 #define CSR_SET(name, bits) __asm__ volatile("csrs " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
 #define CSR_CLEAR(name, bits) __asm__ volatile("csrc " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
-#define RUN(instructions) __asm__ volatile(instructions ::: "memory")
+#define RUN(instructions) __asm__ volatile("" instructions ::: "memory")
+
+static inline uintptr_t pending_interrupts(void) { return CSR_READ(mip); }
 
 #define MSIP ((volatile uint32_t*)0x2000000)
 #define MTIMECMP ((volatile uint32_t*)0x2004000)

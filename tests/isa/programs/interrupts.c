@@ -8,13 +8,13 @@ static void timer_breaks_into_a_loop(void) {
   CSR_CLEAR(mstatus, STATUS_MIE);
   CHECK(trapped(INTERRUPT | TIMER));
   CHECK(MTIME[0] - start >= 500);
-  CHECK(CSR_READ(mip) == 0);
+  CHECK(pending_interrupts() == 0);
 }
 
 static void software_comes_before_timer(void) {
   set_timer(0);
   MSIP[0] = 1;
-  while (CSR_READ(mip) != (SOFTWARE_BIT | TIMER_BIT)) continue;
+  while (pending_interrupts() != (SOFTWARE_BIT | TIMER_BIT)) continue;
   CSR_SET(mstatus, STATUS_MIE);
   CSR_CLEAR(mstatus, STATUS_MIE);
   CHECK(last_trap.count == 2 && last_trap.cause == (INTERRUPT | TIMER));

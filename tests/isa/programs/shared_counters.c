@@ -21,7 +21,7 @@ static void count(void) {
 
 static void await_interrupt(uintptr_t id) {
   CSR_WRITE(mie, SOFTWARE_BIT);
-  while (!(CSR_READ(mip) & SOFTWARE_BIT)) RUN("wfi");
+  while (!(pending_interrupts() & SOFTWARE_BIT)) RUN("wfi");
   MSIP[id] = 0;
   RUN("fence");
 }

@@ -27,7 +27,7 @@ int main(void) {
   set_timer(DELAY);
   load_reserved(&flag);
   RUN("wrs.nto");
-  CHECK(CSR_READ(mip) & TIMER_BIT);
+  CHECK(pending_interrupts() & TIMER_BIT);
   CHECK(last_trap.count == 0);
   return 0;
 }

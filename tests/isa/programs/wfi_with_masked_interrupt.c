@@ -8,7 +8,7 @@ int main(void) {
   CSR_SET(mstatus, STATUS_MIE);
   RUN("wfi");
   CHECK(trapped(INTERRUPT | TIMER));
-  CHECK(CSR_READ(mip) == SOFTWARE_BIT);
+  CHECK(pending_interrupts() == SOFTWARE_BIT);
 
   // Enabled in mie but not in mstatus: it wakes without a trap.
   CSR_CLEAR(mstatus, STATUS_MIE);
