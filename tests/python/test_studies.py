@@ -38,6 +38,8 @@ figures:
   - title: Scaling
     panels:
       - {title: Gain, kind: lines, for: n in counts, series: {gain: gain(n)}}
+notes:
+  - Ten cores gain {gain(10):.0f}.
 """
 
 
@@ -97,6 +99,11 @@ def test_only_runs_what_the_claim_needs_and_draws_what_it_can(study, toy):
 def test_quick_changes_settings_and_lists(study, toy):
     assert study(only=["toy.gain"], quick=True).measurements[0].ours == 2
     assert {dict(run.settings)["size"] for run in toy.results} == {"80"}
+
+
+def test_notes_belong_to_a_whole_full_run(study):
+    assert study(quick=True).notes == study(only=["toy.gain"]).notes == []
+    assert claim_table(study()).endswith("\n\nTen cores gain 10.\n")
 
 
 def test_a_cause_is_worked_out_only_for_a_miss(study, toy):
@@ -169,7 +176,7 @@ class Page(HTMLParser):
         self.text += data
 
 
-@pytest.mark.parametrize("old", ["A toy", "Busy cycles", "Scaling", "Eight cores", "the clock", "toy/job"])
+@pytest.mark.parametrize("old", ["A toy", "Busy cycles", "Scaling", "Eight cores", "Ten cores", "the clock", "toy/job"])
 def test_text_stays_text_in_the_report(study, old):
     markup = 'x"><script>$_$&lt;</script>'
     page = Page(report.render([study(old, markup)], Variant()))

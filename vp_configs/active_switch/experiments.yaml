@@ -2,18 +2,18 @@
 paper: active-switch
 title: Active I/O switches
 source: "Hao and Heinrich, Active I/O Switches in System Area Networks, HPCA 2003"
-models: [host, active_switch, storage, serial]
+models: [host, active_switch, storage, serial, foreign_relation, folder]
 
 cases:
   normal: {mode: normal, prefetch: false}
   normal_pref: {mode: normal, prefetch: true}
   active: {mode: active, prefetch: false}
   active_pref: {mode: active, prefetch: true}
-  no_data_misses: {host*.cpu.dcache.model: ideal}
+  fast_adapter: {host*.adapter.message_time: 1 us}
 
 # The systems' defaults are the paper's sizes.
 experiments:
-  mpeg: {system: active_switch/mpeg, quick: {size: 512 KiB}}
+  mpeg: {system: active_switch/mpeg}
   join: {system: active_switch/join, quick: {r_size: 1 MiB, s_size: 8 MiB, bit_vector: 8 KiB}}
   select: {system: active_switch/select, quick: {size: 8 MiB}}
   grep: {system: active_switch/grep}
@@ -45,16 +45,17 @@ define:
   spent_ms(run, cpus, use): share(run, cpus, use) * ms(run)
   stall_ms(run): spent_ms(run, host, "cache_stall")
   os_ms(run): run["host0.os.charged_ps"] / 1e9
-  code_ms(run): spent_ms(run, host, "busy") - os_ms(run)
   work_ms(run): run.host_utilization * ms(run)
+  idle_ms(run): ms(run) - work_ms(run)
   disk_ms(run): run["storage0.disk0.busy_ps"] / 1e9
   relative(app, case, cpus, use): spent_ms(app(case), cpus, use) / ms(app(normal))
   spread(runs): max(run.time_ns for run in runs) / min(run.time_ns for run in runs)
   reduce_gain(kind, hosts): speedup(reduce(normal, kind=kind, hosts=hosts), reduce(active, kind=kind, hosts=hosts))
+  fast_gain(app): speedup(app(normal, fast_adapter), app(active, fast_adapter))
   stalled: bystander(active, stall=True, message=64)
 
 quick:
-  host_counts: "[2, 8, 32]"
+  host_counts: "[2, 16, 128]"
 
 claims:
   grep.speedup:
@@ -63,14 +64,6 @@ claims:
     paper: 1.14
     band: [1.06, 1.24]
     value: speedup(grep(normal), grep(active))
-    miss: >
-      The disks take {disk_ms(grep(active)):.2f} ms and the active run {ms(grep(active)):.2f} ms, so the speedup is the
-      host's work, which the normal run does between requests. That is {os_ms(grep(normal)):.2f} ms of the paper's
-      operating-system charge, {stall_ms(grep(normal)):.2f} ms of stalls, nearly all on data fresh from the disks, and
-      {code_ms(grep(normal)):.2f} ms of searching. The paper's figure leaves room for only
-      {1.14 * ms(grep(active)) - ms(grep(normal)) + work_ms(grep(normal)) - os_ms(grep(normal)):.2f} ms beside the
-      charge, less than the stalls alone at its stated memory latency. With a data cache that never misses, ours is
-      {speedup(grep(normal, no_data_misses), grep(active, no_data_misses)):.2f}.
   grep.order:
     what: From fastest to slowest, the cases are active+pref, normal+pref, active and normal
     kind: trend
@@ -125,12 +118,6 @@ claims:
     paper: 1.10
     band: [1.04, 1.20]
     value: speedup(join(normal), join(active))
-    miss: >
-      Without prefetch, a run is the disks' {disk_ms(join(normal)):,.0f} ms plus the host's work, which the switch cuts
-      from {work_ms(join(normal)):.0f} ms to {work_ms(join(active)):.0f} ms. Of that saving,
-      {stall_ms(join(normal)) - stall_ms(join(active)):.0f} ms is memory stalls and {os_ms(join(normal)):.0f} ms the
-      operating-system charge, which we assume that a request to a handler does not pay. If it paid in full, the speedup
-      would be {ms(join(normal)) / (ms(join(active)) + os_ms(join(normal))):.2f}.
   join.pref_speedup:
     what: How much faster HashJoin runs with the filter on the switch, with prefetch
     kind: timing
@@ -163,23 +150,29 @@ claims:
     band: [1.04, 1.40]
     value: speedup(mpeg(normal), mpeg(normal_pref))
     miss: >
-      Prefetch hides the disks' {disk_ms(mpeg(normal)):.1f} ms behind the host's {work_ms(mpeg(normal)):.1f} ms of
-      work, and gains most when the two are alike. The paper's figure implies about
-      {disk_ms(mpeg(normal)) / 0.13:.0f} ms of work. Its filter decodes and re-encodes each I frame, whereas ours parses
-      the coefficients and copies the luma's bits, in {mpeg(normal)["host0.cpu0.instructions"] / 1e6:.0f} million
-      instructions.
+      Without prefetch the host works for {work_ms(mpeg(normal)):.1f} ms and waits for {idle_ms(mpeg(normal)):.1f} ms,
+      of which the disks take {disk_ms(mpeg(normal)):.1f} ms. Prefetch overlaps the two, and gains most when they are
+      alike. The paper's figure implies about {idle_ms(mpeg(normal)) / 0.13:.0f} ms of work. Its filter decodes and
+      re-encodes each I frame, whereas ours parses the coefficients and keeps the luma as it is coded, in
+      {mpeg(normal)["host0.cpu0.instructions"] / 1e6:.0f} million instructions.
   mpeg.speedup:
     what: How much faster the filter runs when the switch drops frames, without prefetch
     kind: code
     paper: 1.23
     band: [1.08, 1.50]
     value: speedup(mpeg(normal), mpeg(active))
+    miss: >
+      Skipping a P frame is only a search for the next start code, so the switch takes little from the host: its work
+      falls from {work_ms(mpeg(normal)):.1f} ms to {work_ms(mpeg(active)):.1f} ms.
   mpeg.pref_speedup:
     what: How much faster the filter runs when the switch drops frames, with prefetch
     kind: code
     paper: 1.36
     band: [1.08, 1.65]
     value: speedup(mpeg(normal_pref), mpeg(active_pref))
+    miss: >
+      Skipping a P frame is only a search for the next start code, so the switch takes little from the host: its work
+      falls from {work_ms(mpeg(normal_pref)):.1f} ms to {work_ms(mpeg(active_pref)):.1f} ms.
 
   tar.host_traffic:
     what: Bytes that the host moves for each file when the switch writes the archive
@@ -217,14 +210,6 @@ claims:
     paper: 1.50
     band: [1.35, 1.65]
     value: speedup(md5(normal, cpus=1), md5(active, cpus=4))
-    miss: >
-      Four switch CPUs keep up with the disks, each busy for {share(md5(active, cpus=4), switch, "busy"):.0%} of the
-      time, so the active run takes {ms(md5(active, cpus=4)):.2f} ms against the disks'
-      {disk_ms(md5(active, cpus=4)):.2f} ms. The speedup is then the host's work, which the normal run does between
-      requests: {code_ms(md5(normal, cpus=1)):.2f} ms of hashing, {stall_ms(md5(normal, cpus=1)):.2f} ms of stalls and
-      {os_ms(md5(normal, cpus=1)):.2f} ms of operating-system charge. The paper's figure needs
-      {ms(md5(normal, cpus=1)) - 1.5 * ms(md5(active, cpus=4)):.2f} ms less than that, or an active run that is
-      {ms(md5(normal, cpus=1)) / 1.5 / ms(md5(active, cpus=4)) - 1:.0%} slower than ours.
   md5.pref_speedup:
     what: How much faster MD5 runs on 4 switch CPUs than on the host, with prefetch
     kind: timing
@@ -258,6 +243,24 @@ claims:
       - stalled.whole_run["switch0.active_side.stream_bytes"] > stalled.window_bytes
       # and the handler kept the switch's CPU.
       - share(stalled, switch, "idle") < 0.02
+
+notes:
+  - >
+    The one fitted cost matters beyond the reductions. The adapter's message_time also delays every disk request that
+    is not prefetched, in both modes, and so pulls the speedups towards 1. At 1 µs, Grep's would be
+    {fast_gain(grep):.3f}, HashJoin's {fast_gain(join):.3f} and MD5's
+    {speedup(md5(normal, fast_adapter, cpus=1), md5(active, fast_adapter, cpus=4)):.3f}, against bands that end at
+    1.24, 1.20 and 1.65. Reduce-to-one on 128 hosts would have a speedup of
+    {speedup(reduce(normal, fast_adapter, hosts=128), reduce(active, fast_adapter, hosts=128)):.2f}.
+  - >
+    That cost is far above a real InfiniBand adapter's, and it does not fit everything in the paper, where combining
+    eight vectors in a switch costs about as much as a message. Here a reduction of two hosts, which is one message,
+    takes {us(reduce(normal, kind="one", hosts=2)):.0f} µs, and one of eight hosts through a switch only
+    {us(reduce(active, kind="one", hosts=8)) - us(reduce(normal, kind="one", hosts=2)):.0f} µs more.
+  - >
+    A slow adapter could hide a small delay to plain messages, but does not. At 1 µs they take
+    {bystander(active, fast_adapter, stall=True).latency_ns:,.0f} ns beside the stuck handler, and
+    {bystander(active, fast_adapter, stall=False).latency_ns:,.0f} ns through an idle switch.
 
 figures:
   - label: Figure 3

@@ -83,7 +83,9 @@ def _dress(axes: Axes, plot: Plot) -> None:
     axes.tick_params(length=0, colors=_INK, labelsize=8.5)
     axes.grid(axis="y", color="#e6eaee")
     axes.set_axisbelow(True)
+    if len(plot.series) < 2:
+        return
     if plot.panel.kind == "stacked":
         axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
-    elif len(plot.series) > 1:
-        axes.legend(frameon=False)
+    else:
+        axes.figure.legend(frameon=False, loc="outside lower center", ncols=min(len(plot.series), 3))

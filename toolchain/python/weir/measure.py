@@ -42,6 +42,7 @@ class Plot:
 class Findings:
     paper: Paper
     measurements: list[Measurement]
+    notes: list[str]
     figures: list[tuple[Figure, list[Plot]]]
     results: list[Result]
 
@@ -56,6 +57,10 @@ class Study:
         self._figure_runs = [self._runs_of(partial(_plots, figure)) for figure in paper.figures]
         self._cause_runs = {claim.id: self._runs_of(partial(_cause, claim)) for claim in self._claims}
         self._runs = [run for claim in self._claims for run in self._runs_of(partial(_readings, claim))]
+        # Causes and notes speak of the paper's own sizes and settings.
+        self._as_published = variant == Variant()
+        self._notes = paper.notes if self._as_published and not only else ()
+        self._runs += self._runs_of(self._filled_notes)
         if not only:
             self._runs += [run for runs in self._figure_runs for run in runs]
 
@@ -63,6 +68,9 @@ class Study:
         scope = Scope(self._paper, self._variant, {})
         read(scope)
         return scope.used
+
+    def _filled_notes(self, scope: Scope) -> list[str]:
+        return [note.fill(scope.names) for note in self._notes]
 
     def carry_out(self, runner: Runner) -> Findings:
         """Of the figures, it keeps those whose runs were all made."""
@@ -74,7 +82,8 @@ class Study:
             for figure, runs in zip(self._paper.figures, self._figure_runs, strict=True)
             if all(run in runner.results for run in runs)
         ]
-        return Findings(self._paper, measurements, figures, [runner.results[run] for run in scope.used])
+        notes = self._filled_notes(scope)
+        return Findings(self._paper, measurements, notes, figures, [runner.results[run] for run in scope.used])
 
     def _measure(self, claim: Claim, scope: Scope, runner: Runner) -> Measurement:
         value, *conditions = _readings(claim, scope)
@@ -85,8 +94,7 @@ class Study:
             raise RunError(f"{claim.id} cannot be measured: '{claim.value.text}' divides by zero")
         # Rounded first, so that the verdict is that of the number which is shown.
         measurement = Measurement(claim, float(f"{value:.{_SIGNIFICANT_DIGITS}g}"))
-        # A recorded cause speaks of the paper's own sizes and settings.
-        if measurement.holds or self._variant != Variant():
+        if measurement.holds or not self._as_published:
             return measurement
         runner.run(self._cause_runs[claim.id])
         return Measurement(claim, measurement.ours, _cause(claim, scope))

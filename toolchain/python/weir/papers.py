@@ -78,6 +78,7 @@ class Paper:
     definitions: tuple[Definition, ...]
     quick_definitions: Mapping[str, Definition]
     claims: tuple[Claim, ...]
+    notes: tuple[Prose, ...]
     figures: tuple[Figure, ...]
 
 
@@ -88,7 +89,8 @@ def shipped_papers(program: Path) -> list[Paper]:
 
 def read_paper(file: Path) -> Paper:
     top = Entry.read(file).fields(
-        ["paper", "title", "experiments", "claims"], ["source", "models", "cases", "define", "quick", "figures"]
+        ["paper", "title", "experiments", "claims"],
+        ["source", "models", "cases", "define", "quick", "notes", "figures"],
     )
     definitions = [_definition(head, entry) for head, entry in top.mapping("define").items()]
     quick = {}
@@ -107,6 +109,7 @@ def read_paper(file: Path) -> Paper:
         definitions=tuple(definitions),
         quick_definitions=quick,
         claims=tuple(_claim(f"{top.text('paper')}.{name}", entry) for name, entry in top.mapping("claims").items()),
+        notes=tuple(Prose(entry.text(), entry.where) for entry in top.listed("notes")),
         figures=tuple(map(_figure, top.listed("figures"))),
     )
 

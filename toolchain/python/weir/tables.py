@@ -2,21 +2,24 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Iterable
 from decimal import Decimal
 
 from weir.measure import Measurement
 
 
-def plain(number: float, digits: int = 12) -> str:
+def plain(number: float) -> str:
     """With no exponent and no trailing zeros."""
-    return format(Decimal(f"{number + 0.0:.{digits}g}"), "f")
+    return format(Decimal(f"{number + 0.0:.12g}"), "f")
 
 
 def ours(measurement: Measurement) -> str:
     """Three digits, or more if rounding would carry it across the edge of its band."""
-    claim = measurement.claim
-    texts = (plain(measurement.ours, digits) for digits in range(max(3, len(f"{measurement.ours:.0f}")), 400))
+    claim, value = measurement.claim, measurement.ours
+    if value.is_integer():
+        return plain(value)
+    texts = (f"{value:.{places}f}" for places in itertools.count(max(0, 2 - Decimal(str(value)).adjusted())))
     return next(text for text in texts if (claim.low <= float(text) <= claim.high) == measurement.holds)
 
 

@@ -4,6 +4,7 @@ import argparse
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,10 @@ class _Parameter:
 def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [head, ["---"] * len(head), *rows]
     return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, 120, break_long_words=False, break_on_hyphens=False)
 
 
 def _declared(program: Path, model: str) -> Iterator[_Parameter]:
@@ -82,8 +87,9 @@ def claim_table(findings: Findings) -> str:
         ],
     )
     misses = [each for each in measurements if not each.holds]
-    causes = "".join(f"\n**{name(each.claim.id)}.** {each.cause or 'No cause is on record.'}\n" for each in misses)
-    return f"{len(measurements) - len(misses)} of {len(measurements)} claims hold.\n\n{table}{causes}"
+    causes = [f"**{name(each.claim.id)}.** {each.cause or 'No cause is on record.'}" for each in misses]
+    prose = "".join(f"\n{_wrapped(text)}\n" for text in causes + findings.notes)
+    return f"{len(measurements) - len(misses)} of {len(measurements)} claims hold.\n\n{table}{prose}"
 
 
 def with_sections(page: str, sections: Mapping[str, str]) -> str:
