@@ -1,7 +1,10 @@
 set(guests "${CMAKE_CURRENT_BINARY_DIR}/guests")
-weir_guest_image(trials_host host SOURCES system/guests/trials_host.c FOLDER "${guests}")
-weir_guest_image(trials_handler handler SOURCES system/guests/trials_handler.c FOLDER "${guests}")
-weir_guest_image(second_handler handler SOURCES system/guests/second_handler.c FOLDER "${guests}")
+file(GLOB guest_sources CONFIGURE_DEPENDS system/guests/*_host.c system/guests/*_handler.c)
+foreach(source IN LISTS guest_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  string(REGEX MATCH "[a-z]+$" kind "${name}")
+  weir_guest_image(${name} ${kind} SOURCES "${source}" FOLDER "${guests}")
+endforeach()
 
 find_package(Catch2 2 QUIET)
 if(NOT Catch2_FOUND AND WEIR_STRICT)

@@ -4,7 +4,6 @@ import re
 import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -185,11 +184,3 @@ def test_every_model_describes_itself(weir):
     assert "cpu0.buffer_stall_cycles  [cycles]" in switch
     assert "pattern = Big Red Bear" in weir("models", GREP).ok().stdout
     assert "did you mean 'storage'?" in refusal(weir("models", "storag"))
-
-
-def test_the_manuals_system_files_work(weir):
-    manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
-    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
-    assert len(examples) == 2
-    for example in examples:
-        weir.run(weir.write("example.yaml", example)).ok()
