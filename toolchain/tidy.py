@@ -72,7 +72,9 @@ def guest_unit(source: Path) -> Unit:
 
 def units_for(files: list[Path]) -> list[Unit]:
     folders = sorted({file.parent for file in files if file.suffix in (".cpp", ".hpp")})
-    units = [Unit(str(folder), sorted(folder.glob("*.[ch]pp")), CPP_FLAGS) for folder in folders]
+    units = [
+        Unit(str(folder), sorted(folder.glob("*.cpp")) + sorted(folder.glob("*.hpp")), CPP_FLAGS) for folder in folders
+    ]
     return units + [guest_unit(file) for file in files if file.suffix == ".c"]
 
 

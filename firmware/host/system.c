@@ -23,8 +23,18 @@ int main(int argc, char** argv);
 
 static const struct weir_host_boot* boot;
 
+// A locked PMP entry binds machine mode too, so a stack that overflows traps before it reaches the heap.
+static void guard_stack(void) {
+  const uintptr_t locked_range = 0x88;
+  __asm__ volatile("csrw pmpaddr0, %0; csrw pmpaddr1, %1; csrw pmpcfg0, %2"
+                   :
+                   : "r"((uintptr_t)boot->heap_end >> 2), "r"((uintptr_t)boot->stack_limit >> 2),
+                     "r"(locked_range << 8));
+}
+
 _Noreturn void weir_start(const struct weir_host_boot* record) {
   boot = record;
+  guard_stack();
   __libc_init_array();
   exit(main((int)boot->argc, (char**)(uintptr_t)boot->argv));
 }

@@ -32,7 +32,7 @@ struct image {
   uint32_t arena_end;
 };
 
-enum { REG_PC = 0, REG_RA, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };
+enum { REG_PC = 0, REG_SP = 2, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };
 
 // An invocation that is not running.
 struct frame {

@@ -26,5 +26,8 @@ SECTIONS {
     . = ALIGN(64);
     __image_end = .;
   } :image
+  .init_array : { KEEP(*(.preinit_array .init_array .init_array.*)) }
   /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
 }
+
+ASSERT(SIZEOF(.init_array) == 0, "nothing runs constructors in a handler image; initialise on first use")

@@ -92,6 +92,7 @@ void weir_write(const struct weir_file* file, uint64_t offset, const void* data,
 }
 
 void weir_stream_take(void* to, uint32_t position, uint32_t length) {
+  weir_release(weir_stream() + position);
   for (uint32_t at = position, end = 0; at < position + length; at = end) {
     end = weir_min(weir_buffer_end(at), position + length);
     memcpy((char*)to + (at - position), weir_stream() + at, end - at);

@@ -12,6 +12,7 @@ static inline struct weir_header disk_request_header(weir_node storage) {
 }
 
 static inline struct weir_header disk_write_header(const struct weir_file* file, uint64_t offset) {
+  if (offset >> 40 != 0) weir_fail("a write is past the limit of 1 TiB for a file");
   return (struct weir_header){.destination = file->node,
                               .kind = WEIR_KIND_DISK_WRITE,
                               .serial = (uint8_t)(offset >> 32),

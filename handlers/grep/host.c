@@ -46,6 +46,7 @@ static void grep_on_switch(const struct job* job, const struct weir_file* file, 
 int main(int argc, char** argv) {
   (void)argc;
   const struct job job = job_from(argv);
+  weir_output("matches.txt", NULL, 0);
   const char* pattern = job_text(&job, "pattern");
   const char* mistake = grep_check(pattern, strlen(pattern));
   if (mistake != NULL) {
@@ -54,7 +55,6 @@ int main(int argc, char** argv) {
   }
   const struct weir_file file = job_open(weir_node_named(job_text(&job, "storage")), "input");
   int64_t matches = 0;
-  weir_output("matches.txt", NULL, 0);
   (job.active ? grep_on_switch : grep_on_host)(&job, &file, pattern, &matches);
   weir_metric("matches", matches);
   return 0;

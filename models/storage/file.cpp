@@ -4,6 +4,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fstream>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -22,6 +23,7 @@ class HostFileSource final : public ByteSource {
     if (!is_regular_file(status)) fail("it is not a regular file; save its contents to one first");
     if (access(path_.c_str(), R_OK) != 0) fail(std::strerror(errno));
     size_ = std::filesystem::file_size(path_);
+    if (size_ == 0 && std::ifstream(path_).peek() != EOF) fail("its size is not known until it is read; copy it first");
   }
 
   std::uint64_t size() const override { return size_; }

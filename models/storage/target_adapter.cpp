@@ -115,7 +115,7 @@ void TargetAdapter::open(const weir_disk_request& request) {
   const std::string name(request.name, strnlen(request.name, sizeof request.name - 1));
   std::optional<std::uint32_t> file = volume_.find(name);
   if (!file && request.operation == WEIR_DISK_CREATE && volume_.file_count() < Volume::kMostFiles) {
-    file = volume_.add(name, {});
+    file = volume_.add(name, {}, Volume::kLargestFile);
   }
   Packet reply;
   reply.set_payload(

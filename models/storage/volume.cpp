@@ -8,13 +8,14 @@
 
 namespace weir {
 
-std::uint32_t Volume::add(const std::string& name, File file) {
+std::uint32_t Volume::add(const std::string& name, File file, std::uint64_t room_to_grow) {
   if (find(name)) throw InputError(fmt::format("the disk already has a file called '{}'", name));
   if (name.size() >= WEIR_FILE_NAME_BYTES) {
     throw InputError(fmt::format("the file name '{}' is longer than {} bytes", name, WEIR_FILE_NAME_BYTES - 1));
   }
-  const std::uint64_t end = entries_.empty() ? 0 : entries_.back().position + entries_.back().file.size();
-  entries_.push_back({name, (end + kSectorBytes - 1) / kSectorBytes * kSectorBytes, std::move(file)});
+  const std::uint64_t room = std::max(file.size(), room_to_grow);
+  entries_.push_back({name, end_, std::move(file)});
+  end_ += (room + kSectorBytes - 1) / kSectorBytes * kSectorBytes;
   return entries_.size() - 1;
 }
 

@@ -12,10 +12,11 @@ namespace weir {
 class Volume {
  public:
   static constexpr std::uint64_t kSectorBytes = 512;
+  static constexpr std::uint64_t kLargestFile = 1ULL << 40;
   static constexpr std::size_t kMostFiles = 1 << 16;
 
   // Throws an InputError if the name is taken or too long.
-  std::uint32_t add(const std::string& name, File file);
+  std::uint32_t add(const std::string& name, File file, std::uint64_t room_to_grow = 0);
 
   std::optional<std::uint32_t> find(const std::string& name) const;
   std::size_t file_count() const { return entries_.size(); }
@@ -32,6 +33,7 @@ class Volume {
   };
 
   std::deque<Entry> entries_;
+  std::uint64_t end_ = 0;
 };
 
 }  // namespace weir

@@ -25,6 +25,11 @@ const Outcome& Simulation::run() {
   } else if (!ended()) {
     outcome_ = {Status::deadlock, now(), "nothing can happen", waits()};
   }
+  if ((outcome_->status == Status::limit || outcome_->status == Status::interrupted) && outcome_->findings.empty()) {
+    // Devices were only between events, so it is the cores that tell where the time went.
+    outcome_->findings = waits();
+    std::erase_if(outcome_->findings, [](const Finding& finding) { return !finding.pc; });
+  }
   return *outcome_;
 }
 

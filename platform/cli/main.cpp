@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 
 namespace weir {
@@ -68,6 +69,11 @@ int dispatch(std::vector<std::string> args) {
 
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
+  if (!args.empty() && !args[0].starts_with('-') && std::count(commands.begin(), commands.end(), args[0]) == 0) {
+    throw InputError("weir has no command '" + args[0] + "'" + suggest(args[0], commands));
+  }
   try {
     std::reverse(args.begin(), args.end());
     app.parse(args);

@@ -53,6 +53,7 @@ void print_declarations(const Recorder& recorder) {
 
 int models_command(const std::string& name, const std::vector<std::string>& assignments) {
   if (name.empty()) {
+    if (!assignments.empty()) throw InputError("--set needs the name of the model to apply it to");
     list_everything();
     return 0;
   }
@@ -64,8 +65,8 @@ int models_command(const std::string& name, const std::vector<std::string>& assi
 
   // A model describes itself by being built. --set picks what goes in its slots, by keys from inside it.
   auto& spec = undestroyed<SystemSpec>();
-  std::vector<std::string> inside;
-  for (const std::string& assignment : assignments) inside.push_back("*." + assignment);
+  std::vector<std::string> inside = assignments;
+  for (std::string& assignment : inside) assignment.insert(0, "*.");
   apply_assignments(spec, inside);
   Recorder options;
   auto& simulation = undestroyed<Simulation>(spec.settings, &options);
@@ -81,7 +82,10 @@ int models_command(const std::string& name, const std::vector<std::string>& assi
     fmt::print("{}{} ({}): {}\n", std::exchange(found, true) ? "\n" : "", model.name, model.kind, model.description);
     print_declarations(recorder);
   }
-  if (!found) throw InputError(fmt::format("there is no model '{}'{}", name, suggest(name, known)));
+  if (!found)
+    throw InputError(
+        fmt::format("there is no model '{}'{}\nA node's fixed parts, such as its CPUs, are described with the node.",
+                    name, suggest(name, known)));
   spec.settings.check_all_used({});
   return 0;
 }

@@ -21,10 +21,7 @@ class ResolvedPrinter {
     const SystemSpec& spec = system_.spec();
     const Layout& layout = system_.layout();
     out_ << YAML::BeginMap << YAML::Key << "description" << YAML::Value << spec.description;
-    begin("params", YAML::BeginMap);
-    for (const SystemParam& param : spec.params.all())
-      out_ << YAML::Key << param.name << YAML::Value << param.value.text;
-    out_ << YAML::EndMap;
+
     block("sim");
     begin("nodes", YAML::BeginMap);
     for (const std::string& name : layout.names()) block(name);
@@ -41,7 +38,11 @@ class ResolvedPrinter {
     begin("workloads", YAML::BeginMap);
     for (const NodeSpec& workload : spec.workloads) block(workload.name);
     out_ << YAML::EndMap << YAML::EndMap;
-    return out_.c_str();
+    // Params have done their work by now, so they are only shown.
+    std::string text;
+    for (const SystemParam& param : spec.params.all())
+      text += fmt::format("# {}: {}\n", param.name, YAML::Dump(YAML::Node(param.value.text)));
+    return text + out_.c_str();
   }
 
  private:

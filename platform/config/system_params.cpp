@@ -80,6 +80,7 @@ void SystemParams::declare(const Yaml& entry) {
     param->type = type->scalar("a type").text;
     if (kParamTypes.contains(param->type)) return;
     std::vector<std::string> types;
+    types.reserve(kParamTypes.size());
     for (const auto& known : kParamTypes) types.push_back(known.first);
     throw InputError(type->value.where,
                      fmt::format("there is no type '{}'{}", param->type, suggest(param->type, types)));

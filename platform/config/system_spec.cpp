@@ -56,6 +56,32 @@ class FileStack {
   std::vector<Yaml> files_;
 };
 
+bool mentions(const Yaml& node, const std::string& param) {
+  const std::string& text = node.value.text;
+  return text == "$" + param || text.find("${" + param + "}") != std::string::npos ||
+         (node.key.find('=') != std::string::npos && trim(split(node.key, '=').front()) == param) ||
+         std::any_of(node.items.begin(), node.items.end(), [&](const Yaml& item) { return mentions(item, param); });
+}
+
+// A new param that nothing refers to is most likely a misspelt override. A file that only serves as a base is exempt.
+void declare_params(const Yaml& file, const std::vector<Yaml>& files, SystemParams& params) {
+  const Yaml* section = file.find("params");
+  if (section == nullptr) return;
+  std::vector<std::string> inherited;
+  inherited.reserve(params.all().size());
+  for (const SystemParam& param : params.all()) inherited.push_back(param.name);
+  for (const Yaml& entry : section->entries("'params'")) {
+    params.declare(entry);
+    const bool is_base = &file != &files.back() && file.find("extend") == nullptr;
+    const auto uses_it = [&](const Yaml& any) { return mentions(any, entry.key); };
+    if (is_base || std::count(inherited.begin(), inherited.end(), entry.key) != 0 ||
+        std::any_of(files.begin(), files.end(), uses_it))
+      continue;
+    throw InputError(entry.key_where,
+                     fmt::format("nothing uses the param '{}'{}", entry.key, suggest(entry.key, inherited)));
+  }
+}
+
 // Turns the sections of one file into the spec's lists and settings.
 class LayerReader {
  public:
@@ -67,7 +93,7 @@ class LayerReader {
     if (const Yaml* unlink = body.find("unlink")) read_links(*unlink, true);
     if (const Yaml* links = body.find("links")) read_links(*links, false);
     if (const Yaml* workloads = body.find("workloads")) read_blocks(*workloads, "workload", spec_.workloads);
-    spec_.has_topology |= body.find("topology") != nullptr;
+    if (const Yaml* topology = body.find("topology")) spec_.topology_where = topology->key_where;
     for (const char* block : {"topology", "sim"}) {
       if (const Yaml* found = body.find(block)) add_settings(*found, {block});
     }
@@ -184,9 +210,7 @@ SystemSpec read_system(const std::string& name_or_path, const std::vector<std::s
   for (const Yaml& file : stack.files()) {
     if (const Yaml* description = file.find("description"))
       spec.description = description->scalar("'description'").text;
-    if (const Yaml* params = file.find("params")) {
-      for (const Yaml& entry : params->entries("'params'")) spec.params.declare(entry);
-    }
+    declare_params(file, stack.files(), spec.params);
   }
   apply_assignments(spec, assignments);
   spec.params.settle();

@@ -27,7 +27,7 @@ struct SystemSpec {
   SystemParams params;
   std::vector<NodeSpec> nodes;
   std::vector<LinkSpec> links;
-  bool has_topology = false;
+  std::optional<std::string> topology_where;  // if it has one
   std::vector<NodeSpec> workloads;
   Settings settings;
 };

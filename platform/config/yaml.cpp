@@ -148,9 +148,25 @@ class TreeBuilder final : public YAML::EventHandler {
     open_.push_back({make(mark, shape, ""), anchor, before});
   }
 
+  // `<<: *base` brings in the entries that the map does not have itself.
+  static void apply_merge_key(Open& map) {
+    std::vector<Yaml>& entries = map.node.items;
+    const auto key = std::find_if(entries.begin(), entries.end(), [](const Yaml& entry) { return entry.key == "<<"; });
+    const std::vector<Yaml> bases = key->is(Yaml::Shape::list) ? key->items : std::vector{*key};
+    entries.erase(key);
+    std::vector<Yaml> merged;
+    for (const Yaml& base : bases) {
+      for (const Yaml& entry : base.entries("what '<<' merges")) {
+        if (map.seen.emplace(entry.key, entry.key_where).second) merged.push_back(entry);
+      }
+    }
+    entries.insert(entries.begin(), merged.begin(), merged.end());
+  }
+
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
+    if (done.seen.contains("<<")) apply_merge_key(done);
     finish(std::move(done.node), done.anchor, done.spent_before);
   }
 

@@ -76,7 +76,8 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                               .image_count = static_cast<std::uint32_t>(images.size())};
   if (next > memory_end) {
     throw kernel.error(fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
-                                   next - WEIR_RAM_BASE, processors_.ram().path(), processors_.ram().size()));
+                                   next - WEIR_RAM_BASE, processors_.ram().path(), processors_.ram().size()),
+                       processors_.ram().size_param().where());
   }
   std::vector<weir_boot_image> entries;
   std::uint64_t image_bytes = 0;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <weir/abi/boot.h>
 
 #include "nic/host_adapter.hpp"
@@ -79,13 +81,22 @@ class HostNode final : public Node {
     const std::uint64_t size = processors_.ram().size() & ~std::uint64_t{63};
     const std::uint64_t pointer_bytes = (argv.size() + 1) * sizeof argv[0];
     const std::uint64_t record_bytes = (sizeof(weir_host_boot) + pointer_bytes + text.size() + 63) & ~std::uint64_t{63};
-    const std::uint64_t usable = size - std::min(size, record_bytes + stack_->count);
+    const std::uint64_t usable =
+        (size - std::min(size, record_bytes + stack_->count + kGuardBytes)) & ~std::uint64_t{63};
+    if (usable == 0) {
+      processors_.ram().size_param().reject(
+          fmt::format("does not fit a stack of {}; see {}.stack", Quantity<Bytes>::format(*stack_), path()));
+    }
     image.load(processors_.ram(), WEIR_RAM_BASE, usable);
 
     const auto record = static_cast<std::uint32_t>(WEIR_RAM_BASE + size - record_bytes);
     const weir_host_boot boot{processors_.cores().front().cpu->clock().frequency().hertz,
-                              static_cast<std::uint32_t>(argv.size()), static_cast<std::uint32_t>(record + sizeof boot),
-                              adapter_->network().self, static_cast<std::uint32_t>(WEIR_RAM_BASE + usable)};
+                              static_cast<std::uint32_t>(argv.size()),
+                              static_cast<std::uint32_t>(record + sizeof boot),
+                              adapter_->network().self,
+                              static_cast<std::uint32_t>(WEIR_RAM_BASE + usable),
+                              static_cast<std::uint32_t>(WEIR_RAM_BASE + usable + kGuardBytes),
+                              0};
     for (std::uint64_t& pointer : argv) pointer += boot.argv + pointer_bytes;
     processors_.store<weir_host_boot>(record, {&boot, 1});
     processors_.store<std::uint64_t>(boot.argv, argv);
@@ -93,6 +104,7 @@ class HostNode final : public Node {
     return record;
   }
 
+  static constexpr std::uint64_t kGuardBytes = 256 << 10;  // wide, so that a large frame cannot step over it
   static inline const Presets kMemory{{"size", "1 GiB", assumed("enough for the paper's largest table")}};
 
   PathParam program_{*this, "program", "", "The ELF file to run; without one, the host stays off"};

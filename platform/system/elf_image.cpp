@@ -145,8 +145,10 @@ std::span<const std::uint8_t> ElfImage::bytes_at(std::uint64_t address, std::uin
 }
 
 void ElfImage::check_runs_on(const Cpu& cpu) const {
-  if (cpu.isa().xlen() != xlen_)
-    throw error(fmt::format("is RV{} code, but {} is RV{}", xlen_, cpu.path(), cpu.isa().xlen()));
+  if (cpu.isa().xlen() == xlen_) return;
+  const Setting* isa = cpu.config().find("isa").user;
+  throw error(fmt::format("is RV{} code, but {} is RV{}", xlen_, cpu.path(), cpu.isa().xlen()),
+              isa != nullptr ? isa->where : "");
 }
 
 void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const {
@@ -160,14 +162,15 @@ void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes
     const std::uint64_t offset = segment.address - ram_base;
     if (segment.address < ram_base || offset > usable_bytes || segment.size > usable_bytes - offset) {
       throw error(fmt::format("does not fit: it needs {} bytes at {:#x}, but {} has {} bytes for it at {:#x}",
-                              segment.size, segment.address, ram.path(), usable_bytes, ram_base));
+                              segment.size, segment.address, ram.path(), usable_bytes, ram_base),
+                  ram.size_param().where());
     }
     ram.load(offset, segment.bytes);
   }
 }
 
-InputError ElfImage::error(const std::string& cause) const {
-  return {where_, fmt::format("'{}' {}", path_.string(), cause)};
+InputError ElfImage::error(const std::string& cause, const std::string& culprit) const {
+  return {culprit.empty() ? where_ : culprit, fmt::format("'{}' {}", path_.string(), cause)};
 }
 
 }  // namespace weir

@@ -54,8 +54,8 @@ class ElfImage {
   void check_runs_on(const Cpu& cpu) const;
   void load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const;
 
-  // "where: 'path' cause".
-  InputError error(const std::string& cause) const;
+  // "where: 'path' cause". The place is that of `culprit` if it has one, and else that of the image's own setting.
+  InputError error(const std::string& cause, const std::string& culprit = "") const;
 
  private:
   struct Symbol {

@@ -34,7 +34,8 @@ void Layout::add_topology(const SystemSpec& spec, const Topology& topology) {
   const auto declared =
       std::find_if(spec.nodes.begin(), spec.nodes.end(), [&](const auto& node) { return node.name == group; });
   if (declared == spec.nodes.end())
-    topology.switches.reject(fmt::format("'nodes' has no entry '{}' for the switches", group));
+    throw InputError(spec.topology_where.value_or(""),
+                     fmt::format("the topology needs an entry '{}' in 'nodes', for its switches", group));
   if (declared->count) throw InputError(declared->where, "the topology decides the count of these switches");
 
   std::vector<NodeId> ids(topology.nodes->empty() ? names_.size() : 0);

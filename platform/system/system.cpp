@@ -10,9 +10,9 @@ System::System(SystemSpec spec, const Options& options)
     : spec_(std::move(spec)),
       record_all_(options.record_all),
       environment_(simulation_, options.output_folder),
-      topology_(spec_.has_topology ? std::make_optional<Slot<Topology>>(
-                                         simulation_.child("topology").recorded_by(&recorder_), "single")
-                                   : std::nullopt),
+      topology_(spec_.topology_where ? std::make_optional<Slot<Topology>>(
+                                           simulation_.child("topology").recorded_by(&recorder_), "single")
+                                     : std::nullopt),
       layout_(spec_, topology_ ? &**topology_ : nullptr) {
   for (const std::string& name : layout_.names()) nodes_.push_back(build<Node>(name, layout_.where(nodes_.size())));
   build_links();
@@ -46,7 +46,11 @@ Slot<Interface> System::build(const std::string& name, const std::string& where)
     for (const ModelEntry& entry : registered_models()) {
       if (entry.kind == Interface::kKind) models.push_back(entry.name);
     }
-    throw InputError(where, fmt::format("{} has no 'model'; the choices are {}", name, fmt::join(models, ", ")));
+    std::vector<std::string> others;
+    for (const Component* block : simulation_.children()) others.push_back(block->config().name());
+    const std::string near = suggest(name, others);
+    throw InputError(where, fmt::format("{} has no 'model', such as {}{}", name, fmt::join(models, ", "),
+                                        near.ends_with('?') ? near : ""));
   }
   return {config, ""};
 }
@@ -131,9 +135,11 @@ bool System::is_stuck(const Finding& finding) const {
 RunRecord System::run() {
   outputs().create();
   outcome_ = simulation_.run();
-  if (outcome_.status == Status::deadlock) {
+  if (outcome_.status != Status::fault && outcome_.status != Status::failed) {
     std::erase_if(outcome_.findings, [this](const Finding& finding) { return !is_stuck(finding); });
-    if (outcome_.findings.empty() && !environment_.programs_running()) outcome_ = {Status::ok, outcome_.time, ""};
+  }
+  if (outcome_.status == Status::deadlock && outcome_.findings.empty() && !environment_.programs_running()) {
+    outcome_ = {Status::ok, outcome_.time, ""};
   }
   environment_.finish(outcome_.time);
   for (const Slot<Workload>& workload : workloads_) workload->collect(*this);

@@ -24,6 +24,11 @@ def refusal(run):
             f"extend: {GREP}\nnodes:\n  switch0:\n    cpu: {{clok: 1 GHz}}",
             r"4:11: switch0.cpu0 has no parameter 'clok'; did you mean 'clock'\?",
         ),
+        (f"extend: {GREP}\nparams: {{patern: x}}", r"2:10: nothing uses the param 'patern'; did you mean 'pattern'\?"),
+        (f"extend: {GREP}\nnodes: {{swich0: {{cpus: 2}}}}", r"2:9: swich0 has no 'model'.*did you mean 'switch0'\?"),
+        (f"extend: {GREP}\ntopology: {{model: tree}}", r"2:1: the topology needs an entry 'switch'"),
+        (f"extend: {GREP}\nset: {{switch0.memory.size: 64 KiB}}", r"2:28: .*does not fit"),
+        (f"extend: {GREP}\nset: {{switch0.cpu.isa: rv64gc}}", r"2:7: .*is RV32 code"),
         ("nodse: {}", r"1:1: .*no key 'nodse'; did you mean 'nodes'\?"),
         (f"extend: {GREP}\nset:\n  switch0.cpu.clock: 5 ns", r"3:22: switch0.cpu0.clock: '5 ns' has the wrong unit"),
         (f"extend: {GREP}\nset:\n  switch0.cpus: 65", r"3:17: switch0.cpus: 65 is out of range: it must be 1 to 64"),
@@ -37,7 +42,7 @@ def refusal(run):
         ("extend: system.yaml", r"1:9: 'extend' makes a cycle: system.yaml -> system.yaml"),
         ("extend: nowhere.yaml", r"1:9: 'nowhere.yaml' is neither a file nor a shipped system"),
         ("nodes:\n  a: {model: hots}", r"2:14: a.model: 'hots' is unknown; did you mean 'host'\?"),
-        ("nodes:\n  a: {}", r"2:3: a has no 'model'; the choices are .*host"),
+        ("nodes:\n  a: {}", r"2:3: a has no 'model', such as .*host"),
         (PAIR + "  c: {model: host}\nlinks: [[a, b]]", r"4:3: c is not connected"),
         (
             PAIR + "  c: {model: host}\n  d: {model: host}\nlinks: [[a, b], [c, d]]",
@@ -86,6 +91,7 @@ def test_a_cycle_through_several_files_is_named(weir):
         ("switch0.stream_window=15", "allow at most 14"),
         ("prefetch=maybe", "not true or false"),
         ("input=absent.txt", "cannot read 'absent.txt': No such file"),
+        ("input=/proc/version", "size is not known"),
         ("input=.", "it is a folder"),
         ("prefetch", "write KEY=VALUE"),
         ("host0.memory.size=64KiB", "does not fit"),
@@ -130,6 +136,10 @@ def test_bad_usage_exits_2(weir, args):
     assert refusal(weir(*args))
 
 
+def test_a_mistyped_command_gets_the_nearest(weir):
+    assert "did you mean 'run'?" in refusal(weir("rn", GREP))
+
+
 def test_an_unwritable_folder_is_named(weir):
     weir.write("file", "")
     assert "file/out" in refusal(weir("run", GREP, "--out", "file/out"))
@@ -171,7 +181,16 @@ def test_validate_prints_a_system_that_gives_the_same_run(weir):
     params = {"pattern": "Bear$|${x}", "switch0.cpus": 2, "link1.latency": "3 us"}
     sets = [word for key, value in params.items() for word in ("--set", f"{key}={value}")]
     resolved = weir.write("resolved.yaml", weir("validate", GREP, *sets).ok().stdout)
-    assert weir.run(resolved).ok().result == weir.run(GREP, params).ok().result
+    again, first = weir.run(resolved).ok().result, weir.run(GREP, params).ok().result
+    assert again.pop("config").items() < first.pop("config").items()
+    assert again == first
+    assert "no param 'mode'" in refusal(weir.run(resolved, mode="normal"))
+
+
+def test_a_merge_key_brings_in_what_a_map_lacks(weir):
+    nodes = "nodes:\n  a: &a {model: host, cpus: 2, stack: 8 KiB}\n  b: {cpus: 3, <<: *a}\nlinks: [[a, b]]"
+    config = weir.run(weir.write("system.yaml", nodes)).ok().result["config"]
+    assert (config["b.cpus"], config["b.stack"]) == ("3", "8 KiB")
 
 
 def test_every_model_describes_itself(weir):

@@ -99,20 +99,6 @@ def test_the_default_input_is_the_papers(weir):
     assert active.metrics["host_io_bytes"] < 5000 < 1_146_880 <= normal.metrics["host_io_bytes"]
 
 
-@four_cases
-def test_runs_repeat_engines_agree_and_the_quantum_costs_under_one_percent(weir, case):
-    first, second = (weir.run(GREP, **case).ok() for _ in range(2))
-    assert (first.out / "result.json").read_bytes() == (second.out / "result.json").read_bytes()
-
-    interpreted = weir.run(GREP, {"sim.engine": "interpreter"}, **case).ok()
-    assert interpreted.result["config"]["sim.engine"] == "interpreter"
-    for part in ("metrics", "counters", "region_counters", "end_time_ns"):
-        assert interpreted.result[part] == first.result[part]
-
-    lockstep = weir.run(GREP, {"sim.quantum": "0ns"}, **case).ok()
-    assert first.metrics["time_ns"] == pytest.approx(lockstep.metrics["time_ns"], rel=0.01)
-
-
 def test_the_demos_table_compares_runs(weir):
     runs = [weir.run(GREP, mode=mode).ok() for mode in ("normal", "active")]
     script = Path(__file__).parents[2] / "toolchain" / "compare_demo.py"

@@ -138,7 +138,9 @@ def test_a_handler_gets_memory_only_from_the_kernel(trial):
     ("args", "code", "words"),
     [
         ("crash", 3, ["host0.cpu0", "breakpoint", "PC 0x8000", "in crash"]),
-        ("call,overflow", 3, ["switch0.cpu0", "store access fault", "in descend"]),
+        ("call,overflow", 3, ["switch0.cpu0", "store access fault", "in descend", "stack has overflowed"]),
+        ("sink", 3, ["host0.cpu0", "store access fault", "in descend"]),
+        ("far_write", 1, ["limit of 1 TiB"]),
         ("call,use_released", 3, ["switch0.cpu0", "released", "in use_released"]),
         ("call,give_up", 1, ["handler exited with code 134"]),
         ("quit,7", 1, ["host0 returned 7"]),
@@ -158,7 +160,18 @@ def test_a_bad_end_says_who_and_why(trial, args, code, words):
 def test_limits_end_an_endless_run(trial):
     timed = trial("loop", {"sim.time_limit": "2 ms"})
     assert (timed.code, timed.result["status"], timed.metrics["time_ns"]) == (5, "limit", 2_000_000)
+    assert re.search(r"host0.cpu0 +was running +\(in loop", timed.stderr)
     assert trial("call,spin", {"sim.instruction_limit": 1_000_000}).code == 5
+
+
+def test_a_handler_can_take_the_end_of_its_stream(trial, weir):
+    data = random.Random(3).randbytes(9000)
+    run = trial("call,last_word", input=weir.write("data", data)).ok()
+    assert run.metrics["reply"] == int.from_bytes(data[-4:], "little")
+
+
+def test_writes_that_alternate_between_new_files_seek(trial):
+    assert trial("two_files").ok().counters["storage0.disk0.seeks"] == 3
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_ends_well_on_ctrl_c(weir, trials):

@@ -17,3 +17,9 @@ struct chatter_args {
 enum { CHATTER_BYTES = 700 };
 
 static inline uint32_t mix(uint32_t sum, char byte) { return sum * 31 + (unsigned char)byte; }
+
+// Recurses for ever.
+__attribute__((noinline)) static uint32_t descend(volatile uint32_t* above) {
+  volatile uint32_t here = *above;
+  return here == 0 ? descend(&here) + here : 0;
+}

@@ -31,6 +31,12 @@ WEIR_HANDLER(hoard, void) {
 
 WEIR_HANDLER(first_byte, void) { weir_reply(weir_stream(), 1); }
 
+WEIR_HANDLER(last_word, void) {
+  uint32_t word = 0;
+  weir_stream_take(&word, weir_stream_length() - sizeof word, sizeof word);
+  weir_reply(&word, sizeof word);
+}
+
 WEIR_HANDLER(use_released, void) {
   weir_reply_part(weir_stream(), 1);
   weir_release(weir_stream() + weir_mtu());
@@ -41,11 +47,6 @@ WEIR_HANDLER(use_released, void) {
 WEIR_HANDLER(store_at, const uint32_t* address) {
   *(volatile uint32_t*)*address = 0;
   weir_reply(NULL, 0);
-}
-
-__attribute__((noinline)) static uint32_t descend(volatile uint32_t* above) {
-  volatile uint32_t here = *above;
-  return here == 0 ? descend(&here) + here : 0;
 }
 
 WEIR_HANDLER(overflow, void) {

@@ -154,6 +154,23 @@ static void files(void) {
   weir_sync(&copy);
 }
 
+static void two_files(void) {
+  struct weir_file files[2];
+  EXPECT(weir_create(&files[0], weir_node_named("storage0"), "a") && weir_create(&files[1], files[0].node, "b"));
+  for (int i = 0; i < 4; i++) weir_write(&files[i % 2], 1024 * i, data, 1024);
+  weir_sync(&files[0]);
+}
+
+static void far_write(void) {
+  const struct weir_file file = open_input();
+  weir_write(&file, 1ULL << 40, data, 1);
+}
+
+static void sink(void) {
+  volatile uint32_t start = 0;
+  start = descend(&start);
+}
+
 static void one_read(void) {
   const struct weir_file file = open_input();
   weir_measure_begin();
@@ -177,9 +194,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } trials[] = {TRIAL(greet),      TRIAL(call),   TRIAL(streams), TRIAL(share), TRIAL(abandon),  TRIAL(chatter),
-                TRIAL(two_images), TRIAL(relay),  TRIAL(ring),    TRIAL(files), TRIAL(one_read), TRIAL(output),
-                TRIAL(crash),      TRIAL(listen), TRIAL(quit),    TRIAL(loop)};
+  } trials[] = {TRIAL(greet),    TRIAL(call),       TRIAL(streams),   TRIAL(share),  TRIAL(abandon),
+                TRIAL(chatter),  TRIAL(two_images), TRIAL(relay),     TRIAL(ring),   TRIAL(files),
+                TRIAL(one_read), TRIAL(output),     TRIAL(crash),     TRIAL(listen), TRIAL(quit),
+                TRIAL(loop),     TRIAL(two_files),  TRIAL(far_write), TRIAL(sink)};
   words = argv + 2;
   for (size_t i = 0; argc > 1 && i < sizeof trials / sizeof trials[0]; i++) {
     if (strcmp(trials[i].name, argv[1]) != 0) continue;

@@ -22,6 +22,8 @@ struct weir_host_boot {
   uint32_t argv;  // the address of 64-bit pointers
   uint32_t node;
   uint32_t heap_end;
+  uint32_t stack_limit;  // what lies between the two is a guard
+  uint32_t reserved;
 };
 
 // The first bytes of a handler image. All fields are addresses.
