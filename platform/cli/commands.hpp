@@ -19,6 +19,8 @@ struct ExecOptions : RunOptions {
   std::vector<std::string> args;
 };
 
+// `args` are those after "cc".
+int cc_command(std::vector<std::string> args);
 int run_command(const RunOptions& options);
 int exec_command(const ExecOptions& options);
 int validate_command(const RunOptions& options);

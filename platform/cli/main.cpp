@@ -41,6 +41,7 @@ std::vector<std::string> split_off_guest_args(std::vector<std::string>& args) {
 
 int dispatch(std::vector<std::string> args) {
   if (!args.empty() && args[0] == "reproduce") return python_command(args);
+  if (!args.empty() && args[0] == "cc") return cc_command({args.begin() + 1, args.end()});
   CLI::App app{"Weir simulates computing inside the network.", "weir"};
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
@@ -67,6 +68,7 @@ int dispatch(std::vector<std::string> args) {
   models.add_option("NAME", options.target, "A model, a kind of model or a shipped system");
   add_set(models, options.assignments);
 
+  app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
   std::vector<std::string> commands;

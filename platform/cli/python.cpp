@@ -1,9 +1,7 @@
 #include <cstdlib>
-#include <cstring>
-#include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/error.hpp"
+#include "cli/become.hpp"
 #include "cli/commands.hpp"
 #include "config/paths.hpp"
 
@@ -30,14 +28,10 @@ std::string choose_python() {
 int python_command(const std::vector<std::string>& args) {
   std::vector<std::string> words{choose_python(), "-m", "weir"};
   words.insert(words.end(), args.begin(), args.end());
-  std::vector<char*> pointers(words.size() + 1);
-  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
   setenv("WEIR_PROGRAM", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
   // Files in the working directory must not stand in for modules.
   setenv("PYTHONSAFEPATH", "1", 1);
-  execvp(pointers[0], pointers.data());
-  throw InputError(fmt::format("weir {}: cannot start '{}': {}; install Python 3.11 or later, or set WEIR_PYTHON",
-                               args[0], words[0], std::strerror(errno)));
+  become(std::move(words), "install Python 3.11 or later, or set WEIR_PYTHON");
 }
 
 }  // namespace weir

@@ -1,6 +1,8 @@
 """The examples in docs/ work as written."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 TESTS = Path(__file__).parent
@@ -17,12 +19,21 @@ def test_the_system_files_run(weir):
         weir.run(weir.write("example.yaml", system)).ok()
 
 
-def test_the_first_handler_counts_lines(weir, guests):
-    sources = [(TESTS / "guests" / f"lines_{part}.c").read_text() for part in ("handler", "host")]
-    assert examples("handlers.md", "c") == sources
-    (system,) = examples("handlers.md", "yaml")
-    weir.write("lines.yaml", system.replace("weir:images", str(guests)))
-    assert weir.run("lines.yaml", input=weir.write("text", "a line\n" * 1234)).ok().stdout == "1234 lines\n"
+def test_the_first_handler_counts_lines_with_a_moved_installation(weir, build_dir):
+    prefix = weir.folder / "first"
+    subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix], check=True, capture_output=True)
+    prefix = prefix.rename(weir.folder / "my tools")
+    handler, host = examples("handlers.md", "c")
+    for name, text in {"handler.c": handler, "host.c": host, "lines.yaml": examples("handlers.md", "yaml")[0]}.items():
+        weir.write(name, text)
+    done = subprocess.run(
+        ["bash", "-ec", examples("handlers.md", "sh")[0]],
+        cwd=weir.folder,
+        env={**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (0, f"{len(host.splitlines())} lines\n"), done.stderr
 
 
 def test_every_link_leads_somewhere():

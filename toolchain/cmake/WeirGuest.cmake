@@ -7,18 +7,50 @@ find_program(WEIR_GUEST_AR riscv64-unknown-elf-ar REQUIRED)
 set(WEIR_SHIPPED "${PROJECT_BINARY_DIR}/share/weir")
 set(WEIR_FIRMWARE "${PROJECT_SOURCE_DIR}/firmware")
 
-# picolibc's default build is the one for size, whose memcpy moves a byte at a time.
-set(WEIR_GUEST_FLAGS --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany)
-set(WEIR_GUEST_COMPILE -std=gnu11 -O2 -g -ffunction-sections -fdata-sections ${WEIR_WARNINGS}
-  "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-I${WEIR_FIRMWARE}/abi/include" "-I${WEIR_FIRMWARE}/runtime/include")
+# The flags of each kind of image. The build uses them, and leaves them in lib/<kind>.compile and .link for `weir cc`.
+# "weir:" stands for the shipped folder.
+#
+# - picolibc's default build is the one for size, whose memcpy moves a byte at a time.
+# - GCC picks libraries by -march and knows only the plain strings, so the extensions are told to the assembler alone.
+function(weir_guest_kind kind march extensions abi)
+  set(compile --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany -march=${march} -mabi=${abi}
+    -mno-riscv-attribute -Wa,-march=${march}${extensions} -O2 -g -ffunction-sections -fdata-sections -Iweir:include)
+  set(link ${ARGN} -Wl,--no-warn-rwx-segments -lm)
+  foreach(step compile link)
+    list(JOIN ${step} "\n" lines)
+    file(CONFIGURE OUTPUT "${WEIR_SHIPPED}/lib/${kind}.${step}" CONTENT "${lines}\n")
+    list(TRANSFORM ${step} REPLACE "weir:" "${WEIR_SHIPPED}/")
+    set(WEIR_${kind}_${step} ${${step}} PARENT_SCOPE)
+  endforeach()
+endfunction()
 
-# The linker picks libraries by -march, and knows only the plain strings.
-set(WEIR_handler_COMPILE -march=rv32imac_zicsr_zifencei_zawrs -mabi=ilp32)
-set(WEIR_handler_LINK -march=rv32imac -mabi=ilp32 "-T${WEIR_FIRMWARE}/runtime/handler.ld" -Wl,--emit-relocs)
-set(WEIR_firmware_COMPILE ${WEIR_handler_COMPILE})
-set(WEIR_firmware_LINK -march=rv32imac -mabi=ilp32 "-T${WEIR_FIRMWARE}/runtime/machine.ld")
-set(WEIR_host_COMPILE -march=rv64gc_zawrs -mabi=lp64d "-I${WEIR_FIRMWARE}/host/include")
-set(WEIR_host_LINK -march=rv64gc -mabi=lp64d "-T${WEIR_FIRMWARE}/runtime/machine.ld")
+# The whole run-time comes before the C library, so that its sbrk and locks win; unused sections are dropped.
+foreach(kind handler host firmware)
+  set(${kind}_runtime -nostartfiles -Wl,--whole-archive weir:lib/libweir_${kind}.a -Wl,--no-whole-archive)
+endforeach()
+weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.ld -Wl,--emit-relocs ${handler_runtime})
+weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
+weir_guest_kind(host rv64gc _zawrs lp64d -Tweir:lib/machine.ld ${host_runtime})
+
+# For `weir exec`: 16 MiB of code and constants, and then data, heap and stack in the rest of the 128 MiB.
+set(semihosted --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x1000000
+  -Wl,--defsym=__ram=0x81000000,--defsym=__ram_size=0x7000000,--defsym=__stack_size=0x100000)
+weir_guest_kind(bare32 rv32imac _zicsr_zifencei_zawrs ilp32 ${semihosted})
+weir_guest_kind(bare64 rv64gc _zawrs lp64d ${semihosted})
+
+# The tree's own guests use the headers in place, so that errors point at the originals.
+file(GLOB include_folders "${WEIR_FIRMWARE}/*/include")
+list(TRANSFORM include_folders PREPEND -I OUTPUT_VARIABLE WEIR_GUEST_COMPILE)
+list(APPEND WEIR_GUEST_COMPILE -std=gnu11 ${WEIR_WARNINGS} "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+foreach(folder IN LISTS include_folders)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.h")
+  foreach(header IN LISTS headers)
+    configure_file("${folder}/${header}" "${WEIR_SHIPPED}/include/${header}" COPYONLY)
+  endforeach()
+endforeach()
+foreach(script handler.ld machine.ld)
+  configure_file("${WEIR_FIRMWARE}/runtime/${script}" "${WEIR_SHIPPED}/lib/${script}" COPYONLY)
+endforeach()
 
 # Sets <result> to the objects of these sources, built for <kind> and owned by the target <name>.
 function(weir_guest_objects result name kind)
@@ -30,7 +62,7 @@ function(weir_guest_objects result name kind)
     get_filename_component(folder "${object}" DIRECTORY)
     file(MAKE_DIRECTORY "${folder}")
     add_custom_command(OUTPUT "${object}"
-      COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_FLAGS} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_COMPILE}
+      COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile}
               -MMD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}" DEPFILE "${object}.d" COMMENT "Cross-compiling ${relative} for ${name}" VERBATIM)
     list(APPEND objects "${object}")
@@ -41,7 +73,6 @@ endfunction()
 # The library that every image of a kind links.
 function(weir_guest_runtime kind)
   set(library "${WEIR_SHIPPED}/lib/libweir_${kind}.a")
-  file(MAKE_DIRECTORY "${WEIR_SHIPPED}/lib")
   weir_guest_objects(objects runtime_${kind} ${kind} ${ARGN})
   add_custom_command(OUTPUT "${library}" COMMAND ${CMAKE_COMMAND} -E rm -f "${library}"
     COMMAND ${WEIR_GUEST_AR} rcsD "${library}" ${objects} DEPENDS ${objects} VERBATIM)
@@ -61,16 +92,14 @@ function(weir_guest_image name kind)
   set(image "${arg_FOLDER}/${name}.elf")
   set(runtime "${WEIR_SHIPPED}/lib/libweir_${kind}.a")
   file(MAKE_DIRECTORY "${arg_FOLDER}")
-  file(GLOB scripts "${WEIR_FIRMWARE}/runtime/*.ld")
+  file(GLOB scripts "${WEIR_SHIPPED}/lib/*.ld")
   weir_guest_objects(objects ${name} ${kind} ${arg_SOURCES})
-  # The whole run-time comes before the C library, so that its sbrk and locks win; unused sections are dropped.
   add_custom_command(OUTPUT "${image}"
-    COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_FLAGS} ${WEIR_${kind}_LINK} -nostartfiles -Wl,--no-warn-rwx-segments
-            ${objects} -Wl,--whole-archive "${runtime}" -Wl,--no-whole-archive -lm -o "${image}"
+    COMMAND ${WEIR_GUEST_CC} ${WEIR_${kind}_compile} ${objects} ${WEIR_${kind}_link} -o "${image}"
     DEPENDS ${objects} "${runtime}" ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
   add_custom_target(image_${name} DEPENDS "${image}")
   add_dependencies(image_${name} runtime_${kind})
   add_dependencies(images image_${name})
 endfunction()
 
-install(DIRECTORY "${WEIR_SHIPPED}/images" DESTINATION share/weir)
+install(DIRECTORY "${WEIR_SHIPPED}/images" "${WEIR_SHIPPED}/include" "${WEIR_SHIPPED}/lib" DESTINATION share/weir)

@@ -1,0 +1,59 @@
+"""`weir cc`. The handler and host targets are also used by the manual's example."""
+
+from pathlib import Path
+
+import pytest
+
+HELLO = """
+#include <math.h>
+#include <stdio.h>
+int main(int argc, char** argv) {
+  unsigned long hart;
+  __asm__ volatile("csrr %0, mhartid" : "=r"(hart));
+  printf("%s %zu %.0f\\n", argv[argc - 1], 8 * sizeof(long), sqrt(49.0 + hart));
+  return 3;
+}
+"""
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_a_bare_program_runs(weir, bits):
+    weir.write("hello.c", HELLO)
+    weir("cc", f"--target=bare{bits}", "-c", "hello.c").ok()
+    assert weir("cc", "hello.o", "-o", "hello.elf", "--target", f"bare{bits}").ok().stderr == ""
+    run = weir("exec", "hello.elf", "word")
+    assert (run.code, run.stdout) == (3, f"word {bits} 7\n")
+
+
+def test_a_users_isa_reaches_the_assembler(weir):
+    weir.write("count.c", "int count(unsigned x) { return __builtin_popcount(x); }")
+    weir("cc", "--target", "bare32", "-march=rv32imac_zbb", "-c", "count.c").ok()
+    assert bytes.fromhex("13152560") in (weir.folder / "count.o").read_bytes()  # cpop a0, a0
+
+
+def test_a_rebuilt_kernel_boots(weir):
+    kernel = Path(__file__).parents[2] / "firmware" / "kernel"
+    weir("cc", "--target", "firmware", "-Os", *kernel.glob("*.[cS]"), "-o", "mine.elf").ok()
+    run = weir.run("active_switch/grep", {"switch0.firmware": "mine.elf"}).ok()
+    assert run.metrics["matches"] == 16
+    assert "mine.elf" in run.result["images"]
+
+
+def test_a_handler_with_a_constructor_does_not_link(weir):
+    weir.write(
+        "handler.c",
+        "#include <weir/handler.h>\nvolatile int x;\n__attribute__((constructor)) void set(void) { x = 1; }\n"
+        "WEIR_HANDLER(run, void) {}",
+    )
+    run = weir("cc", "--target", "handler", "handler.c")
+    assert run.code != 0
+    assert "nothing runs constructors" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "message"), [(["a.c"], "usage"), (["--target", "host"], "usage"), (["--target=hots", "a.c"], "'host'?")]
+)
+def test_bad_usage_exits_2(weir, args, message):
+    run = weir("cc", *args)
+    assert run.code == 2
+    assert message in run.stderr
