@@ -38,7 +38,8 @@ std::string checked(const SystemParam& param, const Value& value) {
     for (const std::string& choice : param.choices) {
       if (lower_case(choice) == lower_case(trim(text))) return choice;
     }
-    throw InputError(fmt::format("'{}' is not allowed{}", value.text, suggest(text, param.choices)));
+    throw InputError(
+        fmt::format("'{}' is not allowed; the choices are {}", value.text, fmt::join(param.choices, ", ")));
   } catch (const InputError& error) {
     throw InputError(value.where, param.name + ": " + error.what());
   }

@@ -1,7 +1,10 @@
 #include "results/output_folder.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <fmt/format.h>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -43,13 +46,7 @@ void OutputFolder::append(const std::string& name, std::string_view bytes) {
   constexpr std::size_t kMostOpen = 256;
   if (!folder_) return;
   const auto [entry, is_new] = files_.try_emplace(name);
-  if (is_new && fs::exists(*folder_ / name)) {
-    std::error_code ignored;
-    for (const fs::path& input : inputs_) {
-      if (fs::equivalent(input, *folder_ / name, ignored))
-        fail(name, "it is an input of this run; choose another --out");
-    }
-  }
+  if (is_new && is_input(name)) fail(name, "it is an input of this run; choose another --out");
   OpenFile& file = entry->second;
   if (!file) {
     if (++open_count_ > kMostOpen) close_all();
@@ -66,8 +63,44 @@ std::vector<std::string> OutputFolder::names() const {
   return names;
 }
 
+std::set<std::string> OutputFolder::earlier_files() const {
+  std::error_code not_there;
+  if (!folder_ || !fs::is_regular_file(*folder_ / "result.json", not_there)) return {};
+  const auto result = nlohmann::json::parse(std::ifstream(*folder_ / "result.json"), nullptr, false);
+  if (!result.contains("format") || !result.contains("outputs")) return {};
+  std::set<std::string> names{"result.json", "speed.json"};
+  for (const auto& name : result["outputs"]) {
+    if (name.is_string() && !problem_with(name.get<std::string>())) names.insert(name.get<std::string>());
+  }
+  return names;
+}
+
+bool OutputFolder::is_input(const std::string& name) const {
+  std::error_code not_there;
+  return std::any_of(inputs_.begin(), inputs_.end(),
+                     [&](const fs::path& input) { return fs::equivalent(input, *folder_ / name, not_there); });
+}
+
+void OutputFolder::remove_stale_parts() const {
+  const auto series_of = [](std::string name) {
+    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+    return name;
+  };
+  std::set<std::string> series;
+  for (const auto& file : files_) {
+    if (series_of(file.first) != file.first) series.insert(series_of(file.first));
+  }
+  if (series.empty()) return;
+  for (const std::string& name : earlier_files()) {
+    std::error_code ignored;
+    if (!files_.contains(name) && series.contains(series_of(name)) && !is_input(name))
+      fs::remove(*folder_ / name, ignored);
+  }
+}
+
 void OutputFolder::commit() {
   close_all();
+  remove_stale_parts();
   for (const auto& file : files_) {
     std::error_code error;
     fs::rename(temporary(file.first), *folder_ / file.first, error);

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ class OutputFolder {
   bool enabled() const { return folder_.has_value(); }
   bool is_at(const std::filesystem::path& folder) const;
 
+  // What the run that last used the folder wrote there, going by its result.json.
+  std::set<std::string> earlier_files() const;
+
   // No output will replace this file.
   void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
 
@@ -35,6 +39,7 @@ class OutputFolder {
 
   void append(const std::string& name, std::string_view bytes);
   std::vector<std::string> names() const;
+  // Also removes what an earlier run left of a numbered series, such as part-8.dat, that this run has written anew.
   void commit();
   void discard();
 
@@ -45,6 +50,8 @@ class OutputFolder {
   using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
   std::filesystem::path temporary(const std::string& name) const;
+  bool is_input(const std::string& name) const;
+  void remove_stale_parts() const;
   void close_all();
   [[noreturn]] void fail(const std::string& name, const std::string& cause) const;
 

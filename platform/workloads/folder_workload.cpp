@@ -99,8 +99,12 @@ class FolderInput final : public FileWorkload {
                   const OutputFolder& outputs) const {
     const bool holds_outputs = outputs.is_at(folder);
     for (const std::string& name : names_in(folder)) {
-      if (holds_outputs && (name == *output_ || OutputFolder::is_simulators_own(name))) continue;
       const fs::path path = folder / name;
+      if (holds_outputs && (name == *output_ || OutputFolder::is_simulators_own(name))) {
+        if (outputs.earlier_files().contains(name)) continue;
+        throw InputError(
+            fmt::format("'{}' is an input, and the run would replace it; choose another --out", path.string()));
+      }
       // This fails for a path that is too long for the listing.
       struct stat status {};
       if (lstat(path.c_str(), &status) != 0) throw unreadable(path, std::strerror(errno));

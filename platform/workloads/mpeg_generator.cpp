@@ -212,7 +212,9 @@ std::optional<std::string> why_not_mpeg_video(std::span<const std::uint8_t> byte
   if (bytes.empty()) return "it is empty";
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto container = name_video_container(text)) {
-    return "it is " + *container + "; extract the video with `ffmpeg -i FILE -an -c:v mpeg2video -f mpeg2video OUT`";
+    return "it is " + *container +
+           "; extract MPEG video with `ffmpeg -i FILE -an -c:v copy -f rawvideo OUT`, or convert any other with `-c:v "
+           "mpeg2video`";
   }
   const std::size_t zeros = text.find_first_not_of('\0');
   if (zeros == std::string_view::npos || zeros < 2 || text.substr(zeros, 2) != "\1\xb3") {

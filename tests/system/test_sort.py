@@ -108,3 +108,10 @@ def test_bad_input_is_refused(weir, params, cause):
     run = weir.run(SORT, **params)
     assert run.code == 2
     assert cause in run.stderr
+
+
+def test_a_reused_folder_keeps_no_part_of_an_earlier_run(weir):
+    weir.write("out/part-9.dat", "the user's own")
+    for hosts in (4, 2):
+        weir("run", "active_switch/sort", "--set", f"hosts={hosts}", "--set", "size=10KB", "--out", "out").ok()
+    assert {path.name for path in weir.folder.glob("out/part-*")} == {"part-0.dat", "part-1.dat", "part-9.dat"}

@@ -146,3 +146,11 @@ def test_bad_input_is_refused(weir, name, cause):
     run = weir.run(TAR, input=name)
     assert run.code == 2
     assert cause in run.stderr
+
+
+@pytest.mark.parametrize("name", ["archive.tar", "result.json"])
+def test_a_users_file_that_an_output_would_replace_is_refused(weir, name):
+    mine = weir.write(f"tree/{name}", "mine")
+    run = weir("run", TAR, "--set", "input=tree", "--out", "tree")
+    assert (run.code, mine.read_text()) == (2, "mine")
+    assert "choose another --out" in run.stderr

@@ -2,6 +2,10 @@
 paper: active-switch
 title: Active I/O switches
 source: "Hao and Heinrich, Active I/O Switches in System Area Networks, HPCA 2003"
+caveat: >
+  One cost is fitted, to the reduction: by default a host's adapter takes 100 µs to start a send, far more than a real
+  one. It affects every application. With a fast adapter, the speedups of Grep, HashJoin and MD5 lie just above their
+  bands. docs/validation.md lists every assumed parameter.
 models: [host, active_switch, storage, serial, foreign_relation, folder]
 
 cases:
@@ -52,7 +56,8 @@ define:
   spread(runs): max(run.time_ns for run in runs) / min(run.time_ns for run in runs)
   reduce_gain(kind, hosts): speedup(reduce(normal, kind=kind, hosts=hosts), reduce(active, kind=kind, hosts=hosts))
   fast_gain(app): speedup(app(normal, fast_adapter), app(active, fast_adapter))
-  stalled: bystander(active, stall=True, message=64)
+  # With a fast adapter, since the fitted cost of a send would hide a delay of microseconds.
+  stalled: bystander(active, fast_adapter, stall=True, message=64)
 
 quick:
   host_counts: "[2, 16, 128]"
@@ -236,7 +241,7 @@ claims:
     kind: timing
     paper: 1.00
     band: [0.99, 1.05]
-    value: stalled.latency_ns / bystander(active, stall=False, message=64).latency_ns
+    value: stalled.latency_ns / bystander(active, fast_adapter, stall=False, message=64).latency_ns
     requires:
       # While the messages were timed, the stream filled its window and moved no further, though more was to come,
       - stalled["switch0.active_side.stream_bytes"] == stalled.window_bytes > 0
@@ -247,7 +252,7 @@ claims:
 notes:
   - >
     The one fitted cost matters beyond the reductions. The adapter's message_time also delays every disk request that
-    is not prefetched, in both modes, and so pulls the speedups towards 1. At 1 µs, Grep's would be
+    a host makes without prefetch. Where the host makes them in both modes, that pulls the speedup towards 1. At 1 µs, Grep's would be
     {fast_gain(grep):.3f}, HashJoin's {fast_gain(join):.3f} and MD5's
     {speedup(md5(normal, fast_adapter, cpus=1), md5(active, fast_adapter, cpus=4)):.3f}, against bands that end at
     1.24, 1.20 and 1.65. Reduce-to-one on 128 hosts would have a speedup of
@@ -258,9 +263,17 @@ notes:
     takes {us(reduce(normal, kind="one", hosts=2)):.0f} µs, and one of eight hosts through a switch only
     {us(reduce(active, kind="one", hosts=8)) - us(reduce(normal, kind="one", hosts=2)):.0f} µs more.
   - >
-    A slow adapter could hide a small delay to plain messages, but does not. At 1 µs they take
-    {bystander(active, fast_adapter, stall=True).latency_ns:,.0f} ns beside the stuck handler, and
-    {bystander(active, fast_adapter, stall=False).latency_ns:,.0f} ns through an idle switch.
+    Sends by handlers pay no such cost. In Tar and Sort the handler issues the reads, so there the fit favours the
+    active switch: without prefetch, their speedups are {speedup(tar(normal), tar(active)):.2f} and
+    {speedup(sort(normal), sort(active)):.2f}, and at 1 µs would be {fast_gain(tar):.2f} and {fast_gain(sort):.2f}.
+    Receives have no fixed cost either, so on this model a flatter tree of hosts would beat the paper's spanning tree.
+    The bystander claim is measured at 1 µs, where a small delay cannot hide.
+  - >
+    Two figures differ from the paper's prose. Its Select takes about as long in active as with prefetch; ours takes
+    {ms(select(active)) / ms(select(active_pref)):.2f} times as long, because each request waits for the fitted cost.
+    Its MPEG filter keeps the switch's CPU nearly full; ours is busy for
+    {share(mpeg(active_pref), switch, "busy"):.0%} of active+pref, because dropping a frame is only a search for the next
+    start code. That is also why mpeg.speedup, at {speedup(mpeg(normal), mpeg(active)):.3f}, is on its band's edge.
 
 figures:
   - label: Figure 3
@@ -370,11 +383,11 @@ figures:
 
   - label: Extra
     title: Plain messages beside a stuck handler
-    caption: The paper states this goal and has no figure for it.
+    caption: The paper states this goal and has no figure for it. The adapters take 1 µs for a send.
     panels:
       - title: One-way latency, µs
         x_label: message size, bytes
         for: size in [64, 512, 4096]
         series:
-          idle switch: bystander(active, stall=False, message=size).latency_ns / 1e3
-          stuck handler: bystander(active, stall=True, message=size).latency_ns / 1e3
+          idle switch: bystander(active, fast_adapter, stall=False, message=size).latency_ns / 1e3
+          stuck handler: bystander(active, fast_adapter, stall=True, message=size).latency_ns / 1e3

@@ -72,6 +72,7 @@ class Paper:
     id: str
     title: str
     source: str
+    caveat: str
     models: tuple[str, ...]
     cases: Mapping[str, Settings]
     experiments: Mapping[str, Experiment]
@@ -90,7 +91,7 @@ def shipped_papers(program: Path) -> list[Paper]:
 def read_paper(file: Path) -> Paper:
     top = Entry.read(file).fields(
         ["paper", "title", "experiments", "claims"],
-        ["source", "models", "cases", "define", "quick", "notes", "figures"],
+        ["source", "caveat", "models", "cases", "define", "quick", "notes", "figures"],
     )
     definitions = [_definition(head, entry) for head, entry in top.mapping("define").items()]
     quick = {}
@@ -103,6 +104,7 @@ def read_paper(file: Path) -> Paper:
         id=top.text("paper"),
         title=top.text("title"),
         source=top.text("source"),
+        caveat=top.text("caveat"),
         models=tuple(entry.text() for entry in top.listed("models")),
         cases={name: _settings(entry.mapping()) for name, entry in top.mapping("cases").items()},
         experiments={name: _experiment(entry, file.parent) for name, entry in top.mapping("experiments").items()},
