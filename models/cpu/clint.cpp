@@ -19,7 +19,8 @@ Clint::Port::Port(Clint& clint, Cpu& core)
 
 TargetSocket& Clint::attach(Cpu& cpu) {
   cpu.set_timer([this](Picos time) { return ticks_at(time); });
-  return ports_.emplace_back(std::make_unique<Port>(*this, cpu))->socket;
+  update_timer(*ports_.emplace_back(std::make_unique<Port>(*this, cpu)));
+  return ports_.back()->socket;
 }
 
 void Clint::transport(Transaction& transaction, sc_core::sc_time& delay) {

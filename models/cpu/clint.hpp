@@ -28,7 +28,7 @@ class Clint final : public Device {
     Cpu& cpu;
     TargetSocket socket;
     Timer alarm;
-    std::uint64_t compare = ~std::uint64_t{0};
+    std::uint64_t compare = 0;  // So the interrupt is pending from reset, as on QEMU.
     std::uint32_t software = 0;
   };
 

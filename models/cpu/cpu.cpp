@@ -66,9 +66,10 @@ void Cpu::run() {
 }
 
 // Nothing can affect the core before the simulation's next activity, so it may always run that far.
-Cycles Cpu::deadline() const {
+Cycles Cpu::deadline() {
   const SimulationOptions& options = simulation().options();
-  const Picos ahead = std::max(now() + *options.quantum, next_activity());
+  quiet_until_ = next_activity();
+  const Picos ahead = std::max(now() + *options.quantum, quiet_until_);
   const Picos until = std::min({ahead, timeline().next_event(), simulation().time_limit()});
   Cycles turn = kLongestTurn;
   if (const std::uint64_t limit = *options.instruction_limit; limit != 0) {
@@ -88,7 +89,9 @@ void Cpu::catch_up() {
 }
 
 void Cpu::synchronize() {
-  if (next_activity() > local_time()) return;
+  // Whatever this core does that can start other activity also renews its deadline, or clears it.
+  const Picos time = local_time();
+  if ((hart_.state.meter.deadline != 0 && quiet_until_ > time) || next_activity() > time) return;
   catch_up();
   renew_deadline();
 }

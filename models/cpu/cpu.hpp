@@ -74,7 +74,7 @@ class Cpu final : public Device, private iss::Environment {
   };
 
   void run();
-  Cycles deadline() const;
+  Cycles deadline();
   void renew_deadline();
   void catch_up();
   void sleep(iss::Stop stop);
@@ -121,6 +121,7 @@ class Cpu final : public Device, private iss::Environment {
   iss::Address device_address_ = 0;  // Of the latest transaction.
   bool woken_ = false;               // Since that began.
   Picos written_at_{0};              // When the write that ended the latest reservation is complete.
+  Picos quiet_until_{0};             // The simulation's next activity, when the deadline was last set.
   sc_core::sc_event resume_;
   iss::Hart hart_;
 };

@@ -5,22 +5,23 @@
 
 namespace weir::iss {
 
-std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules) {
+std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules, const BlockStore* outgrown) {
   static std::vector<std::weak_ptr<BlockStore>> stores;
   std::erase_if(stores, [](const auto& store) { return store.expired(); });
   for (const auto& candidate : stores) {
     auto store = candidate.lock();
     if (store->rules_ == rules && !store->full()) return store;
   }
-  auto store = std::make_shared<BlockStore>(rules);
+  const size_t capacity = outgrown == nullptr ? kFirstCapacity : std::min(4 * outgrown->capacity_, kLargestCapacity);
+  auto store = std::make_shared<BlockStore>(rules, capacity);
   stores.push_back(store);
   return store;
 }
 
-BlockStore::BlockStore(BlockRules rules)
+BlockStore::BlockStore(BlockRules rules, size_t capacity)
     : rules_(std::move(rules)),
-
-      engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, kCapacityInOps)
+      capacity_(capacity),
+      engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, capacity)
                                                       : std::make_unique<Interpreter>()) {}
 
 const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {

@@ -207,7 +207,7 @@ Address CsrFile::enter_trap(const Trap& trap) {
   interrupts_were_on_ = std::exchange(interrupts_on_, false);
   previous_privilege_ = std::exchange(state_.privilege, Privilege::machine);
   const bool vectored = trap.is_interrupt && (trap_vector_ & 1) != 0;
-  return isa_.wrap((trap_vector_ & ~Address{3}) + (vectored ? 4 * trap.code : 0));
+  return isa_.wrap(exception_handler() + (vectored ? 4 * trap.code : 0));
 }
 
 Address CsrFile::leave_trap() {

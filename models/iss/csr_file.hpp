@@ -32,6 +32,7 @@ class CsrFile {
   bool interrupt_due() const { return interrupt_pending() && (interrupts_on_ || state_.privilege == Privilege::user); }
   Interrupt most_urgent_interrupt() const;
 
+  Address exception_handler() const { return trap_vector_ & ~Address{3}; }
   bool has_trap_vector() const { return trap_vector_ > 3; }
   // Each returns the new PC.
   Address enter_trap(const Trap& trap);

@@ -92,6 +92,9 @@ struct Window {
   uintptr_t to_host = 0;
 
   void open(AddressRange range, uintptr_t offset);
+  bool covers(Address address, size_t bytes) const {
+    return address - first < starts[0] && bytes <= starts[0] - (address - first);
+  }
   void drop(AddressRange range) {
     if (starts[0] != 0 && range.overlaps(AddressRange::of(first, starts[0]))) *this = {};
   }

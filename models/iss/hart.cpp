@@ -53,7 +53,7 @@ void Hart::find_block() {
   if (whole_instruction(code) == 0) return take_fetch_fault(code.size());
   if (store_->full()) forget_code();
   const BlockKey key = block_key(state.pc, state.privilege);
-  state.jumps[State::jump_slot(key)] = store_->entry(key, code, pipeline_);
+  jumps_.put(key, store_->entry(key, code, pipeline_));
 }
 
 // Runs one instruction as a block of its own, where a longer one would reach past the end of executable memory.
@@ -69,8 +69,8 @@ void Hart::step() {
 
 // Only between blocks, since it may free the store that this hart's code is in.
 void Hart::forget_code() {
-  if (!store_ || store_->full()) store_ = BlockStore::shared(rules_);
-  state.jumps.fill(store_->engine().vacant());
+  if (!store_ || store_->full()) store_ = BlockStore::shared(rules_, store_.get());
+  jumps_.clear(store_->engine().vacant());
   code_is_stale_ = false;
 }
 
@@ -118,8 +118,9 @@ void Hart::take_fetch_fault(size_t bytes_found) {
 
 void Hart::take_trap(const Trap& trap) {
   state.current = nullptr;
-  // If a handler's first instruction traps, it always will. The trap that led there is the one to report.
-  if (instructions() == instructions_at_trap_ && trap.pc == last_handler_) return stop(Stop::unhandled_trap);
+  // If the first instruction of the handler of exceptions traps, it always will. The trap that led there is reported.
+  const bool loops = trap.pc == last_handler_ && trap.pc == csrs_.exception_handler();
+  if (instructions() == instructions_at_trap_ && loops) return stop(Stop::unhandled_trap);
   last_trap_ = trap;
   if (!csrs_.has_trap_vector()) return stop(Stop::unhandled_trap);
 

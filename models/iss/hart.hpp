@@ -102,6 +102,7 @@ class Hart {
   CsrFile csrs_;
   MemoryUnit memory_;
   std::shared_ptr<BlockStore> store_;
+  JumpTable jumps_{state.jumps};
 
   Stop stop_ = Stop::deadline;
   bool needs_attention_ = false;  // The block must not go on past the present instruction.

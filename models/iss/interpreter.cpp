@@ -34,7 +34,7 @@ void Interpreter::run(Hart& hart) {
   const State& state = hart.state;
   while (state.meter.in_slice()) {
     const BlockKey key = block_key(state.pc, state.privilege);
-    const auto* block = static_cast<const Block*>(state.jumps[State::jump_slot(key)]);
+    const auto* block = static_cast<const Block*>(JumpTable::slot(state.jumps, key));
     if (block == nullptr || block->key != key) return;
     interpret(hart, *block);
   }

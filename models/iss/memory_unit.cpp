@@ -53,7 +53,7 @@ Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& 
 Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64_t value, bool& stored) {
   environment_.synchronize();
   const AddressRange range = AddressRange::of(address, bytes);
-  if (!permitted(AccessKind::store, range)) return Completion::fault;
+  if (!may_store(range)) return Completion::fault;
   stored = reservation_ && reservation_->bytes.first == address && reservation_->bytes.last == range.last;
 
   Completion completion = Completion::done;
@@ -71,7 +71,7 @@ Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64
 
 Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, uint64_t operand, uint64_t& old_value) {
   environment_.synchronize();
-  if (!permitted(AccessKind::store, AddressRange::of(address, bytes))) return Completion::fault;
+  if (!may_store(AddressRange::of(address, bytes))) return Completion::fault;
   old_value = 0;
   const Completion completion = transfer(AccessKind::load, address, low_bytes(old_value, bytes));
   if (completion != Completion::done) return completion;
@@ -129,7 +129,14 @@ Completion MemoryUnit::transfer_piece(AccessKind access, Address address, std::s
   if (reach == nullptr) {
     return permitted(access, bytes) ? environment_.access_device(access, address, data, locked) : Completion::fault;
   }
-  if (access == AccessKind::load) {
+  // Atomic operations always come here. An open window on untimed RAM says that there is nothing more to do for them.
+  const Window& window = state_.tables.windows[lane_of(state_.privilege, access)];
+  if (reach->ram != nullptr && data_rule_.is_free && window.covers(address, data.size())) {
+    std::byte* host = host_pointer(address, reach->to_host);
+    access == AccessKind::load ? std::memcpy(data.data(), host, data.size())
+                               : std::memcpy(host, data.data(), data.size());
+    ++cached_accesses_seen_;
+  } else if (access == AccessKind::load) {
     load_from(*reach, address, data);
   } else {
     store_to(*reach, address, data);
@@ -253,6 +260,12 @@ bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
   fault_address_ = bytes.first;
   const Pmp::Verdict verdict = pmp_.check(bytes.first, data_privilege());
   return (verdict.permissions & permission(access)) != 0 && verdict.range.contains(bytes);
+}
+
+// Searches PMP only outside the RAM that was used last.
+bool MemoryUnit::may_store(AddressRange bytes) {
+  return reaches_[static_cast<size_t>(data_privilege())].ram.allows(AccessKind::store, bytes) ||
+         permitted(AccessKind::store, bytes);
 }
 
 const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange bytes) {

@@ -110,6 +110,7 @@ class MemoryUnit {
   Privilege data_privilege() const { return user_rights_ ? Privilege::user : state_.privilege; }
   const Region* region_at(Address address, AccessKind access);
   bool permitted(AccessKind access, AddressRange bytes);
+  bool may_store(AddressRange bytes);
   const Reach* reach_for(AccessKind access, AddressRange bytes);
   const Reach* find_reach(AccessKind access, AddressRange bytes);
 

@@ -4,6 +4,7 @@
 
 #include "iss/block.hpp"
 #include "iss/fast_tables.hpp"
+#include "iss/jump_table.hpp"
 #include "iss/meter.hpp"
 
 namespace weir::iss {
@@ -13,9 +14,6 @@ enum class FloatStatus : uint8_t { off, initial, clean, dirty };
 
 // The part of a hart that translated code reaches, at fixed offsets from one base register.
 struct State {
-  static constexpr size_t kJumpSlots = 8192;
-  static constexpr size_t jump_slot(BlockKey key) { return (key >> 1 ^ (key & 1) * (kJumpSlots / 2)) % kJumpSlots; }
-
   State(SkipRule fetch_rule, SkipRule data_rule) : tables(fetch_rule, data_rule) {}
 
   // The meter is charged only when a block is left, so inside one these add what it has cost so far.
@@ -29,10 +27,9 @@ struct State {
   FloatStatus float_status = FloatStatus::off;
   uint8_t float_rounding = 0;  // frm
   uint32_t float_flags = 0;    // fflags
+  JumpTable::View jumps;
   Meter meter;
   FastTables tables;
-  // This core's view of its code: where its engine enters each block. Left untouched until the core first runs.
-  std::array<const void*, kJumpSlots> jumps;
 };
 
 }  // namespace weir::iss

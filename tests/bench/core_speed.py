@@ -20,7 +20,7 @@ sys.path.insert(0, str(HERE.parent))
 from support.bare_metal import PICOLIBC, Elf, build, output_of, qemu_command, weir_command  # noqa: E402
 
 MIX_KERNELS = ("search", "md5", "crc32", "hash", "list", "sort")
-OTHER_PROGRAMS = ("bytecode", "floating", "library")
+OTHER_PROGRAMS = ("bytecode", "floating", "library", "large_code")
 
 
 @dataclass(frozen=True)

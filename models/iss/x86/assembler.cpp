@@ -174,11 +174,15 @@ void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratc
 }
 
 void Assembler::jump_to_key() {
-  static_assert(State::jump_slot(6) == 3 && State::jump_slot(7) == (3 ^ State::kJumpSlots / 2));
-  imul(ecx, eax, State::kJumpSlots);
-  xor_(ecx, eax);
-  and_(ecx, 2 * (State::kJumpSlots - 1));
-  jmp(qword[in_state(offsetof(State, jumps)) + rcx * 4]);
+  static_assert(JumpTable::offset_of(6) == 6 * 4 + 4);
+  lea(ecx, ptr[rax * 4 + 4]);
+  jump_to_offset();
+}
+
+void Assembler::jump_to_offset() {
+  and_(ecx, dword[in_state(offsetof(State, jumps.mask))]);
+  add(rcx, qword[in_state(offsetof(State, jumps.slots))]);
+  jmp(qword[rcx]);
 }
 
 }  // namespace weir::iss::x86

@@ -60,6 +60,8 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // Jumps to the block whose key is in rax. Clobbers rcx.
   void jump_to_key();
+  // The same, with JumpTable::offset_of() that key in ecx.
+  void jump_to_offset();
 
  private:
   // Puts all integer registers within a one-byte displacement.

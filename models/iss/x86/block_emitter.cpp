@@ -138,7 +138,8 @@ void BlockEmitter::emit_exit(Tally cost, Address target) {
   as_.give_registers_back();
   as_.mov(rax, key);
   as_.jns(as_.leave);
-  as_.jmp(qword[as_.in_state(offsetof(State, jumps) + State::jump_slot(key) * sizeof(void*))]);
+  as_.mov(ecx, JumpTable::offset_of(key));
+  as_.jump_to_offset();
 }
 
 }  // namespace weir::iss::x86

@@ -41,11 +41,27 @@ static void vectored_mode_picks_a_slot(void) {
   CHECK(trapped(INTERRUPT | SOFTWARE));
 }
 
+// The software interrupt's slot traps at once, and the exception leads back into the test.
+__asm__(".text; .balign 64; calling: .option push; .option norvc; j after_call; j fail; j fail; ecall; .option pop");
+extern char calling[];
+
+static void a_slot_may_begin_with_a_trap(void) {
+  const uintptr_t usual = CSR_READ(mtvec);
+  CSR_CLEAR(mstatus, STATUS_MIE);
+  CSR_WRITE(mtvec, calling + 1);
+  MSIP[0] = 1;
+  RUN("csrsi mstatus, 8; 1: j 1b; after_call:");
+  MSIP[0] = 0;
+  CSR_WRITE(mtvec, usual);
+  CHECK(CSR_READ(mcause) == 11);
+}
+
 int main(void) {
   CSR_WRITE(mie, SOFTWARE_BIT | TIMER_BIT);
   timer_breaks_into_a_loop();
   software_comes_before_timer();
   user_mode_cannot_mask_them();
   vectored_mode_picks_a_slot();
+  a_slot_may_begin_with_a_trap();
   return 0;
 }

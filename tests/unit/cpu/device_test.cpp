@@ -73,7 +73,7 @@ ENGINE_CASE("An interrupt takes a core away from a blocked load, which has not r
   rig.board->device = [](Transaction& /*transaction*/, Access& access) { access.block(); };
   rig.board->at(1us, [&] { rig.cpu().set_interrupt(Cpu::Interrupt::external, true); });
   rig.execute(R"(
-      la t0, 1f; csrw mtvec, t0; li t0, -1; csrw mie, t0; csrsi mstatus, 8
+      la t0, 1f; csrw mtvec, t0; li t0, -256; csrw mie, t0; csrsi mstatus, 8
       lui a0, 0x40000; lw a0, 0(a0)
    1: csrr a1, mepc; csrr a2, mcause; off)");
 

@@ -75,7 +75,7 @@ ENGINE_CASE("A software interrupt from another hart ends wfi") {
    1: {} lui a0, 0x2000; li a1, 1; sw a1, 4(a0); off)",
                           kSpin));
   CHECK(rig.cpu(1).reg(a0) == 2 + 2001 + 2);
-  CHECK(rig.cpu(1).reg(a1) == 8);
+  CHECK(rig.cpu(1).reg(a1) == (0x08 | 0x80));  // The timer is pending from reset.
 }
 
 ENGINE_CASE("DMA makes the lines that it writes miss") {
