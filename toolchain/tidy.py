@@ -62,11 +62,11 @@ def picolibc_headers() -> str:
     return str(next(Path(word).parent for word in listed.split() if word.endswith("/stdio.h")))
 
 
-def guest_unit(source: Path) -> Unit:
+def c_unit(source: Path) -> Unit:
+    if "drivers" in source.parts:  # a test's native program around an application's code
+        return Unit(str(source), [source], [f"-I{folder}" for folder in sorted(Path("handlers").glob("*/"))])
     for_host = any(path.name == "host.h" for path in with_includes([source]))
     flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
-    # A test's driver finds the application's headers as its build does.
-    flags += [f"-I{folder}" for folder in sorted(Path("handlers").iterdir()) if "drivers" in source.parts]
     return Unit(str(source), [source], flags)
 
 
@@ -75,12 +75,12 @@ def units_for(files: list[Path]) -> list[Unit]:
     units = [
         Unit(str(folder), sorted(folder.glob("*.cpp")) + sorted(folder.glob("*.hpp")), CPP_FLAGS) for folder in folders
     ]
-    return units + [guest_unit(file) for file in files if file.suffix == ".c"]
+    return units + [c_unit(file) for file in files if file.suffix == ".c"]
 
 
 def fingerprint(unit: Unit, version: str) -> str:
     digest = hashlib.sha256(repr((version, unit)).encode())
-    for path in [Path(".clang-tidy"), Path(__file__), *sorted(with_includes(unit.sources))]:
+    for path in [Path(".clang-tidy"), *sorted(with_includes(unit.sources))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -64,7 +64,8 @@ WEIR_HANDLER(spin, void) {
 WEIR_HANDLER(exhaust, void) {
   enum { PIECE = 64 << 10 };
   uint32_t total = 0;
-  for (char* volatile piece = NULL; (piece = malloc(PIECE)) != NULL; total += PIECE) piece[PIECE - 1] = 1;
+  static char* volatile piece;
+  for (; (piece = malloc(PIECE)) != NULL; total += PIECE) piece[PIECE - 1] = 1;
   weir_reply(&total, sizeof total);
 }
 
