@@ -37,6 +37,6 @@ int main(void) {
       if (i % 16 == 0) atomic_fetch_add(&total, x);
     }
   }
-  printf("%08lx\n", (unsigned long)(x ^ total));
+  printf("large_code %08lx\n", (unsigned long)(x ^ total));
   return 0;
 }
