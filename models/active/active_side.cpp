@@ -43,6 +43,7 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
   }
   const std::uint32_t fair_window = std::max(*buffer_count_ / cpus, 4U) - 2;
   window_ = wanted_window_.is_set() ? *wanted_window_ : std::min({*wanted_window_, fair_window, largest_window});
+  dispatch_->reset(cpus);
   administrator_->reset(*buffer_count_);
   administrator_->reserve(cpus);
   port().on_room([this] { wake_senders(); });
@@ -87,14 +88,18 @@ bool ActiveSide::invoke(const Packet& packet) {
   if (administrator_->unreserved() < needed) return false;
 
   std::vector<DispatchUnit::CpuLoad> loads;
+  std::vector<std::optional<Atb::Slots>> room(cpu_count());
   for (std::uint32_t cpu = 0; cpu < cpu_count(); ++cpu) {
-    loads.push_back(
-        {atbs_[cpu]->find_free(needed).has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
+    room[cpu] = atbs_[cpu]->find_free(needed);
+    loads.push_back({room[cpu].has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
+    dispatch_->follow(*atbs_[cpu]);
   }
   const std::optional<std::uint32_t> cpu = dispatch_->choose_cpu(header, loads);
   if (!cpu) return false;
 
-  const Atb::Slots slots = atbs_[*cpu]->find_free(needed).value();
+  const Atb::Slots slots = room[*cpu].value();
+  atbs_[*cpu]->follow(*dispatch_);
+  administrator_->follow(*dispatch_);
   atbs_[*cpu]->set_reserved(slots, true);
   administrator_->reserve(needed);
   const std::uint32_t number = map_new_buffer(*cpu, {slots.first, 1}, 0);
@@ -103,7 +108,7 @@ bool ActiveSide::invoke(const Packet& packet) {
   Invocation& invocation = *invocations_[number];
   ++cpu_ports_[*cpu]->resident;
   if (invocation.stream_length() != 0) streams_.open(invocation, limit_of(invocation));
-  dispatching_.at(now() + dispatch_->latency(),
+  dispatching_.at(std::max(now() + dispatch_->latency(), atbs_[*cpu]->answered()),
                   [this, &invocation] { cpu_ports_[invocation.cpu]->queue().make_ready(invocation); });
   ++invoked_;
   return true;
@@ -136,8 +141,9 @@ void ActiveSide::wake_senders() {
 
 std::uint32_t ActiveSide::map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block) {
   const std::uint32_t buffer = administrator_->allocate();
-  buffers_[buffer].clear(mtu_);
+  atbs_[cpu]->follow(*administrator_);
   atbs_[cpu]->map(slots, block, buffer);
+  buffers_[buffer].clear(mtu_, atbs_[cpu]->answered());
   return buffer;
 }
 
@@ -149,7 +155,7 @@ DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots
 DataBuffer& ActiveSide::take_send_buffer() {
   DataBuffer& buffer = buffers_[administrator_->allocate()];
   buffer.clear(mtu_);
-  buffer.make_valid_at(Picos{0});
+  buffer.make_valid_at(administrator_->answered());
   return buffer;
 }
 

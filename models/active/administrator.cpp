@@ -7,13 +7,13 @@
 namespace weir {
 namespace {
 
-// A bit for each buffer and a priority encoder, which answers within the cycle.
+// A count for each buffer and a priority encoder, which answers within the cycle.
 class LowestFree final : public BufferAdministrator {
  public:
   using BufferAdministrator::BufferAdministrator;
 
   void reset(std::uint32_t buffers) override {
-    taken_.assign(buffers, 0);
+    references_.assign(buffers, 0);
     unreserved_ = buffers;
   }
 
@@ -22,16 +22,18 @@ class LowestFree final : public BufferAdministrator {
   void unreserve(std::uint32_t count) override { unreserved_ += count; }
 
   std::uint32_t allocate() override {
-    const std::size_t buffer = std::find(taken_.begin(), taken_.end(), 0) - taken_.begin();
-    taken_.at(buffer) = 1;
+    const std::size_t buffer = std::find(references_.begin(), references_.end(), 0) - references_.begin();
+    references_.at(buffer) = 1;
     ++allocations_;
     return buffer;
   }
 
-  void release(std::uint32_t buffer) override { taken_[buffer] = 0; }
+  void retain(std::uint32_t buffer) override { ++references_[buffer]; }
+  bool release(std::uint32_t buffer) override { return --references_[buffer] == 0; }
+  std::uint32_t references(std::uint32_t buffer) const override { return references_[buffer]; }
 
  private:
-  std::vector<std::uint8_t> taken_;
+  std::vector<std::uint16_t> references_;
   std::uint32_t unreserved_ = 0;
   Counter allocations_{*this, "allocations", "Buffers handed out"};
 };

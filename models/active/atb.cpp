@@ -10,7 +10,7 @@ class DirectMappedAtb final : public Atb {
  public:
   using Atb::Atb;
 
-  std::optional<Slots> find_free(std::uint32_t count) const override {
+  std::optional<Slots> find_free(std::uint32_t count) override {
     std::uint32_t run = 0;
     for (std::uint32_t slot = 0; slot < table_.size(); ++slot) {
       run = table_[slot].reserved ? 0 : run + 1;

@@ -2,16 +2,17 @@
 
 #include <optional>
 
+#include "active/command_unit.hpp"
 #include "base/param.hpp"
 
 namespace weir {
 
 // One CPU's address translation buffer, which maps blocks of an address range to data buffers. Each invocation
 // reserves a run of slots, so two streams never contend for one.
-class Atb : public Component {
+class Atb : public CommandUnit {
  public:
   static constexpr const char* kKind = "atb";
-  using Component::Component;
+  using CommandUnit::CommandUnit;
 
   struct Slots {
     std::uint32_t first = 0;
@@ -20,7 +21,7 @@ class Atb : public Component {
 
   std::uint32_t entries() const { return *entries_; }
 
-  virtual std::optional<Slots> find_free(std::uint32_t count) const = 0;
+  virtual std::optional<Slots> find_free(std::uint32_t count) = 0;
   virtual void set_reserved(Slots slots, bool reserved) = 0;
 
   // The block's slot must be empty.

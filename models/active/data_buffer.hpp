@@ -13,8 +13,10 @@ class DataBuffer {
  public:
   static constexpr std::uint32_t kLine = WEIR_BUFFER_LINE;
 
-  // Its memory is taken on first use: most buffers of a large system never hold anything.
-  void clear(std::uint32_t capacity) {
+  // Its memory is taken on first use: most buffers of a large system never hold anything. No line will be valid
+  // before the buffer is `mapped`.
+  void clear(std::uint32_t capacity, Picos mapped = Picos{0}) {
+    mapped_ = mapped;
     bytes_.resize(capacity);
     valid_at_.resize(capacity / kLine);
     filled_ = 0;
@@ -26,7 +28,7 @@ class DataBuffer {
     std::copy(packet.payload.begin(), packet.payload.end(), bytes_.begin() + begin);
     filled_ += packet.payload.size();
     for (std::uint32_t line = begin / kLine; line * kLine < filled_; ++line) {
-      valid_at_[line] = packet.time_of(std::min(filled_, (line + 1) * kLine) - begin);
+      valid_at_[line] = std::max(mapped_, packet.time_of(std::min(filled_, (line + 1) * kLine) - begin));
     }
   }
 
@@ -51,6 +53,7 @@ class DataBuffer {
   std::vector<std::uint8_t> bytes_;
   std::vector<Picos> valid_at_;
   std::uint32_t filled_ = 0;
+  Picos mapped_{0};
 };
 
 }  // namespace weir
