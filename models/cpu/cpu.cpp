@@ -1,7 +1,6 @@
 #include "cpu/cpu.hpp"
 
 #include <fmt/format.h>
-#include <numeric>
 
 namespace weir {
 namespace {
@@ -118,7 +117,7 @@ void Cpu::sleep(Stop stop) {
 }
 
 bool Cpu::may_resume() const {
-  if (phase_ == Phase::off) return true;
+  if (phase_ == Phase::off || hart_.moved_pc()) return true;
   if (waiting_for_ == Stop::blocked) return woken_ || hart_.can_resume(waiting_for_);
   return hart_.csrs().interrupt_pending() || (hart_.can_resume(waiting_for_) && now() >= written_at_);
 }
@@ -160,6 +159,7 @@ std::optional<iss::Region> Cpu::find_region(iss::Address address, iss::AccessKin
 iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address, std::span<std::byte> data,
                                    bool locked) {
   if (!locked) catch_up();
+  if (!locked && hart_.moved_pc()) return iss::Completion::blocked;  // A debugger has taken the core elsewhere.
   device_address_ = address;
   woken_ = false;
   const BusPort::Reply reply = port_.transport(access, address, data, local_time() - now());
@@ -240,10 +240,14 @@ Cycles Cpu::cycles() const {
 }
 
 Cycles Cpu::cycles_of(Activity activity) const {
-  const auto& stalled = hart_.state.meter.stalled;
-  if (activity == Activity::busy) return hart_.cycles() - std::accumulate(stalled.begin(), stalled.end(), Cycles{0});
   const Activity present = phase_ == Phase::asleep ? activity_while(waiting_for_) : Activity::idle;
-  return stalled[static_cast<std::size_t>(activity)] + (activity == present ? cycles() - hart_.cycles() : 0);
+  return hart_.costs()[static_cast<std::size_t>(activity)] + (activity == present ? cycles() - hart_.cycles() : 0);
+}
+
+void Cpu::update_observers() {
+  iss::Costs totals;
+  for (size_t kind = 0; kind < totals.size(); ++kind) totals[kind] = cycles_of(static_cast<Activity>(kind));
+  hart_.report_waiting(totals);
 }
 
 Counter Cpu::activity_counter(const char* name, const char* description, Activity activity) {

@@ -58,6 +58,14 @@ class Cpu final : public Device, private iss::Environment {
   // Gives the `time` CSR its value; without this, reading it traps.
   void set_timer(std::function<std::uint64_t(Picos)> ticks_at) { timer_ = std::move(ticks_at); }
 
+  // Before the simulation starts. A core may have any number of observers, which must outlive its running.
+  void observe(iss::Observer& observer) { hart_.observe(observer); }
+  // A sleep is reported when it ends. This reports it so far, so that the observers' totals equal the counters.
+  void update_observers();
+  // For a debugger. After it has moved the PC or written a CSR, reconsider_sleep() ends a wait that no longer holds.
+  iss::Hart& hart() { return hart_; }
+  void reconsider_sleep() { resume_if_ready(); }
+
   // Ends the run as a guest fault. Firmware can pass on a trap that it caught but cannot handle.
   void report_trap(const iss::Trap& trap);
 

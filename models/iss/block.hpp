@@ -32,7 +32,8 @@ struct Op {
   Address next_pc() const { return this[1].pc; }
 };
 
-enum class EngineKind : uint8_t { interpreter, translator };
+// A hart with observers is `observed`, whichever engine was asked for.
+enum class EngineKind : uint8_t { interpreter, translator, observed };
 
 // Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
 struct BlockRules {

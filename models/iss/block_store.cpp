@@ -22,7 +22,7 @@ BlockStore::BlockStore(BlockRules rules, size_t capacity)
     : rules_(std::move(rules)),
       capacity_(capacity),
       engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, capacity)
-                                                      : std::make_unique<Interpreter>()) {}
+                                                      : std::make_unique<Interpreter>(rules_)) {}
 
 const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
   // Bounds the search where a guest keeps generating code at one address.

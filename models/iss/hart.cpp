@@ -32,6 +32,7 @@ Stop Hart::run(Cycles deadline) {
 
 void Hart::run_slice() {
   needs_attention_ = false;
+  if (observation_) begin_observed_slice();
   if (code_is_stale_) forget_code();
   state.meter.begin_slice();
   if (csrs_.interrupt_due()) {
@@ -63,7 +64,7 @@ void Hart::step() {
   if (length == 0) return take_fetch_fault(code.size());
   const Block block(block_key(state.pc, state.privilege), code.first(length), rules_, pipeline_);
   is_stepping_ = true;
-  interpret(*this, block);
+  observation_ ? interpret_observed(block) : interpret(*this, block);
   is_stepping_ = false;
 }
 
@@ -118,6 +119,12 @@ void Hart::take_fetch_fault(size_t bytes_found) {
 
 void Hart::take_trap(const Trap& trap) {
   state.current = nullptr;
+  const Privilege from = state.privilege;
+  enter_trap(trap);
+  report_trap(trap, from);
+}
+
+void Hart::enter_trap(const Trap& trap) {
   // If the first instruction of the handler of exceptions traps, it always will. The trap that led there is reported.
   const bool loops = trap.pc == last_handler_ && trap.pc == csrs_.exception_handler();
   if (instructions() == instructions_at_trap_ && loops) return stop(Stop::unhandled_trap);

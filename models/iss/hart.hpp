@@ -5,6 +5,7 @@
 #include "iss/block_store.hpp"
 #include "iss/csr_file.hpp"
 #include "iss/memory_unit.hpp"
+#include "iss/observer.hpp"
 #include "iss/state.hpp"
 
 namespace weir::iss {
@@ -52,6 +53,20 @@ class Hart {
   // For good, once the present instruction has ended.
   void halt();
 
+  // Before the hart first runs. The observer must outlive the hart's running.
+  void observe(Observer& observer);
+  Costs costs() const;
+  // Tells the observers of whatever part of `totals` they have not heard of.
+  void report_waiting(const Costs& totals);
+  void interpret_observed(const Block& block);
+
+  // ---- For a debugger, which must be an observer. Each takes effect before the next instruction starts.
+
+  void move_pc(Address pc);
+  std::optional<Address> moved_pc() const { return observation_ ? observation_->moved_pc : std::nullopt; }
+  void set_csr(unsigned number, uint64_t value);
+  void reread_code();
+
   // ---- For the meanings of instructions.
 
   Next leave(Tally cost, Address next_pc) {
@@ -83,6 +98,22 @@ class Hart {
   State state;
 
  private:
+  struct Observation {
+    Costs news(const Costs& totals);
+
+    std::vector<Observer*> observers{};
+    Costs reported{};
+    Observer::Place latest{};  // Of the instruction that started last.
+    std::optional<Address> moved_pc{};
+    bool must_leave_block = false;
+  };
+
+  Observer::Place place() const { return {pc(), state.privilege}; }
+  void begin_observed_slice();
+  void leave_block_soon();
+  Next run_observed(const Op* op, const Instruction& instruction);
+  void report_trap(const Trap& trap, Privilege from);
+
   void run_slice();
   void find_block();
   void step();
@@ -90,6 +121,7 @@ class Hart {
   Next leave_after(const Op* op);
   void stop(Stop reason);
   void take_trap(const Trap& trap);
+  void enter_trap(const Trap& trap);
   void take_fetch_fault(size_t bytes_found);
   bool is_semihosting_call(const Op* op);
 
@@ -98,11 +130,12 @@ class Hart {
   const PipelineTiming& pipeline_;
   MemoryTiming& timing_;
   Environment& environment_;
-  const BlockRules rules_;
+  BlockRules rules_;
   CsrFile csrs_;
   MemoryUnit memory_;
   std::shared_ptr<BlockStore> store_;
   JumpTable jumps_{state.jumps};
+  std::unique_ptr<Observation> observation_;
 
   Stop stop_ = Stop::deadline;
   bool needs_attention_ = false;  // The block must not go on past the present instruction.

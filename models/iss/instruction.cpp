@@ -7,6 +7,7 @@
 
 #include "iss/bits.hpp"
 #include "iss/compressed.hpp"
+#include "iss/csr_names.hpp"
 
 namespace weir::iss {
 namespace {
@@ -106,14 +107,18 @@ bool is_legal(const Instruction& instruction, const Isa& isa) {
   return instruction.opcode != Opcode::illegal && isa.has(row.features) && !shifts_too_far;
 }
 
-std::string_view register_name(unsigned number) {
-  static constexpr std::array<std::string_view, kRegisterCount> kNames{
-      "zero", "ra",  "sp",  "gp",  "tp",  "t0",  "t1",   "t2",   "s0",  "s1",  "a0",   "a1",   "a2",
-      "a3",   "a4",  "a5",  "a6",  "a7",  "s2",  "s3",   "s4",   "s5",  "s6",  "s7",   "s8",   "s9",
-      "s10",  "s11", "t3",  "t4",  "t5",  "t6",  "ft0",  "ft1",  "ft2", "ft3", "ft4",  "ft5",  "ft6",
-      "ft7",  "fs0", "fs1", "fa0", "fa1", "fa2", "fa3",  "fa4",  "fa5", "fa6", "fa7",  "fs2",  "fs3",
-      "fs4",  "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11", "zero"};
-  return kNames[number];
+std::string csr_name(unsigned number) {
+  const auto found = csr_names().find(number);
+  return found != csr_names().end() ? found->second : fmt::format("{:#x}", number);
+}
+
+// The accesses that a fence orders on one side.
+std::string fence_set(uint32_t bits) {
+  std::string set;
+  for (unsigned i = 0; i < 4; ++i) {
+    if ((bits & 8 >> i) != 0) set += "iorw"[i];
+  }
+  return set.empty() ? "0" : set;
 }
 
 std::string print_operand(char operand, const Instruction& instruction, Address pc) {
@@ -127,7 +132,8 @@ std::string print_operand(char operand, const Instruction& instruction, Address 
     case 'i': case 'o': case 'p': return std::to_string(instruction.imm);
     case 'b': case 'j': return fmt::format("{:#x}", pc + instruction.imm);
     case 'u': return fmt::format("{:#x}", static_cast<uint32_t>(instruction.imm) >> 12);
-    case 'h': case 'c': return fmt::format("{:#x}", instruction.imm);
+    case 'h': return fmt::format("{:#x}", instruction.imm);
+    case 'c': return csr_name(instruction.imm);
     case 'z': return std::to_string(field(instruction.bits, 19, 15));
     case 'm': return std::string(kRounding[field(instruction.bits, 14, 12)]);
     default: return {operand};
@@ -153,11 +159,26 @@ Instruction decode(uint32_t bits, const Isa& isa) {
   return instruction;
 }
 
+std::string_view register_name(unsigned number) {
+  static constexpr std::array<std::string_view, kRegisterCount> kNames{
+      "zero", "ra",  "sp",  "gp",  "tp",  "t0",  "t1",   "t2",   "s0",  "s1",  "a0",   "a1",   "a2",
+      "a3",   "a4",  "a5",  "a6",  "a7",  "s2",  "s3",   "s4",   "s5",  "s6",  "s7",   "s8",   "s9",
+      "s10",  "s11", "t3",  "t4",  "t5",  "t6",  "ft0",  "ft1",  "ft2", "ft3", "ft4",  "ft5",  "ft6",
+      "ft7",  "fs0", "fs1", "fa0", "fa1", "fa2", "fa3",  "fa4",  "fa5", "fa6", "fa7",  "fs2",  "fs3",
+      "fs4",  "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11", "zero"};
+  return kNames[number];
+}
+
 std::string disassemble(const Instruction& instruction, Address pc) {
   const Row& row = row_of(instruction.opcode);
   std::string text(row.name.substr(0, row.name.find("_rv32")));
   if (text.ends_with('_')) text.pop_back();
   std::replace(text.begin(), text.end(), '_', '.');
+  const uint32_t bits = instruction.bits;
+  if (row.timing_class == TimingClass::atomic) text += std::array{"", ".rl", ".aq", ".aqrl"}[field(bits, 26, 25)];
+  if (instruction.opcode == Opcode::fence && field(bits, 27, 20) != 0) {
+    text += field(bits, 31, 28) == 8 ? ".tso" : fmt::format(" {},{}", fence_set(bits >> 24), fence_set(bits >> 20));
+  }
   if (!row.format.operands.empty()) text += ' ';
   for (const char operand : row.format.operands) text += print_operand(operand, instruction, pc);
   return text;

@@ -62,6 +62,9 @@ constexpr unsigned instruction_length(uint32_t bits) { return (bits & 3) == 3 ? 
 // Ignores the upper half of `bits` if the lower half is a compressed instruction.
 Instruction decode(uint32_t bits, const Isa& isa);
 
+// Such as "a0" or "ft1".
+std::string_view register_name(unsigned number);
+
 // GNU syntax without aliases, such as "addi a0,a1,-4".
 std::string disassemble(const Instruction& instruction, Address pc);
 

@@ -24,20 +24,23 @@ Handler handler_of_width(Opcode opcode, EngineKind engine) {
   return (engine == EngineKind::interpreter ? kHandlers<X, true> : kHandlers<X, false>)[static_cast<size_t>(opcode)];
 }
 
+template <bool IsObserved>
+void run_blocks(Hart& hart) {
+  const State& state = hart.state;
+  while (state.meter.in_slice()) {
+    const BlockKey key = block_key(state.pc, state.privilege);
+    const auto* block = static_cast<const Block*>(JumpTable::slot(state.jumps, key));
+    if (block == nullptr || block->key != key) return;
+    IsObserved ? hart.interpret_observed(*block) : interpret(hart, *block);
+  }
+}
+
 }  // namespace
 
 Handler handler_for(Opcode opcode, const BlockRules& rules) {
   return (rules.isa.has(kRv64) ? handler_of_width<uint64_t> : handler_of_width<uint32_t>)(opcode, rules.engine);
 }
 
-void Interpreter::run(Hart& hart) {
-  const State& state = hart.state;
-  while (state.meter.in_slice()) {
-    const BlockKey key = block_key(state.pc, state.privilege);
-    const auto* block = static_cast<const Block*>(JumpTable::slot(state.jumps, key));
-    if (block == nullptr || block->key != key) return;
-    interpret(hart, *block);
-  }
-}
+void Interpreter::run(Hart& hart) { is_observed_ ? run_blocks<true>(hart) : run_blocks<false>(hart); }
 
 }  // namespace weir::iss

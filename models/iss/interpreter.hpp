@@ -15,9 +15,14 @@ inline void interpret(Hart& hart, const Block& block) {
 // The portable engine, and the reference for the translator.
 class Interpreter final : public Engine {
  public:
+  explicit Interpreter(const BlockRules& rules) : is_observed_(rules.engine == EngineKind::observed) {}
+
   const void* prepare(const Block& block) override { return &block; }
   const void* vacant() const override { return nullptr; }
   void run(Hart& hart) override;
+
+ private:
+  bool is_observed_;
 };
 
 }  // namespace weir::iss

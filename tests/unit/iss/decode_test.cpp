@@ -36,7 +36,7 @@ TEST_CASE("The GNU assembler turns the disassembly of every row back into the sa
       Instruction instruction = decode(kFixedBits[row], isa);
       const TimingClass kind = instruction.timing_class();
       const Opcode opcode = instruction.opcode;
-      // Targets print as addresses, `fence` without its sets, and exact conversions take no rounding mode.
+      // Targets print as addresses, a fence has reserved fields, and exact conversions take no rounding mode.
       if (kind == TimingClass::branch || kind == TimingClass::jump || opcode == Opcode::illegal) continue;
       if (opcode == Opcode::fence || opcode == Opcode::fence_i) continue;
       if (opcode == Opcode::fcvt_d_s || opcode == Opcode::fcvt_d_w || opcode == Opcode::fcvt_d_wu) continue;

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "iss/instruction.hpp"
+
+namespace weir::iss {
+
+// Cycles, indexed by Activity.
+using Costs = std::array<Cycles, 5>;
+
+// Follows one hart instruction by instruction. Being observed makes a hart slower, and changes none of its results.
+// Every cycle is reported exactly once, so the costs add up to the core's counters. During a call the hart's PC,
+// registers and time are exact. An observer must not wait for simulated time.
+class Observer {
+ public:
+  struct Place {
+    Address pc = 0;
+    Privilege privilege = Privilege::machine;
+  };
+
+  virtual ~Observer() = default;
+
+  // The instruction has been fetched. It will retire, trap, or block; after blocking it starts again.
+  virtual void starting(Place /*place*/, const Instruction& /*instruction*/) {}
+  // The costs include the fetch. `next` has another privilege only after `mret`.
+  virtual void retired(Place /*place*/, const Instruction& /*instruction*/, Place /*next*/, const Costs& /*costs*/) {}
+  // An instruction that raises an exception, such as `ecall`, does not retire. `next` is the trap handler, or `place`
+  // again if there is none and the hart stops.
+  virtual void trapped(Place /*place*/, const Trap& /*trap*/, Place /*next*/, const Costs& /*costs*/) {}
+  // Cycles that no retirement accounts for: the sleep in a `wfi` or `wrs` that has retired, or the wait of an access
+  // that blocked. `place` is that instruction's.
+  virtual void waited(Place /*place*/, const Costs& /*costs*/) {}
+};
+
+}  // namespace weir::iss
