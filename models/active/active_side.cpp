@@ -200,34 +200,4 @@ void ActiveSide::finish(Invocation& invocation) {
   if (waiting_) retry_timer_.at(now());
 }
 
-std::string ActiveSide::name_of(const Header& header) const {
-  return header.handler < handler_names_.size() ? handler_names_[header.handler]
-                                                : fmt::format("handler {}", header.handler);
-}
-
-void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
-  const Component* node = config().parent();
-  for (const auto& invocation : invocations_) {
-    if (!invocation) continue;
-    const std::string who = fmt::format("{} on cpu{}", name_of(invocation->header), invocation->cpu);
-    const std::uint32_t awaited = invocation->awaited_offset;
-    if (invocation->state == Invocation::State::waits_to_send) {
-      findings.push_back(
-          {node, fmt::format("{} waits to send to {}", who, network().name_of(invocation->send_header.destination))});
-    } else if (invocation->state == Invocation::State::waits_for_data && awaited >= limit_of(*invocation)) {
-      findings.push_back(
-          {node, fmt::format("{} waits for offset {} of its stream, but has released only {} bytes and may hold "
-                             "{} buffers; is weir_release() missing?",
-                             who, awaited, invocation->released_blocks * mtu_, window_)});
-    } else if (invocation->state == Invocation::State::waits_for_data) {
-      findings.push_back({node, fmt::format("{} waits for offset {} of its stream, but only {} of {} bytes were sent",
-                                            who, awaited, streams_.filled(*invocation), invocation->stream_length())});
-    }
-  }
-  if (!waiting_) return;
-  findings.push_back(
-      {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),
-                         enabled_ ? "buffers, which other handlers hold" : "the firmware to enable dispatch")});
-}
-
 }  // namespace weir

@@ -28,7 +28,15 @@ class ActiveSide final : public Endpoint {
 
   // By handler ID, for reports.
   void name_handlers(std::vector<std::string> names) { handler_names_ = std::move(names); }
+  std::string name_of(const Header& header) const;
   void describe_waits(std::vector<Finding>& findings) const override;
+
+  // For reports and debuggers. A CPU may have no current invocation. The others are ready or wait; if they have run,
+  // their registers are in the kernel's frame for their number.
+  const Invocation* current(std::uint32_t cpu) const { return cpu_ports_[cpu]->queue().current(); }
+  std::vector<const Invocation*> invocations() const;
+  // Lines of text: who holds each buffer, and how much of it has arrived.
+  std::string describe_buffers() const;
 
  private:
   friend class CpuPort;
@@ -48,7 +56,6 @@ class ActiveSide final : public Endpoint {
   std::uint32_t map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block);
   void free_stream_blocks(Invocation& invocation, std::uint32_t end_block);
   std::uint32_t limit_of(const Invocation& invocation) const;
-  std::string name_of(const Header& header) const;
 
   Param<std::uint32_t> buffer_count_;
   Param<std::uint32_t> wanted_window_;

@@ -24,6 +24,7 @@ CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& s
       index_(index),
       queue_(*this, slice, [this] { wake(); }) {
   buffers.on_dmi([this](Transaction& transaction, tlm::tlm_dmi& dmi) { return grant(transaction, dmi); });
+  buffers.on_debug([this](Transaction& transaction) { return debug(transaction); });
   add_kernel_registers();
   add_handler_registers();
 }
@@ -181,6 +182,18 @@ void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
   send_buffer_dirty_ |= in_send_buffer(address);
   last_access_ = access.time();
   transaction.set_dmi_allowed(true);
+}
+
+// Reaches the packets whose headers have arrived, one buffer at a time.
+unsigned CpuPort::debug(Transaction& transaction) {
+  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
+  if (in_send_buffer(address) && send_buffer_ == nullptr) return 0;
+  const Place place = locate(address);
+  if (place.buffer == nullptr) return 0;
+  const unsigned count = std::min(transaction.get_data_length(), place.buffer->filled() - place.offset);
+  if (transaction.is_read() || transaction.is_write())
+    copy(address, data_of(transaction).first(count), transaction.is_write());
+  return count;
 }
 
 // Grants the lines that are valid by the end of the CPU's last access.

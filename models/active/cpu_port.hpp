@@ -47,6 +47,7 @@ class CpuPort final : public Device {
   std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, Access& access);
   void copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers);
   void transport(Transaction& transaction, sc_core::sc_time& delay);
+  unsigned debug(Transaction& transaction);
   bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
   void send(Invocation& sender, Access& access);
 

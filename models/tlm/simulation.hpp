@@ -15,7 +15,8 @@ enum class Status { ok, failed, fault, deadlock, limit, interrupted };
 struct Finding {
   const Component* who = nullptr;
   std::string what;
-  std::optional<std::uint64_t> pc = {};  // the place in the code of `who`, if it is a core
+  std::optional<std::uint64_t> pc = {};          // the place in the code of `who`, if it is a core
+  std::optional<std::uint32_t> invocation = {};  // the number of the one that it is about, if that is not running
 };
 
 struct Outcome {

@@ -141,6 +141,30 @@ TEST_CASE("Credit follows what the handler releases") {
   CHECK(bench.last_credit() == 10'000);  // the rest is taken and dropped
 }
 
+TEST_CASE("A debugger sees what has arrived, and disturbs nothing") {
+  ActiveBench bench;
+  FakeCpu& cpu = bench.cpus[0];
+  bench.invoke(8, 1000);
+  bench.ask(0, 1000);
+  bench.pass();
+  bench.fill(0, 512);
+  bench.pass();
+  cpu.next();
+  std::array<std::uint8_t, 16> bytes{};
+  const auto debug = [&](tlm::tlm_command command, std::uint32_t address) {
+    Transaction transaction;
+    prepare(transaction, command, address - CpuPort::kBuffersBase, bytes.data(), bytes.size());
+    return cpu.memory.socket->transport_dbg(transaction);
+  };
+  CHECK(debug(tlm::TLM_READ_COMMAND, WEIR_ARGS_BASE + 2) == 6);
+  CHECK(bytes[5] == 7);
+  CHECK(debug(tlm::TLM_WRITE_COMMAND, WEIR_STREAM_BASE + 510) == 2);
+  CHECK(cpu.load(WEIR_STREAM_BASE + 511) == 3);
+  CHECK(debug(tlm::TLM_READ_COMMAND, WEIR_STREAM_BASE + 512) == 0);
+  CHECK(bench.side->current(0)->state == Invocation::State::ready);
+  CHECK_THAT(bench.side->describe_buffers(), Contains("0x10000000  stream from 0: 512 bytes, 512 valid"));
+}
+
 TEST_CASE("A later range gets credit only when the stream has reached it") {
   ActiveBench bench;
   bench.invoke(0, 300);

@@ -1,0 +1,91 @@
+// What reports and debuggers ask of an active side. Nothing here changes it.
+#include <fmt/format.h>
+
+#include "active/active_side.hpp"
+
+namespace weir {
+namespace {
+
+const char* invocation_state_text(const Invocation& invocation, bool current) {
+  switch (invocation.state) {
+    case Invocation::State::dispatching:
+      return "being dispatched";
+    case Invocation::State::waits_for_data:
+      return "waits for its stream";
+    case Invocation::State::waits_to_send:
+      return "waits to send";
+    default:
+      return current ? "running" : "ready";
+  }
+}
+
+}  // namespace
+
+std::string ActiveSide::name_of(const Header& header) const {
+  return header.handler < handler_names_.size() ? handler_names_[header.handler]
+                                                : fmt::format("handler {}", header.handler);
+}
+
+std::vector<const Invocation*> ActiveSide::invocations() const {
+  std::vector<const Invocation*> all;
+  for (const auto& invocation : invocations_) {
+    if (invocation) all.push_back(invocation.get());
+  }
+  return all;
+}
+
+std::string ActiveSide::describe_buffers() const {
+  std::string text;
+  std::uint32_t in_use = 0;
+  for (const Invocation* run : invocations()) {
+    text += fmt::format("{} on cpu{}, from {}: {}\n", name_of(run->header), run->cpu,
+                        network().name_of(run->header.source), invocation_state_text(*run, run == current(run->cpu)));
+    const auto add_buffer = [&](std::uint32_t number, std::uint32_t address, const std::string& holds) {
+      const DataBuffer& buffer = buffers_[number];
+      text += fmt::format("  buffer {:<4} {:#010x}  {}: {} bytes, {} valid\n", number, address, holds, buffer.filled(),
+                          buffer.valid_bytes(now()));
+      ++in_use;
+    };
+    add_buffer(run->number, WEIR_ARGS_BASE, "message");
+    if (run->stream_length() == 0) continue;
+    for (std::uint32_t block = run->released_blocks; block < run->released_blocks + window_; ++block) {
+      if (const auto number = atbs_[run->cpu]->translate(run->stream_slots(), block))
+        add_buffer(*number, WEIR_STREAM_BASE + block * mtu_, fmt::format("stream from {}", block * mtu_));
+    }
+    text += fmt::format("  stream of {} bytes: {} sent, {} released\n", run->stream_length(), streams_.filled(*run),
+                        std::min(run->stream_length(), run->released_blocks * mtu_));
+  }
+  return fmt::format("{}: {} buffers of {} bytes; {} hold data, {} are kept for sending, {} are unreserved\n",
+                     config().parent()->path(), buffer_count(), mtu_, in_use, cpu_count(),
+                     administrator_->unreserved()) +
+         text;
+}
+
+void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
+  const Component* node = config().parent();
+  for (const Invocation* run : invocations()) {
+    const auto add = [&](const std::string& what) {
+      findings.push_back({.who = node,
+                          .what = fmt::format("{} on cpu{} waits {}", name_of(run->header), run->cpu, what),
+                          .invocation = run == current(run->cpu) ? std::nullopt : std::optional(run->number)});
+    };
+    const std::uint32_t awaited = run->awaited_offset;
+    if (run->state == Invocation::State::waits_to_send) {
+      add("to send to " + network().name_of(run->send_header.destination));
+    } else if (run->state == Invocation::State::waits_for_data && awaited >= limit_of(*run)) {
+      add(
+          fmt::format("for offset {} of its stream, but has released only {} bytes and may hold {} buffers; is "
+                      "weir_release() missing?",
+                      awaited, run->released_blocks * mtu_, window_));
+    } else if (run->state == Invocation::State::waits_for_data) {
+      add(fmt::format("for offset {} of its stream, but only {} of {} bytes were sent", awaited, streams_.filled(*run),
+                      run->stream_length()));
+    }
+  }
+  if (!waiting_) return;
+  findings.push_back(
+      {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),
+                         enabled_ ? "buffers, which other handlers hold" : "the firmware to enable dispatch")});
+}
+
+}  // namespace weir
