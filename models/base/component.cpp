@@ -7,7 +7,7 @@ namespace weir {
 namespace {
 
 const char* counter_unit(std::string_view name) {
-  for (const char* unit : {"bytes", "cycles", "ps"}) {
+  for (const char* unit : {"bytes", "cycles", "ns", "ps"}) {
     if (name == unit || name.ends_with(std::string("_") + unit)) return unit;
   }
   return "count";
@@ -53,6 +53,12 @@ Counter::Counter(Component& owner, const char* name, const char* description, st
   if (Recorder* recorder = owner.config().recorder()) {
     recorder->counters.push_back({owner.config().path_of(name), counter_unit(name), description});
   }
+}
+
+Counter::Counter(Component& owner, const char* name, const char* description, Level /*level*/,
+                 std::function<std::uint64_t()> derive)
+    : Counter(owner, name, description, std::move(derive)) {
+  is_level_ = true;
 }
 
 }  // namespace weir

@@ -51,12 +51,16 @@ class Component {
   std::vector<const Counter*> counters_;
 };
 
-// A figure that only grows. Its unit is the end of its name (_bytes, _cycles, _ps), and otherwise a count.
+// A figure that only grows. Its unit is the end of its name (_bytes, _cycles, _ns, _ps), and otherwise a count.
 class Counter {
  public:
+  // For a maximum, a percentile or a size, whose sums and differences mean nothing.
+  struct Level {};
+
   Counter(Component& owner, const char* name, const char* description);
   // Derived when it is read, for what would be slow or wrong to count as it happens.
   Counter(Component& owner, const char* name, const char* description, std::function<std::uint64_t()> derive);
+  Counter(Component& owner, const char* name, const char* description, Level, std::function<std::uint64_t()> derive);
   Counter(const Counter&) = delete;
   Counter& operator=(const Counter&) = delete;
 
@@ -64,12 +68,14 @@ class Counter {
   void operator+=(std::uint64_t amount) { count_ += amount; }
 
   const char* name() const { return name_; }
+  bool is_level() const { return is_level_; }
   std::uint64_t value() const { return derive_ ? derive_() : count_; }
 
  private:
   std::uint64_t count_ = 0;
   const char* name_;
   std::function<std::uint64_t()> derive_;
+  bool is_level_ = false;
 };
 
 }  // namespace weir

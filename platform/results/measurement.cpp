@@ -10,7 +10,9 @@ void Measurement::add_host(std::vector<const Component*> cpus, const Counter* io
 
 void Measurement::take(Snapshot& snapshot) const {
   root_.for_each([&](const Component& block) {
-    for (const Counter* counter : block.counters()) snapshot[counter] = counter->value();
+    for (const Counter* counter : block.counters()) {
+      if (!counter->is_level()) snapshot[counter] = counter->value();
+    }
   });
 }
 
@@ -50,7 +52,7 @@ bool Measurement::add(const std::string& name, Number amount) {
 }
 
 std::uint64_t Measurement::during_region(const Counter& counter) const {
-  if (!marked_) return counter.value();
+  if (!marked_ || counter.is_level()) return counter.value();
   const std::uint64_t before = at_begin_.at(&counter);
   return std::max(at_end_.at(&counter), before) - before;
 }

@@ -27,8 +27,8 @@ Json metrics_of(const RunRecord& run) {
   return metrics;
 }
 
-template <class Read>
-Json counters_of(const RunRecord& run, Read read) {
+// Levels belong to the whole run, and of nodes that are shown as one, the highest stands for all.
+Json counters_of(const RunRecord& run, bool in_region) {
   std::map<std::string, std::uint64_t> totals;
   for (const Component* top : run.root.children()) {
     const std::string& name = top->config().name();
@@ -37,7 +37,12 @@ Json counters_of(const RunRecord& run, Read read) {
     top->for_each([&](const Component& block) {
       if (block.counters().empty()) return;
       const std::string prefix = shown + block.path().substr(name.size()) + ".";
-      for (const Counter* counter : block.counters()) totals[prefix + counter->name()] += read(*counter);
+      for (const Counter* counter : block.counters()) {
+        if (in_region && counter->is_level()) continue;
+        const std::uint64_t value = in_region ? run.measurement.during_region(*counter) : counter->value();
+        std::uint64_t& total = totals[prefix + counter->name()];
+        total = counter->is_level() ? std::max(total, value) : total + value;
+      }
     });
   }
   return totals;
@@ -66,14 +71,11 @@ void write_result(const RunRecord& run, OutputFolder& folder) {
               {"status", status_name(run.outcome.status)},
               {"end_time_ns", nanoseconds(run.outcome.time)},
               {"metrics", metrics_of(run)},
-              {"counters", counters_of(run, [](const Counter& counter) { return counter.value(); })},
+              {"counters", counters_of(run, false)},
               {"config", config_of(run)},
               {"images", run.images},
               {"outputs", folder.names()}};
-  if (run.measurement.marked()) {
-    result["region_counters"] =
-        counters_of(run, [&](const Counter& counter) { return run.measurement.during_region(counter); });
-  }
+  if (run.measurement.marked()) result["region_counters"] = counters_of(run, true);
   if (run.outcome.status != Status::ok) result["report"] = describe_outcome(run);
   write_json(folder, "result.json", result);
 }
