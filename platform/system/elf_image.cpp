@@ -65,6 +65,11 @@ class ElfImage::Reader {
 
   void read_section(Elf_Scn* section) {
     const GElf_Shdr header = header_of(section);
+    if (header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_EXECINSTR) != 0 && header.sh_size != 0) {
+      need(header.sh_offset, header.sh_size);
+      const auto* bytes = reinterpret_cast<const std::uint8_t*>(image_.file_.data());
+      image_.code_.push_back({header.sh_addr, header.sh_size, {bytes + header.sh_offset, header.sh_size}});
+    }
     if (header.sh_type == SHT_SYMTAB) read_symbols(elf_getdata(section, nullptr), header);
     if (header.sh_type == SHT_RELA && (header_of(elf_getscn(elf_.get(), header.sh_info)).sh_flags & SHF_ALLOC) != 0) {
       read_relocations(elf_getdata(section, nullptr), elf_getdata(elf_getscn(elf_.get(), header.sh_link), nullptr));
@@ -122,17 +127,29 @@ std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {
   return found == symbols_.rend() ? std::nullopt : std::optional(found->address);
 }
 
-// A function with a size wins. Assembly labels have none, and reach up to the next symbol in their segment.
-std::string ElfImage::function_at(std::uint64_t address) const {
+// A function with a size wins. Assembly labels have none, and reach up to the next symbol in their section.
+const ElfImage::Symbol* ElfImage::function_at(std::uint64_t address) const {
   const Symbol* nearest = nullptr;
   for (const Symbol& symbol : symbols_) {
     if (!symbol.is_code || symbol.address > address) continue;
-    if (address - symbol.address < symbol.size) return symbol.name;
+    if (address - symbol.address < symbol.size) return &symbol;
     if (nearest == nullptr || symbol.address >= nearest->address) nearest = &symbol;
   }
   const bool reaches =
-      nearest != nullptr && nearest->size == 0 && !bytes_at(nearest->address, address - nearest->address + 1).empty();
-  return reaches ? nearest->name : "";
+      nearest != nullptr && nearest->size == 0 && address - nearest->address < code_from(nearest->address).size();
+  return reaches ? nearest : nullptr;
+}
+
+std::span<const std::uint8_t> ElfImage::code_from(std::uint64_t address) const {
+  for (const Segment& section : code_) {
+    if (address - section.address < section.size) return section.bytes.subspan(address - section.address);
+  }
+  return {};
+}
+
+const SourceMap& ElfImage::source() const {
+  if (!source_) source_ = std::make_unique<SourceMap>(*this);
+  return *source_;
 }
 
 std::span<const std::uint8_t> ElfImage::bytes_at(std::uint64_t address, std::uint64_t count) const {

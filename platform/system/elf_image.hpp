@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "system/source_map.hpp"
 
 namespace weir {
 
@@ -29,12 +30,20 @@ class ElfImage {
     std::uint32_t type;
   };
 
+  struct Symbol {
+    std::string name;
+    std::uint64_t address;
+    std::uint64_t size;
+    bool is_code;
+  };
+
   // Throws an InputError for a file that is missing, truncated or not a RISC-V executable.
   explicit ElfImage(const Value& path);
   ElfImage(const ElfImage&) = delete;
   ElfImage& operator=(const ElfImage&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  std::string_view file() const { return file_; }
   std::string sha256() const;
   unsigned xlen() const { return xlen_; }
   std::uint64_t entry() const { return entry_; }
@@ -44,8 +53,18 @@ class ElfImage {
   const std::vector<Relocation>& relocations() const { return relocations_; }
 
   std::optional<std::uint64_t> symbol(std::string_view name) const;
-  // Empty if no function is there.
-  std::string function_at(std::uint64_t address) const;
+  const std::vector<Symbol>& symbols() const { return symbols_; }
+  // Null if no function is there.
+  const Symbol* function_at(std::uint64_t address) const;
+
+  // The sections that hold instructions, at the addresses where they run.
+  const std::vector<Segment>& code() const { return code_; }
+  // From there to the end of its section, or empty.
+  std::span<const std::uint8_t> code_from(std::uint64_t address) const;
+  bool is_code(std::uint64_t address) const { return !code_from(address).empty(); }
+
+  // Read at the first call, so that a run which needs no source lines pays nothing.
+  const SourceMap& source() const;
 
   // Empty unless all the bytes are in the file.
   std::span<const std::uint8_t> bytes_at(std::uint64_t address, std::uint64_t count) const;
@@ -58,13 +77,6 @@ class ElfImage {
   InputError error(const std::string& cause, const std::string& culprit = "") const;
 
  private:
-  struct Symbol {
-    std::string name;
-    std::uint64_t address;
-    std::uint64_t size;
-    bool is_code;
-  };
-
   class Reader;
 
   std::filesystem::path path_;
@@ -73,8 +85,10 @@ class ElfImage {
   unsigned xlen_ = 0;
   std::uint64_t entry_ = 0;
   std::vector<Segment> segments_;
+  std::vector<Segment> code_;
   std::vector<Symbol> symbols_;
   std::vector<Relocation> relocations_;
+  mutable std::unique_ptr<SourceMap> source_;
 };
 
 }  // namespace weir

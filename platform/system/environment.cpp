@@ -30,21 +30,23 @@ std::map<std::string, std::string> Environment::image_hashes() const {
 }
 
 void Environment::place(const Component& node, const ElfImage& image, std::int64_t bias) {
-  code_[node.path()].push_back({&image, bias});
+  code_[node.path()].placements.push_back({&image, bias});
+}
+
+const NodeCode& Environment::code_of(const Component& block) const {
+  static const NodeCode kNone;
+  const std::string path = block.path();
+  const auto code = code_.find(path.substr(0, path.find('.')));
+  return code != code_.end() ? code->second : kNone;
 }
 
 ReportLine Environment::describe(const Finding& finding) const {
   ReportLine line{finding.who != nullptr ? finding.who->path() : "", finding.what, ""};
-  const auto code = code_.find(line.who.substr(0, line.who.find('.')));
-  if (!finding.pc || code == code_.end()) return line;
-  for (const Placement& placement : code->second) {
-    const std::uint64_t linked = *finding.pc - placement.bias;
-    const std::string function = placement.image->function_at(linked);
-    if (function.empty()) continue;
-    line.place = fmt::format("in {}, at {:#x} of {}", function, linked, placement.image->path().filename().string());
-    return line;
-  }
-  line.place = fmt::format("at {:#x}, in no known function", *finding.pc);
+  if (!finding.pc || finding.who == nullptr) return line;
+  const CodePlace place = code_of(*finding.who).find(*finding.pc);
+  const std::vector<SourceFrame> frames = place.frames();
+  line.place = frames.empty() ? fmt::format("at {:#x}, in no known function", *finding.pc)
+                              : fmt::format("in {}, {}", frames.back().function, frames.back().line.text());
   return line;
 }
 

@@ -4,7 +4,7 @@
 
 #include "net/packet.hpp"
 #include "results/run_record.hpp"
-#include "system/elf_image.hpp"
+#include "system/node_code.hpp"
 
 namespace weir {
 
@@ -24,6 +24,8 @@ class Environment {
 
   // Says that `node` runs `image`, `bias` bytes above where it was linked, so that reports can name functions.
   void place(const Component& node, const ElfImage& image, std::int64_t bias = 0);
+  // That of the node which `block` is or lies in. `code_of(cpu).find(pc).frames()` gives functions and source lines.
+  const NodeCode& code_of(const Component& block) const;
   ReportLine describe(const Finding& finding) const;
 
   // The run ends when every program has, or at once when one fails.
@@ -42,17 +44,12 @@ class Environment {
   std::function<std::optional<NodeId>(NodeId from, NodeId to)> next_hop;
 
  private:
-  struct Placement {
-    const ElfImage* image;
-    std::int64_t bias;
-  };
-
   Simulation& simulation_;
   Measurement measurement_;
   OutputFolder outputs_;
   std::map<std::filesystem::path, std::unique_ptr<ElfImage>> images_;
   std::vector<const ElfImage*> images_in_order_;
-  std::map<std::string, std::vector<Placement>> code_;  // by node
+  std::map<std::string, NodeCode> code_;  // by node
   std::vector<std::function<void()>> at_end_;
   std::size_t programs_running_ = 0;
   int exit_code_ = 0;

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "system/elf_image.hpp"
+
+namespace weir {
+
+// An address as it was linked, in its image.
+struct CodePlace {
+  const ElfImage* image = nullptr;  // null if the address is in no image's code
+  std::uint64_t address = 0;
+
+  const ElfImage::Symbol* function() const { return image != nullptr ? image->function_at(address) : nullptr; }
+  std::vector<SourceFrame> frames() const {
+    return image != nullptr ? image->source().frames_at(address) : std::vector<SourceFrame>();
+  }
+  bool operator==(const CodePlace&) const = default;
+};
+
+// The images in one node's memory.
+struct NodeCode {
+  struct Placement {
+    const ElfImage* image;
+    std::int64_t bias;  // how far above where it was linked
+  };
+
+  std::vector<Placement> placements;
+
+  CodePlace find(std::uint64_t pc) const {
+    for (const auto& [image, bias] : placements) {
+      if (image->is_code(pc - bias)) return {image, pc - bias};
+    }
+    return {nullptr, pc};
+  }
+};
+
+}  // namespace weir

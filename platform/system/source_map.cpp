@@ -1,0 +1,170 @@
+#include "system/source_map.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <utility>
+
+#include "system/elf_image.hpp"
+
+namespace weir {
+namespace {
+
+template <class T>
+const T& value_at(const std::map<std::uint64_t, T>& steps, std::uint64_t address) {
+  return std::prev(steps.upper_bound(address))->second;
+}
+
+template <class T>
+void paint_range(std::map<std::uint64_t, T>& steps, std::uint64_t first, std::uint64_t end, const T& value) {
+  if (first >= end) return;
+  steps.try_emplace(end, value_at(steps, end));
+  steps.erase(steps.lower_bound(first), steps.find(end));
+  steps[first] = value;
+}
+
+// The run-time is built with paths relative to Weir's tree, and the toolchain's libraries in folders named after it.
+bool is_library_source(const std::filesystem::path& folder, const std::string& path) {
+  for (const char* own : {"firmware/runtime/", "firmware/host/", "firmware/kernel/"}) {
+    if (path.starts_with(own)) return true;
+  }
+  return path.find("include/weir/") != std::string::npos ||
+         (folder / path).string().find("/riscv64-unknown-elf") != std::string::npos;
+}
+
+}  // namespace
+
+// Reads one compilation unit.
+class SourceMap::Reader {
+ public:
+  Reader(SourceMap& map, Dwarf_Die& unit) : map_(map), unit_(unit), folder_(text_of(unit, DW_AT_comp_dir)) {}
+
+  void read() {
+    read_lines();
+    read_children(unit_, nullptr, 0);
+  }
+
+ private:
+  static constexpr unsigned kDeepestNesting = 1000;
+
+  static std::string text_of(Dwarf_Die& die, unsigned name) {
+    Dwarf_Attribute attribute;
+    const char* text = dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
+    return text != nullptr ? text : "";
+  }
+
+  const SourceFile* file(const char* path) {
+    if (path == nullptr) return nullptr;
+    const SourceFile*& known = files_[path];
+    if (known != nullptr) return known;
+    // With -ffile-prefix-map, a relative path need not be relative to the compiler's folder.
+    std::error_code ignored;
+    const bool is_there = folder_.is_absolute() && exists(folder_ / path, ignored);
+    const std::filesystem::path whole = (is_there ? folder_ / path : path).lexically_normal();
+    const SourceFile source{whole.filename(), whole, is_library_source(folder_, path)};
+    return known = &map_.files_.try_emplace(whole, source).first->second;
+  }
+
+  // The file's number belongs to the unit that has the attribute, which is another after link-time optimisation.
+  SourceLine line_of(Dwarf_Die& die, unsigned file_name, unsigned line_name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Word number = 0;
+    Dwarf_Die owner;
+    Dwarf_Files* files = nullptr;
+    if (dwarf_formudata(dwarf_attr_integrate(&die, line_name, &attribute), &number) != 0 ||
+        dwarf_formudata(dwarf_attr_integrate(&die, file_name, &attribute), &index) != 0 ||
+        dwarf_cu_die(attribute.cu, &owner, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) == nullptr ||
+        dwarf_getsrcfiles(&owner, &files, nullptr) != 0) {
+      return {};
+    }
+    return {file(dwarf_filesrc(files, index, nullptr, nullptr)), static_cast<unsigned>(number)};
+  }
+
+  void read_lines() {
+    Dwarf_Lines* rows = nullptr;
+    std::size_t count = 0;
+    if (dwarf_getsrclines(&unit_, &rows, &count) != 0) return;
+    for (std::size_t i = 0; i + 1 < count; ++i) {
+      Dwarf_Line* row = dwarf_onesrcline(rows, i);
+      Dwarf_Addr address = 0;
+      Dwarf_Addr end = 0;
+      int number = 0;
+      bool ends_sequence = false;
+      bool is_statement = false;
+      dwarf_lineaddr(row, &address);
+      dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
+      dwarf_lineno(row, &number);
+      dwarf_lineendsequence(row, &ends_sequence);
+      dwarf_linebeginstatement(row, &is_statement);
+      const SourceLine line{file(dwarf_linesrc(row, nullptr, nullptr)), static_cast<unsigned>(number)};
+      if (ends_sequence || number <= 0 || line.file == nullptr) continue;
+      // A row at the very end of its sequence is sorted after that end, and describes no code of this unit.
+      const bool is_linked = map_.image_.is_code(address);
+      if (is_linked && dwarf_haspc(&unit_, address) == 0) continue;
+      if (is_statement) map_.statements_.push_back({address, line});
+      if (is_linked) paint_range(map_.lines_, address, end, line);
+    }
+  }
+
+  void read_children(Dwarf_Die& parent, const Instance* outer, unsigned depth) {
+    Dwarf_Die die;
+    if (depth == kDeepestNesting || dwarf_child(&parent, &die) != 0) return;
+    do {
+      const int tag = dwarf_tag(&die);
+      if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) read_children(die, outer, depth + 1);
+      if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
+      if (dwarf_hasattr(&die, DW_AT_low_pc) == 0 && dwarf_hasattr(&die, DW_AT_ranges) == 0) continue;
+      read_children(die, &read_instance(die, tag == DW_TAG_subprogram ? nullptr : outer), depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+  }
+
+  const Instance& read_instance(Dwarf_Die& die, const Instance* outer) {
+    Instance& instance =
+        map_.instances_.emplace_back(Instance{text_of(die, DW_AT_name), line_of(die, DW_AT_decl_file, DW_AT_decl_line),
+                                              std::nullopt, outer, line_of(die, DW_AT_call_file, DW_AT_call_line)});
+    Dwarf_Addr base = 0;
+    Dwarf_Addr first = 0;
+    Dwarf_Addr end = 0;
+    if (dwarf_entrypc(&die, &first) == 0 && map_.image_.is_code(first)) instance.entry = first;
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &first, &end)) > 0;) {
+      if (!map_.image_.is_code(first)) continue;
+      if (!instance.entry) instance.entry = first;
+      paint_range<const Instance*>(map_.innermost_, first, end, &instance);
+    }
+    return instance;
+  }
+
+  SourceMap& map_;
+  Dwarf_Die& unit_;
+  std::filesystem::path folder_;
+  std::map<const char*, const SourceFile*> files_;  // by libdw's own copy of the path
+};
+
+SourceMap::SourceMap(const ElfImage& image)
+    : image_(image),
+      bytes_(image.file()),
+      elf_(elf_memory(bytes_.data(), bytes_.size()), elf_end),
+      dwarf_(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr), dwarf_end) {
+  Dwarf_Die unit;
+  std::uint8_t type = 0;
+  for (Dwarf_CU* at = nullptr; dwarf_get_units(dwarf(), at, &at, nullptr, &type, &unit, nullptr) == 0;) {
+    if (type == DW_UT_compile) Reader(*this, unit).read();
+  }
+}
+
+SourceLine SourceMap::line_at(std::uint64_t address) const { return value_at(lines_, address); }
+
+const SourceMap::Instance* SourceMap::instance_at(std::uint64_t address) const { return value_at(innermost_, address); }
+
+std::vector<SourceFrame> SourceMap::frames_at(std::uint64_t address) const {
+  std::vector<SourceFrame> frames;
+  SourceLine line = line_at(address);
+  for (const Instance* instance = instance_at(address); instance != nullptr; instance = instance->inlined_in) {
+    frames.push_back({instance->function, std::exchange(line, instance->called_at)});
+  }
+  if (!frames.empty() && !frames.back().function.empty()) return frames;
+  const ElfImage::Symbol* symbol = image_.function_at(address);
+  return symbol == nullptr ? std::vector<SourceFrame>() : std::vector<SourceFrame>{{symbol->name, line_at(address)}};
+}
+
+}  // namespace weir
