@@ -67,7 +67,8 @@ int exec_command(const ExecOptions& options) {
 
   const auto [system, record, files] = simulate(std::move(spec), options);
   const Status status = record.outcome.status;
-  if (status != Status::ok && status != Status::failed) fmt::print(stderr, "{}", describe_outcome(record));
+  const bool crashed = !record.report.empty() && record.report.front().backtrace.is_crash;
+  if (status != Status::ok && (status != Status::failed || crashed)) fmt::print(stderr, "{}", describe_outcome(record));
   if (status != Status::failed) return exit_code(status);
   // A shell sees only the low byte, which must not turn a failure into success.
   const int code = system.environment().exit_code() & 0xff;

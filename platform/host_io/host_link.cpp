@@ -57,6 +57,7 @@ std::uint64_t HostLink::offset_in_ram(std::uint64_t address, std::uint64_t bytes
 
 void HostLink::serve_semihosting(Cpu& cpu) {
   if (cpu.halted() || node_.simulation().ended()) return;
+  caller_ = &cpu;
   try {
     cpu.set_reg(kA0, semihosting_.call(cpu.reg(kA0), cpu.reg(kA1), cpu.local_time()));
   } catch (const BadRequest& error) {
@@ -67,6 +68,7 @@ void HostLink::serve_semihosting(Cpu& cpu) {
 // RV32 stores a command's halves in either order, and some programs store only the lower one.
 void HostLink::note_tohost_store(const Cpu& cpu, std::size_t half) {
   if (cpu.halted() || node_.simulation().ended()) return;
+  caller_ = &cpu;
   tohost_writer_ = {&cpu, "", cpu.pc()};
   if (tohost_halves_stored_.set(half).all()) return serve_htif();
   other_half_overdue_.no_later_than(cpu.local_time() + cpu.clock().time_of(kWaitForOtherHalf));
@@ -86,7 +88,7 @@ void HostLink::serve_htif() {
 void HostLink::exit(int code) {
   other_half_overdue_.cancel();
   for (Cpu* cpu : cpus_) cpu->halt();
-  environment_.program_exited(node_, code);
+  environment_.program_exited(node_, code, caller_);
 }
 
 }  // namespace weir

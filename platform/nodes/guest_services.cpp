@@ -87,7 +87,7 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
     case WEIR_SERVICE_EXIT:
       flush();
       cpu_.halt();
-      environment.program_exited(*cpu_.config().parent(), static_cast<int>(call.value));
+      environment.program_exited(*cpu_.config().parent(), static_cast<int>(call.value), &cpu_);
       return 0;
     case WEIR_SERVICE_TRAP:
       cpu_.report_trap({.code = static_cast<std::uint32_t>(call.value), .pc = call.address, .value = call.length});

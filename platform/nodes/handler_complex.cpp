@@ -4,6 +4,8 @@
 
 #include <weir/abi/boot.h>
 
+#include "nodes/handler_runs.hpp"
+
 namespace weir {
 namespace {
 
@@ -105,6 +107,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
     environment.place(node_, *images[i].elf, std::int64_t{entry.arena} - entry.linked_at);
   }
   processors_.store<weir_boot_image>(boot.images, entries);
+  environment.find_handlers_with(node_, handler_finder(*active_side_, processors_, boot.frames));
   processors_.store<weir_switch_boot>(record, {&boot, 1});
   return record;
 }

@@ -7,11 +7,29 @@
 
 namespace weir {
 
+// Where a core or a handler is in its code, in words.
+struct Backtrace {
+  // One with no function is a remark.
+  struct Row {
+    std::string function;
+    std::string line;  // such as "handler.c:9"
+    std::string note;
+    bool is_users = false;
+
+    bool operator==(const Row&) const = default;
+  };
+
+  std::string core;
+  std::string handler;
+  std::vector<Row> rows;  // innermost first
+  bool is_crash = false;  // the C library is ending the program, after abort() or a trap
+};
+
 // A finding in words.
 struct ReportLine {
   std::string who;
   std::string what;
-  std::string place;  // such as "in main, at pc 0x80000104"
+  Backtrace backtrace;
 };
 
 // All that is known of a finished run.

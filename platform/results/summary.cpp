@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <fmt/format.h>
-#include <span>
 
 #include "results/run_record.hpp"
 
@@ -65,21 +64,6 @@ std::uint64_t instructions_of(const Component& root) {
   std::uint64_t total = 0;
   for (const Component* core : cores_of(root)) total += core->counter("instructions");
   return total;
-}
-
-std::string describe_outcome(const RunRecord& run) {
-  constexpr std::size_t kMostLines = 40;
-  std::string text = fmt::format("{} at {}", status_name(run.outcome.status), rounded(run.outcome.time));
-  text += run.outcome.summary.empty() ? "\n" : ": " + run.outcome.summary + "\n";
-  const auto shown = std::span(run.report).first(std::min(kMostLines, run.report.size()));
-  std::size_t width = 0;
-  for (const ReportLine& line : shown) width = std::max(width, line.who.size());
-  for (const ReportLine& line : shown) {
-    text +=
-        fmt::format("  {:<{}}  {}{}\n", line.who, width, line.what, line.place.empty() ? "" : "  (" + line.place + ")");
-  }
-  if (run.report.size() > shown.size()) text += fmt::format("  and {} more\n", run.report.size() - shown.size());
-  return text;
 }
 
 std::string summarize(const RunRecord& run) {

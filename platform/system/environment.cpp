@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "config/paths.hpp"
+#include "cpu/cpu.hpp"
 
 namespace weir {
 
@@ -41,12 +42,19 @@ const NodeCode& Environment::code_of(const Component& block) const {
 }
 
 ReportLine Environment::describe(const Finding& finding) const {
-  ReportLine line{finding.who != nullptr ? finding.who->path() : "", finding.what, ""};
-  if (!finding.pc || finding.who == nullptr) return line;
-  const CodePlace place = code_of(*finding.who).find(*finding.pc);
-  const std::vector<SourceFrame> frames = place.frames();
-  line.place = frames.empty() ? fmt::format("at {:#x}, in no known function", *finding.pc)
-                              : fmt::format("in {}, {}", frames.back().function, frames.back().line.text());
+  if (finding.who == nullptr) return {"", finding.what, {}};
+  ReportLine line{finding.who->path(), finding.what, {}};
+  const NodeCode& code = code_of(*finding.who);
+  for (const Component* block = finding.who; block != nullptr; block = block->config().parent()) {
+    const auto finder = finders_.find(block);
+    if (const auto run = finder != finders_.end() ? finder->second(finding) : std::nullopt) {
+      line.backtrace = backtrace_of(code, *run, finding.pc);
+      return line;
+    }
+  }
+  // Reading through the core's bus changes nothing.
+  auto* cpu = const_cast<Cpu*>(dynamic_cast<const Cpu*>(finding.who));
+  if (cpu != nullptr && finding.pc) line.backtrace = backtrace_of(code, *cpu, *finding.pc);
   return line;
 }
 
@@ -55,11 +63,21 @@ void Environment::finish(Picos time) {
   for (const auto& action : at_end_) action();
 }
 
-void Environment::program_exited(const Component& who, int code) {
+void Environment::program_exited(const Component& who, int code, const Cpu* cpu) {
   if (simulation_.ended()) return;
   --programs_running_;
   exit_code_ = code;
-  if (code != 0) simulation_.end(Status::failed, fmt::format("the program on {} returned {}", who.path(), code));
+  if (code != 0) {
+    // After a return from main, there is nothing of the user's left to show.
+    std::vector<Finding> findings;
+    if (cpu != nullptr) findings.push_back({cpu, "gave up", cpu->pc()});
+    std::erase_if(findings, [&](const Finding& finding) {
+      const Backtrace trace = describe(finding).backtrace;
+      const auto is_programs = [](const Backtrace::Row& row) { return row.is_users || row.function == "main"; };
+      return !trace.is_crash && std::ranges::none_of(trace.rows, is_programs);
+    });
+    simulation_.end(Status::failed, fmt::format("the program on {} returned {}", who.path(), code), findings);
+  }
   if (programs_running_ == 0) simulation_.end(Status::ok);
 }
 

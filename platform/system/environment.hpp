@@ -4,7 +4,7 @@
 
 #include "net/packet.hpp"
 #include "results/run_record.hpp"
-#include "system/node_code.hpp"
+#include "system/backtrace.hpp"
 
 namespace weir {
 
@@ -26,11 +26,15 @@ class Environment {
   void place(const Component& node, const ElfImage& image, std::int64_t bias = 0);
   // That of the node which `block` is or lies in. `code_of(cpu).find(pc).frames()` gives functions and source lines.
   const NodeCode& code_of(const Component& block) const;
+  // For a node with a kernel: says which run of a handler a finding is about, if any.
+  using HandlerFinder = std::function<std::optional<HandlerRun>(const Finding&)>;
+  void find_handlers_with(const Component& node, HandlerFinder finder) { finders_[&node] = std::move(finder); }
   ReportLine describe(const Finding& finding) const;
 
   // The run ends when every program has, or at once when one fails.
   void program_started() { ++programs_running_; }
-  void program_exited(const Component& who, int code);
+  // `cpu` is the core that asked, if that is known.
+  void program_exited(const Component& who, int code, const Cpu* cpu = nullptr);
   bool programs_running() const { return programs_running_ != 0; }
   // That of the program that failed, or 0.
   int exit_code() const { return exit_code_; }
@@ -50,6 +54,7 @@ class Environment {
   std::map<std::filesystem::path, std::unique_ptr<ElfImage>> images_;
   std::vector<const ElfImage*> images_in_order_;
   std::map<std::string, NodeCode> code_;  // by node
+  std::map<const Component*, HandlerFinder> finders_;
   std::vector<std::function<void()>> at_end_;
   std::size_t programs_running_ = 0;
   int exit_code_ = 0;

@@ -67,7 +67,6 @@ class SourceMap {
 
   // Null without debug information.
   Dwarf* dwarf() const { return dwarf_.get(); }
-  Elf* elf() const { return elf_.get(); }
 
  private:
   class Reader;

@@ -137,17 +137,17 @@ def test_a_handler_gets_memory_only_from_the_kernel(trial):
 @pytest.mark.parametrize(
     ("args", "code", "words"),
     [
-        ("crash", 3, ["host0.cpu0", "breakpoint", "PC 0x8000", "in crash"]),
-        ("call,overflow", 3, ["switch0.cpu0", "store access fault", "in descend", "stack has overflowed"]),
-        ("sink", 3, ["host0.cpu0", "store access fault", "in descend"]),
+        ("crash", 3, ["host0.cpu0", "breakpoint", "PC 0x8000", "  crash  "]),
+        ("call,overflow", 3, ["switch0.cpu0", "store access fault", "  descend  ", "stack has overflowed"]),
+        ("sink", 3, ["host0.cpu0", "store access fault", "  descend  "]),
         ("far_write", 1, ["limit of 1 TiB"]),
-        ("call,use_released", 3, ["switch0.cpu0", "released", "in use_released"]),
+        ("call,use_released", 3, ["switch0.cpu0", "released", "  use_released  "]),
         ("call,give_up", 1, ["handler exited with code 134"]),
         ("quit,7", 1, ["host0 returned 7"]),
         ("output,../escape", 3, ["cannot name an output file"]),
         ("output,result.json", 3, ["writes 'result.json' itself"]),
         ("listen", 4, ["deadlock at", "host0.adapter", "message from any node on queue 9", "host0.cpu0"]),
-        ("call,hoard", 4, ["in hoard", "is weir_release() missing?", "storage0.adapter", "waits for credit"]),
+        ("call,hoard", 4, ["  hoard  ", "is weir_release() missing?", "storage0.adapter", "waits for credit"]),
     ],
 )
 def test_a_bad_end_says_who_and_why(trial, args, code, words):
@@ -160,7 +160,7 @@ def test_a_bad_end_says_who_and_why(trial, args, code, words):
 def test_limits_end_an_endless_run(trial):
     timed = trial("loop", {"sim.time_limit": "2 ms"})
     assert (timed.code, timed.result["status"], timed.metrics["time_ns"]) == (5, "limit", 2_000_000)
-    assert re.search(r"host0.cpu0 +was running +\(in loop", timed.stderr)
+    assert re.search(r"host0.cpu0 +was running +loop ", timed.stderr)
     assert trial("call,spin", {"sim.instruction_limit": 1_000_000}).code == 5
 
 

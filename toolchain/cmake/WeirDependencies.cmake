@@ -4,7 +4,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
-pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle)
 find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
 

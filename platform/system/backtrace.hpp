@@ -1,0 +1,21 @@
+#pragma once
+
+#include "results/run_record.hpp"
+#include "system/node_code.hpp"
+
+namespace weir {
+
+// One run of a handler, as its node's hardware and kernel know it.
+struct HandlerRun {
+  std::string name;
+  Cpu* cpu;
+  bool is_current;
+  // Where the kernel saves its registers, with the PC in place of x0. None before it has run.
+  std::optional<std::uint64_t> saved_at;
+};
+
+// Of what the core is executing. `pc` is the place to blame, which after a trap is not the core's own.
+Backtrace backtrace_of(const NodeCode& code, Cpu& cpu, std::uint64_t pc);
+Backtrace backtrace_of(const NodeCode& code, const HandlerRun& run, std::optional<std::uint64_t> pc);
+
+}  // namespace weir
