@@ -13,6 +13,8 @@ const char* describe_kind(std::uint8_t kind) {
       return "a disk write";
     case WEIR_KIND_INVOKE:
       return "an invocation";
+    case WEIR_KIND_PACKET:
+      return "a message for a packet handler";
     case WEIR_KIND_STREAM:
     case WEIR_KIND_STREAM_ASK:
       return "stream data";

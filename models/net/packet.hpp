@@ -23,6 +23,7 @@ inline constexpr std::size_t kLanes = 4;
 constexpr Lane lane_of(std::uint8_t kind) {
   switch (kind) {
     case WEIR_KIND_INVOKE:
+    case WEIR_KIND_PACKET:
       return invoke_lane;
     case WEIR_KIND_STREAM:
       return stream_lane;
@@ -43,12 +44,18 @@ constexpr std::uint64_t stream_name(const Header& header) {
 // Such as "an invocation".
 const char* describe_kind(std::uint8_t kind);
 
+// What travels with a packet for the sake of measurement, and is not on the wire. What a handler sends inherits it.
+struct Lineage {
+  Picos born = kNever;  // when the message entered the network; the first port sets it, unless the sender has
+};
+
 // A packet moves as a whole, ahead of its bytes: they pass at an even pace between `head` and `tail`.
 struct Packet {
   Header header{};
   std::vector<std::uint8_t> payload = {};
   Picos head{0};
   Picos tail{0};
+  Lineage lineage = {};
 
   Lane lane() const { return lane_of(header.kind); }
   std::size_t size() const { return sizeof(Header) + payload.size(); }

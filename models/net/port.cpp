@@ -12,6 +12,7 @@ constexpr std::uint64_t kCreditAddress = 0x10000;
 
 struct PacketPace : tlm::tlm_extension<PacketPace> {
   Picos duration{0};
+  Lineage lineage;
 
   tlm_extension_base* clone() const override { return new PacketPace(*this); }
   void copy_from(const tlm_extension_base& other) override { *this = static_cast<const PacketPace&>(other); }
@@ -49,6 +50,7 @@ void Port::connect(Port& a, Port& b, const Link& link) {
 void Port::send(Packet packet) {
   packet.header.length = static_cast<std::uint16_t>(packet.payload.size());
   packet.head = std::max(packet.head, now());
+  if (packet.lineage.born == kNever) packet.lineage.born = packet.head;
   LaneState& lane = lanes_[packet.lane()];
   lane.outgoing.push_back(std::move(packet));
   // With nothing in its way, the packet is booked at once and costs no event here.
@@ -93,6 +95,7 @@ void Port::transmit(LaneState& lane, Picos earliest) {
   std::copy(packet.payload.begin(), packet.payload.end(), wire.begin() + sizeof(Header));
   prepare(transaction_, tlm::TLM_WRITE_COMMAND, kPacketAddress, wire.data(), packet.size());
   transaction_.get_extension<PacketPace>()->duration = passage.tail - passage.head;
+  transaction_.get_extension<PacketPace>()->lineage = packet.lineage;
   out_.transport_early(transaction_, passage.head + link_->latency() - now());
 }
 
@@ -108,7 +111,11 @@ void Port::transport(Transaction& transaction, sc_core::sc_time& delay) {
   }
   Packet packet{.payload = {data.begin() + sizeof(Header), data.end()}, .head = arrival, .tail = arrival};
   std::memcpy(&packet.header, data.data(), sizeof(Header));
-  if (const auto* pace = transaction.get_extension<PacketPace>()) packet.tail += pace->duration;
+  packet.lineage.born = arrival;
+  if (const auto* pace = transaction.get_extension<PacketPace>()) {
+    packet.tail += pace->duration;
+    packet.lineage = pace->lineage;
+  }
   LaneState& lane = lanes_[packet.lane()];
   if (lane.incoming.empty()) arrival_timer_.no_later_than(packet.time_of(0));
   lane.incoming.push_back(std::move(packet));

@@ -83,6 +83,7 @@ std::string HostAdapter::problem_with(const weir_work& work) const {
     case WEIR_KIND_STREAM:
       return "";
     case WEIR_KIND_INVOKE:
+    case WEIR_KIND_PACKET:
     case WEIR_KIND_DISK_REQUEST:
       if (work.length <= network().mtu) return "";
       return fmt::format("sent {} of {} bytes, but it must fit the MTU of {}", describe_kind(header.kind), work.length,

@@ -25,6 +25,8 @@ enum weir_kind {
   WEIR_KIND_STREAM_ASK,
   // The sender that asked from `address` may now fill up to the 32-bit address in the payload.
   WEIR_KIND_STREAM_CREDIT,
+  // Starts `handler` on `cpu` with the payload as its message, which is bound for queue `tag` of node `address`.
+  WEIR_KIND_PACKET,
 };
 
 // 128 bits: the first half routes, and the second is the active header.
