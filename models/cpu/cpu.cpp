@@ -28,6 +28,7 @@ Picos next_activity() {
 
 Cpu::Cpu(const sc_module_name& name, const Config& config, std::uint64_t hart_id)
     : Device(name, config), hart_(hart_options(hart_id), *pipeline_, hierarchy_, *this) {
+  hierarchy_.seed(*simulation().options().seed);
   socket.on_invalidate([this](std::uint64_t first, std::uint64_t last) { hart_.revoke({first, last}); });
 }
 

@@ -42,6 +42,7 @@ struct BlockRules {
   SkipRule fetch;
   SkipRule data;
   EngineKind engine;
+  bool follows_branches = false;  // The pipeline does.
 
   bool operator==(const BlockRules&) const = default;
 };

@@ -7,14 +7,15 @@
 
 namespace weir::iss {
 
-Hart::Hart(const Options& options, const PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment)
+Hart::Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment)
     : state(timing.fetch_rule(), timing.data_rule()),
       isa_(options.isa),
 
       pipeline_(pipeline),
       timing_(timing),
       environment_(environment),
-      rules_{isa_, pipeline.signature(), timing.fetch_rule(), timing.data_rule(), options.engine},
+      rules_{isa_,           pipeline.signature(),       timing.fetch_rule(), timing.data_rule(),
+             options.engine, pipeline.follows_branches()},
       csrs_(state, isa_, environment, options.id),
       memory_(state, isa_, csrs_.pmp(), timing, environment) {}
 

@@ -30,7 +30,7 @@ class Hart {
     EngineKind engine = EngineKind::interpreter;
   };
 
-  Hart(const Options& options, const PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);
+  Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);
   Hart(const Hart&) = delete;
   Hart& operator=(const Hart&) = delete;
 
@@ -85,6 +85,9 @@ class Hart {
   Next proceed(const Op* op) { return needs_attention_ ? leave_after(op) : op + 1; }
   Next abandon(const Op* op, Completion completion, Exception fault);
 
+  void resolve_branch(const Op* op, bool taken) {
+    state.meter.spend(Activity::busy, pipeline_.resolve_branch(op->pc, op->instruction.imm, taken));
+  }
   Next fetch(const Op* op);
   Next prefetch(const Op* op, Address address);
   Next fence(const Op* op);
@@ -127,7 +130,7 @@ class Hart {
 
   const Isa isa_;
 
-  const PipelineTiming& pipeline_;
+  PipelineTiming& pipeline_;
   MemoryTiming& timing_;
   Environment& environment_;
   BlockRules rules_;

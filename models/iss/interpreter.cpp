@@ -19,9 +19,22 @@ constexpr auto kHandlers = std::to_array<Handler>({
 #undef WEIR_INSTRUCTION
 });
 
+// Stands in for a branch's own handler, so that pipelines which do not follow branches pay nothing.
+template <typename X, bool GoesOn>
+Next handle_followed_branch(Hart& hart, const Op* op) {
+  const Next next = kHandlers<X, false>[static_cast<size_t>(op->instruction.opcode)](hart, op);
+  hart.resolve_branch(op, next == nullptr);
+  return GoesOn && next != nullptr ? next->run(hart, next) : next;
+}
+
 template <typename X>
-Handler handler_of_width(Opcode opcode, EngineKind engine) {
-  return (engine == EngineKind::interpreter ? kHandlers<X, true> : kHandlers<X, false>)[static_cast<size_t>(opcode)];
+Handler handler_of_width(Opcode opcode, const BlockRules& rules) {
+  const bool goes_on = rules.engine == EngineKind::interpreter;
+  const Instruction step{.opcode = opcode};
+  if (rules.follows_branches && step.is_real() && step.timing_class() == TimingClass::branch) {
+    return goes_on ? handle_followed_branch<X, true> : handle_followed_branch<X, false>;
+  }
+  return (goes_on ? kHandlers<X, true> : kHandlers<X, false>)[static_cast<size_t>(opcode)];
 }
 
 template <bool IsObserved>
@@ -38,7 +51,7 @@ void run_blocks(Hart& hart) {
 }  // namespace
 
 Handler handler_for(Opcode opcode, const BlockRules& rules) {
-  return (rules.isa.has(kRv64) ? handler_of_width<uint64_t> : handler_of_width<uint32_t>)(opcode, rules.engine);
+  return (rules.isa.has(kRv64) ? handler_of_width<uint64_t> : handler_of_width<uint32_t>)(opcode, rules);
 }
 
 void Interpreter::run(Hart& hart) { is_observed_ ? run_blocks<true>(hart) : run_blocks<false>(hart); }

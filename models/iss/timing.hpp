@@ -12,7 +12,7 @@ namespace weir::iss {
 
 struct FastTables;
 
-// Cycles from the end of the previous instruction, with any wait for operands.
+// Cycles from the end of the previous instruction, with any wait for operands; 0 if the two issue together.
 struct InstructionCost {
   static constexpr unsigned kMost = 4096;
 
@@ -28,6 +28,11 @@ class PipelineTiming {
   virtual std::vector<InstructionCost> schedule(std::span<const Instruction> block) const = 0;
   virtual std::string signature() const = 0;
   virtual Cycles trap_cycles() const = 0;
+
+  // A pipeline whose branches cost what their history decides is told of each conditional one as it runs, and returns
+  // the cycles to add to the schedule's. `offset` is from the branch to its target.
+  virtual bool follows_branches() const { return false; }
+  virtual Cycles resolve_branch(Address /*pc*/, int32_t /*offset*/, bool /*taken*/) { return 0; }
 };
 
 // Which accesses a model need not see. Lines fall into `sets` by their low address bits. An access may be skipped if

@@ -24,6 +24,8 @@ class Port final : public Device {
   // Queues a packet, which may start at its `head`. The owner bounds the queue.
   void send(Packet packet);
   std::size_t queued(Lane lane) const { return lanes_[lane].outgoing.size(); }
+  // When the link has finished with the packets that have left the queues.
+  Picos busy_until() const { return busy_until_; }
 
   // Called when a packet that had to queue has left.
   void on_room(std::function<void()> callback) { room_ = std::move(callback); }

@@ -6,7 +6,8 @@
 
 namespace weir {
 
-// Holds tags only: the data is always in RAM.
+// Holds tags only: the data is always in RAM. A model gives Level::access() and skip_rule(), and asks next() for what
+// it lacks.
 class Cache : public Level, public Component {
  public:
   static constexpr const char* kKind = "cache";
@@ -20,7 +21,9 @@ class Cache : public Level, public Component {
 
   // What the level above should call, which for a cache that only passes requests on is not itself.
   virtual Level& entry() { return *this; }
-  // These three matter in a first-level cache only.
+  // Gives it `sim.seed`, before the first access.
+  virtual void seed(std::uint64_t /*seed*/) {}
+  // These three matter in a first-level cache only. A rule of `{}` is always right, and the slowest.
   virtual iss::SkipRule skip_rule() const = 0;
   virtual void touch(iss::Address /*line*/) {}
   virtual Cycles misaligned_cycles() const { return 0; }

@@ -16,6 +16,10 @@ class Hierarchy final : public iss::MemoryTiming {
   // The slots become blocks of `core`.
   Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses);
 
+  void seed(std::uint64_t seed) {
+    for (Cache* cache : {&*icache_, &*dcache_, &*l2_}) cache->seed(seed);
+  }
+
   // `offset` is where the range starts within the RAM.
   void map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model);
 

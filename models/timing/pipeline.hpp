@@ -5,6 +5,7 @@
 
 namespace weir {
 
+// What a core's instructions cost, apart from memory. iss::PipelineTiming has the functions to give.
 class Pipeline : public Component, public iss::PipelineTiming {
  public:
   static constexpr const char* kKind = "pipeline";

@@ -17,7 +17,7 @@ class FlatMachine : private iss::Environment {
   static constexpr iss::Address kBase = 0x80000000;
   static constexpr std::size_t kBytes = 1 << 16;
 
-  FlatMachine(const char* isa, iss::EngineKind engine, const iss::PipelineTiming& pipeline, iss::MemoryTiming& timing)
+  FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing)
       : hart({iss::Isa(isa), 0, engine}, pipeline, timing, *this) {
     hart.state.pc = kBase;
   }

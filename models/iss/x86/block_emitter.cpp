@@ -70,7 +70,7 @@ bool BlockEmitter::emit_control(const Op& op) {
   } else if (instruction.opcode == Opcode::jal && is_aligned(target)) {
     as_.set_constant(instruction.rd, op.next_pc(), rax);
     emit_exit(op.taken, target);
-  } else if (instruction.timing_class() == TimingClass::branch && is_aligned(target)) {
+  } else if (instruction.timing_class() == TimingClass::branch && is_aligned(target) && !rules_.follows_branches) {
     emit_branch(op);
   } else {
     return false;
