@@ -8,6 +8,7 @@
 namespace weir {
 
 Ram::Ram(const sc_module_name& name, const Config& config) : Device(name, config), bytes_(nullptr, Unmap{size()}) {
+  timing_->fit(size());
   void* start = mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
   bytes_.reset(static_cast<std::uint8_t*>(start));

@@ -12,11 +12,15 @@ class MemoryModel : public Component {
   using Component::Component;
 
   struct Transfer {
-    Picos accepted;
-    Picos first_word;
-    Picos done;
+    Picos accepted;    // when a core that does not need the data can go on
+    Picos first_word;  // when a load or fetch can
+    Picos done;        // when DMA has ended
   };
 
+  // Tells it the RAM's size, before the first access.
+  virtual void fit(std::uint64_t /*bytes*/) {}
+
+  // Prices at least one byte, at `offset` from the start of the RAM. A TLB's page table lies far beyond its end.
   virtual Transfer access(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) = 0;
 };
 
