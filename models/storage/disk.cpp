@@ -6,6 +6,18 @@
 namespace weir {
 namespace {
 
+class FixedRateDisk final : public Disk {
+ public:
+  using Disk::Disk;
+
+ private:
+  Span serve(std::uint64_t /*position*/, std::uint64_t bytes, Picos start, Direction /*direction*/) override {
+    return {start, start + bandwidth_->time_for(bytes)};
+  }
+
+  Param<Bandwidth> bandwidth_{*this, "bandwidth", 50_MBps, "Rate of reading and writing", kPaper, kRates};
+};
+
 // An access that does not carry on from the last pays an average seek and half a turn. One that does pays neither,
 // however long the pause, and nor does the first. There is no read-ahead.
 class MechanicalDisk final : public Disk {
@@ -13,7 +25,7 @@ class MechanicalDisk final : public Disk {
   using Disk::Disk;
 
  private:
-  Span serve(std::uint64_t position, std::uint64_t bytes, Picos start) override {
+  Span serve(std::uint64_t position, std::uint64_t bytes, Picos start, Direction /*direction*/) override {
     // Files start on sectors, so the next one may lie up to a sector ahead.
     const bool carries_on = !head_ || (position >= *head_ && position - *head_ <= Volume::kSectorBytes);
     if (!carries_on) {
@@ -28,11 +40,12 @@ class MechanicalDisk final : public Disk {
 
   Param<Picos> seek_{*this, "seek", 5ms, "Average seek time", kDiskOfItsDay, {{0ms, 1s}}};
   Param<std::uint32_t> rpm_{*this, "rpm", 10'000, "Turns a minute", kDiskOfItsDay, {{1, 1'000'000}}};
-  Param<Bandwidth> bandwidth_{*this, "bandwidth", 50_MBps, "Rate at the head", kPaper, {{{8'000}, 100'000_GBps}}};
+  Param<Bandwidth> bandwidth_{*this, "bandwidth", 50_MBps, "Rate at the head", kPaper, kRates};
   Counter seeks_{*this, "seeks", "Accesses that did not carry on from the last"};
   std::optional<std::uint64_t> head_;
 };
 
+const Registration<FixedRateDisk> kFixedRateDisk{"fixed_rate", "One bandwidth, wherever the data lies"};
 const Registration<MechanicalDisk> kMechanicalDisk{"mechanical", "Seek, rotation and a peak bandwidth"};
 
 }  // namespace

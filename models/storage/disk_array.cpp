@@ -63,8 +63,9 @@ Picos DiskArray::write(std::uint64_t position, std::uint64_t bytes, Picos earlie
   for (const std::uint64_t limit = position + bytes; position < limit;) {
     const std::uint64_t count = unit_end(position, limit) - position;
     const std::size_t disk = disk_of(position);
-    done = std::max(done,
-                    disks_[disk]->access(bytes_on_disk_below(disk, position), count, bus_.burst(earliest, count)).end);
+    const Disk::Span span = disks_[disk]->access(bytes_on_disk_below(disk, position), count,
+                                                 bus_.burst(earliest, count), Disk::Direction::write);
+    done = std::max(done, span.end + span.settling);
     position += count;
   }
   return done;
