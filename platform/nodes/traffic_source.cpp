@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <weir/abi/active.h>
+#include <weir/abi/memory_map.h>
+
+#include "base/text.hpp"
+#include "net/outbox.hpp"
+#include "nodes/traffic_content.hpp"
+#include "nodes/traffic_node.hpp"
+
+namespace weir {
+namespace {
+
+// Each message is due when the bytes before it have had their time at `rate`. One that the link cannot take waits
+// here, and that counts towards its latency; nothing is dropped.
+class TrafficSource final : public TrafficNode {
+ public:
+  TrafficSource(const sc_module_name& name, const Config& config) : TrafficNode(name, config) {
+    port_.on_room([this] { guarded([this] { send_due(); }); });
+  }
+
+  void load(Environment& environment) override {
+    TrafficNode::load(environment);
+    content_.open(network_.mtu, *simulation().options().seed, environment.outputs());
+    if (handler_->empty() && content_.stream() != nullptr) handler_.reject("name the handler that reads the 'file'");
+    if (handler_->empty() && !via_->empty()) via_.reject("name the 'handler' to run there");
+    if (handler_->size() >= WEIR_HANDLER_NAME_BYTES) handler_.reject("the name is too long for a handler's");
+    if (to_->empty() && content_.stream() == nullptr) to_.reject("name the node that the messages are for");
+    destination_ = to_->empty() ? network_.self : node_named(to_);
+    if (!via_->empty()) runner_ = node_named(via_);
+    if (via_->empty()) runner_ = environment.next_hop(network_.self, network_.self == 0 ? 1 : 0).value_or(0);
+    boot_.at(Picos{0});
+  }
+
+  void describe_waits(std::vector<Finding>& findings) const override {
+    TrafficNode::describe_waits(findings);
+    outbox_.describe_waits(*this, findings);
+    if (looking_up_) {
+      findings.push_back({this, fmt::format("waits for {} to look up '{}'", network_.name_of(runner_), *handler_)});
+    } else if (sent_messages_.value() < content_.count()) {
+      findings.push_back({this, fmt::format("has sent {} of {} messages", sent_messages_.value(), content_.count())});
+    }
+  }
+
+ private:
+  class FileTransfer final : public Transfer {
+   public:
+    FileTransfer(TrafficSource& source, const Header& header)
+        : Transfer(header, source.content_.stream()->size()), source_(source) {}
+
+   private:
+    std::uint64_t available() const override { return std::min(source_.offered_, length()); }
+
+    Picos fetch(std::uint64_t offset, std::span<std::uint8_t> bytes) override {
+      source_.content_.stream()->read(offset, bytes);
+      source_.sent_bytes_ += bytes.size();
+      return now();
+    }
+
+    TrafficSource& source_;
+  };
+
+  NodeId node_named(const Param<std::string>& name) const {
+    const std::optional<NodeId> node = environment_->find_node(*name);
+    if (!node) name.reject(fmt::format("there is no node '{}'{}", *name, suggest(*name, *network_.names)));
+    return *node;
+  }
+
+  Header header_for(NodeId node, std::uint8_t kind) const {
+    Header header{};
+    header.destination = node;
+    header.source = network_.self;
+    header.kind = kind;
+    header.tag = static_cast<std::uint16_t>(*queue_);
+    header.handler = handler_id_;
+    header.cpu = WEIR_ANY_CPU;
+    return header;
+  }
+
+  void boot() {
+    marks_region_ = !environment_->programs_running();
+    if (handler_->empty()) return start();
+    looking_up_ = true;
+    port_.send({header_for(runner_, WEIR_KIND_INVOKE), {handler_->begin(), handler_->end()}});
+  }
+
+  void receive(const Packet& packet) override {
+    if (packet.header.kind == WEIR_KIND_STREAM_CREDIT) return outbox_.take_credit(packet);
+    const auto reply = packet.payload_as<weir_lookup_reply>();
+    if (!looking_up_ || packet.header.source != runner_ || packet.header.tag != *queue_ || !reply)
+      return TrafficNode::receive(packet);
+    if (reply->handler < 0)
+      handler_.reject(fmt::format("{} has no handler '{}'", network_.name_of(runner_), *handler_));
+    looking_up_ = false;
+    handler_id_ = static_cast<std::uint8_t>(reply->handler);
+    found_.at(packet.tail);
+  }
+
+  void start() {
+    start_ = now();
+    if (marks_region_) environment_->measurement().begin(start_);
+    if (content_.stream() != nullptr) open_stream();
+    send_due();
+  }
+
+  void open_stream() {
+    const auto length = static_cast<std::uint32_t>(content_.stream()->size());
+    Packet invocation{header_for(runner_, WEIR_KIND_INVOKE), content_.stream_args()};
+    invocation.header.address = length == 0 ? 0 : WEIR_STREAM_BASE + length;
+    invocation.lineage.born = now();
+    port_.send(std::move(invocation));
+    Header data = header_for(runner_, WEIR_KIND_STREAM);
+    data.tag = network_.self;
+    data.address = WEIR_STREAM_BASE;
+    outbox_.add(std::make_unique<FileTransfer>(*this, data));
+  }
+
+  Picos next_due() const { return start_ == kNever ? kNever : start_ + rate_->time_for(offered_); }
+
+  void send_due() {
+    if (const ByteSource* stream = content_.stream()) {
+      while (offered_ < stream->size() && next_due() <= now()) offered_ += network_.mtu;
+      if (offered_ < stream->size()) pace_.at(next_due());
+      return outbox_.pump();
+    }
+    const std::uint8_t kind = handler_->empty() ? WEIR_KIND_MESSAGE_END : WEIR_KIND_PACKET;
+    while (sent_messages_.value() < content_.count() && port_.queued(lane_of(kind)) == 0) {
+      if (next_due() > now()) return pace_.no_later_than(next_due());
+      Packet packet{header_for(handler_->empty() ? destination_ : runner_, kind),
+                    content_.message(sent_messages_.value())};
+      if (kind == WEIR_KIND_PACKET) packet.header.address = destination_;
+      packet.lineage.born = next_due();
+      offered_ += packet.payload.size();
+      sent_bytes_ += packet.payload.size();
+      ++sent_messages_;
+      port_.send(std::move(packet));
+    }
+  }
+
+  Param<std::string> to_{*this, "to", "", "The node that the messages are for"};
+  Param<std::uint32_t> queue_{*this, "queue", 0, "The queue there, and the one for replies", {}, {{0, UINT16_MAX}}};
+  Param<std::string> handler_{*this, "handler", "", "The handler that they pass through; none if empty"};
+  Param<std::string> via_{*this, "via", "", "The node that runs it; if empty, the one at the end of this node's link"};
+  Param<Bandwidth> rate_{*this, "rate", {1'000'000'000}, "Payload offered", {}, {{{8'000}, 100'000_GBps}}};
+  TrafficContent content_{*this};
+
+  NodeId destination_ = 0;
+  NodeId runner_ = 0;
+  std::uint8_t handler_id_ = WEIR_LOOKUP_HANDLER;
+  bool looking_up_ = false;
+  bool marks_region_ = false;  // where there are programs, the measured region is theirs
+  Picos start_ = kNever;
+  std::uint64_t offered_ = 0;
+  Outbox outbox_{port_, network_};
+  Timer boot_{*this, [this] { guarded([this] { boot(); }); }};
+  Timer found_{*this, [this] { guarded([this] { start(); }); }};
+  Timer pace_{*this, [this] { guarded([this] { send_due(); }); }};
+
+  Counter sent_messages_{*this, "sent_messages", "Messages handed to the link"};
+  Counter sent_bytes_{*this, "sent_bytes", "Their payload, or that of the stream"};
+};
+
+const Registration<TrafficSource> kTrafficSource{"traffic_source",
+                                                 "Sends frames, messages, a pcap or a file at a given rate"};
+
+}  // namespace
+}  // namespace weir
