@@ -39,3 +39,5 @@ foreach(folder IN LISTS folders)
   weir_link(test_${folder} ${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES TIMEOUT 120)
 endforeach()
+
+add_subdirectory(rtl)

@@ -35,7 +35,6 @@ class LowestFree final : public BufferAdministrator {
  private:
   std::vector<std::uint16_t> references_;
   std::uint32_t unreserved_ = 0;
-  Counter allocations_{*this, "allocations", "Buffers handed out"};
 };
 
 const Registration<LowestFree> kLowestFree{"lowest_free", "Hands out the free buffer with the lowest number"};

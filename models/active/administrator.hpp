@@ -26,6 +26,9 @@ class BufferAdministrator : public CommandUnit {
   virtual bool release(std::uint32_t buffer) = 0;
   // 0 for a free buffer.
   virtual std::uint32_t references(std::uint32_t buffer) const = 0;
+
+ protected:
+  Counter allocations_{*this, "allocations", "Buffers handed out"};
 };
 
 }  // namespace weir

@@ -24,7 +24,8 @@ class DirectMappedAtb final : public Atb {
   }
 
   void map(Slots slots, std::uint32_t block, std::uint32_t buffer) override {
-    table_[slot_of(slots, block)] = {.reserved = true, .valid = true, .block = block, .buffer = buffer};
+    Entry& entry = table_[slot_of(slots, block)];
+    entry = {.reserved = entry.reserved, .valid = true, .block = block, .buffer = buffer};
     ++mappings_;
   }
 
@@ -46,7 +47,6 @@ class DirectMappedAtb final : public Atb {
   static std::uint32_t slot_of(Slots slots, std::uint32_t block) { return slots.first + block % slots.count; }
 
   std::vector<Entry> table_{entries()};
-  Counter mappings_{*this, "mappings", "Buffers mapped"};
 };
 
 const Registration<DirectMappedAtb> kDirectMappedAtb{"direct_mapped", "One possible slot for each block of a stream"};

@@ -27,7 +27,11 @@ class Atb : public CommandUnit {
   // The block's slot must be empty.
   virtual void map(Slots slots, std::uint32_t block, std::uint32_t buffer) = 0;
   virtual std::optional<std::uint32_t> translate(Slots slots, std::uint32_t block) const = 0;
+  // The block must be mapped.
   virtual void unmap(Slots slots, std::uint32_t block) = 0;
+
+ protected:
+  Counter mappings_{*this, "mappings", "Buffers mapped"};
 
  private:
   Param<std::uint32_t> entries_{*this, "entries", 16, "Buffers that can be mapped at once", kPaper, {{2, 1024}}};
