@@ -57,6 +57,12 @@ void OutputFolder::append(const std::string& name, std::string_view bytes) {
   }
 }
 
+fs::path OutputFolder::stage(const std::string& name) {
+  append(name, "");
+  close_all();
+  return temporary(name);
+}
+
 std::vector<std::string> OutputFolder::names() const {
   std::vector<std::string> names;
   for (const auto& file : files_) names.push_back(file.first);

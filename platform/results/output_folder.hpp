@@ -38,6 +38,8 @@ class OutputFolder {
   static std::optional<std::string> problem_with(const std::string& name);
 
   void append(const std::string& name, std::string_view bytes);
+  // For a library that writes a file by itself: the path to give it. The file must be complete before commit().
+  std::filesystem::path stage(const std::string& name);
   std::vector<std::string> names() const;
   // Also removes what an earlier run left of a numbered series, such as part-8.dat, that this run has written anew.
   void commit();
