@@ -1,7 +1,9 @@
 weir_library(config USES base LINK yaml-cpp)
+weir_library(plugins USES config LINK PkgConfig::Elf PkgConfig::Nettle ${CMAKE_DL_LIBS})
+target_compile_definitions(weir_plugins PRIVATE WEIR_VERSION="${PROJECT_VERSION}" WEIR_HEADERS_HASH="${WEIR_HEADERS_HASH}")
 weir_library(results USES config tlm LINK nlohmann_json::nlohmann_json)
 weir_library(workloads USES results storage)
-weir_library(system USES workloads cpu LINK PkgConfig::Elf PkgConfig::Nettle)
+weir_library(system USES plugins workloads cpu LINK PkgConfig::Elf PkgConfig::Nettle)
 weir_library(host_io USES system)
 weir_library(nodes USES host_io active nic)
 weir_library(cli USES nodes LINK CLI11::CLI11)
@@ -10,5 +12,6 @@ set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON C
   COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir)
+set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON)  # plugins link against the program
 weir_link(weir cli)
 install(TARGETS weir)

@@ -21,10 +21,8 @@ const std::vector<ModelEntry>& registered_models() { return model_table(); }
 
 void register_model(ModelEntry entry) {
   std::vector<ModelEntry>& table = model_table();
-  const auto place = std::lower_bound(table.begin(), table.end(), entry, comes_before);
-  if (place != table.end() && !comes_before(entry, *place)) {
-    throw InputError("two " + entry.kind + " models are called '" + entry.name + "'");
-  }
+  // This runs in static constructors, which cannot throw, so a name that is taken is refused later.
+  const auto place = std::upper_bound(table.begin(), table.end(), entry, comes_before);
   table.insert(place, std::move(entry));
 }
 
@@ -34,6 +32,9 @@ std::unique_ptr<Component> create_model(const char* kind, const Config& config, 
   const auto first = std::find_if(table.begin(), table.end(), [&](const auto& entry) { return entry.kind == kind; });
   std::vector<std::string> names;
   for (auto entry = first; entry != table.end() && entry->kind == kind; ++entry) names.push_back(entry->name);
+  if (const auto twice = std::adjacent_find(names.begin(), names.end()); twice != names.end()) {
+    throw InputError(std::string("two ") + kind + " models are called '" + *twice + "'");
+  }
   const Choice model(config, "model", default_model, names, "Which model implements this block", origin);
   return first[std::find(names.begin(), names.end(), *model) - names.begin()].create(config);
 }

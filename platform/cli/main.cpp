@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "plugins/plugins.hpp"
 
 namespace weir {
 namespace {
@@ -18,6 +19,15 @@ void add_set(CLI::App& command, std::vector<std::string>& assignments) {
           "--set", [&assignments](const std::string& text) { assignments.push_back(text); },
           "Set a param (mode=active) or a model parameter (switch0.cpu.clock=250MHz)")
       ->type_name("KEY=VALUE")
+      ->trigger_on_parse();
+  command
+      .add_option_function<std::string>(
+          "--plugin",
+          [](const std::string& file) {
+            load_plugin({file, "--plugin"});
+          },
+          "Load a plugin's models")
+      ->type_name("FILE.so")
       ->trigger_on_parse();
 }
 

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/paths.hpp"
+#include "plugins/plugins.hpp"
 #include "system/system.hpp"
 
 namespace weir {
@@ -22,6 +23,7 @@ class ResolvedPrinter {
     const Layout& layout = system_.layout();
     out_ << YAML::BeginMap << YAML::Key << "description" << YAML::Value << spec.description;
 
+    plugins();
     block("sim");
     begin("nodes", YAML::BeginMap);
     for (const std::string& name : layout.names()) block(name);
@@ -47,6 +49,14 @@ class ResolvedPrinter {
 
  private:
   void begin(const std::string& key, YAML::EMITTER_MANIP shape) { out_ << YAML::Key << key << YAML::Value << shape; }
+
+  void plugins() {
+    if (loaded_plugins().empty()) return;
+    begin("plugins", YAML::BeginSeq);
+    for (const Plugin& plugin : loaded_plugins())
+      out_ << literal(plugin.path) << YAML::Comment("sha256 " + plugin.sha256);
+    out_ << YAML::EndSeq;
+  }
 
   void block(const std::string& name) {
     begin(name, YAML::BeginMap);

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string> kSections{"nodes", "links", "unlink", "topology", "workloads", "sim", "set"};
+const std::vector<std::string> kSections{"plugins", "nodes", "links", "unlink", "topology", "workloads", "sim", "set"};
 
 // A file and all that it extends, each once, the most basic first.
 class FileStack {
@@ -89,6 +89,7 @@ class LayerReader {
 
   // In a fixed order, so that `set` overrides the rest wherever it stands.
   void read(const Yaml& body) {
+    if (const Yaml* plugins = body.find("plugins")) read_plugins(*plugins);
     if (const Yaml* nodes = body.find("nodes")) read_blocks(*nodes, "node", spec_.nodes);
     if (const Yaml* unlink = body.find("unlink")) read_links(*unlink, true);
     if (const Yaml* links = body.find("links")) read_links(*links, false);
@@ -101,6 +102,14 @@ class LayerReader {
   }
 
  private:
+  // An empty name, as from a param that is not set, loads nothing.
+  void read_plugins(const Yaml& section) {
+    for (const Yaml& item : section.list("'plugins'")) {
+      const Value path = spec_.params.substitute(item.scalar("a plugin's file"));
+      if (!path.text.empty()) spec_.plugins.push_back(path);
+    }
+  }
+
   void read_blocks(const Yaml& section, const std::string& what, std::vector<NodeSpec>& blocks) {
     std::map<std::string, std::size_t> known;
     for (const NodeSpec& block : blocks) known.emplace(block.name, known.size());

@@ -25,6 +25,7 @@ struct LinkSpec {
 struct SystemSpec {
   std::string description;
   SystemParams params;
+  std::vector<Value> plugins;
   std::vector<NodeSpec> nodes;
   std::vector<LinkSpec> links;
   std::optional<std::string> topology_where;  // if it has one

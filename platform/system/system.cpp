@@ -3,11 +3,20 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "plugins/plugins.hpp"
 
 namespace weir {
+namespace {
+
+SystemSpec with_plugins_loaded(SystemSpec spec) {
+  for (const Value& plugin : spec.plugins) load_plugin(plugin);
+  return spec;
+}
+
+}  // namespace
 
 System::System(SystemSpec spec, const Options& options)
-    : spec_(std::move(spec)),
+    : spec_(with_plugins_loaded(std::move(spec))),
       record_all_(options.record_all),
       environment_(simulation_, options.output_folder),
       topology_(spec_.topology_where ? std::make_optional<Slot<Topology>>(
@@ -23,6 +32,7 @@ System::System(SystemSpec spec, const Options& options)
   }
   check_settings();
   connect();
+  for (const Plugin& plugin : loaded_plugins()) outputs().protect(plugin.path);
 
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
   environment_.next_hop = [this](NodeId from, NodeId to) { return graph_.next_hop(from, to); };

@@ -1,0 +1,24 @@
+# find_package(Weir) gives:
+#
+#   WEIR_PREFIX, Weir::weir     where Weir is, and the program
+#   weir_add_handler, weir_add_host_program, weir_add_test    which need only the cross compiler
+#   weir_add_plugin, weir_add_rtl_model                       which need a C++ compiler and SystemC
+
+if(CMAKE_VERSION VERSION_LESS 3.22)
+  set(Weir_FOUND FALSE)
+  set(Weir_NOT_FOUND_MESSAGE "Weir needs CMake 3.22 or later")
+  return()
+endif()
+cmake_policy(VERSION 3.22)
+
+file(REAL_PATH "${CMAKE_CURRENT_LIST_DIR}" WEIR_PREFIX)
+get_filename_component(WEIR_PREFIX "${WEIR_PREFIX}/../../.." ABSOLUTE)
+
+if(NOT TARGET Weir::weir)
+  add_executable(Weir::weir IMPORTED)
+  set_target_properties(Weir::weir PROPERTIES IMPORTED_LOCATION "${WEIR_PREFIX}/bin/weir")
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/WeirImages.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/WeirPlugins.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/WeirRtl.cmake" OPTIONAL)

@@ -1,0 +1,61 @@
+# Guest images and their tests. `weir cc` does the compiling, so a project needs no language enabled.
+
+function(_weir_add_image name kind)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS;LINK_OPTIONS")
+  set(sources ${arg_UNPARSED_ARGUMENTS} ${arg_SOURCES})
+  list(FILTER sources EXCLUDE REGEX "\\.h$")
+  if(NOT sources)
+    message(FATAL_ERROR "The image '${name}' has no sources")
+  endif()
+
+  list(TRANSFORM arg_DEFINITIONS PREPEND -D OUTPUT_VARIABLE flags)
+  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
+    get_filename_component(folder "${folder}" ABSOLUTE)
+    list(APPEND flags "-I${folder}")
+  endforeach()
+  set(cc Weir::weir cc --target ${kind} ${flags} ${arg_OPTIONS})
+  set(shipped "${WEIR_PREFIX}/share/weir/lib")
+
+  set(objects)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${name}.objects")
+  foreach(source IN LISTS sources)
+    get_filename_component(source "${source}" ABSOLUTE)
+    get_filename_component(file "${source}" NAME)
+    list(LENGTH objects index)  # sources in two folders may share a name
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.objects/${index}-${file}.o")
+    add_custom_command(OUTPUT "${object}" COMMAND ${cc} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+      DEPENDS "${source}" "${shipped}/${kind}.compile" DEPFILE "${object}.d"
+      COMMENT "Cross-compiling ${file} for ${name}.elf" VERBATIM)
+    list(APPEND objects "${object}")
+  endforeach()
+
+  set(image "${CMAKE_CURRENT_BINARY_DIR}/${name}.elf")
+  file(GLOB scripts "${shipped}/*.ld")
+  add_custom_command(OUTPUT "${image}" COMMAND ${cc} ${objects} ${arg_LINK_OPTIONS} -o "${image}"
+    DEPENDS ${objects} ${scripts} "${shipped}/${kind}.link" "${shipped}/libweir_${kind}.a"
+    COMMENT "Linking ${name}.elf" VERBATIM)
+  add_custom_target(${name} ALL DEPENDS "${image}")
+endfunction()
+
+# weir_add_handler(<name> <source>... [INCLUDE_DIRECTORIES <folder>...] [DEFINITIONS <name>[=<value>]...]
+#                  [OPTIONS <flag>...] [LINK_OPTIONS <flag>...])
+#
+# Makes <name>.elf in the current build folder.
+function(weir_add_handler name)
+  _weir_add_image(${name} handler ${ARGN})
+endfunction()
+
+# The same, for a host.
+function(weir_add_host_program name)
+  _weir_add_image(${name} host ${ARGN})
+endfunction()
+
+# weir_add_test(<name> <suite> [<argument of weir test>...])
+#
+# Has CTest run the suite, which leaves <name>.junit.xml in the current build folder.
+function(weir_add_test name suite)
+  get_filename_component(suite "${suite}" ABSOLUTE)
+  # Inside a function, enable_testing() would be forgotten.
+  cmake_language(DEFER CALL enable_testing)
+  add_test(NAME ${name} COMMAND Weir::weir test "${suite}" --junit "${CMAKE_CURRENT_BINARY_DIR}/${name}.junit.xml" ${ARGN})
+endfunction()

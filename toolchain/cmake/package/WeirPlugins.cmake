@@ -1,0 +1,34 @@
+# C++ against Weir's headers. SystemC is looked for only by a project that asks for this.
+
+# Defines Weir::headers.
+function(_weir_import_headers)
+  if(TARGET Weir::headers)
+    return()
+  endif()
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "Weir's plugins and models are C++: write project(<name> LANGUAGES CXX)")
+  endif()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(WeirSystemC IMPORTED_TARGET systemc fmt)
+  if(NOT WeirSystemC_FOUND)
+    message(FATAL_ERROR "Weir's plugins and models need SystemC and fmt: install libsystemc-dev and libfmt-dev")
+  endif()
+  add_library(Weir::headers INTERFACE IMPORTED)
+  target_include_directories(Weir::headers INTERFACE "${WEIR_PREFIX}/include")
+  target_compile_features(Weir::headers INTERFACE cxx_std_20)
+  # The packaged SystemC is built as C++17, and refuses to link with anything that admits to being newer.
+  target_compile_definitions(Weir::headers INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
+  target_link_libraries(Weir::headers INTERFACE PkgConfig::WeirSystemC)
+endfunction()
+
+# weir_add_plugin(<name> <source>...)
+#
+# Makes <name>.so in the current build folder. It is an ordinary target, and is optimised unless a build type is set.
+function(weir_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
+  _weir_import_headers()
+  add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS} ${arg_SOURCES})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
+  target_link_libraries(${name} PRIVATE Weir::headers)
+endfunction()

@@ -1,0 +1,5 @@
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" project/*)
+foreach(file IN LISTS files)
+  configure_file("${file}" "${WEIR_SHIPPED}/templates/${file}" COPYONLY)
+endforeach()
+install(DIRECTORY "${WEIR_SHIPPED}/templates" DESTINATION share/weir)
