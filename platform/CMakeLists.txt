@@ -3,7 +3,7 @@ weir_library(plugins USES config LINK PkgConfig::Elf PkgConfig::Nettle ${CMAKE_D
 target_compile_definitions(weir_plugins PRIVATE WEIR_VERSION="${PROJECT_VERSION}" WEIR_HEADERS_HASH="${WEIR_HEADERS_HASH}")
 weir_library(results USES config tlm LINK nlohmann_json::nlohmann_json)
 weir_library(workloads USES results storage)
-weir_library(system USES plugins workloads cpu LINK PkgConfig::Elf PkgConfig::Nettle)
+weir_library(system USES plugins workloads cpu rtl LINK PkgConfig::Elf PkgConfig::Nettle)
 weir_library(host_io USES system)
 weir_library(nodes USES host_io active nic)
 weir_library(cli USES nodes LINK CLI11::CLI11)

@@ -26,6 +26,7 @@ INCLUDE_FOLDERS = [
 INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
 CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"']
+CPP_FLAGS += ["-isystem", "/usr/share/verilator/include"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir-tidy"
 
 

@@ -9,7 +9,6 @@
 class VerilatedContext;
 class VerilatedFstC;
 
-// What the code that weir_add_rtl_model() generates needs. Nothing here is for use by hand.
 namespace weir::rtl {
 
 // A Verilated top module. It is free of SystemC, whose headers Verilator's cannot follow.

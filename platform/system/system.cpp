@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "plugins/plugins.hpp"
+#include "system/waveforms.hpp"
 
 namespace weir {
 namespace {
@@ -144,6 +145,7 @@ bool System::is_stuck(const Finding& finding) const {
 
 RunRecord System::run() {
   outputs().create();
+  record_waveforms(environment_);
   outcome_ = simulation_.run();
   if (outcome_.status != Status::fault && outcome_.status != Status::failed) {
     std::erase_if(outcome_.findings, [this](const Finding& finding) { return !is_stuck(finding); });

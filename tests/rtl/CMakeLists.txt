@@ -51,7 +51,7 @@ foreach(block administrator atb dispatch)
     plant("assign read_pc =" "<piece> BUG(wrong_pc) ? 4 :")
   endif()
   file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/broken_${block}.sv" CONTENT "@text@" @ONLY)
-  _weir_verilate(broken_rtl_designs broken rtl/design.hpp BLOCK ${block} PARAMETERS ${parameters} OPTIONS -Wno-lint
+  _weir_verilate(broken_rtl_designs broken weir/rtl.hpp BLOCK ${block} PARAMETERS ${parameters} OPTIONS -Wno-lint
     SOURCES "${CMAKE_CURRENT_BINARY_DIR}/broken_${block}.sv")
 endforeach()
 

@@ -17,10 +17,14 @@ params:
   rtl:
     default: false
     type: bool
-    choices: [false]
-    description: Use RTL for the active side; none is built in
+    description: Use the Verilog of the dispatch unit, the ATBs and the buffer administrator
 
 when:
+  rtl=true:
+    set:
+      "*.dispatch.model": rtl
+      "*.atb.model": rtl
+      "*.administrator.model": rtl
   mode=normal:
     set:
       switch*.active: false
