@@ -28,6 +28,7 @@ class BankedDram final : public MemoryModel {
       const Picos start = bank.busy.book(when, opening + burst).start;
       const Calendar::Booking data = channel_.book(std::max(channel_free, start + opening), burst);
       channel_free = data.end;
+      busy_ += burst.count();
       if (transfer.accepted == kNever) {
         transfer = {start, data.start + *column_time_, when};
         waited_ += (data.start - opening - when).count();
@@ -68,6 +69,7 @@ class BankedDram final : public MemoryModel {
   Counter row_misses_{*this, "row_misses", "Accesses that had to open their row"};
   Counter read_{*this, "read_bytes", "Data read by caches and devices"};
   Counter written_{*this, "written_bytes", "Data written by caches and devices"};
+  Counter busy_{*this, "busy_ps", "Time that the channel carried data"};
   Counter waited_{*this, "wait_ps", "Time that accesses waited for a bank or the channel"};
 
   std::vector<Bank> banks_ = std::vector<Bank>(*bank_count_);

@@ -39,6 +39,7 @@ class Rdram final : public MemoryModel {
     const Picos duration{static_cast<std::int64_t>((__uint128_t{bytes} * picos_per_mib_ + (1 << 20) - 1) >> 20)};
     const Calendar::Booking booking = channel_.book(when, duration);
     (is_write ? written_ : read_) += bytes;
+    busy_ += duration.count();
     waited_ += (booking.start - when).count();
     return {booking.start, booking.start + latency, booking.end + latency};
   }
@@ -65,6 +66,7 @@ class Rdram final : public MemoryModel {
   Counter page_misses_{*this, "page_misses", "Accesses that had to open their page"};
   Counter read_{*this, "read_bytes", "Data read by caches and devices"};
   Counter written_{*this, "written_bytes", "Data written by caches and devices"};
+  Counter busy_{*this, "busy_ps", "Time that the channel carried data"};
   Counter waited_{*this, "wait_ps", "Time that accesses waited for the channel"};
 
   const unsigned page_shift_ = std::countr_zero(page_->count);

@@ -73,6 +73,8 @@ class PipelinedSram final : public MemoryModel {
   Counter read_{*this, "read_bytes", "Data read by cores and devices"};
   Counter written_{*this, "written_bytes", "Data written by cores and devices"};
   Counter words_{*this, "words", "Words moved, each in one cycle of a bank"};
+  Counter busy_{*this, "busy_ps", "Time that a bank was taken, as a mean over the banks",
+                [this] { return clock_.time_of(words_.value() / banks_.size()).count(); }};
   Counter waited_{*this, "wait_cycles", "The SRAM's cycles that accesses lost to a busy bank"};
 
   const Clock clock_{*frequency_};

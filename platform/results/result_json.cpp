@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "results/run_record.hpp"
+#include "results/topology_json.hpp"
 
 namespace weir {
 namespace {
@@ -76,6 +77,7 @@ void write_result(const RunRecord& run, OutputFolder& folder) {
               {"images", run.images},
               {"outputs", folder.names()}};
   if (run.measurement.marked()) result["region_counters"] = counters_of(run, true);
+  add_topology(run, result);
   if (run.outcome.status != Status::ok) result["report"] = describe_outcome(run);
   write_json(folder, "result.json", result);
 }

@@ -32,6 +32,11 @@ struct ReportLine {
   Backtrace backtrace;
 };
 
+struct Wiring {
+  std::vector<const Component*> nodes;                 // by ID
+  std::vector<std::array<const Component*, 2>> links;  // the ports at their ends
+};
+
 // All that is known of a finished run.
 struct RunRecord {
   const Component& root;
@@ -43,6 +48,7 @@ struct RunRecord {
   std::map<std::string, std::string> images;  // SHA-256 by name
   // Past this many nodes, counters are summed over nodes of one name, as in host*.cpu0.instructions.
   bool is_large;
+  const Wiring& wiring;
 };
 
 // Retired by all the cores inside `root`.

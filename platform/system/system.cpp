@@ -85,7 +85,10 @@ void System::check_settings() const {
 
 void System::connect() {
   const std::vector<std::string>& names = layout_.names();
-  for (const Slot<Node>& node : nodes_) graph_.add_node(node->forwards());
+  for (const Slot<Node>& node : nodes_) {
+    graph_.add_node(node->forwards());
+    wiring_.nodes.push_back(&*node);
+  }
   for (std::size_t i = 0; i < links_.size(); ++i) {
     const Layout::Edge& edge = layout_.edges()[i];
     graph_.add_link(edge.first, edge.second);
@@ -97,7 +100,9 @@ void System::connect() {
                                    nodes_[end]->forwards() ? fmt::format("; raise {}.ports", names[end]) : ""));
     }
     Port& first = nodes_[edge.first]->add_port();
-    Port::connect(first, nodes_[edge.second]->add_port(), *links_[i]);
+    Port& second = nodes_[edge.second]->add_port();
+    Port::connect(first, second, *links_[i]);
+    wiring_.links.push_back({&first, &second});
   }
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     if (nodes_[node]->port_limit() == 0 || graph_.degree(node) != 0) continue;
@@ -165,7 +170,8 @@ RunRecord System::run() {
           recorder_,
           std::move(report),
           outputs().enabled() ? environment_.image_hashes() : std::map<std::string, std::string>(),
-          is_large()};
+          is_large(),
+          wiring_};
 }
 
 }  // namespace weir

@@ -54,6 +54,7 @@ class System : private Stage {
   Graph graph_;
   std::vector<Slot<Node>> nodes_;
   std::vector<Slot<Link>> links_;
+  Wiring wiring_;
   std::vector<Slot<Workload>> workloads_;
   Outcome outcome_;
 };
