@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "plugins/plugins.hpp"
 
 namespace weir {
@@ -50,7 +51,8 @@ std::vector<std::string> split_off_guest_args(std::vector<std::string>& args) {
 }
 
 int dispatch(std::vector<std::string> args) {
-  if (!args.empty() && args[0] == "reproduce") return python_command(args);
+  if (!args.empty() && (args[0] == "reproduce" || args[0] == "sweep" || args[0] == "report"))
+    return python_command(args);
   if (!args.empty() && args[0] == "cc") return cc_command({args.begin() + 1, args.end()});
   CLI::App app{"Weir simulates computing inside the network.", "weir"};
   app.set_version_flag("--version", "weir " WEIR_VERSION);
@@ -73,12 +75,16 @@ int dispatch(std::vector<std::string> args) {
   CLI::App& validate = *app.add_subcommand("validate", "Check a system and its images, and print it resolved");
   validate.add_option("CONFIG", options.target, kConfig)->required();
   add_set(validate, options.assignments);
+  bool files = false;
+  validate.add_flag("--files", files, "Print instead the files and folders that a run reads");
 
   CLI::App& models = *app.add_subcommand("models", "List the models, or describe one");
   models.add_option("NAME", options.target, "A model, a kind of model or a shipped system");
   add_set(models, options.assignments);
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
+  app.add_subcommand("sweep", "Simulate every combination of some settings, here or on a cluster");
+  app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
   std::vector<std::string> commands;
@@ -94,7 +100,7 @@ int dispatch(std::vector<std::string> args) {
   }
   if (run) return run_command(options);
   if (exec) return exec_command(options);
-  if (validate) return validate_command(options);
+  if (validate) return files ? files_command(options) : validate_command(options);
   if (models) return models_command(options.target, options.assignments);
   std::fputs(app.help().c_str(), stderr);
   return kBadInput;

@@ -2,6 +2,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/paths.hpp"
 #include "plugins/plugins.hpp"
@@ -99,6 +100,23 @@ int validate_command(const RunOptions& options) {
   const auto& system =
       undestroyed<System>(read_system(options.target, options.assignments), System::Options{.record_all = true});
   fmt::print("{}\n", ResolvedPrinter(system).print());
+  return 0;
+}
+
+int files_command(const RunOptions& options) {
+  const auto& system = undestroyed<System>(read_system(options.target, options.assignments), System::Options{});
+  // A model may leave its file unopened until it runs.
+  for (const Declaration& param : system.recorded().params) {
+    if (param.unit != "path" && param.unit != "paths") continue;
+    for (const Value& item : param.items) resolve(item);
+  }
+  for (const std::filesystem::path& path : resolved_paths()) {
+    std::error_code absent;
+    if (!exists(path, absent)) continue;
+    const std::string line = absolute(path);
+    if (line.find('\n') != std::string::npos) throw InputError("cannot list '" + line + "': it has a line break");
+    fmt::print("{}\n", line);
+  }
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "config/paths.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
@@ -12,6 +13,27 @@
 namespace weir {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::vector<fs::path> resolved_in_order;
+
+fs::path note_resolved(const fs::path& path) {
+  static std::set<fs::path> known;
+  if (known.insert(path).second) resolved_in_order.push_back(path);
+  return path;
+}
+
+fs::path locate_typed(const Value& path) {
+  constexpr std::string_view kShipped = "weir:";
+  if (path.text.starts_with(kShipped)) return shipped_folder() / path.text.substr(kShipped.size());
+  // A sweep's worker keeps its copies of the client's files under this folder.
+  static const char* const root = std::getenv("WEIR_ROOT");
+  if (root != nullptr && path.text.starts_with('/')) return root + path.text;
+  return path.base / path.text;
+}
+
+}  // namespace
 
 fs::path shipped_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/weir"; }
 
@@ -31,19 +53,19 @@ std::vector<std::string> shipped_systems() {
 }
 
 fs::path resolve(const Value& path) {
-  constexpr std::string_view kShipped = "weir:";
-  if (path.text.starts_with(kShipped)) return shipped_folder() / path.text.substr(kShipped.size());
-  return path.base / path.text;
+  return path.text.empty() ? locate_typed(path) : note_resolved(locate_typed(path));
 }
+
+const std::vector<fs::path>& resolved_paths() { return resolved_in_order; }
 
 fs::path find_system(const Value& name) {
   if (name.text.empty()) throw InputError(name.where, "the name of a system file is missing");
   std::error_code error;
-  fs::path path = resolve(name);
-  if (fs::exists(path, error) && !fs::is_directory(path, error)) return path;
+  const fs::path path = locate_typed(name);
+  if (fs::exists(path, error) && !fs::is_directory(path, error)) return note_resolved(path);
   for (const char* extension : {".yaml", ""}) {
-    fs::path shipped = shipped_folder() / "systems" / (name.text + extension);
-    if (fs::is_regular_file(shipped, error)) return shipped;
+    const fs::path shipped = shipped_folder() / "systems" / (name.text + extension);
+    if (fs::is_regular_file(shipped, error)) return note_resolved(shipped);
   }
   throw InputError(name.where, fmt::format("'{}' is neither a file nor a shipped system{}", name.text,
                                            suggest(name.text, shipped_systems())));

@@ -17,6 +17,10 @@ std::vector<std::string> shipped_systems();
 // A path as typed. "weir:" stands for the shipped folder.
 std::filesystem::path resolve(const Value& path);
 
+// All that resolve() and find_system() have returned, each once. A sweep takes them for the files that a run reads, so
+// every input must come through one of the two.
+const std::vector<std::filesystem::path>& resolved_paths();
+
 // A system file, given by its path or by the name of a shipped one.
 std::filesystem::path find_system(const Value& name);
 
