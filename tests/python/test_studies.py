@@ -1,13 +1,15 @@
 """From an experiments file to measurements and reports, with made-up results in place of simulations."""
 
 import re
-from html.parser import HTMLParser
 
 import pytest
-from weir import InputError, Result, RunError, report, tables
+from support.pages import Page
+from weir import report, tables
+from weir.errors import InputError, RunError
 from weir.files import write_atomically
 from weir.measure import Study
 from weir.papers import read_paper
+from weir.runs import Result
 from weir.scope import Variant
 from weir.validation import claim_table, with_sections
 
@@ -163,19 +165,6 @@ def test_numbers_are_plain_and_never_rounded_into_their_band(study):
     assert tables.ours(close) == "5.001"
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
-
-
 @pytest.mark.parametrize("old", ["A toy", "Busy cycles", "Scaling", "Eight cores", "Ten cores", "the clock", "toy/job"])
 def test_text_stays_text_in_the_report(study, old):
     markup = 'x"><script>$_$&lt;</script>'
@@ -186,8 +175,7 @@ def test_text_stays_text_in_the_report(study, old):
 
 def test_the_report_refers_to_nothing_outside_itself(study):
     html = report.render([study()], Variant())
-    links = [value for _, attributes in Page(html).tags for key, value in attributes.items() if key in ("src", "href")]
-    assert [link.partition(",")[0] for link in links] == ["data:image/svg+xml;base64"]
+    assert [link.partition(",")[0] for link in Page(html).links()] == ["data:image/svg+xml;base64"]
     assert not re.search(r"url\(|@import", html)
     assert html == report.render([study()], Variant())
 

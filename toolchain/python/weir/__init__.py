@@ -1,6 +1,9 @@
-"""Experiments and reports for the Weir virtual platform."""
+"""Experiments and reports for the Weir virtual platform.
 
-from weir.errors import InputError, RunError, WeirError
-from weir.runs import Result, Run
+The names in `__all__` are the public interface; the modules inside the package are not.
+"""
 
-__all__ = ["InputError", "Result", "Run", "RunError", "WeirError"]
+from weir.errors import InputError, WeirError
+from weir.sweeps import sweep
+
+__all__ = ["InputError", "WeirError", "sweep"]

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+INTERRUPTED = 130
+
 
 class WeirError(Exception):
     exit_code = 1

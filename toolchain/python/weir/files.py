@@ -1,10 +1,21 @@
-"""Writing result files."""
+"""Finding the program, and writing result files."""
 
 import os
+import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from weir.errors import InputError
+
+
+def find_program() -> Path:
+    """The one that WEIR_PROGRAM names, or that this Python environment lies beside, or that is on PATH."""
+    named = os.environ.get("WEIR_PROGRAM")
+    program = shutil.which(named) if named else shutil.which(f"{sys.prefix}/../bin/weir") or shutil.which("weir")
+    if program is None:
+        raise InputError(f"cannot find the program '{named or 'weir'}'; put it on PATH, or set WEIR_PROGRAM")
+    return Path(program).resolve()
 
 
 def prepare_folder(folder: Path) -> None:
@@ -20,7 +31,7 @@ def prepare_folder(folder: Path) -> None:
 def write_atomically(path: Path, text: str) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="")
         partial.replace(path)
     except OSError as error:
         raise InputError(f"cannot write '{path}': {error.strerror}") from None

@@ -1,13 +1,14 @@
 """Turns a paper's claims and figures into numbers, making the runs that they need."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from weir.errors import RunError
-from weir.papers import Claim, Figure, Panel, Paper
+from weir.papers import Claim, Figure, Paper
+from weir.plots import Plot
 from weir.runs import Result, Run
 from weir.scope import Scope, Variant
 
@@ -29,13 +30,6 @@ class Measurement:
     @property
     def holds(self) -> bool:
         return self.claim.low <= self.ours <= self.claim.high
-
-
-@dataclass(frozen=True)
-class Plot:
-    panel: Panel
-    x: list[float | str]
-    series: Mapping[str, list[float]]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from weir.document import Entry, Fields
 from weir.expressions import Formula, Loop, Prose
+from weir.plots import Look
 
 Settings = Mapping[str, str]
 
@@ -48,14 +49,9 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Panel:
-    title: str
-    kind: str
+class Panel(Look):
     loop: Loop
     series: Mapping[str, Formula]
-    format: str
-    x_label: str
-    x_scale: str
 
 
 @dataclass(frozen=True)

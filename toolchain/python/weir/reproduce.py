@@ -29,9 +29,12 @@ def choose(papers: list[Paper], name: str | None, only: Collection[str]) -> list
 
 
 def carry_out(program: Path, studies: list[Study], jobs: int | None = None) -> list[Findings]:
-    from weir.cluster import local_simulator  # slow to import, and bad usage should be told at once
+    # Slow to import, and bad usage should be told at once.
+    from weir.cluster import open_cluster
+    from weir.simulator import Simulator
 
-    with local_simulator(program, jobs) as simulator:
+    with open_cluster(jobs) as cluster:
+        simulator = Simulator(cluster, program)
         return [study.carry_out(simulator) for study in studies]
 
 

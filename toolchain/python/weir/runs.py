@@ -2,10 +2,45 @@
 
 import fnmatch
 import shlex
-from collections.abc import Mapping
+import signal
+import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from weir.errors import RunError, suggest
+
+
+def as_typed(value: object) -> str:
+    """A Python value, as it would be written after `--set`."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def in_settled_order(settings: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The order of model parameters matters, since globs may overlap. That of params does not."""
+    return sorted(settings, key=lambda setting: "~" if "." in setting[0] else setting[0])
+
+
+def how_it_ended(code: int) -> str:
+    return f"exited with {code}" if code >= 0 else f"was ended by a signal ({signal.strsignal(-code)})"
+
+
+def last_messages(stderr: bytes) -> str:
+    lines = stderr.decode(errors="replace").splitlines()
+    return "\n".join([line for line in lines if line and not line.startswith("Wrote ")][-50:])
+
+
+class Progress:
+    """A line on standard error for each run that ends."""
+
+    def __init__(self, total: int, done: int = 0) -> None:
+        self._total = total
+        self._done = done
+
+    def step(self, text: str) -> None:
+        self._done += 1
+        print(f"[{self._done:{len(str(self._total))}}/{self._total}] {text}", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
@@ -14,9 +49,12 @@ class Run:
 
     system: str
     settings: tuple[tuple[str, str], ...] = ()
+    plugins: tuple[str, ...] = ()
 
-    def arguments(self) -> list[str]:
-        return ["run", self.system, *(word for key, value in self.settings for word in ("--set", f"{key}={value}"))]
+    def arguments(self, command: str = "run") -> list[str]:
+        options = [("--plugin", plugin) for plugin in self.plugins]
+        options += [("--set", f"{key}={value}") for key, value in self.settings]
+        return [command, self.system, *(word for option in options for word in option)]
 
     def __str__(self) -> str:
         return shlex.join(["weir", *self.arguments()])

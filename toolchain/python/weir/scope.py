@@ -9,7 +9,7 @@ from typing import Any
 from weir.errors import InputError
 from weir.expressions import FUNCTIONS, Names, Record
 from weir.papers import Definition, Experiment, Paper, Settings
-from weir.runs import Result, Run
+from weir.runs import Result, Run, as_typed, in_settled_order
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Variant:
 
     quick: bool = False
     settings: tuple[tuple[str, str], ...] = ()
+    plugins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,10 @@ class _RunRecord(Record):
         return result.counter(key, whole_run=self.whole_run) if result else math.nan
 
 
-def _as_typed(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
+def _setting(value: object) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("a run's settings cannot depend on another run's results")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return as_typed(value)
 
 
 def _call(definition: Definition, names: Names, *arguments: Any) -> Any:
@@ -84,7 +83,7 @@ class Scope:
             if not isinstance(case, Mapping):
                 raise ValueError("an experiment takes cases, and then params as NAME=VALUE")
             settings |= case
-        settings |= {key: _as_typed(value) for key, value in params.items()}
-        # The order of model parameters matters, since globs may overlap. That of params does not.
-        ordered = sorted(settings.items(), key=lambda setting: "~" if "." in setting[0] else setting[0])
-        return _RunRecord(Run(experiment.system, (*ordered, *self._variant.settings)), self._look_up)
+        settings |= {key: _setting(value) for key, value in params.items()}
+        ordered = in_settled_order(settings.items())
+        run = Run(experiment.system, (*ordered, *self._variant.settings), self._variant.plugins)
+        return _RunRecord(run, self._look_up)

@@ -1,84 +1,172 @@
-"""What a Dask worker does with a run: one `weir run` process in a scratch folder of its own."""
+"""What a Dask worker does: it keeps the files that it is sent, and makes one `weir run` process for each order.
 
+This module travels with the work, so a worker needs Dask and nothing of Weir's. It therefore imports none of the
+package, keeps no state in globals, and takes and returns plain data.
+"""
+
+import contextlib
+import ctypes
 import json
+import os
+import shutil
 import signal
 import subprocess
 import tempfile
-import textwrap
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any, NotRequired, TypedDict
 
-from weir.errors import InputError, RunError
-from weir.runs import Result, Run
+import distributed
+
+_PR_SET_PDEATHSIG = 1
+_POLL_SECONDS = 0.1
 
 
-class _Processes:
-    """The simulations in flight. Dask cannot interrupt a task, so these are what an early end has to stop."""
+class Order(TypedDict):
+    command: list[str]
+    cwd: str
+    # Where the results go, for a worker that shares the client's folders. Otherwise they are sent back.
+    out: NotRequired[str]
+    # For a worker that shares no folder: the digest of a packing list.
+    cargo: NotRequired[str]
+    # The only files worth sending back.
+    wanted: NotRequired[list[str]]
 
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._running: dict[subprocess.Popen[str], str] = {}
-        self._stopped: set[str] = set()
 
-    @contextmanager
-    def start(self, batch: str, command: list[str]) -> Iterator[tuple[subprocess.Popen[str], Path]]:
-        with self._changed:
-            if batch in self._stopped:
-                raise RunError("stopped")
-            scratch = tempfile.TemporaryDirectory(prefix="weir-")
-            process = subprocess.Popen(
-                [*command, "--out", scratch.name],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                text=True,
-                errors="replace",
-            )
-            self._running[process] = batch
+class Reply(TypedDict):
+    code: int  # negative for a signal
+    stdout: bytes
+    stderr: bytes
+    files: dict[str, bytes]
+
+
+class Lack(TypedDict):
+    """The worker cannot start until it is sent these files."""
+
+    worker: str
+    missing: list[str]
+
+
+def _store(worker: Any) -> Path:
+    store = Path(worker.local_directory, "weir")
+    store.mkdir(exist_ok=True)
+    return store
+
+
+def lacks(digests: list[str], dask_worker: Any) -> list[str]:
+    store = _store(dask_worker)
+    return [digest for digest in digests if not (store / digest).exists()]
+
+
+def receive(pieces: list[tuple[str, bytes, bool]], sender: str, dask_worker: Any) -> None:
+    """Each piece is a file's digest, its next bytes, and whether they are its last."""
+    store = _store(dask_worker)
+    for digest, data, is_last in pieces:
+        partial = store / f"{digest}.{sender}"
+        with partial.open("ab") as file:
+            file.write(data)
+        if is_last:
+            partial.chmod(0o555)
+            partial.replace(store / digest)
+
+
+def is_busy(batch: str, dask_worker: Any) -> bool:
+    return any(str(task.key).startswith(batch) for task in dask_worker.state.executing)
+
+
+def _lay_out(store: Path, root: Path, entries: list[dict[str, Any]]) -> None:
+    for entry in entries:
+        path = root / entry["path"].lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if "target" in entry:
+            path.symlink_to(entry["target"])
+        elif "digest" not in entry:
+            path.mkdir(exist_ok=True)
+        elif "status" in entry:
+            shutil.copyfile(store / entry["digest"], path)
+        else:
+            try:
+                path.hardlink_to(store / entry["digest"])
+            except OSError:
+                shutil.copy(store / entry["digest"], path)
+    # Last, since filling a folder changes its time and may need rights that it lacks.
+    for entry in reversed(entries):
+        if "status" in entry:
+            path = root / entry["path"].lstrip("/")
+            mode, modified, owner, group = entry["status"]
+            with contextlib.suppress(OSError):  # only root may give a file away
+                os.chown(path, owner, group, follow_symlinks=False)
+            os.utime(path, (modified, modified), follow_symlinks=False)
+            if "target" not in entry:
+                path.chmod(mode)
+
+
+def _mirror(store: Path, cargo: str, entries: list[dict[str, Any]]) -> Path:
+    """A folder that stands for the client's root. Orders with the same files share it."""
+    root = store / f"root-{cargo}"
+    if root.exists():
+        return root
+    with tempfile.TemporaryDirectory(dir=store) as scratch:
+        _lay_out(store, Path(scratch, "root"), entries)
         try:
-            with scratch, process:
-                yield process, Path(scratch.name)
-        finally:
-            with self._changed:
-                del self._running[process]
-                self._changed.notify_all()
+            Path(scratch, "root").rename(root)
+        except OSError:
+            if not root.exists():  # or else another thread was first
+                raise
+    return root
 
-    def stop(self, batch: str) -> None:
-        with self._changed:
-            self._stopped.add(batch)
-            for process, owner in self._running.items():
-                if owner == batch:
+
+def _is_wanted(worker: Any) -> bool:
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is not None and task.state != "cancelled" and worker.status.name in ("running", "paused")
+
+
+def _execute(command: list[str], cwd: str, environment: dict[str, str], stdout: IO[bytes]) -> tuple[int, bytes]:
+    """Dask cannot interrupt a task, so this one ends its process once nobody waits for it, or the worker dies."""
+    worker = distributed.get_worker()
+    prctl = ctypes.CDLL(None).prctl
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env={**os.environ, **environment},
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL)),
+    ) as process:
+        while True:
+            try:
+                stderr = process.communicate(timeout=_POLL_SECONDS)[1]
+                return process.returncode, stderr
+            except subprocess.TimeoutExpired:
+                if not _is_wanted(worker):
                     process.kill()
-            self._changed.wait_for(lambda: batch not in self._running.values())
 
 
-_processes = _Processes()
+def _run(order: Order, store: Path, root: str, environment: dict[str, str]) -> Reply:
+    with tempfile.TemporaryDirectory(dir=store) as scratch, tempfile.TemporaryFile(dir=store) as stdout:
+        program, *arguments = order["command"]
+        command = [root + program, *arguments, "--out", order.get("out", scratch)]
+        code, stderr = _execute(command, root + order["cwd"], environment, stdout)
+        stdout.seek(0)
+        names = order.get("wanted") or [name for name in os.listdir(scratch) if not name.startswith(".")]
+        files = {name: Path(scratch, name).read_bytes() for name in names if Path(scratch, name).exists()}
+        return Reply(code=code, stdout=stdout.read(), stderr=stderr.replace(os.fsencode(root), b""), files=files)
 
 
-def stop(batch: str) -> None:
-    """Kills this batch's simulations, waits until their files are gone, and refuses any more."""
-    _processes.stop(batch)
-
-
-def simulate(program: Path, run: Run, batch: str) -> Result | InputError | RunError:
-    """A failure is returned and not raised, since Dask would log it with a traceback."""
+def simulate(order: Order) -> Reply | Lack | OSError:
+    """An error is returned and not raised, since Dask would log it with a traceback."""
+    worker = distributed.get_worker()
     try:
-        with _processes.start(batch, [str(program), *run.arguments()]) as (process, folder):
-            messages = process.communicate()[1]
-            if process.returncode != 0:
-                return _failure(run, process.returncode, messages)
-            result = json.loads((folder / "result.json").read_bytes())
-            speed = json.loads((folder / "speed.json").read_bytes())
-    except (OSError, RunError) as error:
-        return RunError(f"`{run}` could not run: {error}")
-    counters = result["counters"]
-    return Result(run, result["metrics"], result.get("region_counters", counters), counters, speed["cpu_seconds"])
-
-
-def _failure(run: Run, code: int, messages: str) -> InputError | RunError:
-    how = f"exited with {code}" if code > 0 else f"was ended by a signal ({signal.strsignal(-code)})"
-    lines = [line for line in messages.splitlines() if line and not line.startswith("Wrote ")]
-    text = "\n".join([f"`{run}` {how}", textwrap.indent("\n".join(lines[-50:]), "  ")]).rstrip()
-    return InputError(text) if code == InputError.exit_code else RunError(text)
+        store = _store(worker)
+        if "cargo" not in order:
+            return _run(order, store, "", {})
+        if missing := lacks([order["cargo"]], worker):
+            return Lack(worker=worker.address, missing=missing)
+        cargo = json.loads((store / order["cargo"]).read_bytes())
+        digests = {entry["digest"] for entry in cargo["entries"] if "digest" in entry}
+        if missing := lacks(sorted(digests), worker):
+            return Lack(worker=worker.address, missing=missing)
+        root = str(_mirror(store, order["cargo"], cargo["entries"]))
+        return _run(order, store, root, {"WEIR_ROOT": root, "LD_LIBRARY_PATH": root + cargo["libraries"]})
+    except OSError as error:
+        return error

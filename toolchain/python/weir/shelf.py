@@ -1,0 +1,75 @@
+"""The run folders of a sweep. One appears whole or not at all, so those that are there need not run again."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weir.errors import InputError
+from weir.files import prepare_folder
+from weir.points import Outcome
+from weir.records import read_record
+
+if TYPE_CHECKING:
+    from weir.worker import Reply
+
+RUNS = "runs"
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.unfinished = folder / ".unfinished"
+
+    def find(self, key: str) -> Outcome | None:
+        return _outcome_in(self._folder / key)
+
+    def put(self, key: str, reply: "Reply") -> Outcome | None:
+        """Keeps a run that came to a result, and says what that is. Its log is kept either way."""
+        folder = self.unfinished / key
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, data in reply["files"].items():
+                (folder / os.path.basename(name)).write_bytes(data)
+            (self._folder / f"{key}.log").write_bytes(reply["stdout"] + reply["stderr"])
+            if (outcome := _outcome_in(folder)) is not None:
+                shutil.rmtree(self._folder / key, ignore_errors=True)
+                folder.rename(self._folder / key)
+        except OSError as error:
+            raise InputError(f"cannot write to '{self._folder}': {error.strerror}") from None
+        return outcome
+
+
+def _outcome_in(folder: Path) -> Outcome | None:
+    try:
+        record = read_record(folder)
+    except InputError:
+        return None
+    if record.status == "interrupted" or not all(os.path.exists(folder / name) for name in record.outputs):
+        return None
+    # The metrics of a run that was cut short would pass for real ones in a table.
+    return Outcome(
+        record.status, record.report, f"{RUNS}/{folder.name}", record.metrics if record.status == "ok" else {}
+    )
+
+
+@contextmanager
+def open_shelf(out: Path) -> Iterator[Shelf]:
+    """For one sweep at a time."""
+    prepare_folder(out)
+    prepare_folder(out / RUNS)
+    shelf = Shelf(out.absolute() / RUNS)
+    with (out / RUNS / ".lock").open("w") as lock:
+        with suppress(OSError):  # some network file systems have no locks
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"another sweep is writing to '{out}'") from None
+        shutil.rmtree(shelf.unfinished, ignore_errors=True)
+        try:
+            yield shelf
+        finally:
+            shutil.rmtree(shelf.unfinished, ignore_errors=True)
