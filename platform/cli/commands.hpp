@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "debug/options.hpp"
+
 namespace weir {
 
 // Each command returns the program's exit code, or throws an InputError.
@@ -12,6 +14,7 @@ struct RunOptions {
   std::string target;  // a system, or for exec an ELF file
   std::vector<std::string> assignments;
   std::optional<std::string> out;
+  DebugOptions debug;
 };
 
 struct ExecOptions : RunOptions {

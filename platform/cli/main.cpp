@@ -35,14 +35,28 @@ void add_set(CLI::App& command, std::vector<std::string>& assignments) {
 void add_run_options(CLI::App& command, RunOptions& options) {
   add_set(command, options.assignments);
   command.add_option("--out", options.out, "Write result.json and the guests' output files here")->type_name("DIR");
+  DebugOptions& debug = options.debug;
+  const auto add_globs = [&](const char* name, std::vector<std::string>& globs, const char* help) {
+    return command.add_option(name, globs, help)->type_name("GLOB")->allow_extra_args(false);
+  };
+  command.add_flag("--trace", debug.trace, "Write trace.json, a timeline for Perfetto");
+  add_globs("--trace-instructions", debug.traced_cores, "List the instructions of these cores");
+  command.add_option("--trace-from", debug.trace_from, "Start both traces at this simulated time")->type_name("TIME");
+  command.add_option("--trace-until", debug.trace_until, "End them at this one")->type_name("TIME");
+  command.add_flag("--pcap", debug.pcap, "Write every packet to packets.pcap");
+  command.add_flag("--profile", debug.profile, "Count cycles by function and line");
+  command.add_flag("--coverage", debug.coverage, "Write coverage.info, for lcov");
+  CLI::Option* gdb = command.add_option("--gdb", debug.gdb_port, "Wait for GDB on this port of loopback; 0 is any");
+  add_globs("--gdb-core", debug.gdb_cores, "The cores that GDB sees")->needs(gdb->type_name("PORT"));
 }
 
 // Whatever follows exec's ELF file is the guest's, even if it looks like one of our options.
-std::vector<std::string> split_off_guest_args(std::vector<std::string>& args) {
+std::vector<std::string> split_off_guest_args(const CLI::App& exec, std::vector<std::string>& args) {
   if (args.empty() || args[0] != "exec") return {};
   std::size_t at = 1;
   for (; at < args.size() && args[at].starts_with('-'); ++at) {
-    if (args[at].starts_with("--") && args[at].size() > 2 && args[at].find('=') == std::string::npos) ++at;
+    const CLI::Option* option = exec.get_option_no_throw(args[at]);
+    if (option != nullptr && option->get_items_expected_max() != 0) ++at;
   }
   const auto first = args.begin() + static_cast<std::ptrdiff_t>(std::min(at + 1, args.size()));
   std::vector<std::string> guest_args(first, args.end());
@@ -58,7 +72,6 @@ int dispatch(std::vector<std::string> args) {
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
   ExecOptions options;
-  options.args = split_off_guest_args(args);
   constexpr const char* kConfig = "A system file, or a shipped system such as active_switch/grep";
 
   CLI::App& run = *app.add_subcommand("run", "Simulate a system");
@@ -71,6 +84,7 @@ int dispatch(std::vector<std::string> args) {
       ->capture_default_str();
   add_run_options(exec, options);
   exec.add_option("ELF", options.target, "The program, followed by its arguments")->required();
+  options.args = split_off_guest_args(exec, args);
 
   CLI::App& validate = *app.add_subcommand("validate", "Check a system and its images, and print it resolved");
   validate.add_option("CONFIG", options.target, kConfig)->required();

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/supervisor.hpp"
 #include "cli/undestroyed.hpp"
-#include "system/system.hpp"
+#include "debug/instrument.hpp"
 
 namespace weir {
 namespace {
@@ -12,6 +12,7 @@ struct Finished {
   System& system;
   RunRecord record;
   std::vector<std::string> files;
+  std::string instruments_summary;
 };
 
 Finished simulate(SystemSpec spec, const RunOptions& options) {
@@ -20,16 +21,24 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
   auto& system = undestroyed<System>(std::move(spec), System::Options{.output_folder = options.out});
   OutputFolder& outputs = system.environment().outputs();
   try {
+    auto& instruments = undestroyed<Instruments>(attach_instruments(system, options.debug));
+    outputs.create();
     RunRecord record = [&] {
       const Supervisor supervisor(system.simulation());
+      for (const auto& instrument : instruments) instrument->start();
       return system.run();
     }();
+    std::string summary;
+    for (const auto& instrument : instruments) {
+      instrument->finish(record);
+      summary += instrument->summary();
+    }
     write_result(record, outputs);
     write_speed(record, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), outputs);
     std::vector<std::string> files = outputs.names();
     outputs.commit();
     std::fflush(stdout);
-    return {system, std::move(record), std::move(files)};
+    return {system, std::move(record), std::move(files), summary};
   } catch (...) {
     outputs.discard();
     throw;
@@ -40,8 +49,10 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
 
 int run_command(const RunOptions& options) {
   constexpr std::size_t kMostNamed = 6;
-  const auto [system, record, files] = simulate(read_system(options.target, options.assignments), options);
+  const auto [system, record, files, instruments_summary] =
+      simulate(read_system(options.target, options.assignments), options);
   fmt::print(stderr, "{}", record.outcome.status == Status::ok ? summarize(record) : describe_outcome(record));
+  fmt::print(stderr, "{}", instruments_summary);
   if (files.size() > kMostNamed) fmt::print(stderr, "\nWrote {} files to {}\n", files.size(), *options.out);
   if (!files.empty() && files.size() <= kMostNamed)
     fmt::print(stderr, "\nWrote {} to {}\n", fmt::join(files, ", "), *options.out);
@@ -65,10 +76,11 @@ int exec_command(const ExecOptions& options) {
   }
   apply_assignments(spec, assignments);
 
-  const auto [system, record, files] = simulate(std::move(spec), options);
+  const auto [system, record, files, instruments_summary] = simulate(std::move(spec), options);
   const Status status = record.outcome.status;
   const bool crashed = !record.report.empty() && record.report.front().backtrace.is_crash;
   if (status != Status::ok && (status != Status::failed || crashed)) fmt::print(stderr, "{}", describe_outcome(record));
+  fmt::print(stderr, "{}", instruments_summary);
   if (status != Status::failed) return exit_code(status);
   // A shell sees only the low byte, which must not turn a failure into success.
   const int code = system.environment().exit_code() & 0xff;
