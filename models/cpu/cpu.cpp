@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/tracer.hpp"
+
 namespace weir {
 namespace {
 
@@ -16,6 +18,15 @@ constexpr Cycles kShortWait = 128;
 Activity activity_while(Stop stop) {
   if (stop == Stop::blocked) return Activity::buffer_stall;
   return stop == Stop::wait_for_interrupt ? Activity::idle : Activity::polling;
+}
+
+// An idle core leaves a gap on the timeline.
+void trace_activity(const Cpu& cpu, Activity activity) {
+  if (Tracer::active == nullptr) return;
+  const char* name = activity == Activity::busy      ? "runs"
+                     : activity == Activity::polling ? "polls"
+                                                     : "waits for a buffer";
+  Tracer::active->state(cpu, activity == Activity::idle ? "" : name, cpu.local_time());
 }
 
 // When some other process of the simulation next runs, or a time far in the future.
@@ -51,6 +62,7 @@ void Cpu::start(std::uint64_t pc) {
 
 void Cpu::run() {
   const std::uint64_t limit = *simulation().options().instruction_limit;
+  trace_activity(*this, Activity::busy);
   while (phase_ != Phase::off && !simulation().ended()) {
     const Stop stop = hart_.run(deadline());
     catch_up();
@@ -106,6 +118,7 @@ void Cpu::spend_until(Picos time, Activity activity) {
 void Cpu::sleep(Stop stop) {
   waiting_for_ = stop;
   phase_ = Phase::asleep;
+  trace_activity(*this, activity_while(stop));
   const Picos timeout = stop == Stop::wait_briefly ? clock_.time_of(hart_.cycles() + kShortWait) : kNever;
   while (!may_resume() && now() < timeout) {
     // A write that is under way already ends the wait when it is complete.
@@ -115,6 +128,7 @@ void Cpu::sleep(Stop stop) {
   if (phase_ == Phase::off) return;
   spend_until(now(), activity_while(stop));
   phase_ = Phase::running;
+  trace_activity(*this, Activity::busy);
 }
 
 bool Cpu::may_resume() const {
@@ -148,6 +162,7 @@ void Cpu::reservation_lost(Picos when) {
 void Cpu::halt() {
   if (phase_ == Phase::asleep) spend_until(now(), activity_while(waiting_for_));
   phase_ = Phase::off;
+  trace_activity(*this, Activity::idle);
   hart_.halt();
 }
 

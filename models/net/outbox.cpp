@@ -115,6 +115,7 @@ bool Outbox::send_packet(Transfer& transfer) {
   Packet packet{header, std::vector<std::uint8_t>(end - transfer.sent_)};
   const Picos fetched = transfer.fetch(transfer.sent_, packet.payload);
   packet.head = packet.tail = fetched;
+  packet.lineage.last_seen = transfer.fetched_at();
   port_.send(std::move(packet));
   transfer.sent_ = end;
   if (end == transfer.length_) transfer.finished(fetched);

@@ -24,6 +24,9 @@ class Transfer {
   // Fills `bytes` from `offset`, in order, and returns when they are at the port.
   virtual Picos fetch(std::uint64_t offset, std::span<std::uint8_t> bytes) = 0;
 
+  // Where that fetch is on the timeline.
+  virtual TraceMark fetched_at() const { return {}; }
+
   // The last bytes were fetched by `time`.
   virtual void finished(Picos /*time*/) {}
 

@@ -1,6 +1,15 @@
 #include "net/packet.hpp"
 
+#include <array>
+
 namespace weir {
+
+const char* kind_name(std::uint8_t kind) {
+  static constexpr std::array kNames{"unknown", "message", "message end", "disk request",  "disk write",
+                                     "invoke",  "stream",  "stream ask",  "stream credit", "packet"};
+  static_assert(kNames.size() == WEIR_KIND_PACKET + 1);
+  return kNames[kind < kNames.size() ? kind : 0];
+}
 
 const char* describe_kind(std::uint8_t kind) {
   switch (kind) {

@@ -7,7 +7,7 @@
 
 #include <weir/abi/packet.h>
 
-#include "base/time.hpp"
+#include "base/tracer.hpp"
 
 namespace weir {
 
@@ -43,10 +43,13 @@ constexpr std::uint64_t stream_name(const Header& header) {
 
 // Such as "an invocation".
 const char* describe_kind(std::uint8_t kind);
+// Such as "invoke".
+const char* kind_name(std::uint8_t kind);
 
 // What travels with a packet for the sake of measurement, and is not on the wire. What a handler sends inherits it.
 struct Lineage {
   Picos born = kNever;  // when the message entered the network; the first port sets it, unless the sender has
+  TraceMark last_seen = {};
 };
 
 // A packet moves as a whole, ahead of its bytes: they pass at an even pace between `head` and `tail`.
@@ -56,6 +59,7 @@ struct Packet {
   Picos head{0};
   Picos tail{0};
   Lineage lineage = {};
+  bool has_travelled = false;
 
   Lane lane() const { return lane_of(header.kind); }
   std::size_t size() const { return sizeof(Header) + payload.size(); }

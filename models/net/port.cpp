@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
+
 namespace weir {
 namespace {
 
@@ -41,6 +43,8 @@ Port::Port(const sc_module_name& name, const Config& config, Receiver receiver)
 void Port::connect(Port& a, Port& b, const Link& link) {
   a.out_.bind(b.in_);
   b.out_.bind(a.in_);
+  a.peer_ = &b;
+  b.peer_ = &a;
   for (Port* port : {&a, &b}) {
     port->link_ = &link;
     for (LaneState& lane : port->lanes_) lane.credits.assign(link.credits(), Picos{0});
@@ -89,6 +93,8 @@ void Port::transmit(LaneState& lane, Picos earliest) {
   ++packets_;
   bytes_ += packet.size();
   busy_ += passage.busy.count();
+  if (on_departure && !packet.has_travelled) on_departure(packet, passage.head);
+  if (Tracer::active != nullptr) trace(packet, passage);
 
   std::array<std::uint8_t, sizeof(Header) + WEIR_MAX_MTU> wire;
   std::memcpy(wire.data(), &packet.header, sizeof(Header));
@@ -97,6 +103,13 @@ void Port::transmit(LaneState& lane, Picos earliest) {
   transaction_.get_extension<PacketPace>()->duration = passage.tail - passage.head;
   transaction_.get_extension<PacketPace>()->lineage = packet.lineage;
   out_.transport_early(transaction_, passage.head + link_->latency() - now());
+}
+
+void Port::trace(Packet& packet, const Link::Passage& passage) {
+  const std::string what = fmt::format("{}, {} B", kind_name(packet.header.kind), packet.payload.size());
+  if (track_name_.empty()) track_name_ = link_->config().name() + " to " + split(peer_->path(), '.').front();
+  packet.lineage.last_seen =
+      Tracer::active->span({*this, track_name_}, what, passage.head, passage.tail, packet.lineage.last_seen);
 }
 
 void Port::transport(Transaction& transaction, sc_core::sc_time& delay) {
@@ -109,7 +122,8 @@ void Port::transport(Transaction& transaction, sc_core::sc_time& delay) {
     send_timer_.no_later_than(earliest_start(lane));
     return;
   }
-  Packet packet{.payload = {data.begin() + sizeof(Header), data.end()}, .head = arrival, .tail = arrival};
+  Packet packet{
+      .payload = {data.begin() + sizeof(Header), data.end()}, .head = arrival, .tail = arrival, .has_travelled = true};
   std::memcpy(&packet.header, data.data(), sizeof(Header));
   packet.lineage.born = arrival;
   if (const auto* pace = transaction.get_extension<PacketPace>()) {

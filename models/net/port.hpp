@@ -19,6 +19,9 @@ class Port final : public Device {
   // A port may be added to a device after that is built, so it takes its SystemC name from its path.
   Port(const Config& config, Receiver receiver);
 
+  // For --pcap: sees each packet once, with the time at which it leaves the port of the device that made it.
+  static inline std::function<void(const Packet&, Picos)> on_departure;
+
   static void connect(Port& a, Port& b, const Link& link);
 
   // Queues a packet, which may start at its `head`. The owner bounds the queue.
@@ -47,6 +50,7 @@ class Port final : public Device {
   Picos earliest_start(const LaneState& lane) const;
   bool transmit_next();
   void transmit(LaneState& lane, Picos earliest);
+  void trace(Packet& packet, const Link::Passage& passage);
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   void deliver();
   void deliver(Lane lane);
@@ -56,6 +60,8 @@ class Port final : public Device {
   Receiver receiver_;
   std::function<void()> room_;
   const Link* link_ = nullptr;
+  const Port* peer_ = nullptr;
+  std::string track_name_;
   std::array<LaneState, kLanes> lanes_;
   std::size_t last_lane_ = 0;
   Picos busy_until_{0};

@@ -15,6 +15,8 @@ class HostAdapter::MemoryTransfer final : public Transfer {
     return adapter_.dma.read(buffer_ + offset, bytes.data(), bytes.size(), now());
   }
 
+  TraceMark fetched_at() const override { return adapter_.dma.mark(); }
+
   void finished(Picos time) override {
     adapter_.complete(descriptor_, {static_cast<std::uint32_t>(length()), adapter_.network().self, 0, WEIR_WORK_DONE},
                       time);
@@ -28,7 +30,7 @@ class HostAdapter::MemoryTransfer final : public Transfer {
 HostAdapter::HostAdapter(const sc_module_name& name, const Config& config, std::uint64_t memory_base,
                          std::uint64_t memory_size)
     : Endpoint(name, config),
-      dma("dma", memory_base, memory_size),
+      dma(*this, "dma", memory_base, memory_size),
       inbox_(dma, backlog_->count, [this](auto... completion) { complete(completion...); }) {}
 
 TargetSocket& HostAdapter::add_register_port() {

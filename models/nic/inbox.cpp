@@ -56,8 +56,8 @@ bool Inbox::drain(Queue& queue, Message& message) {
     const Packet& packet = message.waiting.front();
     const std::size_t count =
         std::min<std::size_t>(packet.payload.size() - message.consumed, receive.work.length - receive.filled);
-    const Picos written =
-        dma_.write(receive.work.buffer + receive.filled, packet.payload.data() + message.consumed, count, packet.tail);
+    const Picos written = dma_.write(receive.work.buffer + receive.filled, packet.payload.data() + message.consumed,
+                                     count, packet.tail, packet.lineage.last_seen);
     receive.written = std::max(receive.written, written);
     receive.filled += count;
     message.consumed += count;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/param.hpp"
+#include "base/tracer.hpp"
 
 namespace weir {
 
@@ -25,6 +26,10 @@ class Disk : public Component {
     busy_until_ = span.end;
     bytes_ += bytes;
     busy_ += (span.end - start).count();
+    if (Tracer* tracer = Tracer::active) {
+      if (span.begin > start) tracer->span(*this, "find", start, span.begin);
+      tracer->span(*this, direction == Direction::read ? "read" : "write", span.begin, span.end);
+    }
     return span;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/param.hpp"
+#include "base/tracer.hpp"
 
 namespace weir {
 
@@ -10,15 +11,17 @@ class ScsiBus : public Component {
   using Component::Component;
 
   // Each returns when the bus is done with it.
-  Picos command(Picos earliest) { return occupy(earliest, *arbitration_ + *selection_); }
+  Picos command(Picos earliest) { return occupy("command", earliest, *arbitration_ + *selection_); }
   Picos burst(Picos earliest, std::uint64_t bytes) {
-    return occupy(earliest, *reselection_ + bandwidth_->time_for(bytes));
+    return occupy("burst", earliest, *reselection_ + bandwidth_->time_for(bytes));
   }
 
  private:
-  Picos occupy(Picos earliest, Picos duration) {
+  Picos occupy(const char* what, Picos earliest, Picos duration) {
     busy_ += duration.count();
-    return busy_until_ = std::max(earliest, busy_until_) + duration;
+    const Picos start = std::max(earliest, busy_until_);
+    if (Tracer* tracer = Tracer::active) tracer->span(*this, what, start, start + duration);
+    return busy_until_ = start + duration;
   }
 
   static constexpr Origin kScsi = assumed("about the delays of parallel SCSI");

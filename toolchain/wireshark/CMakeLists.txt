@@ -1,0 +1,2 @@
+configure_file(weir.lua "${WEIR_SHIPPED}/wireshark/weir.lua" COPYONLY)
+install(FILES weir.lua DESTINATION share/weir/wireshark)

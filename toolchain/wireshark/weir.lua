@@ -1,0 +1,44 @@
+-- A Wireshark dissector for Weir's packets: tshark -X lua_script:packets.lua -r packets.pcap
+-- The layout is that of struct weir_header, in <weir/abi/packet.h>.
+
+local names = NODE_NAMES or {}
+local kinds = {
+  "MESSAGE", "MESSAGE_END", "DISK_REQUEST", "DISK_WRITE", "INVOKE", "STREAM", "STREAM_ASK", "STREAM_CREDIT", "PACKET",
+}
+local header_bytes = 16
+
+local weir = Proto("weir", "Weir packet")
+local header = {
+  { 0, 2, ProtoField.uint16("weir.destination", "Destination", base.DEC, NODE_NAMES) },
+  { 2, 2, ProtoField.uint16("weir.source", "Source", base.DEC, NODE_NAMES) },
+  { 4, 2, ProtoField.uint16("weir.length", "Length") },
+  { 6, 1, ProtoField.uint8("weir.kind", "Kind", base.DEC, kinds) },
+  { 7, 1, ProtoField.uint8("weir.serial", "Serial") },
+  { 8, 4, ProtoField.uint32("weir.address", "Address", base.HEX) },
+  { 12, 2, ProtoField.uint16("weir.tag", "Tag") },
+  { 14, 1, ProtoField.uint8("weir.handler", "Handler") },
+  { 15, 1, ProtoField.uint8("weir.cpu", "CPU") },
+}
+local payload = ProtoField.bytes("weir.payload", "Payload")
+
+local fields = { payload }
+for _, field in ipairs(header) do table.insert(fields, field[3]) end
+weir.fields = fields
+
+function weir.dissector(bytes, info, tree)
+  local subtree = tree:add(weir, bytes())
+  for _, field in ipairs(header) do subtree:add_le(field[3], bytes(field[1], field[2])) end
+  if bytes:len() > header_bytes then subtree:add(payload, bytes(header_bytes)) end
+
+  local function node_at(offset)
+    local id = bytes(offset, 2):le_uint()
+    return names[id] or tostring(id)
+  end
+  info.cols.protocol = "Weir"
+  info.cols.src = node_at(2)
+  info.cols.dst = node_at(0)
+  info.cols.info = string.format("%s, %d bytes, address 0x%x, tag %d", kinds[bytes(6, 1):uint()] or "?",
+    bytes(4, 2):le_uint(), bytes(8, 4):le_uint(), bytes(12, 2):le_uint())
+end
+
+DissectorTable.get("ethertype"):add(0x88b5, weir)
