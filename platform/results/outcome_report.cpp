@@ -20,7 +20,7 @@ const Backtrace::Row* leading_row(const Backtrace& trace) {
 
 // The last cell of a row, and any very long one, may overflow its column instead of widening it.
 std::string in_columns(const std::vector<std::vector<std::string>>& rows) {
-  constexpr std::size_t kWidestColumn = 72;
+  constexpr std::size_t kWidestColumn = 88;
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));

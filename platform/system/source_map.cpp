@@ -25,7 +25,8 @@ void paint_range(std::map<std::uint64_t, T>& steps, std::uint64_t first, std::ui
 // The run-time is built with paths relative to Weir's tree, and the toolchain's libraries in folders named after it.
 bool is_library_source(const std::filesystem::path& folder, const std::string& path) {
   for (const char* own : {"firmware/runtime/", "firmware/host/", "firmware/kernel/"}) {
-    if (path.starts_with(own)) return true;
+    // The assembler keeps whole paths.
+    if (path.starts_with(own) || (path.ends_with(".S") && path.find(own) != std::string::npos)) return true;
   }
   return path.find("include/weir/") != std::string::npos ||
          (folder / path).string().find("/riscv64-unknown-elf") != std::string::npos;
