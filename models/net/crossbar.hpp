@@ -14,6 +14,7 @@ class Crossbar : public Device {
   // Ports are numbered in the order in which they are added.
   Port& add_port(const Config& config);
   std::size_t port_count() const { return ports_.size(); }
+  Port& port(std::size_t number) const { return *ports_[number]; }
 
   void attach(const Attachment& network, RoutingTable routes);
 
@@ -21,21 +22,22 @@ class Crossbar : public Device {
   void set_local_port(std::uint16_t port) { local_port_ = port; }
 
  protected:
-  // As Port::Receiver.
-  virtual bool forward(Packet& packet, Port& from, Port& to) = 0;
+  // Offers a packet whose header has come in at port `from`, and whose route leads out of port `to`. Either take it,
+  // to send() it there sooner or later, and return true; or return false, which holds that lane of the input until
+  // its offer_again(). Packets of one lane between two ports must stay in order, and no lane may wait for another.
+  virtual bool forward(Packet& packet, std::size_t from, std::size_t to) = 0;
 
   // A packet has left the queue of some port.
   virtual void room_made() = 0;
 
-  const std::vector<std::unique_ptr<Port>>& ports() const { return ports_; }
-
  private:
-  bool route(Packet& packet, Port& from);
+  bool route(Packet& packet, std::size_t from);
 
   std::vector<std::unique_ptr<Port>> ports_;
   Attachment network_;
   RoutingTable routes_;
   std::uint16_t local_port_ = RoutingTable::kNoPort;
+  Counter forwarded_{*this, "packets", "Packets forwarded"};
 };
 
 }  // namespace weir
