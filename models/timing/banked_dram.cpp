@@ -1,12 +1,31 @@
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "base/registry.hpp"
-#include "timing/calendar.hpp"
 #include "timing/memory_model.hpp"
 
 namespace weir {
 namespace {
+
+// When a bank or the channel is busy, exactly: their times are far shorter than a Calendar's windows. Cores are not in
+// step, so a request may come after a later one and use an earlier gap.
+class BusyTimes {
+ public:
+  // Takes the first gap that is long enough, and returns its start.
+  Picos book(Picos earliest, Picos duration) {
+    auto next = starts_by_end_.upper_bound(earliest);
+    for (; next != starts_by_end_.end() && next->second < earliest + duration; ++next) earliest = next->first;
+    Picos& start = starts_by_end_.emplace_hint(next, earliest + duration, earliest)->second;
+    if (const auto joined = starts_by_end_.extract(earliest)) start = joined.mapped();
+    return earliest;
+  }
+
+  void forget_before(Picos time) { starts_by_end_.erase(starts_by_end_.begin(), starts_by_end_.lower_bound(time)); }
+
+ private:
+  std::map<Picos, Picos> starts_by_end_;
+};
 
 // Consecutive rows lie in consecutive banks, and each bank keeps its last row open. A bank does one thing at a time:
 // it closes a row, opens another and reads it out. Banks work side by side, and share one channel. Requests are not
@@ -19,19 +38,21 @@ class BankedDram final : public MemoryModel {
     (is_write ? written_ : read_) += bytes;
     Transfer transfer{kNever, kNever, when};
     Picos channel_free = when;
+    channel_.forget_before(when - kRemembered);
     for (const std::uint64_t limit = offset + bytes; offset < limit;) {
       const std::uint64_t row = offset / row_->count;
       const std::uint64_t end = std::min(limit, (row + 1) * row_->count);
       Bank& bank = banks_[row % banks_.size()];
+      bank.busy.forget_before(when - kRemembered);
       const Picos opening = open(bank, row);
       const Picos burst = bandwidth_->time_for(end - offset);
-      const Picos start = bank.busy.book(when, opening + burst).start;
-      const Calendar::Booking data = channel_.book(std::max(channel_free, start + opening), burst);
-      channel_free = data.end;
+      const Picos start = bank.busy.book(when, opening + burst);
+      const Picos data = channel_.book(std::max(channel_free, start + opening), burst);
+      channel_free = data + burst;
       busy_ += burst.count();
       if (transfer.accepted == kNever) {
-        transfer = {start, data.start + *column_time_, when};
-        waited_ += (data.start - opening - when).count();
+        transfer = {start, data + *column_time_, when};
+        waited_ += (data - opening - when).count();
       }
       offset = end;
     }
@@ -42,7 +63,7 @@ class BankedDram final : public MemoryModel {
  private:
   struct Bank {
     std::optional<std::uint64_t> open_row;
-    Calendar busy;
+    BusyTimes busy;
   };
 
   // Returns how long that takes.
@@ -53,6 +74,7 @@ class BankedDram final : public MemoryModel {
     return before ? *precharge_time_ + *activate_time_ : *activate_time_;
   }
 
+  static constexpr Picos kRemembered = 32us;
   static constexpr Origin kDdr4 = assumed("one channel of DDR4-3200, rounded");
   static constexpr Range<Picos> kTimes{0ns, 1ms};
 
@@ -73,7 +95,7 @@ class BankedDram final : public MemoryModel {
   Counter waited_{*this, "wait_ps", "Time that accesses waited for a bank or the channel"};
 
   std::vector<Bank> banks_ = std::vector<Bank>(*bank_count_);
-  Calendar channel_;
+  BusyTimes channel_;
 };
 
 const Registration<BankedDram> kBankedDram{"dram",

@@ -7,6 +7,7 @@
 
 #include "base/registry.hpp"
 #include "iss/fast_tables.hpp"
+#include "timing/replacement.hpp"
 
 namespace weir {
 namespace {
@@ -28,8 +29,8 @@ class IdealCache final : public Cache {
   iss::SkipRule skip_rule() const override { return {.sets = iss::LineTable::kSlots, .is_free = true}; }
 };
 
-// Write-back and write-allocate, replacing the least recently used line. A miss gets the word that it needs first,
-// and the rest of the line is assumed to be there by the time it is wanted. A write-back delays nobody directly.
+// Write-back and write-allocate. A miss gets the word that it needs first, and the rest of the line is assumed to be
+// there by the time it is wanted. A write-back delays nobody directly.
 class SetAssociative final : public Cache {
  public:
   explicit SetAssociative(const Config& config) : Cache(config) {
@@ -40,6 +41,7 @@ class SetAssociative final : public Cache {
       ways_.is_set() ? ways_.reject(cause) : size_.reject(cause);
     }
     lines_.resize(sets_ * *ways_);
+    replacement_->prepare(sets_, *ways_);
   }
 
   Reply access(Request request, Cycles now) override {
@@ -48,17 +50,20 @@ class SetAssociative final : public Cache {
     now += *hit_cycles_;
     const std::uint64_t number = request.address >> line_shift_;
     Line* const set = set_of(number);
-    // Brings the line to the front, or else the least recently used one.
-    for (unsigned way = 1; way < *ways_ && set->number != number; ++way) std::swap(set[0], set[way]);
-    if (set->number != number) return replace(*set, number, request.kind, now);
-    if (request.kind == Kind::write) set->state |= kDirty;
-    return {now, std::max(now, set->state & ~kDirty)};
+    unsigned way = 0;
+    while (way < *ways_ && set[way].number != number) ++way;
+    if (way == *ways_) return replace(number, request.kind, now);
+    Line& line = use(number, way, false);
+    if (request.kind == Kind::write) line.state |= kDirty;
+    return {now, std::max(now, line.state & ~kDirty)};
   }
+
+  void seed(std::uint64_t seed) override { replacement_->seed(seed); }
 
   iss::SkipRule skip_rule() const override {
     return {.line_shift = line_shift_,
-            .sets = *hit_cycles_ == 0 ? static_cast<unsigned>(sets_) : 0,
-            .keeps_second = *ways_ > 1};
+            .sets = *hit_cycles_ == 0 && replacement_->ignores_repeats() ? static_cast<unsigned>(sets_) : 0,
+            .keeps_second = is_sorted_ && *ways_ > 1};
   }
   void touch(iss::Address line) override {
     Line* const set = set_of(line >> line_shift_);
@@ -72,7 +77,9 @@ class SetAssociative final : public Cache {
     for (std::uint64_t i = 0; i <= more_sets; ++i) {
       Line* const set = set_of(numbers.first + i);
       Line* const end = set + *ways_;
-      std::fill(std::remove_if(set, end, [&](const Line& line) { return numbers.contains(line.number); }), end, Line{});
+      const auto is_written = [&](const Line& line) { return numbers.contains(line.number); };
+      is_sorted_ ? std::fill(std::remove_if(set, end, is_written), end, Line{})
+                 : std::replace_if(set, end, is_written, Line{});
     }
   }
 
@@ -84,8 +91,28 @@ class SetAssociative final : public Cache {
     std::uint64_t state = 0;  // The cycle in which its data arrives, and kDirty.
   };
 
-  // Most recently used first.
-  Line* set_of(std::uint64_t number) { return &lines_[(number & (sets_ - 1)) * *ways_]; }
+  std::size_t index_of(std::uint64_t number) const { return number & (sets_ - 1); }
+  Line* set_of(std::uint64_t number) { return &lines_[index_of(number) * *ways_]; }
+
+  // Returns the line, which may have moved.
+  Line& use(std::uint64_t number, unsigned way, bool is_new) {
+    Line* const set = set_of(number);
+    if (!is_sorted_) {
+      replacement_->use(index_of(number), way, is_new);
+      return set[way];
+    }
+    for (; way > 0; --way) std::swap(set[way], set[way - 1]);
+    return *set;
+  }
+
+  // An empty way is taken first. In a sorted set they are last.
+  unsigned way_for(std::uint64_t number) {
+    const Line* const set = set_of(number);
+    for (unsigned way = is_sorted_ ? *ways_ - 1 : 0; way < *ways_; ++way) {
+      if (set[way].number == Line{}.number) return way;
+    }
+    return std::min(replacement_->victim(index_of(number)), *ways_ - 1);
+  }
 
   // It takes no line of its own, and does not count as a use.
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now) {
@@ -98,7 +125,8 @@ class SetAssociative final : public Cache {
     return next().access(request, now);
   }
 
-  [[gnu::noinline]] Reply replace(Line& line, std::uint64_t number, Kind kind, Cycles now) {
+  [[gnu::noinline]] Reply replace(std::uint64_t number, Kind kind, Cycles now) {
+    Line& line = use(number, way_for(number), true);
     ++(kind == Kind::prefetch ? prefetches_ : misses_);
     const auto bytes = static_cast<std::uint32_t>(line_->count);
     // Misses retire in order, so the oldest is the one to wait for.
@@ -126,6 +154,7 @@ class SetAssociative final : public Cache {
   Count misaligned_{
       *this,      "misaligned_cycles", 1, "Cycles that a misaligned access adds", assumed("it takes two passes"),
       {{0, 1000}}};
+  Slot<Replacement> replacement_{*this, "replacement", "lru", assumed("usual with two ways")};
 
   Counter hits_{*this, "hits", "Accesses that found their line",
                 [this] { return hits_among(accesses_or(seen_), misses_.value()); }};
@@ -133,6 +162,7 @@ class SetAssociative final : public Cache {
   Counter prefetches_{*this, "prefetches", "Lines fetched for a prefetch hint"};
   Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
 
+  const bool is_sorted_ = replacement_->sorts_by_use();
   const unsigned line_shift_ = std::countr_zero(line_->count);
   const std::uint64_t sets_ = size_->count / line_->count / *ways_;
   std::vector<Line> lines_;
@@ -143,7 +173,7 @@ class SetAssociative final : public Cache {
 
 const Registration<NoCache> kNoCache{"none", "Every access goes to the next level"};
 const Registration<IdealCache> kIdealCache{"ideal", "Every access hits, at no cost"};
-const Registration<SetAssociative> kSetAssociative{"set_associative", "Write-back, with LRU replacement"};
+const Registration<SetAssociative> kSetAssociative{"set_associative", "Write-back, with a choice of replacement"};
 
 }  // namespace
 }  // namespace weir

@@ -12,10 +12,10 @@ namespace {
 // use an earlier cycle. Those more than kRemembered before the latest request count as free.
 class BankCycles {
  public:
-  // Takes the first free cycle from `earliest` on.
-  Cycles take(Cycles earliest) {
+  // Takes the first free cycle from `earliest` on, for a transfer that began to wait at `asked`.
+  Cycles take(Cycles earliest, Cycles asked) {
     if (earliest < first_) return earliest;
-    forget_before(earliest - std::min(earliest, kRemembered));
+    forget_before(asked - std::min(asked, kRemembered));
     std::uint64_t wanted = ~std::uint64_t{0} << earliest % 64;
     for (std::size_t index = (earliest - first_) / 64;; ++index, wanted = ~std::uint64_t{0}) {
       if (index >= taken_.size()) taken_.resize(index + 1);
@@ -48,9 +48,9 @@ class PipelinedSram final : public MemoryModel {
     const Cycles asked = clock_.cycles_covering(when);
     const std::uint64_t first_word = offset / width_->count;
     const std::uint64_t words = (offset + bytes - 1) / width_->count - first_word + 1;
-    const Cycles first = take(first_word, asked);
+    const Cycles first = bank_of(first_word).take(asked, asked);
     Cycles last = first;
-    for (std::uint64_t word = 1; word < words; ++word) last = take(first_word + word, last + 1);
+    for (std::uint64_t word = 1; word < words; ++word) last = bank_of(first_word + word).take(last + 1, asked);
 
     (is_write ? written_ : read_) += bytes;
     words_ += words;
@@ -60,7 +60,7 @@ class PipelinedSram final : public MemoryModel {
   }
 
  private:
-  Cycles take(std::uint64_t word, Cycles earliest) { return banks_[word % banks_.size()].take(earliest); }
+  BankCycles& bank_of(std::uint64_t word) { return banks_[word % banks_.size()]; }
 
   static constexpr Origin kOnChip = assumed("on the chip of a 500 MHz core");
 

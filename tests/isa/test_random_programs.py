@@ -19,7 +19,7 @@ def assemble(program, xlen, folder):
 
 
 def odd_settings(random, timing):
-    """Small, strangely shaped caches and TLBs, which evict all the time, and a quantum that ends anywhere."""
+    """Small, strangely shaped caches and TLBs, which evict all the time, in any core, with any quantum."""
     settings = {"sim.quantum": random.choice(["0ns", "7ns", "333ns", "1us", "1ms"])}
     for cache in {"none": [], "embedded": ["icache", "dcache"], "host": ["icache", "dcache", "l2"]}[timing]:
         if random.random() < 0.2:
@@ -29,12 +29,16 @@ def odd_settings(random, timing):
         ways, sets = random.choice([1, 2, 3, 8]), random.choice([1, 2, 16, 2048])
         shape = {"line": f"{line}B", "ways": ways, "size": f"{line * ways * sets}B"}
         shape |= {"outstanding": random.choice([1, 2, 4]), "hit_cycles": random.choice([0, 0, 0, 3])}
+        shape["replacement.model"] = random.choice(["lru", "lru", "fifo", "random", "pseudo_lru"])
         settings |= {f"cpu.{cache}.{name}": value for name, value in shape.items()}
     if timing == "host":
         settings["cpu.tlb.entries"] = random.choice([1, 3, 64])
     if timing != "none":
         settings["cpu.clock"] = random.choice(["333MHz", "1GHz"])
         settings |= {f"cpu.pipeline.{name}": random.randint(1, 5) for name in ("load_latency", "jump_penalty")}
+        settings["cpu.pipeline.model"] = random.choice(["in_order", "dual_issue"])
+        settings["cpu.pipeline.predictor.model"] = random.choice(["static", "dynamic"])
+        settings["memory.timing.model"] = random.choice(["rdram", "dram", "sram", "by_region"])
     return settings
 
 

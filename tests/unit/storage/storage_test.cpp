@@ -48,6 +48,39 @@ TEST_CASE("Only an access that does not carry on pays for seek and rotation") {
   CHECK(disk->counter("seeks") == 1);
 }
 
+TEST_CASE("A fixed-rate disk never seeks") {
+  Root root;
+  const Slot<Disk> disk(root, "disk", "fixed_rate");
+  CHECK(disk->access(1'000'000, 500, 0ns).end == 10us);
+  CHECK(disk->access(0, 1000, 0ns).end == 30us);
+}
+
+TEST_CASE("Flash reads a page on each channel at once") {
+  Root root({{"disk.channels", "2"}, {"disk.bandwidth", "4096 MB/s"}});  // A page crosses in 1 us.
+  const Slot<Disk> disk(root, "disk", "flash");
+  const Disk::Span span = disk->access(0, 4 * 4096, 0ns);
+  CHECK(span.begin == 25us);
+  CHECK(span.end == 53us);  // The second channel is read out by 27 us, and then takes 25 + 1 for its next page.
+  CHECK(disk->access(3 * 4096, 1024, 1ms).end == 1ms + 250ns);  // still in the register
+  CHECK(disk->access(0, 1024, 2ms).end == 2ms + 25us + 250ns);
+  CHECK(disk->counter("pages_read") == 5);
+}
+
+TEST_CASE("Flash programs a page while the next is written to another channel") {
+  Root root({{"disk.channels", "2"}, {"disk.bandwidth", "4096 MB/s"}});
+  const Slot<Disk> disk(root, "disk", "flash");
+  std::vector<Picos> safe;
+  for (std::uint64_t position = 0; position < 3 * 4096; position += 2048) {
+    const Disk::Span span = disk->access(position, 2048, 0ns, Disk::Direction::write);
+    safe.push_back(span.end + span.settling);
+  }
+  CHECK(safe[1] == 201us);
+  CHECK(safe[3] == 202us);
+  CHECK(safe[5] == 402us);  // after the first, on its channel
+  CHECK(disk->counter("pages_programmed") == 3);
+  CHECK(disk->access(0, 4096, 0ns).begin == 402us + 25us);
+}
+
 TEST_CASE("The SCSI bus serves commands and bursts in turn") {
   Root root;
   ScsiBus bus(root.child("bus"));

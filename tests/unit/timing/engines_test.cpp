@@ -11,6 +11,15 @@ namespace {
 
 constexpr std::size_t kCodeBytes = 1 << 14;
 
+Assignments tiny_caches(const char* replacement, const char* ways, Assignments more) {
+  more.insert(more.end(), {{"?cache.model", "set_associative"},
+                           {"?cache.size", "256 B"},
+                           {"?cache.line", "16 B"},
+                           {"?cache.ways", ways},
+                           {"?cache.replacement.model", replacement}});
+  return more;
+}
+
 // Caches and TLBs so small that every way of losing an entry happens all the time.
 const std::map<std::string, Assignments> kTimings{
     {"untimed", {{"pipeline.model", "one_per_cycle"}}},
@@ -28,6 +37,9 @@ const std::map<std::string, Assignments> kTimings{
     {"direct-mapped", {{"?cache.model", "set_associative"}, {"?cache.size", "32 KiB"}, {"?cache.ways", "1"}}},
     {"only TLBs", {{"tlb.model", "fifo"}, {"tlb.entries", "2"}}},
     {"uncached", {{"?cache.model", "none"}}},
+    {"FIFO, dual issue", tiny_caches("fifo", "2", {{"pipeline.model", "dual_issue"}})},
+    {"random, dynamic prediction", tiny_caches("random", "2", {{"pipeline.predictor.model", "dynamic"}})},
+    {"pseudo-LRU, SRAM", tiny_caches("pseudo_lru", "4", {{"dram.model", "sram"}})},
 };
 
 // Hides a hierarchy's permission to skip hits, so that it sees every access.

@@ -45,6 +45,62 @@ TEST_CASE("A set keeps its most recently used lines") {
   CHECK(core.counter("dcache.misses") == 4);
 }
 
+// Loads the lines that the letters name, all in one set of four ways, and says which hit (h) and missed (m).
+std::string hits_and_misses(const char* replacement, std::string_view lines, std::uint64_t seed = 1) {
+  SmallHierarchy core({{"dcache.ways", "4"}, {"dcache.replacement.model", replacement}});
+  core.hierarchy.seed(seed);
+  std::string outcomes;
+  for (const char line : lines) outcomes += core.load(256 * (line - 'a')) == 0 ? 'h' : 'm';
+  return outcomes;
+}
+
+TEST_CASE("Each replacement policy picks its own victim") {
+  // After "abcda", the oldest line is a and the least recently used b. The tree points away from a, and then from d.
+  CHECK(hits_and_misses("fifo",
+                        "abcdae"
+                        "bcda") ==
+        "mmmmhm"
+        "hhhm");
+  CHECK(hits_and_misses("lru",
+                        "abcdae"
+                        "acdb") ==
+        "mmmmhm"
+        "hhhm");
+  CHECK(hits_and_misses("pseudo_lru",
+                        "abcdae"
+                        "abdc") ==
+        "mmmmhm"
+        "hhhm");
+}
+
+TEST_CASE("Random replacement follows the seed, and keeps part of a loop that is too large for LRU") {
+  std::string loop;
+  for (int i = 0; i < 1000; ++i) loop += "abcde";
+  const std::string outcomes = hits_and_misses("random", loop);
+  CHECK(outcomes == hits_and_misses("random", loop));
+  CHECK(outcomes != hits_and_misses("random", loop, 2));
+  // The victim is wanted again 1, 2, 3 or 4 loads later: a miss in 2.5.
+  CHECK(std::ranges::count(outcomes, 'm') == Approx(2000).margin(60));
+  CHECK(std::ranges::count(hits_and_misses("lru", loop), 'm') == 5000);
+}
+
+TEST_CASE("Every policy fills an invalidated way before it replaces a line") {
+  SmallHierarchy core({{"dcache.size", "96 B"},
+                       {"dcache.ways", "3"},
+                       {"dcache.replacement.model", GENERATE("lru", "fifo", "random", "pseudo_lru")}});
+  for (const iss::Address address : {0, 32, 64}) core.load(address);
+  core.hierarchy.invalidate({32, 32});
+  CHECK(core.load(96) == 100);
+  CHECK(core.load(0) + core.load(64) + core.load(96) == 0);
+}
+
+TEST_CASE("Without a cache every load waits for memory, and with an ideal one none does") {
+  SmallHierarchy uncached(Assignments{{"dcache.model", "none"}});
+  CHECK(uncached.load(0) + uncached.load(0) == 200);
+  SmallHierarchy ideal(Assignments{{"dcache.model", "ideal"}});
+  CHECK(ideal.load(0) == 0);
+}
+
 TEST_CASE("Only a dirty line is written back") {
   SmallHierarchy core;
   core.store(0);

@@ -1,23 +1,32 @@
 #include "timing/pipeline.hpp"
 
+#include <deque>
+
 #include "support/assemble.hpp"
 #include "support/flat_machine.hpp"
 #include "support/models.hpp"
+#include "timing/branch_predictor.hpp"
 #include "timing/hierarchy.hpp"
 
 namespace weir::test {
 namespace {
 
-// The cycles that `source` takes on the in-order pipeline with free memory, with a0 pointing at data.
+// The cycles that `source` takes with free memory, with a0 pointing at data. Both engines must agree.
 Cycles pipeline_cycles(const std::string& source, const Assignments& assignments = {}) {
-  Root root(assignments);
-  Slot<Pipeline> pipeline(root, "pipeline", "in_order");
-  Hierarchy memory(root, Clock(1_GHz), {}, {});
-  FlatMachine machine("rv64gc", GENERATE(from_range(kBothEngines)), *pipeline, memory);
-  machine.load(assemble(source + "; ebreak", 64, FlatMachine::kBase));
-  machine.reg(10) = FlatMachine::kBase + 0x1000;
-  machine.hart.run(100000);
-  return machine.hart.cycles();
+  const std::vector<std::uint8_t> code = assemble(source + "; ebreak", 64, FlatMachine::kBase);
+  std::vector<Cycles> cycles;
+  for (const iss::EngineKind engine : kBothEngines) {
+    Root root(assignments);
+    Slot<Pipeline> pipeline(root, "pipeline", "in_order");
+    Hierarchy memory(root, Clock(1_GHz), {}, {});
+    FlatMachine machine("rv64gc", engine, *pipeline, memory);
+    machine.load(code);
+    machine.reg(10) = FlatMachine::kBase + 0x1000;
+    machine.hart.run(100000);
+    cycles.push_back(machine.hart.cycles());
+  }
+  CHECK(cycles.front() == cycles.back());
+  return cycles.front();
 }
 
 TEST_CASE("A result delays only the instruction that needs it too soon") {
@@ -45,6 +54,79 @@ TEST_CASE("A branch costs more when it goes against its direction") {
 
 TEST_CASE("Pipeline latencies are parameters") {
   CHECK(pipeline_cycles("ld a1, 0(a0); j 1f; 1: nop", {{"pipeline.jump_penalty", "5"}}) == 3 + 5);
+  const auto [parameter, source] = GENERATE(table<std::string, std::string>({
+      {"alu_latency", "li a1, 1; mv a2, a1"},
+      {"atomic_latency", "amoadd.w a1, a0, (a0); mv a2, a1"},
+      {"csr_latency", "csrr a1, mscratch; mv a2, a1"},
+  }));
+  CHECK(pipeline_cycles(source, {{"pipeline." + parameter, "7"}}) == 7 + 1);
+}
+
+TEST_CASE("One instruction a cycle knows no hazards") {
+  CHECK(pipeline_cycles("ld a1, 0(a0); div a2, a1, a1; bnez a0, 1f; nop; 1:", {{"pipeline.model", "one_per_cycle"}}) ==
+        3);
+}
+
+TEST_CASE("Two instructions issue together if they need neither each other nor one unit") {
+  const auto [source, cycles] = GENERATE(table<std::string, Cycles>({
+      {"li a1, 1; li a2, 2; li a3, 3; li a4, 4; li a5, 5", 3},
+      {"li a1, 1; mv a2, a1; li a3, 3", 2},
+      {"li a1, 1; li a1, 2", 2},
+      {"ld a1, 0(a0); sd a0, 8(a0)", 2},
+      {"ld a1, 0(a0); mul a2, a0, a0; mv a3, a1; mv a4, a2", 4},
+      {"li a1, 1; div a2, a0, a0; li a3, 1", 1 + 20 + 1},
+      {"beqz a0, 1f; li a1, 1; 1:", 2},
+      {"li a1, 1; bnez a0, 1f; nop; 1:", 1 + 2},
+      {"li a1, 10; j 1f; 1: addi a1, a1, -1; li a2, 0; li a3, 0; bnez a1, 1b", 1 + 10 * 2 + 2},
+  }));
+  CAPTURE(source);
+  CHECK(pipeline_cycles(source, {{"pipeline.model", "dual_issue"}}) == cycles);
+}
+
+TEST_CASE("A predictor pays for each wrong guess") {
+  // 61 instructions. The forward branch is always taken, and the backward one 19 times in 20.
+  const std::string steady = "li a1, 20; 1: addi a1, a1, -1; bnez a0, 2f; nop; 2: bnez a1, 1b";
+  const auto [key, value, wrong] = GENERATE(table<std::string, std::string, Cycles>({
+      {"taken", "backward", 20 + 1},
+      {"taken", "none", 20 + 19},
+      {"taken", "all", 1},
+      {"model", "dynamic", 1 + 2},  // The first time of each, and the loop's end.
+  }));
+  CHECK(pipeline_cycles(steady, {{"pipeline.predictor." + key, value}}) == 61 + 2 * wrong);
+}
+
+TEST_CASE("History lets a dynamic predictor learn a branch that alternates") {
+  Root root(Assignments{{"gshare.history", "1"}});
+  const auto wrong_guesses = [&](const char* name) {
+    const Slot<BranchPredictor> predictor(root, name, "dynamic");
+    int wrong = 0;
+    for (int i = 0; i < 100; ++i) {
+      wrong += predictor->predict(0x100, 8) != (i % 2 == 0) ? 1 : 0;
+      predictor->learn(0x100, i % 2 == 0);
+    }
+    return wrong;
+  };
+  CHECK(wrong_guesses("bimodal") == 100);
+  CHECK(wrong_guesses("gshare") == 1);
+}
+
+TEST_CASE("Cores that share translations keep their own predictors and penalties") {
+  Root root({{"a.predictor.model", "dynamic"}, {"b.predictor.model", "dynamic"}, {"c.predictor.taken", "none"}});
+  Hierarchy memory(root, Clock(1_GHz), {}, {});
+  const std::vector<std::uint8_t> code =
+      assemble("li a1, 10; 1: addi a1, a1, -1; bnez a1, 1b; ebreak", 64, FlatMachine::kBase);
+  const iss::EngineKind engine = GENERATE(from_range(kBothEngines));
+  std::deque<Slot<Pipeline>> pipelines;
+  std::deque<FlatMachine> machines;
+  for (const auto& [name, wrong] : std::map<std::string, Cycles>{{"a", 2}, {"b", 2}, {"c", 9}, {"d", 1}}) {
+    FlatMachine& machine =
+        machines.emplace_back("rv64gc", engine, *pipelines.emplace_back(root, name, "in_order"), memory);
+    machine.load(code);
+    machine.hart.run(100000);
+    CHECK(machine.hart.cycles() == 21 + 2 * wrong);
+  }
+  CHECK(root.counter("b.predictor.branches") == 10);
+  CHECK(root.counter("b.predictor.mispredictions") == 2);
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/component.hpp"
+#include "iss/instruction.hpp"
+
+namespace weir {
+
+// Guesses whether a core's conditional branches are taken. The pipeline says what a wrong guess costs.
+class BranchPredictor : public Component {
+ public:
+  static constexpr const char* kKind = "predictor";
+  using Component::Component;
+
+  // `offset` is from the branch to its target.
+  virtual bool predict(iss::Address pc, std::int32_t offset) const = 0;
+  // Follows each predict() with what the branch did.
+  virtual void learn(iss::Address /*pc*/, bool /*taken*/) {}
+
+  // A predictor whose guess depends on the offset alone names its rule here. Its guesses are then priced once, with
+  // `pc` 0, for all cores with that rule, and it is not called as they run.
+  virtual std::optional<std::string> static_rule() const { return std::nullopt; }
+};
+
+}  // namespace weir
