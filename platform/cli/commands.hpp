@@ -28,6 +28,7 @@ int run_command(const RunOptions& options);
 int exec_command(const ExecOptions& options);
 int validate_command(const RunOptions& options);
 int models_command(const std::string& name, const std::vector<std::string>& assignments);
+int model_reference_command();
 
 // Becomes the Python package's command of this name, which is `args[0]`.
 int python_command(const std::vector<std::string>& args);

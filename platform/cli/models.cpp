@@ -1,11 +1,13 @@
+#include <array>
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/model_reference.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/paths.hpp"
 #include "config/system_spec.hpp"
-#include "system/node.hpp"
+#include "tlm/simulation.hpp"
 
 namespace weir {
 namespace {
@@ -18,7 +20,9 @@ void list_everything() {
   }
   fmt::print("shipped systems\n");
   for (const std::string& name : shipped_systems()) fmt::print("  {:<24}{}\n", name, read_system(name, {}).description);
-  fmt::print("\n'weir models NAME' gives the parameters and counters of one; 'weir models sim' those of the run.\n");
+  fmt::print(
+      "\n'weir models NAME' gives the parameters and counters of a model or kind, and KIND/NAME picks one of\n"
+      "several with one name. 'weir models sim' gives those of the run.\n");
 }
 
 void describe_system(const std::string& name, const std::vector<std::string>& assignments) {
@@ -30,22 +34,17 @@ void describe_system(const std::string& name, const std::vector<std::string>& as
   }
 }
 
-// Paths are shown from inside the block, whose name is their first part.
 void print_declarations(const Recorder& recorder) {
-  const auto inner = [](const Declaration& declaration) {
-    return declaration.path.substr(declaration.path.find('.') + 1);
-  };
   if (!recorder.params.empty()) fmt::print("\nparameters\n");
   for (const Declaration& param : recorder.params) {
-    const std::string_view kind = param.origin.kind;
-    const std::string_view note = param.origin.note;
-    fmt::print("  {} = {}  [{}{}{}]\n      {}{}\n", inner(param), param.value, param.unit,
+    const std::string origin = describe(param.origin);
+    fmt::print("  {} = {}  [{}{}{}]\n      {}{}\n", param.path, param.value, param.unit,
                param.range.empty() ? "" : ": ", param.range, param.description,
-               kind.empty() ? "" : fmt::format(" ({}{}{})", kind, note.empty() ? "" : ": ", note));
+               origin.empty() ? "" : " (" + origin + ")");
   }
   if (!recorder.counters.empty()) fmt::print("\ncounters\n");
   for (const Declaration& counter : recorder.counters) {
-    fmt::print("  {}  [{}]\n      {}\n", inner(counter), counter.unit, counter.description);
+    fmt::print("  {}  [{}]\n      {}\n", counter.path, counter.unit, counter.description);
   }
 }
 
@@ -63,7 +62,7 @@ int models_command(const std::string& name, const std::vector<std::string>& assi
     return 0;
   }
 
-  // A model describes itself by being built. --set picks what goes in its slots, by keys from inside it.
+  // --set picks what goes in a model's slots, by keys from inside it.
   auto& spec = undestroyed<SystemSpec>();
   std::vector<std::string> inside = assignments;
   for (std::string& assignment : inside) assignment.insert(0, "*.");
@@ -71,14 +70,15 @@ int models_command(const std::string& name, const std::vector<std::string>& assi
   Recorder options;
   auto& simulation = undestroyed<Simulation>(spec.settings, &options);
   bool found = name == "sim";
-  if (found) print_declarations(options);
+  if (found) print_declarations(seen_from_inside(options));
   known.emplace_back("sim");
   for (const ModelEntry& model : registered_models()) {
-    known.insert(known.end(), {model.name, model.kind});
-    if (model.name != name && model.kind != name) continue;
-    Recorder recorder;
-    Component* block = model.create(simulation.child(model.kind + "_" + model.name).recorded_by(&recorder)).release();
-    if (auto* node = dynamic_cast<Node*>(block); node != nullptr && node->forwards()) node->add_port();
+    const std::array names{model.name, model.kind, model.kind + "/" + model.name};
+    for (const std::string& each : names) {
+      if (std::find(known.begin(), known.end(), each) == known.end()) known.push_back(each);
+    }
+    if (std::find(names.begin(), names.end(), name) == names.end()) continue;
+    const Recorder recorder = declarations_of(model, simulation);
     fmt::print("{}{} ({}): {}\n", std::exchange(found, true) ? "\n" : "", model.name, model.kind, model.description);
     print_declarations(recorder);
   }

@@ -1,4 +1,4 @@
-"""Keeps what is committed in step with the models: the quick baseline, and the tables in docs/validation.md."""
+"""Keeps what is committed in step with the models: the quick baseline, docs/validation.md and docs/models.md."""
 
 import argparse
 import re
@@ -19,6 +19,7 @@ from weir.scope import Variant
 
 BASELINE = Path("tests/system/quick_claims.csv")
 PAGE = Path("docs/validation.md")
+REFERENCE = Path("docs/models.md")
 
 # A parameter as `weir models NAME` prints it.
 _DECLARATION = re.compile(r"^  (\S+) = (.*)  \[.*\]\n      .*? \((assumed|fitted): (.*)\)$", re.MULTILINE)
@@ -41,12 +42,16 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, 120, break_long_words=False, break_on_hyphens=False)
 
 
-def _declared(program: Path, model: str) -> Iterator[_Parameter]:
-    """Numbered blocks are alike, so the first stands for all."""
-    listing = subprocess.run([program, "models", model], capture_output=True, text=True, check=False)
+def _listing(program: Path, argument: str) -> str:
+    listing = subprocess.run([program, "models", argument], capture_output=True, encoding="utf-8", check=False)
     if listing.returncode != 0:
         raise RunError(listing.stderr.strip())
-    for name, default, origin, note in _DECLARATION.findall(listing.stdout):
+    return listing.stdout
+
+
+def _declared(program: Path, model: str) -> Iterator[_Parameter]:
+    """Numbered blocks are alike, so the first stands for all."""
+    for name, default, origin, note in _DECLARATION.findall(_listing(program, model)):
         if not re.match(r"[a-z]{2,}[1-9]\d*\.", name):
             yield _Parameter(name, default, origin, note)
 
@@ -104,6 +109,8 @@ def with_sections(page: str, sections: Mapping[str, str]) -> str:
 
 
 def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
+    if "models" in parts:
+        write_atomically(root / REFERENCE, _listing(program, "--markdown"))
     papers = shipped_papers(program)
     if "baseline" in parts:
         quick = carry_out(program, [Study(paper, Variant(quick=True)) for paper in papers])
@@ -120,9 +127,9 @@ def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
 
 
 def main() -> int:
-    parts = ["baseline", "parameters", "claims"]
+    parts = ["baseline", "parameters", "claims", "models"]
     parser = argparse.ArgumentParser(prog="toolchain/revalidate", description=__doc__)
-    parser.add_argument("part", nargs="?", choices=parts, help="what to update; all three by default")
+    parser.add_argument("part", nargs="?", choices=parts, help="what to update; all by default")
     part = parser.parse_args().part
     try:
         _update(Path("build/bin/weir").absolute(), Path.cwd(), [part] if part else parts)
