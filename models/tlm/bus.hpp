@@ -17,7 +17,10 @@ class Bus {
   Bus(const Bus&) = delete;
   Bus& operator=(const Bus&) = delete;
 
+  bool is_free(std::uint64_t base, std::uint64_t size) const;
   void map(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
+  // Hides whatever is mapped at these addresses, which must grant no DMI there.
+  void map_over(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
 
  private:
   struct Region {
@@ -26,6 +29,7 @@ class Bus {
     std::unique_ptr<InitiatorSocket> out;
   };
 
+  Region connect(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
   const Region* find(std::uint64_t address) const;
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);

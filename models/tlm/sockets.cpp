@@ -1,11 +1,23 @@
 #include "tlm/sockets.hpp"
 
 namespace weir {
+namespace {
+
+// The base protocol wants a memory manager for a non-blocking call, even if the transaction is its caller's member.
+struct OwnedByCaller : tlm::tlm_mm_interface {
+  void free(Transaction* /*transaction*/) override {}
+} owned_by_caller;
+
+}  // namespace
 
 Picos InitiatorSocket::transport_early(Transaction& transaction, Picos delay) {
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time annotated = to_sc(delay);
-  if ((*this)->nb_transport_fw(transaction, phase, annotated) != tlm::TLM_COMPLETED) {
+  transaction.set_mm(&owned_by_caller);
+  transaction.acquire();
+  const tlm::tlm_sync_enum answer = (*this)->nb_transport_fw(transaction, phase, annotated);
+  transaction.release();
+  if (answer != tlm::TLM_COMPLETED) {
     throw std::logic_error(std::string(name()) + " needs a target that completes early");
   }
   return from_sc(annotated);
