@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <gelf.h>
-#include <nettle/sha2.h>
 
 #include "config/paths.hpp"
 #include "cpu/cpu.hpp"
 #include "memory/ram.hpp"
+#include "plugins/sha256.hpp"
 
 namespace weir {
 
@@ -113,14 +113,7 @@ ElfImage::ElfImage(const Value& path)
   Reader(*this).read();
 }
 
-std::string ElfImage::sha256() const {
-  sha256_ctx context;
-  std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
-  sha256_init(&context);
-  sha256_update(&context, file_.size(), reinterpret_cast<const std::uint8_t*>(file_.data()));
-  sha256_digest(&context, digest.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
+std::string ElfImage::sha256() const { return sha256_of(file_); }
 
 std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {
   const auto found = std::find_if(symbols_.rbegin(), symbols_.rend(), [&](const Symbol& s) { return s.name == name; });

@@ -4,6 +4,7 @@
 
 #include "config/paths.hpp"
 #include "cpu/cpu.hpp"
+#include "plugins/plugins.hpp"
 
 namespace weir {
 
@@ -20,13 +21,14 @@ const ElfImage& Environment::image(const Value& path) {
 // Named by file, not by path, so that a result does not depend on where things are installed.
 std::map<std::string, std::string> Environment::image_hashes() const {
   std::map<std::string, std::string> hashes;
-  for (const ElfImage* image : images_in_order_) {
-    const std::string hash = image->sha256();
-    const std::string file = image->path().filename().string();
+  const auto add = [&](const std::filesystem::path& path, const std::string& hash) {
+    const std::string file = path.filename().string();
     std::string name = file;
     for (int copy = 2; hashes.try_emplace(name, hash).first->second != hash; ++copy)
       name = fmt::format("{} ({})", file, copy);
-  }
+  };
+  for (const ElfImage* image : images_in_order_) add(image->path(), image->sha256());
+  for (const Plugin& plugin : loaded_plugins()) add(plugin.path, plugin.sha256);
   return hashes;
 }
 
