@@ -81,7 +81,7 @@ void Cpu::run() {
 Cycles Cpu::deadline() {
   const SimulationOptions& options = simulation().options();
   quiet_until_ = next_activity();
-  const Picos ahead = std::max(now() + *options.quantum, quiet_until_);
+  const Picos ahead = std::max(now() + quantum_, quiet_until_);
   const Picos until = std::min({ahead, timeline().next_event(), simulation().time_limit()});
   Cycles turn = kLongestTurn;
   if (const std::uint64_t limit = *options.instruction_limit; limit != 0) {

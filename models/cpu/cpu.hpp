@@ -34,6 +34,8 @@ class Cpu final : public Device, private iss::Environment {
   std::function<void(bool)> interrupt_input(Interrupt interrupt) {
     return [this, interrupt](bool level) { set_interrupt(interrupt, level); };
   }
+  // For a core that modules outside its node's timeline can interrupt: it never runs past any event.
+  void keep_in_step() { quantum_ = Picos{0}; }
   // Retries a blocked access, and ends a `wrs` that waits on a device's register.
   void wake();
 
@@ -124,6 +126,7 @@ class Cpu final : public Device, private iss::Environment {
   std::function<std::uint64_t(Picos)> timer_;
   std::vector<Watch> watches_;
 
+  Picos quantum_ = *simulation().options().quantum;
   Phase phase_ = Phase::off;
   iss::Stop waiting_for_ = iss::Stop::deadline;
   iss::Address device_address_ = 0;  // Of the latest transaction.

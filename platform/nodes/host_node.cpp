@@ -40,8 +40,10 @@ class HostNode final : public Node {
     for (Processors::Core& core : processors_.cores()) {
       core.bus.map(WEIR_ADAPTER_BASE, WEIR_DEVICE_BYTES, adapter_->add_register_port());
       core.bus.map(WEIR_OS_BASE, WEIR_DEVICE_BYTES, os_.add_port());
+      const auto interrupt = processors_.devices().add_core(*core.cpu, core.bus);
+      if (&core == &processors_.cores().front()) adapter_->interrupt.connect(interrupt);
     }
-    adapter_->interrupt.connect(processors_.cores().front().cpu->interrupt_input(Cpu::Interrupt::external));
+    processors_.devices().build(NodeDevices::Cores::run_programs);
   }
 
   std::size_t port_limit() const override { return 1; }

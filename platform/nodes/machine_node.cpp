@@ -6,6 +6,7 @@
 #include "config/paths.hpp"
 #include "cpu/clint.hpp"
 #include "host_io/host_link.hpp"
+#include "nodes/node_devices.hpp"
 #include "system/node.hpp"
 #include "tlm/bus.hpp"
 
@@ -40,7 +41,9 @@ class MachineNode final : public Node {
       cpu.socket.bind(bus.in);
       bus.map(kRamBase, ram_->size(), ram_->add_port());
       bus.map(kClintBase, Clint::kSize, clint_->attach(cpu));
+      devices_.add_core(cpu, bus);
     }
+    devices_.build(NodeDevices::Cores::run_programs);
   }
 
   void load(Environment& environment) override {
@@ -102,6 +105,7 @@ class MachineNode final : public Node {
   std::unique_ptr<Clint> clint_ = make<Clint>(child("clint"));
   std::vector<std::unique_ptr<Cpu>> cpus_;
   std::deque<Bus> buses_;
+  NodeDevices devices_{*this};
   std::optional<HostLink> host_;
 };
 

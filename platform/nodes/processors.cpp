@@ -26,7 +26,7 @@ Processors::Core::Core(Component& node, std::uint32_t index, const Presets& kind
 }
 
 Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory)
-    : ram_(make<Ram>(node.child("memory").with(memory))), clint_(make<Clint>(node.child("clint"))) {
+    : ram_(make<Ram>(node.child("memory").with(memory))), clint_(make<Clint>(node.child("clint"))), devices_(node) {
   // Descriptors and boot records hold 32-bit addresses.
   if (ram_->size() > (2_GiB).count) ram_->size_param().reject("this node can address at most 2 GiB");
   for (std::uint32_t index = 0; index < count; ++index) cores_.emplace_back(node, index, kind, *ram_, *clint_);

@@ -6,6 +6,7 @@
 
 #include "cpu/clint.hpp"
 #include "nodes/guest_services.hpp"
+#include "nodes/node_devices.hpp"
 #include "tlm/bus.hpp"
 
 namespace weir {
@@ -25,6 +26,7 @@ class Processors {
   Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory);
 
   Ram& ram() const { return *ram_; }
+  NodeDevices& devices() { return devices_; }
   std::deque<Core>& cores() { return cores_; }
   const std::deque<Core>& cores() const { return cores_; }
 
@@ -38,6 +40,7 @@ class Processors {
   std::unique_ptr<Ram> ram_;
   std::unique_ptr<Clint> clint_;
   std::deque<Core> cores_;
+  NodeDevices devices_;
 };
 
 template <class T>
