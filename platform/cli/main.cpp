@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
+#include "cli/new.hpp"
 #include "plugins/plugins.hpp"
 
 namespace weir {
@@ -96,6 +97,9 @@ int dispatch(std::vector<std::string> args) {
   models.add_option("NAME", options.target, "A model, a kind of model or a shipped system");
   add_set(models, options.assignments);
 
+  CLI::App& create = *app.add_subcommand("new", "Write a handler project that builds and passes its tests");
+  create.add_option("DIR", options.target, "Its folder")->required();
+
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("sweep", "Simulate every combination of some settings, here or on a cluster");
   app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
@@ -112,6 +116,7 @@ int dispatch(std::vector<std::string> args) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
+  if (create) return new_command(options.target);
   if (run) return run_command(options);
   if (exec) return exec_command(options);
   if (validate) return files ? files_command(options) : validate_command(options);

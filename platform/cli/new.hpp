@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace weir {
+
+// Writes a handler project into `folder`, and overwrites nothing.
+int new_command(const std::string& folder);
+
+}  // namespace weir
