@@ -21,6 +21,7 @@ add_subdirectory(vp_configs)
 add_subdirectory(toolchain/python)
 add_subdirectory(toolchain/templates)
 include(WeirPackage)
+include(WeirDeb)
 
 if(WEIR_TESTS)
   enable_testing()

@@ -6,6 +6,7 @@ weir_library(workloads USES results storage)
 weir_library(system USES plugins workloads cpu rtl LINK PkgConfig::Elf PkgConfig::Nettle)
 weir_library(host_io USES system)
 weir_library(nodes USES host_io active nic)
+weir_library(embedding USES nodes)
 weir_library(debug USES nodes)
 weir_library(cli USES debug LINK CLI11::CLI11)
 # Parsing a command line is not worth the minute that it takes to optimise.
@@ -15,4 +16,10 @@ set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON C
 add_executable(weir)
 set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON)  # plugins link against the program
 weir_link(weir cli)
-install(TARGETS weir)
+
+# The same objects, for a user's own sc_main.
+add_library(weir_models STATIC)
+set_target_properties(weir_models PROPERTIES OUTPUT_NAME weir ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+weir_link(weir_models embedding)
+add_dependencies(weir weir_models)
+install(TARGETS weir weir_models RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)

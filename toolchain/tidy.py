@@ -18,6 +18,7 @@ from pathlib import Path
 INCLUDE_FOLDERS = [
     "models",
     "platform",
+    "platform/include",
     "tests",
     "firmware/abi/include",
     "firmware/runtime/include",

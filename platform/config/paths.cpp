@@ -33,9 +33,15 @@ fs::path locate_typed(const Value& path) {
   return path.base / path.text;
 }
 
+fs::path& shipped_folder_setting() {
+  static fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/weir";
+  return folder;
+}
+
 }  // namespace
 
-fs::path shipped_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/weir"; }
+fs::path shipped_folder() { return shipped_folder_setting(); }
+void set_shipped_folder(fs::path folder) { shipped_folder_setting() = std::move(folder); }
 
 std::vector<std::string> shipped_systems() {
   const fs::path root = shipped_folder() / "systems";

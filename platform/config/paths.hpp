@@ -10,6 +10,8 @@ namespace weir {
 
 // Where the shipped systems and images are, found from the place of the program so that a prefix can be moved.
 std::filesystem::path shipped_folder();
+// For a program that is not in the prefix.
+void set_shipped_folder(std::filesystem::path folder);
 
 // Names such as "active_switch/grep".
 std::vector<std::string> shipped_systems();

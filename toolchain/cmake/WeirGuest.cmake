@@ -41,7 +41,11 @@ weir_guest_kind(bare64 rv64gc _zawrs lp64d ${semihosted})
 # The tree's own guests use the headers in place, so that errors point at the originals.
 file(GLOB include_folders "${WEIR_FIRMWARE}/*/include")
 list(TRANSFORM include_folders PREPEND -I OUTPUT_VARIABLE WEIR_GUEST_COMPILE)
-list(APPEND WEIR_GUEST_COMPILE -std=gnu11 ${WEIR_WARNINGS} "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+list(APPEND WEIR_GUEST_COMPILE -std=gnu11 ${WEIR_WARNINGS})
+# No path of this build may stay in an image. The assembler heeds only the second kind of map.
+foreach(map file debug)
+  list(APPEND WEIR_GUEST_COMPILE "-f${map}-prefix-map=${PROJECT_SOURCE_DIR}/=" "-f${map}-prefix-map=${PROJECT_BINARY_DIR}=build")
+endforeach()
 foreach(folder IN LISTS include_folders)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.h")
   foreach(header IN LISTS headers)

@@ -10,3 +10,7 @@ foreach(module IN LISTS modules)
 endforeach()
 write_basic_package_version_file("${package}/WeirConfigVersion.cmake" COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(DIRECTORY "${package}" DESTINATION lib/cmake)
+
+install(DIRECTORY examples DESTINATION share/weir PATTERN build EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/weir)
+install(FILES README.md DESTINATION share/doc/weir)

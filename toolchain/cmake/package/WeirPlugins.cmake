@@ -21,6 +21,24 @@ function(_weir_import_headers)
   target_link_libraries(Weir::headers INTERFACE PkgConfig::WeirSystemC)
 endfunction()
 
+# Defines Weir::models.
+function(_weir_import_models)
+  if(TARGET Weir::models)
+    return()
+  endif()
+  _weir_import_headers()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(WeirLibraries IMPORTED_TARGET libelf libdw nettle yaml-cpp zlib)
+  if(NOT WeirLibraries_FOUND)
+    message(FATAL_ERROR "Weir::models needs more libraries: install libdw-dev, libyaml-cpp-dev and nettle-dev")
+  endif()
+  add_library(Weir::models INTERFACE IMPORTED)
+  target_compile_definitions(Weir::models INTERFACE "WEIR_SHIPPED_FOLDER=\"${WEIR_PREFIX}/share/weir\"")
+  # Whole, since models register themselves, and exported, since plugins link against the program.
+  target_link_libraries(Weir::models INTERFACE -Wl,--whole-archive "${WEIR_PREFIX}/lib/libweir.a" -Wl,--no-whole-archive
+    -rdynamic Weir::headers PkgConfig::WeirLibraries ${CMAKE_DL_LIBS})
+endfunction()
+
 # weir_add_plugin(<name> <source>...)
 #
 # Makes <name>.so in the current build folder. It is an ordinary target, and is optimised unless a build type is set.
