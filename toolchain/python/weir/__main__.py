@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import shlex
 import signal
 import sys
 from collections.abc import Callable
@@ -109,11 +108,13 @@ def _report(options: argparse.Namespace) -> int:
 
 
 def _how_to_install(module: str | None) -> str:
-    prefix = find_program().parent.parent
-    venv, package = shlex.quote(str(prefix / "venv")), shlex.quote(str(prefix / "share/weir/python"))
+    # Not in the prefix, which a system's package may own.
     return (
         f"{sys.executable} lacks the module '{module}'. This command needs Dask distributed, matplotlib, PyYAML and "
-        f"Jinja2. To install them:\n  python3 -m venv {venv} && {venv}/bin/pip install {package}"
+        "Jinja2. To install them:\n"
+        "  python3 -m venv ~/weir-python\n"
+        "  ~/weir-python/bin/pip install dask distributed jinja2 matplotlib pyyaml\n"
+        "  export WEIR_PYTHON=~/weir-python/bin/python"
     )
 
 
