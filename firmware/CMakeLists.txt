@@ -1,4 +1,4 @@
-weir_guest_runtime(handler runtime/console.c runtime/fail.c runtime/handler_lock.c runtime/handler_send.c
+weir_guest_runtime(handler runtime/console.c runtime/fail.c runtime/handler_atomics.c runtime/handler_lock.c runtime/handler_send.c
   runtime/handler_start.S runtime/handler_system.c)
 weir_guest_runtime(host runtime/console.c runtime/fail.c host/calls.c host/files.c host/queues.c host/start.S
   host/system.c host/timer.c)

@@ -55,6 +55,17 @@ void weir_invoke(struct weir_call* call, const void* args, uint32_t length) {
   for (uint8_t cpu = call->cpu; cpu < call->cpus; cpu++) weir_wait(&requests[cpu]);
 }
 
+void weir_send_through_start(struct weir_request* request, struct weir_handler handler, weir_node to, uint16_t queue,
+                             const void* data, uint32_t length) {
+  post_send(request, packet_header(handler, to, queue), data, length);
+}
+
+void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  struct weir_request request;
+  weir_send_through_start(&request, handler, to, queue, data, length);
+  weir_wait(&request);
+}
+
 bool weir_find_handler(struct weir_handler* handler, weir_node node, const char* name) {
   struct weir_call call = {.handler = {node, WEIR_LOOKUP_HANDLER, 0}, .reply_queue = fresh_queue()};
   struct weir_lookup_reply reply = {0};

@@ -77,7 +77,8 @@ _Noreturn void switch_handler(struct cpu* cpu);
 _Noreturn void handle_trap(struct cpu* cpu);
 
 // start.S
-_Noreturn void enter_handler(uint32_t args, uint32_t pc, uint32_t sp, uint32_t ra, uint32_t gp, uint32_t tp);
+_Noreturn void enter_handler(uint32_t args, uint32_t length, uint32_t pc, uint32_t sp, uint32_t ra, uint32_t gp,
+                             uint32_t tp);
 _Noreturn void resume_handler(struct frame* frame, bool new_slice);
 
 #endif

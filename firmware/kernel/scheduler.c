@@ -50,7 +50,7 @@ _Noreturn static void run_next(struct cpu* cpu) {
   if (cpu->handler != handler) change_handler(cpu, handler);
   protect_stack(cpu, stack);
   if (next & WEIR_NEXT_FRESH) {
-    enter_handler(WEIR_ARGS_BASE, DISPATCH(ENTRY), stack + cpu->stack_bytes, cpu->exit, number + 1,
+    enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), DISPATCH(ENTRY), stack + cpu->stack_bytes, cpu->exit, number + 1,
                   cpu->thread_pointer);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());

@@ -56,11 +56,11 @@ save_registers:
   .text
   .globl enter_handler
 enter_handler:
-  csrw mepc, a1
-  mv sp, a2
-  mv ra, a3
-  mv gp, a4
-  mv tp, a5
+  csrw mepc, a2
+  mv sp, a3
+  mv ra, a4
+  mv gp, a5
+  mv tp, a6
   mret
 
   .globl resume_handler

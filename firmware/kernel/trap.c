@@ -66,10 +66,7 @@ _Noreturn void handle_trap(struct cpu* cpu) {
     protect_image(cpu, cpu->image);
     resume_handler(cpu->frame, false);
   }
-  if (cause == STORE_FAULT && registers[REG_SP] < cpu->stack) {
-    for (const char* c = "a handler's stack has overflowed; the node's `stack` sets its size\n"; *c != '\0'; c++)
-      put_on_console(*c, true);
-  }
+  if (cause == LOAD_FAULT || cause == STORE_FAULT) DISPATCH(ACCESS_FAULT) = registers[REG_SP];
   end_run((struct weir_service_call){
       .service = WEIR_SERVICE_TRAP, .address = registers[REG_PC], .length = READ_CSR(mtval), .value = cause});
 }

@@ -72,6 +72,42 @@ void weir_reply_part(const void* data, uint32_t length) {
   weir_send_part(weir_source(), weir_reply_queue(), data, length);
 }
 
+static inline void forward_packet(const void* data, uint32_t length, uint8_t kind) {
+  __asm__ volatile("" : : : "memory");
+  WEIR_HANDLER_REGISTER(SEND_FROM) = (uint32_t)(uintptr_t)data;
+  WEIR_HANDLER_REGISTER(FORWARD) = length | (uint32_t)kind << 16;
+  __asm__ volatile("" : : : "memory");
+}
+
+__attribute__((noinline)) static void forward_in_packets(const char* data, uint32_t length, uint8_t last_kind) {
+  const uint32_t mtu = weir_mtu();
+  do {
+    const uint32_t count = weir_min(length, mtu);
+    const void* from = count == 0 || in_data_buffer(data) ? data : memcpy((void*)WEIR_SEND_BASE, data, count);
+    data += count;
+    length -= count;
+    forward_packet(from, count, length == 0 ? last_kind : WEIR_KIND_MESSAGE);
+  } while (length != 0);
+}
+
+static inline void forward(const void* data, uint32_t length, uint8_t last_kind) {
+  if (in_data_buffer(data) && length <= weir_mtu()) {
+    forward_packet(data, length, last_kind);
+  } else {
+    forward_in_packets(data, length, last_kind);
+  }
+}
+
+void weir_forward(const void* data, uint32_t length) { forward(data, length, WEIR_KIND_MESSAGE_END); }
+
+void weir_forward_part(const void* data, uint32_t length) {
+  if (length != 0) forward(data, length, WEIR_KIND_MESSAGE);
+}
+
+void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  send_packet(packet_header(handler, to, queue), data, length);
+}
+
 void weir_invoke_with_queue(struct weir_handler handler, uint8_t cpu, uint16_t reply_queue, const void* args,
                             uint32_t length) {
   send_packet(

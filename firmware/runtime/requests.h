@@ -7,6 +7,15 @@ static inline struct weir_header message_header(weir_node to, uint16_t queue) {
   return (struct weir_header){.destination = to, .kind = WEIR_KIND_MESSAGE, .tag = queue};
 }
 
+static inline struct weir_header packet_header(struct weir_handler handler, weir_node to, uint16_t queue) {
+  return (struct weir_header){.destination = handler.node,
+                              .kind = WEIR_KIND_PACKET,
+                              .address = to,
+                              .tag = queue,
+                              .handler = handler.id,
+                              .cpu = WEIR_ANY_CPU};
+}
+
 static inline struct weir_header disk_request_header(weir_node storage) {
   return (struct weir_header){.destination = storage, .kind = WEIR_KIND_DISK_REQUEST};
 }

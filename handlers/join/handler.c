@@ -18,5 +18,6 @@ WEIR_HANDLER(join_filter, const struct join_args* args) {
   struct record_reader reader = record_reader_start();
   filter_records(&reader, args->r_bytes, args->request_bytes, note_key, &vector);
   filter_records(&reader, weir_stream_length() - args->r_bytes, args->request_bytes, may_match, &vector);
+  weir_release_all();
   free(vector.bytes);
 }

@@ -8,4 +8,5 @@ WEIR_HANDLER(select_records, const struct select_args* args) {
   const struct key_range range = args->range;
   struct record_reader reader = record_reader_start();
   filter_records(&reader, weir_stream_length(), args->request_bytes, is_selected, &range);
+  weir_release_all();
 }

@@ -65,6 +65,7 @@ WEIR_HANDLER(sort, const struct sort_args* args) {
     ask(&asked, args, shares);
   }
   for (uint32_t host = 0; host < args->hosts; host++) weir_send(args->first_host + host, RECORD_QUEUE, NULL, 0);
+  weir_release_all();
   free(shares);
   free(splitters);
 }

@@ -16,6 +16,7 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
       slice_(node, "slice", 50us, "How long a handler keeps a CPU that another is ready to use",
              assumed("long beside a packet, short beside a request"), {{1us, 3600s}}),
       mtu_(mtu),
+      checks_(node.child("check")),
       dispatch_(node, "dispatch", "least_loaded"),
       administrator_(node, "administrator", "lowest_free"),
       send_unit_(node.child("send_unit"), port()),
@@ -26,7 +27,10 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
             ++credits_;
             port().send(std::move(credit));
           },
-          [this](const Header& header, const std::string& cause) { reject({header}, cause); }) {
+          [this](const Header& header, const std::string& cause) { reject({header}, cause); },
+          [this](const Header& header, const Invocation* reader, const std::string& what) {
+            report_overlap(header, reader, what);
+          }) {
   // Each CPU keeps one for sending; a stream handler takes one for its arguments and at least one for its stream.
   if (*buffer_count_ < cpus + 2) {
     buffer_count_.reject(
@@ -51,7 +55,8 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
 
 bool ActiveSide::receive(Packet& packet) {
   switch (packet.header.kind) {
-    case WEIR_KIND_INVOKE: {
+    case WEIR_KIND_INVOKE:
+    case WEIR_KIND_PACKET: {
       const bool taken = invoke(packet);
       waiting_ = taken ? std::nullopt : std::optional(packet.header);
       return taken;
@@ -72,19 +77,56 @@ void ActiveSide::enable() {
   retry_timer_.at(now());
 }
 
+void ActiveSide::measure_handler(std::uint32_t id, HandlerFigures& figures) {
+  if (id >= figures_.size()) figures_.resize(id + 1);
+  figures_[id] = &figures;
+}
+
+// Ends the run if it is not.
+bool ActiveSide::is_valid_invocation(const Packet& packet) {
+  const Header& header = packet.header;
+  const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address != 0;
+  std::string cause;
+  if (dispatch_->entry(header.handler) == 0) {
+    cause = fmt::format("but has no handler {}", header.handler);
+  } else if (header.cpu != WEIR_ANY_CPU && header.cpu >= cpu_count()) {
+    cause = fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count());
+  } else if (packet.payload.size() > mtu_) {
+    cause = fmt::format("of {} bytes, but the MTU is {}", packet.payload.size(), mtu_);
+  } else if (opens_stream && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
+    cause = fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE);
+  } else if (header.kind == WEIR_KIND_PACKET && header.address >= network().names->size()) {
+    cause = fmt::format("bound for node {}, which does not exist", header.address);
+  }
+  if (!cause.empty()) reject(packet, cause);
+  return cause.empty();
+}
+
+void ActiveSide::report_overlap(const Header& header, const Invocation* reader, const std::string& what) {
+  if (!*checks_.overlap) return;
+  simulation().fault(
+      {.who = config().parent(),
+       .what = fmt::format("overlapping streams in {}: {} {}", name_of(header), network().name_of(header.source), what),
+       .invocation = reader != nullptr ? std::optional(reader->number) : std::nullopt});
+}
+
+void ActiveSide::begin_record(Invocation& invocation, const Packet& packet) const {
+  Header& header = invocation.header;
+  // With its address moved here, a packet is an invocation that has no stream.
+  invocation.bound_for = (invocation.is_packet() ? std::exchange(header.address, 0) : header.source) | header.tag
+                                                                                                           << 16U;
+  invocation.lineage = packet.lineage;
+  invocation.arrived = packet.head;
+  if (header.handler < figures_.size()) invocation.figures = figures_[header.handler];
+}
+
 bool ActiveSide::invoke(const Packet& packet) {
   const Header& header = packet.header;
   if (!enabled_) return false;
-  if (dispatch_->entry(header.handler) == 0)
-    return reject(packet, fmt::format("but has no handler {}", header.handler));
-  if (header.cpu != WEIR_ANY_CPU && header.cpu >= cpu_count()) {
-    return reject(packet, fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count()));
-  }
-  if (header.address != 0 && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
-    return reject(packet,
-                  fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE));
-  }
-  const std::uint32_t needed = 1 + (header.address > WEIR_STREAM_BASE ? window_ : 0);
+  if (!is_valid_invocation(packet)) return true;
+  const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address > WEIR_STREAM_BASE;
+  if (opens_stream && !streams_.may_open(header)) return false;
+  const std::uint32_t needed = 1 + (opens_stream ? window_ : 0);
   if (administrator_->unreserved() < needed) return false;
 
   std::vector<DispatchUnit::CpuLoad> loads;
@@ -106,6 +148,7 @@ bool ActiveSide::invoke(const Packet& packet) {
   buffers_[number].append(packet);
   invocations_[number] = std::make_unique<Invocation>(Invocation{number, header, *cpu, slots});
   Invocation& invocation = *invocations_[number];
+  begin_record(invocation, packet);
   ++cpu_ports_[*cpu]->resident;
   if (invocation.stream_length() != 0) streams_.open(invocation, limit_of(invocation));
   dispatching_.at(std::max(now() + dispatch_->latency(), atbs_[*cpu]->answered()),
@@ -124,7 +167,11 @@ void ActiveSide::fill(const Packet& packet) {
   stream_bytes_ += packet.payload.size();
   const std::uint32_t block = offset / mtu_;
   if (reader == nullptr || block < reader->released_blocks) return;
-  if (offset % mtu_ == 0) map_new_buffer(reader->cpu, reader->stream_slots(), block);
+  if (offset % mtu_ == 0) {
+    map_new_buffer(reader->cpu, reader->stream_slots(), block);
+    ++reader->buffers_held;
+    if (reader->figures != nullptr) reader->figures->holds(reader->buffers_held);
+  }
   translate(*reader, reader->stream_slots(), block)->append(packet);
   if (reader->state == Invocation::State::waits_for_data && reader->awaited_offset < offset + packet.payload.size()) {
     cpu_ports_[reader->cpu]->queue().make_ready(*reader);
@@ -172,6 +219,7 @@ void ActiveSide::free_stream_blocks(Invocation& invocation, std::uint32_t end_bl
     if (!buffer) continue;
     atb.unmap(invocation.stream_slots(), block);
     administrator_->release(*buffer);
+    --invocation.buffers_held;
   }
 }
 

@@ -3,6 +3,7 @@
 #include "active/administrator.hpp"
 #include "active/cpu_port.hpp"
 #include "active/dispatch_unit.hpp"
+#include "active/handler_figures.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
 #include "net/endpoint.hpp"
@@ -28,6 +29,8 @@ class ActiveSide final : public Endpoint {
 
   // By handler ID, for reports.
   void name_handlers(std::vector<std::string> names) { handler_names_ = std::move(names); }
+  // A handler without figures is not checked for leaks or cycles either.
+  void measure_handler(std::uint32_t id, HandlerFigures& figures);
   std::string name_of(const Header& header) const;
   void describe_waits(std::vector<Finding>& findings) const override;
 
@@ -42,6 +45,7 @@ class ActiveSide final : public Endpoint {
   friend class CpuPort;
 
   DispatchUnit& dispatch() const { return *dispatch_; }
+  const Checks& checks() const { return checks_; }
   SendUnit& send_unit() { return send_unit_; }
   DataBuffer* translate(const Invocation& invocation, Atb::Slots slots, std::uint32_t block);
   DataBuffer& take_send_buffer();
@@ -51,7 +55,10 @@ class ActiveSide final : public Endpoint {
 
   bool receive(Packet& packet) override;
   bool invoke(const Packet& packet);
+  bool is_valid_invocation(const Packet& packet);
+  void begin_record(Invocation& invocation, const Packet& packet) const;
   void fill(const Packet& packet);
+  void report_overlap(const Header& header, const Invocation* reader, const std::string& what);
   void wake_senders();
   std::uint32_t map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block);
   void free_stream_blocks(Invocation& invocation, std::uint32_t end_block);
@@ -63,6 +70,7 @@ class ActiveSide final : public Endpoint {
   std::uint32_t mtu_;
   std::uint32_t window_ = 0;
 
+  Checks checks_;
   Slot<DispatchUnit> dispatch_;
   Slot<BufferAdministrator> administrator_;
   SendUnit send_unit_;
@@ -77,6 +85,7 @@ class ActiveSide final : public Endpoint {
   bool enabled_ = false;
   std::optional<Header> waiting_;  // the invocation that holds its lane
   std::vector<std::string> handler_names_;
+  std::vector<HandlerFigures*> figures_;  // by handler ID
 
   Counter invoked_{*this, "invocations", "Handlers started"};
   Counter stream_bytes_{*this, "stream_bytes", "Bytes that arrived in streams"};

@@ -7,13 +7,9 @@
 namespace weir {
 namespace {
 
-constexpr const char* kNoHandler = "no handler is running on this CPU";
-
 std::uint8_t* word_of(Header& header, std::uint32_t offset) {
   return reinterpret_cast<std::uint8_t*>(&header) + offset;
 }
-
-bool in_send_buffer(std::uint32_t address) { return address >= WEIR_SEND_BASE && address < WEIR_STREAM_BASE; }
 
 }  // namespace
 
@@ -22,7 +18,10 @@ CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& s
       buffers("buffers", [this](Transaction& transaction, sc_core::sc_time& delay) { transport(transaction, delay); }),
       side_(side),
       index_(index),
-      queue_(*this, slice, [this] { wake(); }) {
+      queue_(*this, slice, [this] {
+        if (meter_) meter_->resume();
+        wake();
+      }) {
   buffers.on_dmi([this](Transaction& transaction, tlm::tlm_dmi& dmi) { return grant(transaction, dmi); });
   buffers.on_debug([this](Transaction& transaction) { return debug(transaction); });
   add_kernel_registers();
@@ -47,22 +46,14 @@ void CpuPort::on_write(Registers& page, std::uint32_t offset,
 
 void CpuPort::add_kernel_registers() {
   Registers& page = kernel_registers;
-  page.on_read(WEIR_DISPATCH_NEXT, [this](Access&) {
-    revoke(kBuffersBase, WEIR_STREAM_END);
-    send_buffer_dirty_ = false;
-    Invocation* next = queue_.next();
-    if (next == nullptr) return WEIR_NEXT_NONE;
-    if (!std::exchange(next->has_run, true)) return next->number | WEIR_NEXT_FRESH;
-    ++switches_;
-    return next->number;
-  });
+  page.on_read(WEIR_DISPATCH_NEXT, [this](Access&) { return run_next(); });
+  on_read(page, WEIR_DISPATCH_LENGTH, [](Invocation& run) { return run.header.length; });
   on_read(page, WEIR_DISPATCH_ENTRY, [this](Invocation& run) { return side_.dispatch().entry(run.header.handler); });
   on_read(page, WEIR_DISPATCH_HANDLER, [](Invocation& run) { return run.header.handler; });
   page.on_read(WEIR_DISPATCH_SEND_DIRTY, [this](Access&) { return send_buffer_dirty_ ? 1U : 0U; });
-  on_write(page, WEIR_DISPATCH_FINISH, [this](Invocation& run, std::uint32_t, Access&) {
-    revoke(kBuffersBase, WEIR_STREAM_END);
-    queue_.finish_current();
-    side_.finish(run);
+  on_write(page, WEIR_DISPATCH_FINISH, [this](Invocation& run, std::uint32_t, Access& access) { finish(run, access); });
+  on_write(page, WEIR_DISPATCH_ACCESS_FAULT, [this](Invocation& run, std::uint32_t stack_pointer, Access& access) {
+    check_trap(run, stack_pointer, access);
   });
   page.hold(WEIR_DISPATCH_TABLE_ID, table_id_);
   page.on_write(WEIR_DISPATCH_TABLE_PC, [this](std::uint32_t pc, Access& access) {
@@ -84,7 +75,18 @@ void CpuPort::add_handler_registers() {
     if (end < WEIR_STREAM_BASE || end > WEIR_STREAM_END) {
       return access.refuse(fmt::format("released up to {:#x}, which is not in a stream", end));
     }
+    const std::uint32_t released = run.released_blocks;
     side_.release(run, end - WEIR_STREAM_BASE);
+    if (meter_ && run.released_blocks != released) meter_->note_progress();
+  });
+  on_read(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run) { return run.bound_for; });
+  on_write(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run, std::uint32_t word, Access&) { run.bound_for = word; });
+  on_write(page, WEIR_HANDLER_FORWARD, [this](Invocation& run, std::uint32_t word, Access& access) {
+    run.send_header = {};
+    run.send_header.destination = static_cast<NodeId>(run.bound_for);
+    run.send_header.tag = run.bound_for >> 16;
+    std::memcpy(word_of(run.send_header, offsetof(Header, length)), &word, sizeof word);
+    send(run, access);
   });
   on_write(page, WEIR_HANDLER_SEND_FROM,
            [](Invocation& run, std::uint32_t address, Access&) { run.send_from = address; });
@@ -106,114 +108,56 @@ void CpuPort::revoke(std::uint32_t begin, std::uint32_t end) {
   buffers->invalidate_direct_mem_ptr(begin - kBuffersBase, end - kBuffersBase - 1);
 }
 
-CpuPort::Place CpuPort::locate(std::uint32_t address) {
-  const Invocation* run = queue_.current();
-  if (run == nullptr) return {.refusal = kNoHandler};
-  const auto outside = [&](const char* what, std::uint32_t base, std::uint32_t size) {
-    return Place{.refusal = fmt::format("offset {} is outside {} of {} bytes", address - base, what, size)};
-  };
-  if (in_send_buffer(address)) {
-    if (address - WEIR_SEND_BASE >= side_.mtu()) return outside("a send buffer", WEIR_SEND_BASE, side_.mtu());
-    if (send_buffer_ == nullptr) send_buffer_ = &side_.take_send_buffer();
-    return {send_buffer_, address - WEIR_SEND_BASE};
-  }
-  if (address < WEIR_SEND_BASE) {
-    if (address - WEIR_ARGS_BASE >= run->header.length) return outside("a message", WEIR_ARGS_BASE, run->header.length);
-    return {side_.translate(*run, run->args_slots(), 0), address - WEIR_ARGS_BASE};
-  }
-  const std::uint32_t offset = address - WEIR_STREAM_BASE;
-  if (offset >= run->stream_length()) return outside("a stream", WEIR_STREAM_BASE, run->stream_length());
-  if (offset / side_.mtu() < run->released_blocks) {
-    return {.refusal = fmt::format("offset {} of the stream is in a buffer that was released", offset)};
-  }
-  DataBuffer* buffer = side_.translate(*run, run->stream_slots(), offset / side_.mtu());
-  const std::uint32_t within = offset % side_.mtu();
-  return buffer != nullptr && within < buffer->filled() ? Place{buffer, within} : Place{};
+void CpuPort::watch(CoreView& core) {
+  core_ = &core;
+  meter_.emplace(*this, side_.checks(), core, [this](std::string what) {
+    simulation().fault({&core_->core(), std::move(what), core_->pc()});
+  });
 }
 
-// Returns when the last of the bytes is valid. If some are not in a buffer, it answers the access instead.
-std::optional<Picos> CpuPort::reach(std::uint32_t address, std::uint32_t length, Access& access) {
-  Picos valid{0};
-  for (const std::uint64_t end = std::uint64_t{address} + length; address < end;) {
-    const Place place = locate(address);
-    if (!place.refusal.empty()) {
-      access.refuse(place.refusal);
-      return std::nullopt;
-    }
-    if (place.buffer == nullptr) {
-      queue_.current()->awaited_offset = address - WEIR_STREAM_BASE;
-      queue_.block_current(Invocation::State::waits_for_data);
-      access.block();
-      return std::nullopt;
-    }
-    const auto count =
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(end - address, place.buffer->filled() - place.offset));
-    valid = std::max(valid, place.buffer->valid_at(place.offset + count - 1));
-    address += count;
+void CpuPort::settle() {
+  if (meter_) meter_->settle();
+}
+
+std::uint32_t CpuPort::run_next() {
+  revoke(kBuffersBase, WEIR_STREAM_END);
+  send_buffer_dirty_ = false;
+  Invocation* next = queue_.next();
+  if (meter_) meter_->switch_to(next);
+  if (next == nullptr) return WEIR_NEXT_NONE;
+  if (std::exchange(next->has_run, true)) {
+    ++switches_;
+    return next->number;
   }
-  return valid;
-}
-
-void CpuPort::copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers) {
-  while (!data.empty()) {
-    const Place place = locate(address);
-    const std::size_t count = std::min<std::size_t>(data.size(), place.buffer->filled() - place.offset);
-    std::uint8_t* held = place.buffer->data() + place.offset;
-    std::memcpy(into_buffers ? held : data.data(), into_buffers ? data.data() : held, count);
-    address += count;
-    data = data.subspan(count);
+  if (meter_ && next->figures != nullptr) {
+    next->figures->started(*next);
+    core_->starts(*next);
   }
+  return next->number | WEIR_NEXT_FRESH;
 }
 
-void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
-  if (refuse_if_not_plain(transaction)) return;
-  Access access(transaction, delay);
-  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
-  std::span<std::uint8_t> data = data_of(transaction);
-  if (transaction.is_read() && !data.empty() && address % data.size() == 0) {
-    // String functions load whole aligned words, of which the last may reach past the end. That part reads as zero.
-    for (; data.size() > 1 && !locate(address + data.size() - 1).refusal.empty(); data = data.first(data.size() - 1))
-      data.back() = 0;
+void CpuPort::finish(Invocation& run, Access& access) {
+  if (meter_ && run.figures != nullptr) {
+    meter_->switch_to(nullptr);
+    const std::string flaw = flaw_at_return(run);
+    if (!flaw.empty()) return blame(side_.dispatch().entry(run.header.handler), flaw, access);
+    run.figures->returned(run, access.time());
   }
-  const std::optional<Picos> valid = reach(address, data.size(), access);
-  if (!valid) return;
-  access.stall_until(*valid);
-  copy(address, data, transaction.is_write());
-  send_buffer_dirty_ |= in_send_buffer(address);
-  last_access_ = access.time();
-  transaction.set_dmi_allowed(true);
+  revoke(kBuffersBase, WEIR_STREAM_END);
+  queue_.finish_current();
+  side_.finish(run);
 }
 
-// Reaches the packets whose headers have arrived, one buffer at a time.
-unsigned CpuPort::debug(Transaction& transaction) {
-  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
-  if (in_send_buffer(address) && send_buffer_ == nullptr) return 0;
-  const Place place = locate(address);
-  if (place.buffer == nullptr) return 0;
-  const unsigned count = std::min(transaction.get_data_length(), place.buffer->filled() - place.offset);
-  if (transaction.is_read() || transaction.is_write())
-    copy(address, data_of(transaction).first(count), transaction.is_write());
-  return count;
-}
-
-// Grants the lines that are valid by the end of the CPU's last access.
-bool CpuPort::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
-  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
-  const Place place = locate(address);
-  const std::uint32_t valid = place.buffer == nullptr ? 0 : place.buffer->valid_bytes(std::max(now(), last_access_));
-  const bool granted = place.offset < valid && (send_buffer_dirty_ || !in_send_buffer(address));
-  dmi.set_start_address(transaction.get_address() - (granted ? place.offset : 0));
-  dmi.set_end_address(dmi.get_start_address() + (granted ? valid - 1 : 0));
-  if (!granted) return false;
-  dmi.set_dmi_ptr(place.buffer->data());
-  dmi.allow_read_write();
-  return true;
+void CpuPort::block(Invocation::State reason, Access& access) {
+  if (meter_) meter_->pause();
+  queue_.block_current(reason);
+  access.block();
 }
 
 void CpuPort::send(Invocation& sender, Access& access) {
   Header header = sender.send_header;
   const Lane lane = lane_of(header.kind);
-  if (header.kind < WEIR_KIND_MESSAGE || header.kind > WEIR_KIND_INVOKE) {
+  if (header.kind != WEIR_KIND_PACKET && (header.kind < WEIR_KIND_MESSAGE || header.kind > WEIR_KIND_INVOKE)) {
     return access.refuse(fmt::format("a handler cannot send {}", describe_kind(header.kind)));
   }
   if (!side_.network().exists(header.destination)) {
@@ -223,14 +167,13 @@ void CpuPort::send(Invocation& sender, Access& access) {
     return access.refuse(fmt::format("sent {} bytes in one packet, but the MTU is {}", header.length, side_.mtu()));
   }
   if (header.length != 0 && sender.send_from < kBuffersBase) return access.refuse("sent from outside the data buffers");
-  const std::optional<Picos> complete = reach(sender.send_from, header.length, access);
+  const std::optional<Picos> complete = reach(sender.send_from, header.length, "sent", access);
   if (!complete) return;
-  if (!side_.send_unit().has_room(lane)) {
-    queue_.block_current(Invocation::State::waits_to_send);
-    return access.block();
-  }
+  if (!side_.send_unit().has_room(lane)) return block(Invocation::State::waits_to_send, access);
 
   header.source = side_.network().self;
+  sender.forwarded |=
+      (header.kind == WEIR_KIND_PACKET ? header.address : header.destination) == static_cast<NodeId>(sender.bound_for);
   if (header.kind == WEIR_KIND_MESSAGE || header.kind == WEIR_KIND_MESSAGE_END) {
     // Receivers tell concurrent messages from this node apart by these.
     header.serial = static_cast<std::uint8_t>(sender.number);
@@ -238,9 +181,10 @@ void CpuPort::send(Invocation& sender, Access& access) {
     header.cpu = static_cast<std::uint8_t>(index_);
   }
   Packet packet{header, std::vector<std::uint8_t>(header.length)};
+  packet.lineage = sender.lineage;
   copy(sender.send_from, packet.payload, false);
   const Picos read = side_.send_unit().send(std::move(packet), *complete);
-  if (header.length == 0 || !in_send_buffer(sender.send_from)) return;
+  if (header.length == 0 || !in_send_buffer(sender.send_from) || send_buffer_ == nullptr) return;
   send_buffer_->make_valid_at(read);
   send_buffer_dirty_ = false;
   revoke(WEIR_SEND_BASE, WEIR_SEND_BASE + side_.mtu());

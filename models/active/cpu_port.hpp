@@ -1,5 +1,6 @@
 #pragma once
 
+#include "active/cycle_meter.hpp"
 #include "active/data_buffer.hpp"
 #include "active/run_queue.hpp"
 #include "tlm/registers.hpp"
@@ -11,6 +12,7 @@ class ActiveSide;
 // What one CPU sees of an active side: the two pages of registers, and the current invocation's buffers.
 class CpuPort final : public Device {
  public:
+  static constexpr const char* kNoHandler = "no handler is running on this CPU";
   static constexpr std::uint64_t kBuffersBase = WEIR_ARGS_BASE;
   static constexpr std::uint64_t kBuffersBytes = WEIR_STREAM_END - kBuffersBase;
 
@@ -27,15 +29,22 @@ class CpuPort final : public Device {
   RunQueue& queue() { return queue_; }
   const RunQueue& queue() const { return queue_; }
 
+  // Without this, nothing is measured, and the checkers that need to see the CPU are off.
+  void watch(CoreView& core);
+  // Brings the handlers' figures up to date.
+  void settle();
+
   // Takes back the CPU's direct access to these addresses.
   void revoke(std::uint32_t begin, std::uint32_t end);
 
  private:
   // Where an address lies: in a buffer, or not yet, or never.
   struct Place {
+    enum class Flaw { none, no_handler, outside, released };
+
     DataBuffer* buffer = nullptr;
     std::uint32_t offset = 0;
-    std::string refusal = {};
+    Flaw flaw = Flaw::none;
   };
 
   void add_kernel_registers();
@@ -43,8 +52,22 @@ class CpuPort final : public Device {
   void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read);
   void on_write(Registers& page, std::uint32_t offset, std::function<void(Invocation&, std::uint32_t, Access&)> write);
 
+  std::uint32_t run_next();
+  void finish(Invocation& run, Access& access);
+  void block(Invocation::State reason, Access& access);
+
+  // In cpu_port_checks.cpp. `verb` says what the handler did.
+  bool is_checked(Place::Flaw flaw) const;
+  std::string describe_access(Place::Flaw flaw, std::uint32_t address, const char* verb) const;
+  std::size_t string_bytes(std::uint32_t address, std::size_t word_bytes);
+  void check_trap(const Invocation& run, std::uint32_t stack_pointer, Access& access);
+  std::string flaw_at_return(const Invocation& run) const;
+  void blame(std::uint64_t pc, const std::string& what, Access& access);
+
+  // In cpu_port_buffers.cpp.
+  static bool in_send_buffer(std::uint32_t address) { return address >= WEIR_SEND_BASE && address < WEIR_STREAM_BASE; }
   Place locate(std::uint32_t address);
-  std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, Access& access);
+  std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, const char* verb, Access& access);
   void copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers);
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
@@ -54,6 +77,8 @@ class CpuPort final : public Device {
   ActiveSide& side_;
   std::uint32_t index_;
   RunQueue queue_;
+  CoreView* core_ = nullptr;
+  std::optional<CycleMeter> meter_;
   DataBuffer* send_buffer_ = nullptr;
   bool send_buffer_dirty_ = false;
   std::uint32_t table_id_ = 0;

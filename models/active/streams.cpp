@@ -4,10 +4,18 @@
 
 namespace weir {
 
+bool Streams::may_open(const Header& invocation) const {
+  const auto entry = streams_.find(stream_name(invocation));
+  if (entry == streams_.end() || entry->second.reader == nullptr) return true;
+  overlap_(invocation, entry->second.reader,
+           "opened a stream with the name of one that is still open; a name comes round after 256 streams, so wait for "
+           "the older one to end");
+  return false;
+}
+
 void Streams::open(Invocation& reader, std::uint32_t limit) {
   const auto entry = streams_.try_emplace(stream_name(reader.header)).first;
   Stream& stream = entry->second;
-  if (stream.reader != nullptr) return fault_(reader.header, "whose stream has the name of one that is still open");
   if (stream.opened) stream = {};
   stream.reader = &reader;
   stream.opened = true;
@@ -43,7 +51,10 @@ void Streams::ask(const Packet& packet) {
   const auto after = stream.asks.lower_bound(begin);
   if (begin < stream.filled || (after != stream.asks.end() && after->first < end) ||
       (after != stream.asks.begin() && std::prev(after)->second.end > begin)) {
-    return fault_(packet.header, fmt::format("for offsets {} to {}, which overlap what was sent before", begin, end));
+    return overlap_(
+        packet.header, stream.reader,
+        fmt::format("sends offsets {} to {}, which overlap what was sent before; fill each byte of a stream once",
+                    begin, end));
   }
   stream.asks.emplace(begin, Stream::Ask{packet.header, end, begin});
   advance(entry);

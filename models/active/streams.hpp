@@ -27,9 +27,15 @@ class Streams {
     std::map<std::uint32_t, Ask> asks = {};  // by where they begin
   };
 
-  // `fault` gets a sender's packet and what is wrong with it.
-  Streams(std::function<void(Packet)> send, std::function<void(const Header&, const std::string&)> fault)
-      : send_(std::move(send)), fault_(std::move(fault)) {}
+  // Each gets a sender's packet and what is wrong with it. What overlaps is not served. The reader may be null.
+  using Fault = std::function<void(const Header&, const std::string&)>;
+  using Overlap = std::function<void(const Header&, const Invocation* reader, const std::string&)>;
+
+  Streams(std::function<void(Packet)> send, Fault fault, Overlap overlap)
+      : send_(std::move(send)), fault_(std::move(fault)), overlap_(std::move(overlap)) {}
+
+  // False while a stream of that name has a reader.
+  bool may_open(const Header& invocation) const;
 
   void open(Invocation& reader, std::uint32_t limit);
   void raise_limit(const Invocation& reader, std::uint32_t limit);
@@ -50,7 +56,8 @@ class Streams {
   void advance(Table::iterator entry);
 
   std::function<void(Packet)> send_;
-  std::function<void(const Header&, const std::string&)> fault_;
+  Fault fault_;
+  Overlap overlap_;
   Table streams_;
 };
 

@@ -81,6 +81,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                                    next - WEIR_RAM_BASE, processors_.ram().path(), processors_.ram().size()),
                        processors_.ram().size_param().where());
   }
+  stacks_.place(boot.stacks, boot.stack_bytes);
   std::vector<weir_boot_image> entries;
   std::uint64_t image_bytes = 0;
   for (const HandlerImage& image : images) {
@@ -112,11 +113,35 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
   return record;
 }
 
+void HandlerComplex::measure(Environment& environment, const std::vector<HandlerImage>& images) {
+  const auto function_at = [this, &environment](std::uint64_t pc) {
+    const ElfImage::Symbol* function = environment.code_of(node_).find(pc).function();
+    return function != nullptr ? function->name : "";
+  };
+  for (std::uint32_t index = 0; index < *cpus_; ++index)
+    active_side_->cpu_port(index).watch(views_.emplace_back(*processors_.cores()[index].cpu, stacks_, function_at));
+
+  const auto settle = [this] {
+    for (std::uint32_t index = 0; index < *cpus_; ++index) active_side_->cpu_port(index).settle();
+  };
+  std::uint32_t id = WEIR_LOOKUP_HANDLER;
+  for (const HandlerImage& image : images) {
+    for (const std::string& name : image.handlers) {
+      ++id;
+      figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
+                            [this, id] { return stacks_.deepest(id); });
+      active_side_->measure_handler(id, figures_.back());
+    }
+  }
+}
+
 void HandlerComplex::load(Environment& environment, bool powered) {
   const ElfImage& kernel = processors_.open_image(environment, *firmware_, WEIR_IMAGE_FIRMWARE);
   kernel.load(processors_.ram(), WEIR_RAM_BASE, processors_.ram().size());
   environment.place(node_, kernel);
-  const std::uint32_t boot_record = lay_out(environment, kernel, read_handlers(environment));
+  const std::vector<HandlerImage> images = read_handlers(environment);
+  const std::uint32_t boot_record = lay_out(environment, kernel, images);
+  if (powered) measure(environment, images);
   for (Processors::Core& core : processors_.cores()) {
     core.services.open(environment, boot_record);
     if (powered) core.cpu->start(kernel.entry());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "active/active_side.hpp"
+#include "nodes/handler_core.hpp"
 #include "nodes/handler_image.hpp"
 #include "nodes/processors.hpp"
 
@@ -23,6 +24,8 @@ class HandlerComplex {
   std::vector<HandlerImage> read_handlers(Environment& environment) const;
   std::uint32_t lay_out(Environment& environment, const ElfImage& kernel, const std::vector<HandlerImage>& images);
 
+  void measure(Environment& environment, const std::vector<HandlerImage>& images);
+
   Component& node_;
   PathParam firmware_;
   ListParam handlers_;
@@ -30,6 +33,11 @@ class HandlerComplex {
   Param<Bytes> stack_;
   Processors processors_;
   std::unique_ptr<ActiveSide> active_side_;
+
+  HandlerStacks stacks_{processors_.ram()};
+  std::deque<HandlerCore> views_;
+  Component all_figures_{node_.child("handler")};
+  std::deque<HandlerFigures> figures_;
 };
 
 }  // namespace weir

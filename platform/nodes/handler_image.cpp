@@ -20,6 +20,7 @@ HandlerImage::HandlerImage(const ElfImage& image) : elf(&image) {
   std::memcpy(&header, bytes.data(), sizeof header);
   if (header.end < linked_at || header.end - linked_at < bytes.size()) throw damaged();
   memory_bytes = header.end - linked_at;
+  code_bytes = header.handlers - linked_at;
 
   for (std::uint64_t at = header.handlers; at < header.handlers_end; at += sizeof(weir_handler_entry)) {
     weir_handler_entry entry{};

@@ -12,6 +12,7 @@ struct HandlerImage {
   const ElfImage* elf;
   std::uint32_t linked_at = 0;
   std::uint32_t memory_bytes = 0;  // with the zeroed data that follows `bytes`
+  std::uint32_t code_bytes = 0;    // with its constants
   std::span<const std::uint8_t> bytes;
   std::vector<std::uint32_t> relocations;
   std::vector<std::string> handlers;

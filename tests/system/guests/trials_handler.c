@@ -29,7 +29,10 @@ WEIR_HANDLER(hoard, void) {
   weir_reply(&sum, sizeof sum);
 }
 
-WEIR_HANDLER(first_byte, void) { weir_reply(weir_stream(), 1); }
+WEIR_HANDLER(first_byte, void) {
+  weir_reply(weir_stream(), 1);
+  weir_release_all();
+}
 
 WEIR_HANDLER(last_word, void) {
   uint32_t word = 0;
@@ -66,6 +69,7 @@ WEIR_HANDLER(exhaust, void) {
   uint32_t total = 0;
   static char* volatile piece;
   for (; (piece = malloc(PIECE)) != NULL; total += PIECE) piece[PIECE - 1] = 1;
+  weir_release_all();
   weir_reply(&total, sizeof total);
 }
 

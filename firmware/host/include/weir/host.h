@@ -88,6 +88,11 @@ void weir_sync(const struct weir_file* file);
 // Asks the node's kernel, and so also waits for it to boot.
 bool weir_find_handler(struct weir_handler* handler, weir_node node, const char* name);
 
+// Sends a message of at most one MTU to a packet handler, which may forward it to queue `queue` of node `to`.
+void weir_send_through_start(struct weir_request* request, struct weir_handler handler, weir_node to, uint16_t queue,
+                             const void* data, uint32_t length);
+void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length);
+
 enum weir_placement {
   WEIR_ON_ANY_CPU = 0,
   WEIR_ON_CPU,  // the one numbered `cpu`

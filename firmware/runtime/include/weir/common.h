@@ -1,6 +1,7 @@
 // What host programs and handlers share. Its structs have one layout on both, so they can be a handler's arguments.
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,3 +42,20 @@ void weir_metric(const char* name, int64_t amount);
 
 // Prints the message and a newline to stderr, and ends the run as failed.
 _Noreturn void weir_fail(const char* message);
+
+// A count of 64 bits that CPUs share. On RV32 it is faster than an _Atomic uint64_t, which takes a lock.
+struct weir_counter {
+  atomic_uint low;
+  atomic_uint high;
+};
+
+static inline void weir_counter_add(struct weir_counter* counter, uint32_t amount) {
+  if (atomic_fetch_add_explicit(&counter->low, amount, memory_order_relaxed) > UINT32_MAX - amount)
+    atomic_fetch_add_explicit(&counter->high, 1, memory_order_relaxed);
+}
+
+// Exact when no addition is under way. During one that carries, it can be 2^32 short.
+static inline uint64_t weir_counter_read(const struct weir_counter* counter) {
+  const uint64_t high = atomic_load(&counter->high);
+  return high << 32 | atomic_load(&counter->low);
+}

@@ -17,6 +17,10 @@
   } weir_entry_##name = {name, #name};                                                       \
   static void name(__VA_ARGS__)
 
+// WEIR_PACKET_HANDLER(firewall, uint8_t* frame, uint32_t length) { ... }
+// It runs once for each message, which it may change in place. Returning without weir_forward() drops the message.
+#define WEIR_PACKET_HANDLER(name, message, length) WEIR_HANDLER(name, message, length)
+
 #define WEIR_HANDLER_REGISTER(name) WEIR_REGISTER(WEIR_HANDLER_BASE, WEIR_HANDLER_##name)
 
 // ---- Where it runs, and why
@@ -35,7 +39,7 @@ static inline uint16_t weir_reply_queue(void) { return (uint16_t)WEIR_HANDLER_RE
 
 // ---- Its stream
 // Each buffer holds the MTU bytes that start at a multiple of the MTU. A stream holds at most weir_window() buffers,
-// so a handler must release what it has read before it can read further.
+// so a handler must release what it has read before it can read further. By its return, it must have released all.
 
 static inline char* weir_stream(void) { return (char*)WEIR_STREAM_BASE; }
 static inline uint32_t weir_window(void) { return WEIR_HANDLER_REGISTER(WINDOW); }
@@ -58,6 +62,9 @@ static inline void weir_release(const void* end) {
   __asm__ volatile("" : : : "memory");
 }
 
+// For a handler that stops early: frees all that it holds of its stream, and drops what is still to come.
+static inline void weir_release_all(void) { weir_release((const void*)WEIR_STREAM_END); }
+
 // Copies part of the stream, of any length, and releases all up to its end.
 void weir_stream_take(void* to, uint32_t position, uint32_t length);
 
@@ -78,6 +85,9 @@ void weir_send_part(weir_node to, uint16_t queue, const void* data, uint32_t len
 void weir_reply(const void* data, uint32_t length);
 void weir_reply_part(const void* data, uint32_t length);
 
+// Sends a message of at most one MTU to a packet handler, which may forward it to queue `queue` of node `to`.
+void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length);
+
 // Starts a handler, here or on another node, on a CPU or WEIR_ANY_CPU. The arguments must fit the MTU.
 void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length);
 void weir_invoke_with_queue(struct weir_handler handler, uint8_t cpu, uint16_t reply_queue, const void* args,
@@ -87,3 +97,17 @@ void weir_write(const struct weir_file* file, uint64_t offset, const void* data,
 
 // Has the file's storage node send the invoker an empty message, once all that was written before is on its disks.
 void weir_reply_when_written(const struct weir_file* file);
+
+// ---- Forwarding
+
+// The node for which the message is bound. That is the invoker, unless it came from weir_send_through() or a source of
+// traffic. weir_redirect() changes it, and the queue there.
+static inline weir_node weir_destination(void) { return (weir_node)WEIR_HANDLER_REGISTER(BOUND_FOR); }
+static inline void weir_redirect(weir_node to, uint16_t queue) {
+  WEIR_HANDLER_REGISTER(BOUND_FOR) = to | (uint32_t)queue << 16;
+}
+
+// As weir_send() and weir_send_part(), to where the message is bound. To shorten it, forward less; to lengthen it,
+// forward parts.
+void weir_forward(const void* data, uint32_t length);
+void weir_forward_part(const void* data, uint32_t length);

@@ -23,20 +23,28 @@ enum weir_handler_register {
   // header's second word, with the length and kind, sends the packet: it stalls while the way out is full.
   WEIR_HANDLER_SEND_HEADER = 0x40,
   WEIR_HANDLER_SEND_FROM = 0x50,
+
+  // Read and write. Where the message is bound: a node, and in the upper half a queue. After an invocation that is
+  // not a packet, they are the invoker's.
+  WEIR_HANDLER_BOUND_FOR = 0x54,
+  // Write: a length, and in the upper half WEIR_KIND_MESSAGE or WEIR_KIND_MESSAGE_END. Sends from SEND_FROM to there.
+  WEIR_HANDLER_FORWARD = 0x58,
 };
 
 // At WEIR_DISPATCH_BASE, for the kernel. The CPU's external interrupt is high when it should read WEIR_DISPATCH_NEXT.
 enum weir_dispatch_register {
   // Read. Puts the current invocation aside and makes the next one current: its number with the flags below.
   WEIR_DISPATCH_NEXT = 0x00,
-  WEIR_DISPATCH_ENTRY = 0x04,       // read: the jump table's entry for the current invocation
-  WEIR_DISPATCH_HANDLER = 0x08,     // read: its handler ID
-  WEIR_DISPATCH_SEND_DIRTY = 0x0c,  // read: 1 if the CPU's send buffer holds bytes that are not sent yet
-  WEIR_DISPATCH_FINISH = 0x10,      // write: ends the current invocation and frees all that it holds
-  WEIR_DISPATCH_TABLE_ID = 0x14,    // write: a handler ID
-  WEIR_DISPATCH_TABLE_PC = 0x18,    // write: that handler's entry in the jump table
-  WEIR_DISPATCH_ENABLE = 0x1c,      // write: the table is complete; invocations wait until then
-  WEIR_DISPATCH_RESUME = 0x20,      // write: the kernel has restored the current invocation, whose slice starts now
+  WEIR_DISPATCH_ENTRY = 0x04,         // read: the jump table's entry for the current invocation
+  WEIR_DISPATCH_HANDLER = 0x08,       // read: its handler ID
+  WEIR_DISPATCH_SEND_DIRTY = 0x0c,    // read: 1 if the CPU's send buffer holds bytes that are not sent yet
+  WEIR_DISPATCH_FINISH = 0x10,        // write: ends the current invocation and frees all that it holds
+  WEIR_DISPATCH_TABLE_ID = 0x14,      // write: a handler ID
+  WEIR_DISPATCH_TABLE_PC = 0x18,      // write: that handler's entry in the jump table
+  WEIR_DISPATCH_ENABLE = 0x1c,        // write: the table is complete; invocations wait until then
+  WEIR_DISPATCH_RESUME = 0x20,        // write: the kernel has restored the current invocation, whose slice starts now
+  WEIR_DISPATCH_ACCESS_FAULT = 0x24,  // write: its stack pointer, after a load or store that trapped; for the checkers
+  WEIR_DISPATCH_LENGTH = 0x28,        // read: the length of its message
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU

@@ -1,0 +1,108 @@
+// A CPU's loads and stores in the data buffers.
+#include "active/active_side.hpp"
+
+namespace weir {
+
+CpuPort::Place CpuPort::locate(std::uint32_t address) {
+  const Invocation* run = queue_.current();
+  if (run == nullptr) return {.flaw = Place::Flaw::no_handler};
+  if (in_send_buffer(address)) {
+    if (address - WEIR_SEND_BASE >= side_.mtu()) return {.flaw = Place::Flaw::outside};
+    if (send_buffer_ == nullptr) send_buffer_ = &side_.take_send_buffer();
+    return {send_buffer_, address - WEIR_SEND_BASE};
+  }
+  if (address < WEIR_SEND_BASE) {
+    if (address - WEIR_ARGS_BASE >= run->header.length) return {.flaw = Place::Flaw::outside};
+    return {side_.translate(*run, run->args_slots(), 0), address - WEIR_ARGS_BASE};
+  }
+  const std::uint32_t offset = address - WEIR_STREAM_BASE;
+  if (offset >= run->stream_length()) return {.flaw = Place::Flaw::outside};
+  if (offset / side_.mtu() < run->released_blocks) return {.flaw = Place::Flaw::released};
+  DataBuffer* buffer = side_.translate(*run, run->stream_slots(), offset / side_.mtu());
+  const std::uint32_t within = offset % side_.mtu();
+  return buffer != nullptr && within < buffer->filled() ? Place{buffer, within} : Place{};
+}
+
+// Returns when the last of the bytes is valid. If some are not in a buffer, it answers the access instead.
+std::optional<Picos> CpuPort::reach(std::uint32_t address, std::uint32_t length, const char* verb, Access& access) {
+  Picos valid{0};
+  for (const std::uint32_t end = address + length; address != end;) {
+    const Place place = locate(address);
+    if (is_checked(place.flaw)) {
+      access.refuse(describe_access(place.flaw, address, verb));
+      return std::nullopt;
+    }
+    if (place.flaw != Place::Flaw::none) {
+      ++address;
+      continue;
+    }
+    if (place.buffer == nullptr) {
+      queue_.current()->awaited_offset = address - WEIR_STREAM_BASE;
+      block(Invocation::State::waits_for_data, access);
+      return std::nullopt;
+    }
+    const std::uint32_t count = std::min(end - address, place.buffer->filled() - place.offset);
+    valid = std::max(valid, place.buffer->valid_at(place.offset + count - 1));
+    address += count;
+  }
+  return valid;
+}
+
+// Where no buffer is, and no checker objects, bytes read as zero and writes are lost.
+void CpuPort::copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers) {
+  while (!data.empty()) {
+    const Place place = locate(address);
+    std::uint8_t nothing = 0;
+    const std::size_t count =
+        place.buffer == nullptr ? 1 : std::min<std::size_t>(data.size(), place.buffer->filled() - place.offset);
+    std::uint8_t* held = place.buffer == nullptr ? &nothing : place.buffer->data() + place.offset;
+    std::memcpy(into_buffers ? held : data.data(), into_buffers ? data.data() : held, count);
+    address += count;
+    data = data.subspan(count);
+  }
+}
+
+void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
+  if (refuse_if_not_plain(transaction)) return;
+  Access access(transaction, delay);
+  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
+  const std::span<std::uint8_t> data = data_of(transaction);
+  const std::size_t wanted = transaction.is_read() ? string_bytes(address, data.size()) : data.size();
+  const std::optional<Picos> valid = reach(address, wanted, transaction.is_read() ? "read" : "wrote", access);
+  if (!valid) return;
+  access.stall_until(*valid);
+  copy(address, data, transaction.is_write());
+  if (wanted < data.size() && std::ranges::count(data.first(wanted), 0) == 0 && is_checked(Place::Flaw::outside))
+    return access.refuse(describe_access(Place::Flaw::outside, address + wanted, "looked for the end of a string at"));
+  send_buffer_dirty_ |= in_send_buffer(address);
+  last_access_ = access.time();
+  transaction.set_dmi_allowed(true);
+}
+
+// Reaches the packets whose headers have arrived, one buffer at a time.
+unsigned CpuPort::debug(Transaction& transaction) {
+  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
+  if (in_send_buffer(address) && send_buffer_ == nullptr) return 0;
+  const Place place = locate(address);
+  if (place.buffer == nullptr) return 0;
+  const unsigned count = std::min(transaction.get_data_length(), place.buffer->filled() - place.offset);
+  if (transaction.is_read() || transaction.is_write())
+    copy(address, data_of(transaction).first(count), transaction.is_write());
+  return count;
+}
+
+// Grants the lines that are valid by the end of the CPU's last access.
+bool CpuPort::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
+  const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
+  const Place place = locate(address);
+  const std::uint32_t valid = place.buffer == nullptr ? 0 : place.buffer->valid_bytes(std::max(now(), last_access_));
+  const bool granted = place.offset < valid && (send_buffer_dirty_ || !in_send_buffer(address));
+  dmi.set_start_address(transaction.get_address() - (granted ? place.offset : 0));
+  dmi.set_end_address(dmi.get_start_address() + (granted ? valid - 1 : 0));
+  if (!granted) return false;
+  dmi.set_dmi_ptr(place.buffer->data());
+  dmi.allow_read_write();
+  return true;
+}
+
+}  // namespace weir
