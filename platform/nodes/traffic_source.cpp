@@ -27,6 +27,7 @@ class TrafficSource final : public TrafficNode {
     if (handler_->size() >= WEIR_HANDLER_NAME_BYTES) handler_.reject("the name is too long for a handler's");
     if (to_->empty() && content_.stream() == nullptr) to_.reject("name the node that the messages are for");
     destination_ = to_->empty() ? network_.self : node_named(to_);
+    if (!notify_->empty()) listener_ = node_named(notify_);
     if (!via_->empty()) runner_ = node_named(via_);
     if (via_->empty()) runner_ = environment.next_hop(network_.self, network_.self == 0 ? 1 : 0).value_or(0);
     boot_.at(Picos{0});
@@ -100,7 +101,17 @@ class TrafficSource final : public TrafficNode {
     start_ = now();
     if (marks_region_) environment_->measurement().begin(start_);
     if (content_.stream() != nullptr) open_stream();
+    notify();
+    if (content_.count() == 0) notify();
     send_due();
+  }
+
+  void notify() {
+    if (!listener_) return;
+    Packet notice{header_for(*listener_, WEIR_KIND_MESSAGE_END)};
+    ++notice.header.tag;
+    notice.set_payload(content_.count());
+    port_.send(std::move(notice));
   }
 
   void open_stream() {
@@ -134,6 +145,7 @@ class TrafficSource final : public TrafficNode {
       sent_bytes_ += packet.payload.size();
       ++sent_messages_;
       port_.send(std::move(packet));
+      if (sent_messages_.value() == content_.count()) notify();
     }
   }
 
@@ -141,11 +153,13 @@ class TrafficSource final : public TrafficNode {
   Param<std::uint32_t> queue_{*this, "queue", 0, "The queue there, and the one for replies", {}, {{0, UINT16_MAX}}};
   Param<std::string> handler_{*this, "handler", "", "The handler that they pass through; none if empty"};
   Param<std::string> via_{*this, "via", "", "The node that runs it; if empty, the one at the end of this node's link"};
+  Param<std::string> notify_{*this, "notify", "", "A node that is told how many messages there are, before and after"};
   Param<Bandwidth> rate_{*this, "rate", {1'000'000'000}, "Payload offered", {}, {{{8'000}, 100'000_GBps}}};
   TrafficContent content_{*this};
 
   NodeId destination_ = 0;
   NodeId runner_ = 0;
+  std::optional<NodeId> listener_;
   std::uint8_t handler_id_ = WEIR_LOOKUP_HANDLER;
   bool looking_up_ = false;
   bool marks_region_ = false;  // where there are programs, the measured region is theirs
