@@ -129,7 +129,7 @@ def test_waiting_for_a_stream_is_latency_and_not_cycles(call):
     fast, waiting = (figures(call("release_rightly", bytes(20_000), s).ok(), "release_rightly") for s in ({}, slow))
     assert waiting["max_latency_ns"] > 5 * fast["max_latency_ns"]
     assert waiting["cycles"] == pytest.approx(fast["cycles"], rel=0.01)
-    
+
 
 def test_the_buffers_that_hold_data_are_counted(call):
     for size, buffers in {1: 1 + 1, 513: 1 + 2, 20_000: 1 + 4}.items():

@@ -23,7 +23,7 @@ def test_the_first_handler_counts_lines_with_a_moved_installation(weir, build_di
     prefix = weir.folder / "first"
     subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix], check=True, capture_output=True)
     prefix = prefix.rename(weir.folder / "my tools")
-    handler, host = examples("handlers.md", "c")
+    handler, host = examples("handlers.md", "c")[:2]
     for name, text in {"handler.c": handler, "host.c": host, "lines.yaml": examples("handlers.md", "yaml")[0]}.items():
         weir.write(name, text)
     done = subprocess.run(

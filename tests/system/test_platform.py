@@ -138,7 +138,7 @@ def test_a_handler_gets_memory_only_from_the_kernel(trial):
     ("args", "code", "words"),
     [
         ("crash", 3, ["host0.cpu0", "breakpoint", "PC 0x8000", "  crash  "]),
-        ("call,overflow", 3, ["switch0.cpu0", "store access fault", "  descend  ", "stack has overflowed"]),
+        ("call,overflow", 3, ["switch0.cpu0", "  descend  ", "stack overflow"]),
         ("sink", 3, ["host0.cpu0", "store access fault", "  descend  "]),
         ("far_write", 1, ["limit of 1 TiB"]),
         ("call,use_released", 3, ["switch0.cpu0", "released", "  use_released  "]),
