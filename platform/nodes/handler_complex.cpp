@@ -31,9 +31,10 @@ HandlerComplex::HandlerComplex(Component& node, std::uint32_t mtu)
     core.bus.map(WEIR_DISPATCH_BASE, WEIR_DEVICE_BYTES, port.kernel_registers.socket);
     core.bus.map(WEIR_HANDLER_BASE, WEIR_DEVICE_BYTES, port.handler_registers.socket);
     core.bus.map(CpuPort::kBuffersBase, CpuPort::kBuffersBytes, port.buffers);
-    port.queue().interrupt.connect(core.cpu->interrupt_input(Cpu::Interrupt::external));
+    port.queue().interrupt.connect(processors_.devices().add_core(*core.cpu, core.bus));
     port.wake = [cpu = core.cpu.get()] { cpu->wake(); };
   }
+  processors_.devices().build(NodeDevices::Cores::run_handlers);
 }
 
 std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment) const {
