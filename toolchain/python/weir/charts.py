@@ -30,7 +30,7 @@ def draw(plot: Plot, width_inches: float) -> bytes:
         matplotlib.rc("text", color=_INK, parse_math=False)
         matplotlib.rc("svg", fonttype="none", hashsalt="weir")  # or its ids are random
         matplotlib.rc("axes", prop_cycle=cycler(color=_COLOURS), labelcolor=_INK, edgecolor="#aab3bc")
-        legend_columns = min(_how_many_fit(list(plot.series), width_inches, 0.6), 3)
+        legend_columns = min(_how_many_fit(list(plot.series), width_inches, 0.6), 4)
         legend_rows = 1 if plot.panel.kind == "stacked" else math.ceil(len(plot.series) / legend_columns)
         height = _HEIGHT_INCHES + (legend_rows - 1) * _LEGEND_ROW_INCHES
         figure = Figure(figsize=(width_inches, height), layout="constrained")

@@ -153,6 +153,8 @@ def _local_client(jobs: int) -> Iterator[Any]:
 
 def _remote_client(address: str) -> Any:
     try:
+        # A client that fails on a malformed address hangs as Python exits.
+        distributed.comm.addressing.resolve_address(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at '{address}': {error}") from None

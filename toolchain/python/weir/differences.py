@@ -23,6 +23,17 @@ def _settings(record: Record) -> dict[str, str]:
     return {**record.config, **{f"image {name}": digest[:_HASH_DIGITS] for name, digest in record.images.items()}}
 
 
+def _without_shared_items(cells: Cells) -> Cells:
+    """Of a long list, such as a program's arguments, only the items that differ."""
+    lists = [cell.split(", ") for cell in cells if cell is not None]
+    if len({len(items) for items in lists}) > 1:
+        return cells
+    differing = [at for at, items in enumerate(zip(*lists, strict=True)) if len(set(items)) > 1]
+    if len(differing) == len(lists[0]):
+        return cells
+    return tuple(cell and "… " + ", ".join(cell.split(", ")[at] for at in differing) for cell in cells)
+
+
 def _merged(rows: Mapping[str, Cells]) -> dict[str, Cells]:
     """Blocks that differ only in their number share a row if they agree, as in switch0.cpu*.clock."""
     groups: dict[str, list[str]] = {}
@@ -43,7 +54,7 @@ def _merged(rows: Mapping[str, Cells]) -> dict[str, Cells]:
 def differences(records: Sequence[Record]) -> Differences:
     settings = [_settings(record) for record in records]
     rows = {key: tuple(each.get(key) for each in settings) for key in set().union(*settings)}
-    changed = {key: cells for key, cells in rows.items() if len(set(cells) - {None}) > 1}
+    changed = {key: _without_shared_items(cells) for key, cells in rows.items() if len(set(cells) - {None}) > 1}
     in_some = {key: cells for key, cells in rows.items() if None in cells and key not in changed}
     names = sorted({name for record in records for name in record.metrics}, key=lambda name: (name != "time_ns", name))
     metrics = {name: [record.metrics.get(name) for record in records] for name in names}

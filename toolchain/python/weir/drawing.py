@@ -156,7 +156,16 @@ def draw_topology(record: Record) -> Drawing | None:
         part = busiest.get(node.name, "")
         share = record.utilization.get(part, 0)
         angle = round(360 * along[node.name] - 90, 1) if node.name in labelled else None
-        spots.append(Spot(node, places[node.name], part.partition(".")[2], share, node.name in outer, angle))
+        spots.append(
+            Spot(
+                node,
+                places[node.name],
+                part.removesuffix(".timing").partition(".")[2],
+                share,
+                node.name in outer,
+                angle,
+            )
+        )
     wires = [_wire(ends, places, shares, has_boxes) for ends, shares in loads.items()]
     radius = round(min(max(0.45 * math.tau * _RING_RADIUS / len(outer), 1.5), 9), 1)
     return Drawing(has_boxes, size, radius, spots, sorted(wires, key=lambda wire: max(wire.utilization)))

@@ -45,7 +45,7 @@ def resources(record: Record) -> list[Resource]:
     found = [
         Resource(f"{node_of(path)} → {node_of(far_ends[path])}", "link", share)
         if path in far_ends
-        else Resource(path, _kind(path), share)
+        else Resource(path.removesuffix(".timing"), _kind(path), share)
         for path, share in record.utilization.items()
     ]
     return sorted(found, key=lambda resource: (-resource.utilization, natural(resource.name)))
