@@ -8,7 +8,8 @@ weir_library(host_io USES system)
 weir_library(nodes USES host_io active nic)
 weir_library(embedding USES nodes)
 weir_library(debug USES nodes)
-weir_library(cli USES debug LINK CLI11::CLI11)
+weir_library(suite USES nodes)
+weir_library(cli USES suite debug LINK CLI11::CLI11)
 # Parsing a command line is not worth the minute that it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,184 @@
+#include "cli/test.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <fmt/format.h>
+#include <fstream>
+#include <future>
+#include <sched.h>
+#include <thread>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "results/output_folder.hpp"
+#include "suite/case_run.hpp"
+#include "suite/process.hpp"
+#include "suite/wording.hpp"
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The folder of --out, or a temporary one that goes away with this.
+class CasesFolder {
+ public:
+  explicit CasesFolder(const std::optional<std::string>& out) : is_temporary_(!out) {
+    std::string name = out ? *out : (fs::temp_directory_path() / "weir-test-XXXXXX").string();
+    if (name.empty()) throw InputError("--out needs the name of a folder");
+    if (!out && mkdtemp(name.data()) == nullptr)
+      throw InputError(fmt::format("cannot make the folder '{}': {}", name, std::strerror(errno)));
+    path = name;
+    OutputFolder(path).create();
+  }
+  CasesFolder(const CasesFolder&) = delete;
+  CasesFolder& operator=(const CasesFolder&) = delete;
+
+  ~CasesFolder() {
+    std::error_code ignored;
+    if (is_temporary_) fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+
+ private:
+  bool is_temporary_;
+};
+
+fs::path folder_of_file(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+// Before any case runs, so that no run is wasted.
+void check_report_path(const fs::path& file, const Suite& suite) {
+  if (file.filename().empty() || fs::is_directory(file))
+    throw InputError(fmt::format("'{}' must name a file", file.string()));
+  OutputFolder(folder_of_file(file)).create();
+  for (const fs::path& input : {suite.path, suite.baseline}) {
+    if (fs::exists(input) && fs::exists(file) && fs::equivalent(input, file))
+      throw InputError(fmt::format("a report would replace '{}'", input.string()));
+  }
+}
+
+// Atomically, and through a link. What is no ordinary file, such as /dev/stdout, is written in place.
+void write_report(const fs::path& file, const std::string& text) {
+  if (fs::exists(file) && !fs::is_regular_file(file)) {
+    if (!(std::ofstream(file) << text << std::flush)) throw InputError(fmt::format("cannot write '{}'", file.string()));
+    return;
+  }
+  const fs::path real = fs::weakly_canonical(file);
+  const fs::path temporary = fmt::format("{}.{}", real.string(), getpid());
+  std::ofstream stream(temporary, std::ios::binary);
+  stream << text;
+  stream.close();
+  std::error_code error(stream ? 0 : errno, std::generic_category());
+  if (stream) fs::rename(temporary, real, error);
+  if (stream && !error) return;
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
+  throw InputError(fmt::format("cannot write '{}': {}", file.string(), error.message()));
+}
+
+std::vector<const Case*> chosen_cases(const Suite& suite, const std::vector<std::string>& filters) {
+  std::vector<const Case*> chosen;
+  for (const Case& one : suite.cases) {
+    const auto takes = [&](const std::string& glob) {
+      return glob == one.name || glob_matches(glob, one.name) || glob_matches(glob, one.family);
+    };
+    if (filters.empty() || std::ranges::any_of(filters, takes)) chosen.push_back(&one);
+  }
+  return chosen;
+}
+
+Verdict verdict_on_no_case(const Suite& suite, const std::vector<std::string>& filters) {
+  std::vector<std::string> names;
+  names.reserve(suite.cases.size());
+  for (const Case& one : suite.cases) names.push_back(one.name);
+  return {.name = suite.path.string(),
+          .kind = Verdict::Kind::failed,
+          .problems = {names.empty() ? "the suite has no case"
+                                     : fmt::format("no case matches '{}'{}", fmt::join(filters, "' or '"),
+                                                   suggest(filters.front(), names))}};
+}
+
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+// Tells of each case in the suite's order, whichever ends first.
+std::vector<Verdict> run_cases(const std::vector<const Case*>& cases, const Proctor& proctor, unsigned jobs) {
+  std::vector<std::promise<Verdict>> promises(cases.size());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min<std::size_t>(jobs, cases.size())) {
+    workers.emplace_back([&] {
+      for (std::size_t index = 0; (index = next++) < cases.size();)
+        promises[index].set_value(was_interrupted() ? Verdict{cases[index]->name} : run_case(*cases[index], proctor));
+    });
+  }
+  std::vector<Verdict> verdicts;
+  for (std::promise<Verdict>& promise : promises) {
+    const Verdict& verdict = verdicts.emplace_back(promise.get_future().get());
+    if (verdict.kind != Verdict::Kind::not_run) fmt::print(stderr, "{}", describe(verdict));
+  }
+  return verdicts;
+}
+
+// A case that failed keeps what it had. Only a run of the whole suite drops the cases that have left it.
+void update_baseline(const Suite& suite, Baseline baseline, const std::vector<const Case*>& cases,
+                     const std::vector<Verdict>& verdicts, bool filtered) {
+  std::size_t recorded = 0;
+  std::set<std::string> tracked;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    if (cases[index]->status != "ok") continue;
+    tracked.insert(cases[index]->name);
+    if (verdicts[index].kind != Verdict::Kind::passed) continue;
+    baseline[cases[index]->name] = verdicts[index].measured;
+    ++recorded;
+  }
+  if (!filtered) std::erase_if(baseline, [&](const auto& entry) { return !tracked.contains(entry.first); });
+  if (recorded == 0 && std::ranges::any_of(verdicts, &Verdict::went_wrong)) return;
+  write_report(suite.baseline, format_baseline(baseline));
+  fmt::print(stderr, "Recorded {} in {}\n", counted(recorded, "case"), suite.baseline.string());
+}
+
+}  // namespace
+
+int test_command(const TestOptions& options, const std::string& weir_version) {
+  const Suite suite = read_suite(options.suite);
+  std::optional<Baseline> baseline;
+  if (fs::exists(suite.baseline)) baseline = read_baseline(suite.baseline);
+  if (!baseline && suite.names_baseline && !options.update_baseline) {
+    throw InputError(
+        fmt::format("the baseline '{}' is missing; make it with --update-baseline", suite.baseline.string()));
+  }
+  if (options.update_baseline) OutputFolder(folder_of_file(suite.baseline)).create();
+  const CasesFolder out(options.out);
+  std::vector<fs::path> summaries;
+  if (options.out) summaries.push_back(out.path / "summary.md");
+  if (options.markdown) summaries.emplace_back(*options.markdown);
+  for (const fs::path& summary : summaries) check_report_path(summary, suite);
+  if (options.junit) check_report_path(*options.junit, suite);
+
+  catch_interruptions();
+  const std::vector<const Case*> cases = chosen_cases(suite, options.filters);
+  const Proctor proctor{suite.path.parent_path(), out.path, weir_version, baseline ? &*baseline : nullptr,
+                        options.update_baseline};
+  std::vector<Verdict> verdicts = run_cases(cases, proctor, options.jobs != 0 ? options.jobs : usable_processors());
+  if (cases.empty())
+    fmt::print(stderr, "{}", describe(verdicts.emplace_back(verdict_on_no_case(suite, options.filters))));
+  const bool interrupted = was_interrupted();
+  fmt::print(stderr, "\n{}{}\n", interrupted ? "Interrupted: " : "", tally(verdicts));
+
+  if (options.junit) write_report(*options.junit, junit_report(options.suite, verdicts));
+  for (const fs::path& summary : summaries) write_report(summary, markdown_report(options.suite, verdicts));
+  if (interrupted) return 130;
+  if (options.update_baseline) {
+    update_baseline(suite, baseline.value_or(Baseline()), cases, verdicts, !options.filters.empty());
+  } else if (!baseline && !cases.empty()) {
+    fmt::print(stderr, "There is no baseline to compare with; --update-baseline makes one.\n");
+  }
+  return std::ranges::any_of(verdicts, &Verdict::went_wrong) ? 1 : 0;
+}
+
+}  // namespace weir

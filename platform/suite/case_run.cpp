@@ -1,0 +1,218 @@
+#include "suite/case_run.hpp"
+
+#include <fmt/format.h>
+#include <fstream>
+
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "config/paths.hpp"
+#include "nodes/handler_image.hpp"
+#include "suite/process.hpp"
+#include "suite/wording.hpp"
+#include "workloads/messages.hpp"
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kBenchMessagesFile = "sent.txt";
+
+std::string end_of_file(const fs::path& path, std::streamoff most_bytes) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::streamoff skipped = std::max<std::streamoff>(0, static_cast<std::streamoff>(file.tellg()) - most_bytes);
+  file.seekg(skipped);
+  return (skipped == 0 ? "" : "...") + std::string(std::istreambuf_iterator<char>(file), {});
+}
+
+std::string quoted_below(const std::string& console) {
+  std::string text = "\n" + indented(console, "  ");
+  text.erase(text.find_last_not_of('\n') + 1);
+  return text;
+}
+
+std::string only_handler_of(const Value& image) {
+  const ElfImage elf(image);
+  const std::vector<std::string> names = HandlerImage(elf).handlers;
+  if (names.size() == 1) return names.front();
+  throw elf.error(fmt::format("has several handlers; name one with 'handler': {}", fmt::join(names, ", ")));
+}
+
+// Of the bench's saved messages: those that reached `node`, or all.
+Pieces saved_messages(const fs::path& file, std::string_view node) {
+  Pieces messages;
+  for (const std::string& line : split(read_whole_file(file, kMostComparedBytes, ""), '\n')) {
+    const std::vector<std::string> fields = split(line, ' ');
+    if (fields.size() == 5 && (node.empty() || fields[2] == node))
+      messages.emplace_back(as_text(parse_message({fields[4]})));
+  }
+  return messages;
+}
+
+class CaseRun {
+ public:
+  CaseRun(const Case& wanted, const Proctor& proctor) : case_(wanted), proctor_(proctor) {}
+
+  Verdict run() {
+    const auto start = std::chrono::steady_clock::now();
+    try {
+      simulate();
+      judge(RunResult::read(folder_ / "result.json"));
+      verdict_.kind = verdict_.problems.empty() ? Verdict::Kind::passed : Verdict::Kind::failed;
+    } catch (const std::exception& error) {
+      verdict_.kind = was_interrupted() ? Verdict::Kind::not_run : Verdict::Kind::broken;
+      if (!was_interrupted()) verdict_.problems.emplace_back(error.what());
+    }
+    verdict_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return std::move(verdict_);
+  }
+
+ private:
+  static constexpr std::streamoff kMostShownBytes = 8 << 10;
+
+  fs::path beside(const std::string& extension) const { return proctor_.out / (case_.folder + "." + extension); }
+
+  void simulate() {
+    std::vector<std::string> assignments = case_.assignments;
+    if (case_.unnamed_handler)
+      assignments.insert(assignments.begin() + 1, "handler=" + only_handler_of(*case_.unnamed_handler));
+    arguments_ = {case_.system.starts_with('-') ? "./" + case_.system : case_.system};
+    for (const std::string& assignment : assignments) arguments_.insert(arguments_.end(), {"--set", assignment});
+    for (const fs::path& plugin : case_.plugins) arguments_.insert(arguments_.end(), {"--plugin", plugin.string()});
+    if (!proctor_.suite_folder.empty())
+      arguments_.insert(arguments_.end(), {"--directory", proctor_.suite_folder.string()});
+    verdict_.command = "weir run " + shell_command(arguments_);
+
+    refuse_to_overwrite_references();
+    call("run", {"--out", folder_.string()}, "");
+  }
+
+  // The run would write over the file, which would then equal itself.
+  void refuse_to_overwrite_references() const {
+    for (const auto* checks : {&case_.consoles, &case_.files, &case_.traffic}) {
+      for (const Case::NamedCheck& check : *checks) {
+        for (const fs::path& reference : check.content.references()) {
+          std::error_code not_there;
+          if (fs::equivalent(reference.parent_path() / ".", folder_, not_there) ||
+              fs::equivalent(reference, beside(check.name), not_there))
+            throw InputError(fmt::format("the run could write over '{}'; choose another --out", reference.string()));
+        }
+      }
+    }
+  }
+
+  // Throws unless the command ends as a simulation can. Its console goes to files whose extensions start with `step`.
+  void call(const std::string& command, const std::vector<std::string>& options, const std::string& step) {
+    std::vector<std::string> args{command};
+    args.insert(args.end(), arguments_.begin(), arguments_.end());
+    args.insert(args.end(), options.begin(), options.end());
+    const Ending ending = run_weir(args, beside(step + "stdout"), beside(step + "stderr"), case_.timeout);
+    const std::string report = end_of_file(beside(step + "stderr"), kMostShownBytes);
+    if (step.empty()) {
+      verdict_.stdout_end = end_of_file(beside("stdout"), kMostShownBytes);
+      verdict_.stderr_end = report;
+    }
+    const std::string told = quoted_below(report);
+    switch (ending.kind) {
+      case Ending::Kind::interrupted:
+        throw InputError("interrupted");
+      case Ending::Kind::timed_out:
+        throw InputError(fmt::format("timed out after {}{}", rounded(case_.timeout), told));
+      case Ending::Kind::killed:
+        throw InputError(fmt::format("weir {} ended on signal {}{}", command, ending.code, told));
+      case Ending::Kind::exited:
+        if (ending.code == 2 || ending.code > 5) throw InputError(fmt::format("could not run{}", told));
+    }
+  }
+
+  void add_problems(const std::string& subject, const std::vector<std::string>& problems) {
+    for (const std::string& problem : problems) verdict_.problems.push_back(subject + problem);
+  }
+
+  void judge(const RunResult& result) {
+    if (result.status != case_.status) {
+      // All else follows from this, and would only bury it.
+      verdict_.problems.push_back(fmt::format("the status is {}, expected {}{}", result.status, case_.status,
+                                              result.status == "ok" ? "" : quoted_below(verdict_.stderr_end)));
+      return;
+    }
+    for (const auto& [name, content] : case_.consoles) add_problems(name + ": ", content.check_file(beside(name)));
+    for (const auto& [name, content] : case_.files) {
+      if (is_written(name, result)) add_problems(name + ": ", content.check_file(folder_ / name));
+    }
+    for (const auto& [name, content] : case_.traffic) {
+      if (!is_written(kBenchMessagesFile, result)) break;
+      const char* node = name == "forwards" ? "sink0" : name == "replies" ? "source0" : "";
+      add_problems(name + ": ", content.check_messages(saved_messages(folder_ / kBenchMessagesFile, node)));
+    }
+    check_numbers(case_.metrics, result.metrics);
+    check_numbers(case_.counters, result.counters);
+    judge_costs(result);
+  }
+
+  bool is_written(const std::string& name, const RunResult& result) {
+    if (result.outputs.contains(name)) return true;
+    verdict_.problems.push_back(fmt::format("the run wrote no file '{}'{}", name,
+                                            suggest(name, {result.outputs.begin(), result.outputs.end()})));
+    return false;
+  }
+
+  void check_numbers(const std::vector<NumberCheck>& checks, const Amounts& amounts) {
+    for (const NumberCheck& check : checks) {
+      if (std::optional<std::string> problem = check.check(amounts)) verdict_.problems.push_back(std::move(*problem));
+    }
+  }
+
+  void judge_costs(const RunResult& result) {
+    BaselineEntry& measured = verdict_.measured;
+    measured = {proctor_.weir_version, costs_of(result), {}};
+    std::vector<std::string> excesses;
+    for (const Budget& budget : case_.budgets) {
+      for (std::string& problem : budget.check(measured.costs)) {
+        if (std::ranges::count(excesses, problem) == 0) excesses.push_back(std::move(problem));
+      }
+    }
+    const BaselineEntry* old = nullptr;
+    if (proctor_.baseline != nullptr && proctor_.baseline->contains(case_.name) && case_.status == "ok") {
+      old = &proctor_.baseline->at(case_.name);
+      verdict_.baseline_costs = old->costs;
+      const Drift drift(old->costs, measured.costs, case_.tolerances);
+      std::ranges::copy(drift.worse, std::back_inserter(proctor_.updates_baseline ? verdict_.notes : excesses));
+      for (const std::string& line : drift.better) verdict_.notes.push_back("better: " + line);
+    } else if (proctor_.baseline != nullptr && !proctor_.updates_baseline && case_.status == "ok") {
+      verdict_.problems.emplace_back("the baseline lacks this case; add it with --update-baseline");
+    }
+    add_problems("", excesses);
+    if (proctor_.updates_baseline) read_code_facts(result);
+    if (!excesses.empty()) explain(old, result);
+  }
+
+  void explain(const BaselineEntry* old, const RunResult& result) {
+    try {
+      if (!proctor_.updates_baseline) read_code_facts(result);
+      std::ranges::copy(explain_growth(old, verdict_.measured), std::back_inserter(verdict_.notes));
+    } catch (const InputError& error) {
+      verdict_.notes.push_back(fmt::format("there is no profile: {}", error.what()));
+    }
+  }
+
+  // Profiling is slow and adds to the console, so it has a run of its own, and only when it is needed.
+  void read_code_facts(const RunResult& result) {
+    call("run", {"--out", folder_.string(), "--profile"}, "profile.");
+    call("validate", {}, "validate.");
+    verdict_.measured.code.read_images(beside("validate.stdout"));
+    verdict_.measured.code.read_profile(folder_ / "profile.folded", nodes_that_ran_handlers(result));
+  }
+
+  const Case& case_;
+  const Proctor& proctor_;
+  fs::path folder_ = proctor_.out / case_.folder;
+  std::vector<std::string> arguments_;  // that `weir run` and `weir validate` share
+  Verdict verdict_{case_.name};
+};
+
+}  // namespace
+
+Verdict run_case(const Case& wanted, const Proctor& proctor) { return CaseRun(wanted, proctor).run(); }
+
+}  // namespace weir

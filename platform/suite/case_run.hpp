@@ -1,0 +1,20 @@
+#pragma once
+
+#include "suite/suite.hpp"
+#include "suite/verdict.hpp"
+
+namespace weir {
+
+// What all the cases of one `weir test` share.
+struct Proctor {
+  std::filesystem::path suite_folder;
+  std::filesystem::path out;
+  std::string weir_version;
+  const Baseline* baseline;  // or null
+  bool updates_baseline;
+};
+
+// Runs a case in a process of its own, and judges it. Any thread may call this.
+Verdict run_case(const Case& wanted, const Proctor& proctor);
+
+}  // namespace weir

@@ -1,0 +1,26 @@
+#include "suite/run_result.hpp"
+
+#include <cmath>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "config/paths.hpp"
+
+namespace weir {
+
+std::string format_amount(Amount amount) {
+  return amount == std::floor(amount) ? fmt::format("{:.0f}", amount) : fmt::to_string(static_cast<double>(amount));
+}
+
+RunResult RunResult::read(const std::filesystem::path& file) {
+  try {
+    const auto json = nlohmann::json::parse(read_whole_file(file, UINT32_MAX, ""));
+    return {json.at("status").get<std::string>(), json.at("metrics").get<Amounts>(), json.at("counters").get<Amounts>(),
+            json.at("outputs").get<std::set<std::string>>()};
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(fmt::format("'{}' is damaged: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace weir
