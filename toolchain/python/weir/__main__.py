@@ -1,6 +1,7 @@
 """The commands that the weir program hands over to Python."""
 
 import argparse
+import logging
 import re
 import signal
 import sys
@@ -126,6 +127,7 @@ def _interrupt(_number: int, _frame: object) -> None:
 
 def main() -> int:
     options = _parser().parse_args()
+    logging.disable(logging.ERROR)  # Dask logs tracebacks of what the commands report in a line
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _interrupt)
