@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <filesystem>
 #include <systemc>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/new.hpp"
+#include "cli/test.hpp"
 #include "plugins/plugins.hpp"
 
 namespace weir {
@@ -49,6 +51,21 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   command.add_flag("--coverage", debug.coverage, "Write coverage.info, for lcov");
   CLI::Option* gdb = command.add_option("--gdb", debug.gdb_port, "Wait for GDB on this port of loopback; 0 is any");
   add_globs("--gdb-core", debug.gdb_cores, "The cores that GDB sees")->needs(gdb->type_name("PORT"));
+}
+
+CLI::App& add_test(CLI::App& app, TestOptions& options) {
+  CLI::App& test = *app.add_subcommand("test", "Run a suite of handler tests, with budgets and a baseline");
+  test.add_option("SUITE", options.suite, "A suite's YAML file")->required();
+  test.add_option("--filter", options.filters, "Run only the cases that match")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  test.add_option("-j,--jobs", options.jobs, "Cases at a time; by default one for each processor")
+      ->check(CLI::Range(1, 1024));
+  test.add_option("--out", options.out, "Keep each case's files here, with summary.md")->type_name("DIR");
+  test.add_option("--junit", options.junit, "Write JUnit XML")->type_name("FILE");
+  test.add_option("--markdown", options.markdown, "Write a summary in Markdown")->type_name("FILE");
+  test.add_flag("--update-baseline", options.update_baseline, "Record the costs of the cases that pass");
+  return test;
 }
 
 // Whatever follows exec's ELF file is the guest's, even if it looks like one of our options.
@@ -105,6 +122,14 @@ int dispatch(std::vector<std::string> args) {
   app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
+  TestOptions test_options;
+  const CLI::App& test = add_test(app, test_options);
+  std::optional<std::string> directory;
+  for (CLI::App* command : {&run, &validate}) {
+    command->add_option("--directory", directory, "Find CONFIG and the paths in --set from here")
+        ->check(CLI::ExistingDirectory);
+  }
+
   std::vector<std::string> commands;
   for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
   if (!args.empty() && !args[0].starts_with('-') && std::count(commands.begin(), commands.end(), args[0]) == 0) {
@@ -117,6 +142,9 @@ int dispatch(std::vector<std::string> args) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
   if (create) return new_command(options.target);
+  if (directory && options.out && !options.out->empty()) options.out = std::filesystem::absolute(*options.out).string();
+  if (directory) std::filesystem::current_path(*directory);
+  if (test) return test_command(test_options, WEIR_VERSION);
   if (run) return run_command(options);
   if (exec) return exec_command(options);
   if (validate) return files ? files_command(options) : validate_command(options);
