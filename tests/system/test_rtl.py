@@ -25,6 +25,7 @@ def outputs(run):
         ("md5", {**SMALL, "switch0.buffers": 3, "switch0.atb.entries": 2}),
         ("reduce", {"hosts": 72, "kind": "all"}),
         ("bystander", {"trips": 5}),
+        ("line_rate", {"frames": 2000, "sizes": "64..1500"}),
     ],
 )
 def test_applications_give_the_same_output_in_nearly_the_same_time(weir, system, params):
