@@ -113,6 +113,8 @@ int dispatch(std::vector<std::string> args) {
   CLI::App& models = *app.add_subcommand("models", "List the models, or describe one");
   models.add_option("NAME", options.target, "A model, a kind of model or a shipped system");
   add_set(models, options.assignments);
+  bool markdown = false;
+  models.add_flag("--markdown", markdown, "Describe them all, as a reference page")->excludes("NAME", "--set");
 
   CLI::App& create = *app.add_subcommand("new", "Write a handler project that builds and passes its tests");
   create.add_option("DIR", options.target, "Its folder")->required();
@@ -148,7 +150,7 @@ int dispatch(std::vector<std::string> args) {
   if (run) return run_command(options);
   if (exec) return exec_command(options);
   if (validate) return files ? files_command(options) : validate_command(options);
-  if (models) return models_command(options.target, options.assignments);
+  if (models) return markdown ? model_reference_command() : models_command(options.target, options.assignments);
   std::fputs(app.help().c_str(), stderr);
   return kBadInput;
 }
