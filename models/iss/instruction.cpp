@@ -181,7 +181,9 @@ std::string disassemble(const Instruction& instruction, Address pc) {
   }
   if (!row.format.operands.empty()) text += ' ';
   for (const char operand : row.format.operands) text += print_operand(operand, instruction, pc);
-  return text;
+  const bool never_rounds = instruction.opcode == Opcode::fcvt_d_s || instruction.opcode == Opcode::fcvt_d_w ||
+                            instruction.opcode == Opcode::fcvt_d_wu;
+  return never_rounds ? text.substr(0, text.find(",rne")) : text;
 }
 
 }  // namespace weir::iss

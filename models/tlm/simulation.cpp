@@ -18,7 +18,7 @@ Picos Simulation::time_limit() const {
 }
 
 const Outcome& Simulation::run() {
-  sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
+  if (!ended()) sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
   if (error_) std::rethrow_exception(error_);
   if (!ended() && sc_core::sc_pending_activity()) {
     outcome_ = {Status::limit, time_limit(), "the limit on simulated time was reached"};

@@ -24,7 +24,7 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
     auto& instruments = undestroyed<Instruments>(attach_instruments(system, options.debug));
     outputs.create();
     RunRecord record = [&] {
-      const Supervisor supervisor(system.simulation());
+      const Supervisor supervisor(system.simulation(), instruments);
       for (const auto& instrument : instruments) instrument->start();
       return system.run();
     }();

@@ -5,36 +5,24 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "debug/signals.hpp"
 #include "results/run_record.hpp"
 
 namespace weir {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
-
-void on_signal(int signal) {
-  if (signal != SIGALRM) interrupted = 1;
-  Simulation::request_attention();
-}
-
-void catch_signal(int signal, int flags) {
-  struct sigaction action {};
-  action.sa_handler = on_signal;
-  action.sa_flags = flags;
-  sigaction(signal, &action, nullptr);
-}
-
 constexpr const char* kClearLine = "\033[K";
 
 }  // namespace
 
-Supervisor::Supervisor(Simulation& simulation) : simulation_(simulation) {
+Supervisor::Supervisor(Simulation& simulation, const Instruments& instruments)
+    : simulation_(simulation), instruments_(instruments) {
   simulation.on_attention([this] { attend(); });
   // A second one ends the program at once. Neither restarts a system call, since a guest may be waiting for input.
-  catch_signal(SIGINT, SA_RESETHAND);
-  catch_signal(SIGTERM, SA_RESETHAND);
+  attend_to_signal(SIGINT, SA_RESETHAND);
+  attend_to_signal(SIGTERM, SA_RESETHAND);
   if (isatty(STDERR_FILENO) == 0) return;
-  catch_signal(SIGALRM, SA_RESTART);
+  attend_to_signal(SIGALRM, SA_RESTART);
   const itimerval ticks{.it_interval = {0, 500'000}, .it_value = {2, 0}};
   setitimer(ITIMER_REAL, &ticks, nullptr);
 }
@@ -47,7 +35,9 @@ Supervisor::~Supervisor() {
 }
 
 void Supervisor::attend() {
-  if (interrupted != 0) return simulation_.end(Status::interrupted);
+  if (is_interrupted()) return simulation_.end(Status::interrupted);
+  for (const auto& instrument : instruments_) instrument->attend();
+  if (!take_alarm()) return;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   const double millions = static_cast<double>(instructions_of(simulation_)) / 1e6;
   fmt::print(stderr, "{}simulated {} in {:.0f} s: {:.0f} M instructions, {:.0f} MIPS\r", kClearLine, rounded(now()),

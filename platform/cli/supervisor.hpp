@@ -2,14 +2,14 @@
 
 #include <chrono>
 
-#include "tlm/simulation.hpp"
+#include "debug/instrument.hpp"
 
 namespace weir {
 
 // While it lives, Ctrl-C ends the run in good order, and a long run shows a progress line if stderr is a terminal.
 class Supervisor {
  public:
-  explicit Supervisor(Simulation& simulation);
+  Supervisor(Simulation& simulation, const Instruments& instruments);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -18,6 +18,7 @@ class Supervisor {
   void attend();
 
   Simulation& simulation_;
+  const Instruments& instruments_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool line_shown_ = false;
 };

@@ -15,6 +15,8 @@ class Instrument {
 
   // Once the output folder exists, before the first instruction.
   virtual void start() {}
+  // Soon after a signal has requested the simulation's attention.
+  virtual void attend() {}
   // However the run ended, and before the output files take their names.
   virtual void finish(const RunRecord& /*record*/) {}
   // For standard error, after the run's own summary.

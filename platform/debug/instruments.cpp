@@ -1,3 +1,5 @@
+#include "debug/gdb/session.hpp"
+#include "debug/instruction_trace.hpp"
 #include "debug/instrument.hpp"
 
 namespace weir {
@@ -9,6 +11,10 @@ Instruments attach_instruments(System& system, const DebugOptions& options) {
       throw InputError(std::string(flag) + " writes a file, so it needs --out DIR");
   }
   Instruments instruments;
+  if (!options.traced_cores.empty()) instruments.push_back(make_instruction_trace(system.environment(), options));
+  // Last, so that the others have started before it waits.
+  if (options.gdb_port)
+    instruments.push_back(std::make_unique<gdb::Session>(system.environment(), *options.gdb_port, options.gdb_cores));
   return instruments;
 }
 
