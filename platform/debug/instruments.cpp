@@ -1,6 +1,8 @@
+#include "debug/coverage.hpp"
 #include "debug/gdb/session.hpp"
 #include "debug/instruction_trace.hpp"
 #include "debug/instrument.hpp"
+#include "debug/profile.hpp"
 
 namespace weir {
 
@@ -11,6 +13,8 @@ Instruments attach_instruments(System& system, const DebugOptions& options) {
       throw InputError(std::string(flag) + " writes a file, so it needs --out DIR");
   }
   Instruments instruments;
+  if (options.profile) instruments.push_back(make_profile(system));
+  if (options.coverage) instruments.push_back(make_coverage(system));
   if (!options.traced_cores.empty()) instruments.push_back(make_instruction_trace(system.environment(), options));
   // Last, so that the others have started before it waits.
   if (options.gdb_port)
