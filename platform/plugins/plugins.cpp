@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <gelf.h>
-#include <unistd.h>
 
 #include "base/registry.hpp"
 #include "base/text.hpp"
@@ -80,28 +79,17 @@ class PluginFile {
 
   // The library stays for good, since its models do.
   void open() const {
-    opening_ = this;
-    const std::terminate_handler usual = std::set_terminate(report_failed_start);
-    const void* library = dlopen(absolute(path_).c_str(), RTLD_NOW | RTLD_LOCAL);
-    std::set_terminate(usual);
-    if (library == nullptr) throw error(fmt::format("cannot be loaded: {}", dlerror()));
-  }
-
-  // An exception from a static constructor cannot pass through the dynamic loader.
-  [[noreturn]] static void report_failed_start() {
-    std::string cause = "an unknown error";
+    // dlopen() is declared not to throw, but a static constructor may, so the compiler must not see which is called.
+    void* (*const volatile open_library)(const char*, int) = dlopen;
     try {
-      if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+      if (open_library(absolute(path_).c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) return;
     } catch (const std::exception& thrown) {
-      cause = thrown.what();
+      throw error(fmt::format("failed as it was loaded: {}", thrown.what()));
     } catch (...) {
-      cause = "an exception of an unknown type";
+      throw error("failed as it was loaded, with an exception of its own kind");
     }
-    fmt::print(stderr, "{}\n", opening_->error("failed as it was loaded: " + cause).what());
-    _exit(2);
+    throw error(fmt::format("cannot be loaded: {}", dlerror()));
   }
-
-  static inline const PluginFile* opening_ = nullptr;
 
   std::filesystem::path path_;
   std::string where_;
