@@ -7,5 +7,5 @@ cases:
     expect:
       metrics: {lines: 961}
     budgets:
-      # About seven cycles for each of the 65,536 bytes.
+      # It takes about six cycles for each of the 65,536 bytes.
       count_lines: {cycles: 500000}
