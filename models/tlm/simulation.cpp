@@ -1,5 +1,7 @@
 #include "tlm/simulation.hpp"
 
+#include <fmt/format.h>
+
 #include "tlm/device.hpp"
 
 namespace weir {
@@ -18,8 +20,16 @@ Picos Simulation::time_limit() const {
 }
 
 const Outcome& Simulation::run() {
-  if (!ended()) sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
+  try {
+    if (!ended()) sc_core::sc_start(to_sc(time_limit() - now()), sc_core::SC_EXIT_ON_STARVATION);
+  } catch (const sc_core::sc_report& report) {
+    // An error before the start, such as a port that is not bound, is one of configuration.
+    if (!sc_core::sc_start_of_simulation_invoked()) throw InputError(report.what());
+    if (!ended()) outcome_ = {Status::failed, now(), fmt::format("a model reported an error\n{}", report.what())};
+  }
   if (error_) std::rethrow_exception(error_);
+  if (!ended() && sc_core::sc_get_status() == sc_core::SC_STOPPED)
+    outcome_ = {Status::failed, now(), "a model called sc_stop()"};
   if (!ended() && sc_core::sc_pending_activity()) {
     outcome_ = {Status::limit, time_limit(), "the limit on simulated time was reached"};
   } else if (!ended()) {
