@@ -5,14 +5,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "debug/all_cores.hpp"
 
 namespace weir {
 namespace {
-
-void collect_cores(Component& block, std::vector<Cpu*>& cores) {
-  if (auto* cpu = dynamic_cast<Cpu*>(&block)) return cores.push_back(cpu);
-  for (Component* child : block.children()) collect_cores(*child, cores);
-}
 
 bool names_core(const std::string& glob, const Cpu* cpu) {
   return glob_matches(glob, cpu->path()) || glob_matches(glob, cpu->config().parent()->path());
@@ -21,8 +17,7 @@ bool names_core(const std::string& glob, const Cpu* cpu) {
 }  // namespace
 
 std::vector<Cpu*> cores_matching(Simulation& simulation, const std::vector<std::string>& globs, const char* flag) {
-  std::vector<Cpu*> cores;
-  collect_cores(simulation, cores);
+  std::vector<Cpu*> cores = all_cores(simulation);
   for (const std::string& glob : globs) {
     if (std::ranges::any_of(cores, [&](const Cpu* cpu) { return names_core(glob, cpu); })) continue;
     std::vector<std::string> names;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include "debug/all_cores.hpp"
 #include "debug/core_choice.hpp"
 #include "debug/gdb/encoding.hpp"
 
@@ -22,9 +23,8 @@ Signal signal_for(Status status) {
 Session::Session(Environment& environment, std::uint16_t port, const std::vector<std::string>& core_globs)
     : environment_(environment), connection_(port) {
   Simulation& simulation = environment.simulation();
-  const std::vector<Cpu*> cores = core_globs.empty()
-                                      ? default_cores(environment, cores_matching(simulation, {"*"}, "--gdb"))
-                                      : cores_matching(simulation, core_globs, "--gdb-core");
+  const std::vector<Cpu*> cores = core_globs.empty() ? default_cores(environment, all_cores(simulation))
+                                                     : cores_matching(simulation, core_globs, "--gdb-core");
   if (cores.empty()) throw InputError("--gdb", "no core of this system runs");
   form_inferiors(inferiors_, environment, cores, *this);
 }
