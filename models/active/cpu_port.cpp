@@ -28,8 +28,13 @@ CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& s
   add_handler_registers();
 }
 
+void CpuPort::note_use(const Registers& page) {
+  if (meter_ && &page == &handler_registers) meter_->note_register_use();
+}
+
 void CpuPort::on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read) {
-  page.on_read(offset, [this, read = std::move(read)](Access& access) {
+  page.on_read(offset, [this, &page, read = std::move(read)](Access& access) {
+    note_use(page);
     if (queue_.current() != nullptr) return read(*queue_.current());
     access.refuse(kNoHandler);
     return 0U;
@@ -38,7 +43,8 @@ void CpuPort::on_read(Registers& page, std::uint32_t offset, std::function<std::
 
 void CpuPort::on_write(Registers& page, std::uint32_t offset,
                        std::function<void(Invocation&, std::uint32_t, Access&)> write) {
-  page.on_write(offset, [this, write = std::move(write)](std::uint32_t value, Access& access) {
+  page.on_write(offset, [this, &page, write = std::move(write)](std::uint32_t value, Access& access) {
+    note_use(page);
     if (queue_.current() == nullptr) return access.refuse(kNoHandler);
     write(*queue_.current(), value, access);
   });
@@ -66,11 +72,18 @@ void CpuPort::add_kernel_registers() {
 
 void CpuPort::add_handler_registers() {
   Registers& page = handler_registers;
-  page.on_read(WEIR_HANDLER_MTU, [this](Access&) { return side_.mtu(); });
-  page.on_read(WEIR_HANDLER_WINDOW, [this](Access&) { return side_.window(); });
-  page.on_read(WEIR_HANDLER_NODE, [this](Access&) { return side_.network().self; });
-  page.on_read(WEIR_HANDLER_CPU, [this](Access&) { return index_; });
-  page.on_read(WEIR_HANDLER_CPUS, [this](Access&) { return side_.cpu_count(); });
+  // These need no invocation, so the kernel can read them as it starts.
+  const auto add_constant = [&](std::uint32_t offset, auto value) {
+    page.on_read(offset, [this, value](Access&) -> std::uint32_t {
+      note_use(handler_registers);
+      return value();
+    });
+  };
+  add_constant(WEIR_HANDLER_MTU, [this] { return side_.mtu(); });
+  add_constant(WEIR_HANDLER_WINDOW, [this] { return side_.window(); });
+  add_constant(WEIR_HANDLER_NODE, [this] { return side_.network().self; });
+  add_constant(WEIR_HANDLER_CPU, [this] { return index_; });
+  add_constant(WEIR_HANDLER_CPUS, [this] { return side_.cpu_count(); });
   on_write(page, WEIR_HANDLER_RELEASE, [this](Invocation& run, std::uint32_t end, Access& access) {
     if (end < WEIR_STREAM_BASE || end > WEIR_STREAM_END) {
       return access.refuse(fmt::format("released up to {:#x}, which is not in a stream", end));

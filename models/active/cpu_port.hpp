@@ -49,6 +49,7 @@ class CpuPort final : public Device {
 
   void add_kernel_registers();
   void add_handler_registers();
+  void note_use(const Registers& page);
   void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read);
   void on_write(Registers& page, std::uint32_t offset, std::function<void(Invocation&, std::uint32_t, Access&)> write);
 

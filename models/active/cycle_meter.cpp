@@ -12,6 +12,10 @@ constexpr Cycles kLongestWatch = 1'000'000'000;
 // Between looks at a handler that is over its limit but in a system call.
 constexpr Cycles kSecondLook = 7;
 constexpr std::uint32_t kMostLooks = 10'000;
+// A use of a register takes hundreds of times as long to simulate as an instruction. Towards the limits that look for
+// endless loops it counts as this many cycles, so that a loop around one is found as soon as any other.
+constexpr Cycles kRegisterWeight = 100;
+constexpr std::uint64_t kUsesBetweenLooks = 1024;
 
 }  // namespace
 
@@ -34,18 +38,27 @@ void CycleMeter::settle() {
 }
 
 void CycleMeter::note_progress() {
-  if (running_ != nullptr) running_->cycles_at_progress = running_->cycles + (core_.working_cycles() - settled_);
+  if (running_ == nullptr) return;
+  running_->cycles_at_progress = running_->cycles + (core_.working_cycles() - settled_);
+  running_->register_uses = 0;
+}
+
+void CycleMeter::note_register_use() {
+  if (running_ != nullptr && ++running_->register_uses % kUsesBetweenLooks == 0) inspect();
 }
 
 std::array<CycleMeter::Limit, 2> CycleMeter::limits_of(const Invocation& run) const {
   const Limit strict{*checks_.cycle_limit, run.cycles, "cycle_limit", "; make it faster, or"};
+  const Cycles fruitless = run.cycles - run.cycles_at_progress + kRegisterWeight * run.register_uses;
   if (run.is_packet()) {
     return {strict,
-            {*checks_.packet_limit, run.cycles, "packet_limit", " for one packet; is this an endless loop? If not,"}};
+            {*checks_.packet_limit, fruitless, "packet_limit",
+             " for one packet, counting 100 for each access to a register; is this an endless loop? If not,"}};
   }
-  return {strict,
-          {*checks_.progress_limit, run.cycles - run.cycles_at_progress, "progress_limit",
-           " without releasing a buffer; is this an endless loop? If not,"}};
+  return {
+      strict,
+      {*checks_.progress_limit, fruitless, "progress_limit",
+       " without releasing a buffer, counting 100 for each access to a register; is this an endless loop? If not,"}};
 }
 
 std::string CycleMeter::excess(const Invocation& invocation) const {

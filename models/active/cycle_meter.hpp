@@ -18,6 +18,7 @@ class CycleMeter {
   // Charges the cycles since the last time.
   void settle();
   void note_progress();
+  void note_register_use();
 
   // No timer is left running while the handler waits, so that a deadlock is seen when it happens.
   void pause() { timer_.cancel(); }

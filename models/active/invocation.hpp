@@ -34,6 +34,7 @@ struct Invocation {
   Picos arrived{0};
   Cycles cycles = 0;
   Cycles cycles_at_progress = 0;
+  std::uint64_t register_uses = 0;  // since then
   std::uint32_t buffers_held = 1;
   bool forwarded = false;
 

@@ -106,6 +106,12 @@ def test_the_default_limit_ends_a_loop_within_a_simulated_second(weir, trials):
     assert run.result["end_time_ns"] == pytest.approx(1e9, rel=0.001)
 
 
+def test_a_loop_around_a_register_is_found_sooner(call):
+    run = call("endless", settings={"switch0.check.progress_limit": 10_000_000})
+    assert_finding(run, "over the cycle limit", "endless")
+    assert 10_000_000 / 100 < figures(run, "endless")["cycles"] < 5 * 10_000_000 / 100
+
+
 def test_the_strict_limit_is_exact_and_checking_takes_no_time(call):
     free = call("count_down,10000").ok()
     needed = figures(free, "count_down")["max_cycles"]
