@@ -124,9 +124,7 @@ def test_a_read_costs_the_operating_systems_time_and_then_idles(trial):
 def test_a_wild_store_is_reported(trial, address):
     run = trial(f"call,store_at,{address}")
     assert (run.code, run.result["status"]) == (3, "fault")
-    assert re.search(
-        rf"switch0\.cpu0 .*store access fault.* PC 0x8.* tval {int(address, 0):#x} .*in store_at", run.stderr
-    )
+    assert re.search(rf"switch0\.cpu0 .*store access fault.* PC 0x8.* tval {int(address, 0):#x} +store_at ", run.stderr)
 
 
 def test_a_handler_gets_memory_only_from_the_kernel(trial):

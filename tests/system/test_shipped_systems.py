@@ -12,6 +12,7 @@ SMALL = {
     "sort": {"size": "400 KB"},
     "md5": {"cpus": 4},
     "reduce": {"hosts": 20, "kind": "all"},
+    "line_rate": {"frames": 1000, "flows": 20},
 }
 
 
