@@ -19,7 +19,7 @@ bool run_the_same(const Environment& environment, const Cpu& one, const Cpu& oth
 }
 
 void put_handlers_first(const Environment& environment, std::vector<Cpu*>& cores) {
-  std::ranges::stable_partition(cores, [&](const Cpu* cpu) { return has_handlers(environment, *cpu); });
+  std::stable_partition(cores.begin(), cores.end(), [&](const Cpu* cpu) { return has_handlers(environment, *cpu); });
 }
 
 // In single quotes, unless it needs none. The shell and GDB read them alike.
@@ -55,10 +55,9 @@ void form_inferiors(Inferiors& inferiors, const Environment& environment, std::v
     });
     std::vector<NodeCode::Placement> images = environment.code_of(*cpu).placements;
     if (images.empty()) throw InputError("--gdb-core", cpu->path() + " has no program to debug");
-    std::ranges::stable_partition(images, is_moved);
-    Inferior& inferior = alike != inferiors.end()
-                             ? *alike
-                             : inferiors.emplace_back(static_cast<unsigned>(inferiors.size() + 1), std::move(images));
+    std::stable_partition(images.begin(), images.end(), is_moved);
+    const auto id = static_cast<unsigned>(inferiors.size() + 1);
+    Inferior& inferior = alike != inferiors.end() ? *alike : inferiors.emplace_back(Inferior{id, std::move(images)});
     inferior.threads.emplace_back(*cpu, inferior, ++threads, listener);
   }
 }
