@@ -48,7 +48,8 @@ TrafficContent::TrafficContent(Component& source)
       pcap_(source, "pcap", "", "A pcap or pcapng file, whose frames are the messages"),
       file_(source, "file", "", "A file to send as the handler's stream"),
       args_(source, "args", ListParam::Of::texts, "That handler's arguments, in parts written as messages are"),
-      count_(source, "count", 0, "Messages to send, going round a list or pcap; 0 is each once, or 1,000 generated"),
+      count_(source, "message_count", 0,
+             "How many to send, going round a list or pcap; 0 is each once, or 1,000 generated"),
       sizes_(source, "sizes", ListParam::Of::texts, "Of generated frames, such as 64 or 64..512; 64 if empty"),
       flows_(source, "flows", 1, "Flows that generated frames are drawn from", {}, {{1, UdpFrames::kMostFlows}}),
       seed_(source, "seed", 0, "Of generated frames, together with sim.seed and the node's name") {}

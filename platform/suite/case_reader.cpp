@@ -38,7 +38,7 @@ void read_feed(const Yaml& feed, std::vector<std::string>& assignments) {
     // The source would take an empty value to mean generated frames.
     if (entry.items.empty()) one_or_more(entry);
     if (entry.key != "messages" && entry.key != "args") {
-      add_assignments(entry, "source0." + entry.key, assignments);
+      add_assignments(entry, entry.key == "count" ? "source0.message_count" : "source0." + entry.key, assignments);
       continue;
     }
     std::vector<std::string> messages;

@@ -199,9 +199,9 @@ class CaseRun {
   // Profiling is slow and adds to the console, so it has a run of its own, and only when it is needed.
   void read_code_facts(const RunResult& result) {
     call("run", {"--out", folder_.string(), "--profile"}, "profile.");
-    call("validate", {}, "validate.");
-    verdict_.measured.code.read_images(beside("validate.stdout"));
-    verdict_.measured.code.read_profile(folder_ / "profile.folded", nodes_that_ran_handlers(result));
+    call("validate", {"--files"}, "files.");
+    verdict_.measured.code.read_images(beside("files.stdout"), result.images);
+    verdict_.measured.code.read_profile(folder_ / "profile.folded", names_of_handlers_that_ran(result));
   }
 
   const Case& case_;

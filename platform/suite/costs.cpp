@@ -68,10 +68,10 @@ Amounts costs_of(const RunResult& result) {
   return costs;
 }
 
-std::set<std::string> nodes_that_ran_handlers(const RunResult& result) {
-  std::set<std::string> nodes;
-  for (const HandlerOnNode& handler : handlers_that_ran(result)) nodes.insert(handler.node);
-  return nodes;
+std::set<std::string> names_of_handlers_that_ran(const RunResult& result) {
+  std::set<std::string> names;
+  for (const HandlerOnNode& handler : handlers_that_ran(result)) names.insert(handler.name);
+  return names;
 }
 
 const Cost* find_cost(std::string_view name) {

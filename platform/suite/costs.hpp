@@ -21,8 +21,7 @@ struct Cost {
 // A run's costs, by names such as "count_lines.cycles" and "time". A handler that never ran has none.
 Amounts costs_of(const RunResult& result);
 
-// The nodes on which a handler ran.
-std::set<std::string> nodes_that_ran_handlers(const RunResult& result);
+std::set<std::string> names_of_handlers_that_ran(const RunResult& result);
 
 // Null for a name that ends in no known cost.
 const Cost* find_cost(std::string_view name);

@@ -16,8 +16,10 @@ std::string format_amount(Amount amount) {
 RunResult RunResult::read(const std::filesystem::path& file) {
   try {
     const auto json = nlohmann::json::parse(read_whole_file(file, UINT32_MAX, ""));
-    return {json.at("status").get<std::string>(), json.at("metrics").get<Amounts>(), json.at("counters").get<Amounts>(),
-            json.at("outputs").get<std::set<std::string>>()};
+    RunResult result{json.at("status").get<std::string>(), json.at("metrics").get<Amounts>(),
+                     json.at("counters").get<Amounts>(), json.at("outputs").get<std::set<std::string>>()};
+    for (const auto& image : json.at("images").items()) result.images.insert(image.key());
+    return result;
   } catch (const nlohmann::json::exception& error) {
     throw InputError(fmt::format("'{}' is damaged: {}", file.string(), error.what()));
   }

@@ -22,6 +22,7 @@ struct RunResult {
   Amounts metrics;
   Amounts counters;
   std::set<std::string> outputs;
+  std::set<std::string> images = {};
 };
 
 }  // namespace weir

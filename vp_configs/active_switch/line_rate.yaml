@@ -53,7 +53,7 @@ links:
 
 when:
   input=:
-    set: {source0.sizes: $sizes, source0.flows: $flows, source0.count: $frames}
+    set: {source0.sizes: $sizes, source0.flows: $flows, source0.message_count: $frames}
   mode=active:
     set: {source0.to: sink0, source0.handler: count_flows}
   mode=normal:

@@ -1,0 +1,146 @@
+"""`weir test`: the baseline, limits on time, and the manual's examples."""
+
+import json
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support.suites import Suites, shell
+
+ROOT = Path(__file__).resolve().parents[2]
+CASES = "  one: {feed: {messages: [a, b]}}\n  two: {feed: {messages: [c]}}\n"
+
+
+@pytest.fixture
+def suites(weir, guests):
+    return Suites(weir, guests)
+
+
+def baseline(suites):
+    return json.loads((suites.folder / "suite.baseline.json").read_text())
+
+
+def test_a_slowdown_shows_old_new_and_the_function_that_grew(suites):
+    suites.test(CASES, "--update-baseline").ok()
+    first = (suites.folder / "suite.baseline.json").read_bytes()
+    suites.test(CASES, "--update-baseline", "-j", "1").ok()
+    assert (suites.folder / "suite.baseline.json").read_bytes() == first
+    suites.test(CASES, more="tolerance: 0%\n").ok()
+    old = baseline(suites)["cases"]["one"]
+
+    source = ROOT / "tests/system/guests/bench_handler.c"
+    suites.weir("cc", "--target", "handler", "-DEXTRA_ROUNDS=50", source, "-o", suites.folder / "handler.elf").ok()
+    run = suites.test(CASES, "--filter", "one", "--out", "out")
+    now = json.loads((suites.weir.folder / "out/one/result.json").read_text())["counters"]
+    assert run.code == 1 and "differ" not in run.stderr
+    assert (
+        f"shout.cycles was {old['costs']['shout.cycles']}, and is now {now['switch0.handler.shout.cycles']} (+"
+        in run.stderr
+    )
+    assert re.search(r"grew, in cycles:\n +dawdle +0 -> \d+", run.stderr)
+
+    suites.test(CASES, more="tolerance: 2000%\n").ok()
+    run = suites.test(CASES, more="tolerance: {default: 2000%, max_cycles: 1%}\n")
+    assert run.code == 1 and "shout.max_cycles was" in run.stderr and "shout.cycles was" not in run.stderr
+
+    suites.test(CASES, "--update-baseline", "--filter", "two").ok()
+    assert baseline(suites)["cases"]["one"] == old
+    assert "1 passed, 1 failed" in suites.test(CASES).stderr
+
+
+def test_the_tolerance_is_exact_and_a_failure_says_when_versions_differ(suites):
+    suites.test(CASES, "--update-baseline").ok()
+    stored = baseline(suites)
+    entry = stored["cases"]["one"]
+    compiler = subprocess.check_output(["riscv64-unknown-elf-gcc", "-dumpversion"], text=True).strip()
+    assert stored["format"] == 1 and any(compiler in name for name in entry["compilers"])
+    assert {"shout", "weir_forward"} <= entry["function_cycles"].keys() and "kernel_main" not in str(entry)
+    assert entry["function_bytes"]["dawdle"] > 0
+    assert suites.weir("--version").stdout.split() == ["weir", entry["weir"]]
+    cycles = entry["costs"]["shout.cycles"]
+
+    def against(costs, **more):
+        changed = entry | {"costs": entry["costs"] | costs} | more
+        suites.write("suite.baseline.json", json.dumps(stored | {"cases": {"one": changed}}))
+        return suites.test(CASES, "--filter", "one", more="tolerance: 100%\n")
+
+    assert "differ" not in against({"shout.cycles": cycles / 2}, weir="0.0.1").ok().stderr
+    run = against({"shout.cycles": cycles / 2 - 1}, weir="0.0.1", compilers=["GCC 3"])
+    assert run.code == 1 and "from Weir 0.0.1" in run.stderr and "the baseline is from 'GCC 3'" in run.stderr
+    assert "better: throughput was 1 B/s" in against({"throughput": 1}).ok().stderr
+    assert "echo.cycles was 5 in the baseline, but this run has none" in against({"echo.cycles": 5}).stderr
+
+
+def test_only_cases_that_pass_enter_the_baseline_and_none_escapes_it(suites):
+    suites.test(CASES, "--update-baseline").ok()
+    old = baseline(suites)["cases"]["one"]
+    changed = """
+  one: {feed: {messages: [slow]}, budgets: {shout: {cycles: 1}}}
+  three: {feed: {count: 1}}
+  four: {feed: {count: 1}, expect: {sends: []}}
+"""
+    run = suites.test(changed, "--filter", "three")
+    assert run.code == 1 and "the baseline lacks this case" in run.stderr
+    assert suites.test(changed, "--update-baseline").code == 1
+    assert list(baseline(suites)["cases"]) == ["one", "three"] and baseline(suites)["cases"]["one"] == old
+
+
+@pytest.mark.parametrize(
+    "content", ["", "<<<<<<< HEAD", "[]", '{"format": 2, "cases": {}}', '{"format": 1, "cases": {"a": 1}}']
+)
+def test_a_baseline_that_cannot_be_read_is_left_alone(suites, content):
+    path = suites.write("suite.baseline.json", content)
+    run = suites.test(CASES, "--update-baseline")
+    assert run.code == 2 and "cannot use the baseline" in run.stderr and path.read_text() == content
+
+
+def test_a_named_baseline_must_exist(suites):
+    more = "baseline: gate/costs.json\n"
+    assert suites.test(CASES, more=more).code == 2
+    suites.test(CASES, "--update-baseline", more=more).ok()
+    suites.test(CASES, more=more).ok()
+
+
+def test_a_case_that_never_ends_times_out_and_the_rest_go_on(suites):
+    run = suites.test("  endless: {handler: spins, feed: {count: 1}, timeout: 0.2 s}\n" + CASES, "-j", "1")
+    assert run.code == 1 and "timed out after 200 ms" in run.stderr and "2 passed, 1 failed" in run.stderr
+
+
+def test_cases_run_side_by_side_and_ctrl_c_stops_them_all(suites):
+    suite = suites.suite("  endless: {handler: spins, feed: {count: 1}, matrix: {sim.seed: [1, 2, 3]}}\n")
+    command = [suites.weir.program, "test", suite, "-j2", "--out", "out", "--junit", "junit.xml", "--update-baseline"]
+    with subprocess.Popen(command, cwd=suites.weir.folder, stderr=subprocess.PIPE, text=True) as process:
+        deadline = time.monotonic() + 120
+        while len(list(suites.weir.folder.glob("out/*/"))) < 2 and time.monotonic() < deadline:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        assert "Interrupted: 0 passed, 0 failed, 3 not run" in process.communicate(timeout=120)[1]
+    assert process.returncode == 130 and len(list(suites.weir.folder.glob("out/*/"))) == 2
+    assert len(ElementTree.parse(suites.weir.folder / "junit.xml").findall(".//skipped")) == 3
+    assert not (suites.folder / "suite.baseline.json").exists()
+
+
+def test_the_manuals_examples_work(weir):
+    def examples(page, language):
+        return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+    assert (
+        weir.run(weir.write("system.yaml", examples("traffic.md", "yaml")[0])).ok().metrics["received_messages"] == 1000
+    )
+    first, second = examples("testing.md", "yaml")
+    weir.write("handler.c", examples("testing.md", "c")[0])
+    weir.write("suite.yaml", first)
+    assert shell(weir, examples("testing.md", "sh")[0]).stderr.count("3 passed, 0 failed") == 2
+
+    weir.write("second.yaml", second)
+    weir.write(
+        "pass.c", "#include <weir/handler.h>\nWEIR_PACKET_HANDLER(pass, void* m, uint32_t n) { weir_forward(m, n); }"
+    )
+    made = "weir run system.yaml --set 'source*.message_count=20' --out . && cp received.pcap input.pcap && cp input.pcap expected.pcap"
+    shell(
+        weir, f"{made} && mkdir build && weir cc --target handler pass.c -o build/handler.elf && weir test second.yaml"
+    )
