@@ -20,6 +20,7 @@ add_subdirectory(handlers)
 add_subdirectory(vp_configs)
 add_subdirectory(toolchain/python)
 add_subdirectory(toolchain/templates)
+add_subdirectory(toolchain/wireshark)
 include(WeirPackage)
 include(WeirDeb)
 

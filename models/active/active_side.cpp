@@ -3,6 +3,13 @@
 #include <fmt/format.h>
 
 namespace weir {
+namespace {
+
+void trace_buffers(const ActiveSide& side, int change) {
+  if (Tracer* tracer = Tracer::active) tracer->change_level({*side.config().parent(), "buffers"}, now(), change);
+}
+
+}  // namespace
 
 ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Component& node, std::uint32_t cpus,
                        std::uint32_t mtu)
@@ -173,6 +180,7 @@ void ActiveSide::fill(const Packet& packet) {
     if (reader->figures != nullptr) reader->figures->holds(reader->buffers_held);
   }
   translate(*reader, reader->stream_slots(), block)->append(packet);
+  if (Tracer::active != nullptr) cpu_ports_[reader->cpu]->trace_arrival(*reader, packet.lineage.last_seen);
   if (reader->state == Invocation::State::waits_for_data && reader->awaited_offset < offset + packet.payload.size()) {
     cpu_ports_[reader->cpu]->queue().make_ready(*reader);
   }
@@ -188,6 +196,7 @@ void ActiveSide::wake_senders() {
 
 std::uint32_t ActiveSide::map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block) {
   const std::uint32_t buffer = administrator_->allocate();
+  trace_buffers(*this, +1);
   atbs_[cpu]->follow(*administrator_);
   atbs_[cpu]->map(slots, block, buffer);
   buffers_[buffer].clear(mtu_, atbs_[cpu]->answered());
@@ -201,6 +210,7 @@ DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots
 
 DataBuffer& ActiveSide::take_send_buffer() {
   DataBuffer& buffer = buffers_[administrator_->allocate()];
+  trace_buffers(*this, +1);
   buffer.clear(mtu_);
   buffer.make_valid_at(administrator_->answered());
   return buffer;
@@ -219,6 +229,7 @@ void ActiveSide::free_stream_blocks(Invocation& invocation, std::uint32_t end_bl
     if (!buffer) continue;
     atb.unmap(invocation.stream_slots(), block);
     administrator_->release(*buffer);
+    trace_buffers(*this, -1);
     --invocation.buffers_held;
   }
 }
@@ -242,6 +253,7 @@ void ActiveSide::finish(Invocation& invocation) {
   atb.unmap(invocation.args_slots(), 0);
   atb.set_reserved(invocation.slots, false);
   administrator_->release(invocation.number);
+  trace_buffers(*this, -1);
   administrator_->unreserve(invocation.slots.count);
   --cpu_ports_[invocation.cpu]->resident;
   invocations_[invocation.number].reset();

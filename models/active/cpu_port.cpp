@@ -132,10 +132,22 @@ void CpuPort::settle() {
   if (meter_) meter_->settle();
 }
 
+void CpuPort::trace_arrival(Invocation& run, TraceMark cause) const {
+  if (&run == queue_.current()) Tracer::active->mark(handler_track(), now(), std::exchange(cause, {}));
+  run.lineage.last_seen = cause;
+}
+
+void CpuPort::trace_turn(Invocation* run) const {
+  if (Tracer::active == nullptr) return;
+  Tracer::active->state(handler_track(), run != nullptr ? side_.name_of(run->header) : "", now());
+  if (run != nullptr) trace_arrival(*run, run->lineage.last_seen);
+}
+
 std::uint32_t CpuPort::run_next() {
   revoke(kBuffersBase, WEIR_STREAM_END);
   send_buffer_dirty_ = false;
   Invocation* next = queue_.next();
+  trace_turn(next);
   if (meter_) meter_->switch_to(next);
   if (next == nullptr) return WEIR_NEXT_NONE;
   if (std::exchange(next->has_run, true)) {
@@ -158,6 +170,7 @@ void CpuPort::finish(Invocation& run, Access& access) {
   }
   revoke(kBuffersBase, WEIR_STREAM_END);
   queue_.finish_current();
+  trace_turn(nullptr);
   side_.finish(run);
 }
 
@@ -195,6 +208,7 @@ void CpuPort::send(Invocation& sender, Access& access) {
   }
   Packet packet{header, std::vector<std::uint8_t>(header.length)};
   packet.lineage = sender.lineage;
+  if (Tracer* tracer = Tracer::active) packet.lineage.last_seen = tracer->mark(handler_track(), now());
   copy(sender.send_from, packet.payload, false);
   const Picos read = side_.send_unit().send(std::move(packet), *complete);
   if (header.length == 0 || !in_send_buffer(sender.send_from) || send_buffer_ == nullptr) return;

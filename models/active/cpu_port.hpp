@@ -34,6 +34,9 @@ class CpuPort final : public Device {
   // Brings the handlers' figures up to date.
   void settle();
 
+  // The arrow ends in the handler now if it has the CPU, and otherwise when it next gets it.
+  void trace_arrival(Invocation& run, TraceMark cause) const;
+
   // Takes back the CPU's direct access to these addresses.
   void revoke(std::uint32_t begin, std::uint32_t end);
 
@@ -53,6 +56,8 @@ class CpuPort final : public Device {
   void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read);
   void on_write(Registers& page, std::uint32_t offset, std::function<void(Invocation&, std::uint32_t, Access&)> write);
 
+  Tracer::Track handler_track() const { return {core_ != nullptr ? core_->core() : *this, "handler"}; }
+  void trace_turn(Invocation* run) const;
   std::uint32_t run_next();
   void finish(Invocation& run, Access& access);
   void block(Invocation::State reason, Access& access);

@@ -1,8 +1,10 @@
+#include "debug/capture.hpp"
 #include "debug/coverage.hpp"
 #include "debug/gdb/session.hpp"
 #include "debug/instruction_trace.hpp"
 #include "debug/instrument.hpp"
 #include "debug/profile.hpp"
+#include "debug/timeline.hpp"
 
 namespace weir {
 
@@ -12,7 +14,10 @@ Instruments attach_instruments(System& system, const DebugOptions& options) {
     if (wanted && !system.environment().outputs().enabled())
       throw InputError(std::string(flag) + " writes a file, so it needs --out DIR");
   }
+  const TimeWindow window(options);
   Instruments instruments;
+  if (options.trace) instruments.push_back(make_timeline(system, window));
+  if (options.pcap) instruments.push_back(make_capture(system, window));
   if (options.profile) instruments.push_back(make_profile(system));
   if (options.coverage) instruments.push_back(make_coverage(system));
   if (!options.traced_cores.empty()) instruments.push_back(make_instruction_trace(system.environment(), options));

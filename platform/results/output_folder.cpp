@@ -32,13 +32,19 @@ bool OutputFolder::is_at(const fs::path& folder) const {
   return folder_ && fs::equivalent(*folder_, folder, not_there);
 }
 
+bool OutputFolder::is_instruments(const std::string& name) {
+  static const std::set<std::string> kNames{"coverage.info",  "instructions.txt", "packets.lua", "packets.pcap",
+                                            "profile.folded", "profile.txt",      "trace.json"};
+  return kNames.contains(name);
+}
+
 std::optional<std::string> OutputFolder::problem_with(const std::string& name) {
   constexpr std::size_t kLongestName = 200;
   if (name.empty() || name.size() > kLongestName || name.starts_with('.') || name.find('/') != std::string::npos) {
     return fmt::format("'{}' cannot name an output file: use up to {} bytes, no '/' and no leading '.'", name,
                        kLongestName);
   }
-  if (is_simulators_own(name)) return fmt::format("the simulator writes '{}' itself", name);
+  if (is_simulators_own(name) || is_instruments(name)) return fmt::format("the simulator writes '{}' itself", name);
   return std::nullopt;
 }
 

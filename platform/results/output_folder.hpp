@@ -34,6 +34,9 @@ class OutputFolder {
 
   static bool is_simulators_own(const std::string& name) { return name == "result.json" || name == "speed.json"; }
 
+  // What --trace and the like write. These are no part of the result, which is the same without them.
+  static bool is_instruments(const std::string& name);
+
   // Why a guest may not use this name, or nothing.
   static std::optional<std::string> problem_with(const std::string& name);
 

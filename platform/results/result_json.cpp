@@ -68,6 +68,8 @@ double seconds_of(const timeval& time) {
 
 void write_result(const RunRecord& run, OutputFolder& folder) {
   if (!folder.enabled()) return;
+  std::vector<std::string> outputs = folder.names();
+  std::erase_if(outputs, OutputFolder::is_instruments);
   Json result{{"format", kResultFormat},
               {"status", status_name(run.outcome.status)},
               {"end_time_ns", nanoseconds(run.outcome.time)},
@@ -75,7 +77,7 @@ void write_result(const RunRecord& run, OutputFolder& folder) {
               {"counters", counters_of(run, false)},
               {"config", config_of(run)},
               {"images", run.images},
-              {"outputs", folder.names()}};
+              {"outputs", outputs}};
   if (run.measurement.marked()) result["region_counters"] = counters_of(run, true);
   add_topology(run, result);
   if (run.outcome.status != Status::ok) result["report"] = describe_outcome(run);

@@ -117,7 +117,7 @@ def test_stacks_follow_calls_tail_calls_and_longjmp(weir):
 
 def test_watching_changes_no_result(watched):
     plain, run = watched
-    assert {**plain.result, "outputs": []} == {**run.result, "outputs": []}
+    assert plain.result == run.result
 
 
 def test_each_core_s_stacks_add_up_to_its_cycles(watched):
