@@ -104,7 +104,7 @@ def test_watching_changes_no_result(weir):
 
 def test_tshark_decodes_each_packet_once(weir):
     run = grep(weir, "--pcap").ok()
-    fields = ["frame.time_epoch", "_ws.col.Source", "_ws.col.Destination", "weir.kind", "weir.length", "weir.address"]
+    fields = ["frame.time_epoch", "_ws.col.Info", "weir.source", "weir.kind", "weir.length", "weir.address"]
     command = ["tshark", "-X", f"lua_script:{run.out}/packets.lua", "-r", run.out / "packets.pcap", "-Tfields"]
     command += [f"-e{field}" for field in [*fields, "weir.payload"]]
     rows = [line.split("\t") for line in subprocess.check_output(command, text=True).splitlines()]
@@ -113,7 +113,7 @@ def test_tshark_decodes_each_packet_once(weir):
     assert [row[0] for row in rows] == sorted(row[0] for row in rows)
 
     stream = [row for row in rows if row[3] == "6"]
-    assert {(row[1], row[2]) for row in stream} == {("storage0", "switch0")}
+    assert {(row[1].split(",")[0], row[2]) for row in stream} == {("storage0 > switch0: STREAM", "2")}
     assert [int(row[5], 16) - 0x10000000 for row in stream] == list(range(0, len(TEXT), 512))
     assert [int(row[4]) for row in stream] == [len(row[6]) // 2 for row in stream]
     assert bytes.fromhex("".join(row[6] for row in stream)) == TEXT

@@ -35,10 +35,8 @@ function weir.dissector(bytes, info, tree)
     return names[id] or tostring(id)
   end
   info.cols.protocol = "Weir"
-  info.cols.src = node_at(2)
-  info.cols.dst = node_at(0)
-  info.cols.info = string.format("%s, %d bytes, address 0x%x, tag %d", kinds[bytes(6, 1):uint()] or "?",
-    bytes(4, 2):le_uint(), bytes(8, 4):le_uint(), bytes(12, 2):le_uint())
+  info.cols.info = string.format("%s > %s: %s, %d bytes, address 0x%x, tag %d", node_at(2), node_at(0),
+    kinds[bytes(6, 1):uint()] or "?", bytes(4, 2):le_uint(), bytes(8, 4):le_uint(), bytes(12, 2):le_uint())
 end
 
 DissectorTable.get("ethertype"):add(0x88b5, weir)
