@@ -34,7 +34,8 @@ TraceFile::TrackRecord& TraceFile::record_of(Track track) {
     write(fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", process->second,
                       json_string(process->first)));
   }
-  return tracks_.emplace_back(process->second, track.name.empty() ? path : fmt::format("{} {}", path, track.name));
+  return tracks_.emplace_back(
+      TrackRecord{process->second, track.name.empty() ? path : fmt::format("{} {}", path, track.name)});
 }
 
 std::uint32_t TraceFile::row_free_at(TrackRecord& track, std::int64_t time_ns) {

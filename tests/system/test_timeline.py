@@ -69,10 +69,10 @@ def test_arrows_follow_a_match_from_the_disk_to_host_memory(weir):
     arrows = {tuple(ends[end][0].split(" (")[0] for end in "sf") for ends in timeline.ends.values()}
     way = [
         "storage0.adapter.port link1 to switch0",
-        "switch0.crossbar.local_port local_link to switch0",
+        "switch0.local_port local_link to switch0",
         "switch0.cpu0 handler",
         "switch0.active_side.port local_link to switch0",
-        "switch0.crossbar.port0 link0 to host0",
+        "switch0.port0 link0 to host0",
         "host0.adapter dma",
     ]
     assert set(zip(way, way[1:], strict=False)) <= arrows
@@ -112,9 +112,10 @@ def test_tshark_decodes_each_packet_once(weir):
     assert len(rows) == sum(run.counters[f"{port}.packets"] for port in ports)
     assert [row[0] for row in rows] == sorted(row[0] for row in rows)
 
-    stream = [row for row in rows if row[3] == "6"]
-    assert {(row[1].split(",")[0], row[2]) for row in stream} == {("storage0 > switch0: STREAM", "2")}
-    assert [int(row[5], 16) - 0x10000000 for row in stream] == list(range(0, len(TEXT), 512))
+    stream = [row for row in rows if row[2:4] == ["2", "6"]]
+    assert {row[1].split(",")[0] for row in stream} == {"storage0 > switch0: STREAM"}
+    # The host has put the pattern first in the stream.
+    assert [int(row[5], 16) - 0x10000000 for row in stream] == [len("needle"), *range(512, len(TEXT), 512)]
     assert [int(row[4]) for row in stream] == [len(row[6]) // 2 for row in stream]
     assert bytes.fromhex("".join(row[6] for row in stream)) == TEXT
 
