@@ -7,7 +7,9 @@
 namespace weir::test {
 
 // Sits between two sockets, and notes each breach of the TLM-2.0 base protocol (IEEE 1666-2011, clauses 11, 14 and 15).
-class ProtocolChecker : public sc_core::sc_module, tlm::tlm_fw_transport_if<>, tlm::tlm_bw_transport_if<> {
+class ProtocolChecker : public sc_core::sc_module,
+                        protected tlm::tlm_fw_transport_if<>,
+                        protected tlm::tlm_bw_transport_if<> {
  public:
   tlm::tlm_target_socket<> in{"in"};
   tlm::tlm_initiator_socket<> out{"out"};

@@ -11,7 +11,7 @@ struct CheckedBoard : Device {
   std::unique_ptr<Clint> clint = make<Clint>(child("clint"));
   std::unique_ptr<Cpu> cpu = make<Cpu>(child("cpu").with(embedded_core()));
   Bus bus{"bus"};
-  Dma dma{"dma", 0, ram->size()};
+  Dma dma{*this, "dma", 0, ram->size()};
   ProtocolChecker after_cpu{"after_cpu"}, before_ram{"before_ram"}, before_clint{"before_clint"},
       after_dma{"after_dma"};
 
@@ -49,7 +49,7 @@ TEST_CASE("A core, its bus, RAM, a CLINT and DMA keep to the base protocol") {
 
   for (const ProtocolChecker* checker :
        {&board->after_cpu, &board->before_ram, &board->before_clint, &board->after_dma})
-    CHECK(checker->breaches == std::vector<std::string>{});
+    CHECK_THAT(checker->breaches, Catch::Equals(std::vector<std::string>{}));
   CHECK(board->after_cpu.calls["b_transport"] == 3);
   CHECK(board->before_clint.calls["b_transport"] == 2);
   CHECK(board->before_ram.calls["get_direct_mem_ptr"] > 0);
