@@ -107,7 +107,11 @@ class CaseRun {
     args.insert(args.end(), arguments_.begin(), arguments_.end());
     args.insert(args.end(), options.begin(), options.end());
     const Ending ending = run_weir(args, beside(step + "stdout"), beside(step + "stderr"), case_.timeout);
-    const std::string report = end_of_file(beside(step + "stderr"), kMostShownBytes);
+    std::string report = end_of_file(beside(step + "stderr"), kMostShownBytes);
+    // The run's last line names a folder that is gone by the time that anyone reads this.
+    const std::size_t last_line = report.rfind("\nWrote ");
+    if (last_line != std::string::npos && report.find('\n', last_line + 1) == report.size() - 1)
+      report.erase(last_line);
     if (step.empty()) {
       verdict_.stdout_end = end_of_file(beside("stdout"), kMostShownBytes);
       verdict_.stderr_end = report;
