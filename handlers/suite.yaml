@@ -1,4 +1,4 @@
-# The answers are those of mode=normal, in which no handler runs. tests/system holds both modes to GNU tools and the like.
+# The answers are those of mode=normal, in which no handler runs. tests/system checks both modes independently.
 description: The shipped handlers on small inputs. `toolchain/revalidate handlers` updates the baseline.
 baseline: suite.baseline.json
 

@@ -48,21 +48,28 @@ class CasesFolder {
 
 fs::path folder_of_file(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
+// Such as a pipe, or /dev/stdout even if that leads to a file.
+bool is_stream(const fs::path& file) {
+  return fs::exists(file) &&
+         (!fs::is_regular_file(file) || file.parent_path() == "/dev" || file.parent_path() == "/dev/fd");
+}
+
 // Before any case runs, so that no run is wasted.
 void check_report_path(const fs::path& file, const Suite& suite) {
   if (file.filename().empty() || fs::is_directory(file))
     throw InputError(fmt::format("'{}' must name a file", file.string()));
-  OutputFolder(folder_of_file(file)).create();
+  if (!is_stream(file)) OutputFolder(folder_of_file(file)).create();
   for (const fs::path& input : {suite.path, suite.baseline}) {
     if (fs::exists(input) && fs::exists(file) && fs::equivalent(input, file))
       throw InputError(fmt::format("a report would replace '{}'", input.string()));
   }
 }
 
-// Atomically, and through a link. What is no ordinary file, such as /dev/stdout, is written in place.
+// A file is replaced atomically, and through a link.
 void write_report(const fs::path& file, const std::string& text) {
-  if (fs::exists(file) && !fs::is_regular_file(file)) {
-    if (!(std::ofstream(file) << text << std::flush)) throw InputError(fmt::format("cannot write '{}'", file.string()));
+  if (is_stream(file)) {
+    if (!(std::ofstream(file, std::ios::app) << text << std::flush))
+      throw InputError(fmt::format("cannot write '{}'", file.string()));
     return;
   }
   const fs::path real = fs::weakly_canonical(file);

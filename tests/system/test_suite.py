@@ -199,3 +199,9 @@ def test_an_earlier_runs_files_prove_nothing(suites):
 def test_a_report_never_replaces_the_suite(suites):
     run = suites.test(MATRIX, "--junit", suites.folder / "suite.yaml")
     assert run.code == 2 and "cases:" in (suites.folder / "suite.yaml").read_text()
+
+
+def test_a_summary_on_standard_output_is_added_to_what_is_there(suites):
+    suites.suite(MATRIX)
+    shell(suites.weir, "echo before > log; weir test */suite.yaml --filter other --markdown /dev/stdout >> log")
+    assert (suites.weir.folder / "log").read_text().startswith("before\n## ")

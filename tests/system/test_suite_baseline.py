@@ -140,7 +140,6 @@ def test_the_manuals_examples_work(weir):
     weir.write(
         "pass.c", "#include <weir/handler.h>\nWEIR_PACKET_HANDLER(pass, void* m, uint32_t n) { weir_forward(m, n); }"
     )
-    made = "weir run system.yaml --set 'source*.message_count=20' --out . && cp received.pcap input.pcap && cp input.pcap expected.pcap"
-    shell(
-        weir, f"{made} && mkdir build && weir cc --target handler pass.c -o build/handler.elf && weir test second.yaml"
-    )
+    shell(weir, "weir run system.yaml --set 'source*.message_count=20' --out . && mv received.pcap input.pcap")
+    shell(weir, "mkdir build && weir cc --target handler pass.c -o build/handler.elf")
+    shell(weir, "cp input.pcap expected.pcap && weir test second.yaml")

@@ -65,7 +65,7 @@ def test_a_slow_link_further_on_holds_the_source_back_and_loses_nothing(send):
 
 
 def test_metrics_cover_all_sinks_and_counters_each(weir):
-    more = "set: {source1.to: sink1, source1.sizes: 500, source1.message_count: 1, source0.sizes: 84, source0.message_count: 3}"
+    more = "set: {source1: {to: sink1, sizes: 500, message_count: 1}, source0: {sizes: 84, message_count: 3}}"
     nodes = "nodes: {source1: {model: traffic_source}, sink1: {model: traffic_sink}}"
     links = "links: [[source1, switch0], [sink1, switch0]]"
     weir.write("plain.yaml", PLAIN)
