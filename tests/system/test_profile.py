@@ -43,11 +43,13 @@ __attribute__((noipa)) static void work_b(void) { for (int i = 0; i < 100000; i+
 WEIR_HANDLER(a, void) {
   putchar('a');
   work_a();  // a
+  weir_release_all();
   weir_reply(NULL, 0);
 }
 WEIR_HANDLER(b, void) {
   total = weir_stream()[1000];  // wait
   work_b();
+  weir_release_all();
   weir_reply(NULL, 0);
 }
 WEIR_HANDLER(never, void) {

@@ -12,5 +12,16 @@ write_basic_package_version_file("${package}/WeirConfigVersion.cmake" COMPATIBIL
 install(DIRECTORY "${package}" DESTINATION lib/cmake)
 
 install(DIRECTORY examples DESTINATION share/weir PATTERN build EXCLUDE)
-install(DIRECTORY docs DESTINATION share/doc/weir)
+
+# The manual's links to headers and examples follow them to their places in the prefix.
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" docs/*.md)
+foreach(page IN LISTS pages)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
+  file(READ "${page}" text)
+  string(REGEX REPLACE "\\./firmware/[a-z]+/include" "./../../weir/include" text "${text}")
+  string(REPLACE "../examples" "../../../weir/examples" text "${text}")
+  file(WRITE "${PROJECT_BINARY_DIR}/manual/${page}" "${text}")
+  get_filename_component(folder "${page}" DIRECTORY)
+  install(FILES "${PROJECT_BINARY_DIR}/manual/${page}" DESTINATION "share/doc/weir/${folder}")
+endforeach()
 install(FILES README.md DESTINATION share/doc/weir)
