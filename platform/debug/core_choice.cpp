@@ -21,6 +21,7 @@ std::vector<Cpu*> cores_matching(Simulation& simulation, const std::vector<std::
   for (const std::string& glob : globs) {
     if (std::ranges::any_of(cores, [&](const Cpu* cpu) { return names_core(glob, cpu); })) continue;
     std::vector<std::string> names;
+    names.reserve(cores.size());
     for (const Cpu* cpu : cores) names.push_back(cpu->path());
     throw InputError(flag, fmt::format("no core matches '{}'{}", glob, suggest(glob, names)));
   }
