@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <span>
+#include <sys/mman.h>
 
 #include "base/text.hpp"
 #include "cli/become.hpp"
@@ -32,6 +34,42 @@ std::string take_target(std::vector<std::string>& args) {
   return "";
 }
 
+// The value of the last such option, which is the one that counts.
+std::string last_option(const std::vector<std::string>& words, std::string_view prefix) {
+  const auto word =
+      std::find_if(words.rbegin(), words.rend(), [&](const auto& one) { return one.starts_with(prefix); });
+  return word == words.rend() ? "" : word->substr(prefix.size());
+}
+
+// The assembler follows the user's ISA, and keeps the extensions that Weir's headers use.
+std::string assembler_isa(std::string isa, const std::string& targets_isa) {
+  const std::vector<std::string> extensions = split(targets_isa, '_');
+  for (const std::string& extension : std::span(extensions).subspan(1)) {
+    if (isa.find(extension) == std::string::npos) isa += "_" + extension;
+  }
+  return isa;
+}
+
+// GCC finds libraries only for an ISA of plain letters, with no more floating point than the ABI has.
+std::string library_isa(const std::string& isa, const std::string& abi) {
+  std::string letters = isa.substr(4, isa.find_first_of("zsx") - 4);
+  if (letters.starts_with('g')) letters += "imafd";
+  std::string plain = isa.substr(0, 4);
+  for (const char letter : std::string_view(abi.ends_with('d') ? "eimafdc" : abi.ends_with('f') ? "eimafc" : "eimac")) {
+    if (letters.find(letter) != std::string::npos) plain += letter;
+  }
+  return plain;
+}
+
+// Only a spec can give the compiler another -march than the one that picks the libraries. GCC inherits its file.
+std::string specs_that_compile_for(const std::string& isa) {
+  const std::string specs = fmt::format("*cc1_options:\n+ -march={0}\n\n*cpp_options:\n+ -march={0}\n\n", isa);
+  const int file = memfd_create("march.specs", 0);
+  if (file < 0 || write(file, specs.data(), specs.size()) != std::ssize(specs))
+    throw InputError(fmt::format("cannot pass -march={} on: {}", isa, std::strerror(errno)));
+  return fmt::format("--specs=/proc/self/fd/{}", file);
+}
+
 }  // namespace
 
 int cc_command(std::vector<std::string> args) {
@@ -51,12 +89,15 @@ int cc_command(std::vector<std::string> args) {
 
   std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
   append_flags(words, target + ".compile");
-  // The assembler must follow the user's ISA too.
-  for (const std::string& arg : args) {
-    if (arg.starts_with("-march=")) words.push_back("-Wa," + arg);
-  }
+  const std::string isa = last_option(args, "-march=");
+  const bool names_isa = glob_matches("rv[36][24]?*", isa) && !glob_matches("*[!a-z0-9_]*", isa);
+  if (names_isa) words.push_back("-Wa,-march=" + assembler_isa(isa, last_option(words, "-Wa,-march=")));
   words.insert(words.end(), args.begin(), args.end());
   if (!has_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"})) {
+    if (names_isa) {
+      words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
+      words.push_back(specs_that_compile_for(isa));
+    }
     words.emplace_back("-xnone");  // or a user's -x would apply to the libraries
     append_flags(words, target + ".link");
   }

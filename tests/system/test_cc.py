@@ -31,6 +31,28 @@ def test_a_users_isa_reaches_the_assembler(weir):
     assert bytes.fromhex("13152560") in (weir.folder / "count.o").read_bytes()  # cpop a0, a0
 
 
+@pytest.mark.parametrize(
+    ("target", "isa"),
+    [
+        ("bare32", "rv32imac_zbb"),
+        ("bare32", "rv32i2p1_m2p0_zicsr_zbb"),
+        ("bare64", "rv64gc_zba_zbb"),
+        ("handler", "rv32imac_zbb"),
+        ("host", "rv64imafdc_zbb"),
+    ],
+)
+def test_an_isa_with_suffixes_compiles_and_links(weir, target, isa):
+    count = "#ifndef __riscv_zbb\n#error\n#endif\nint count(unsigned x) { return __builtin_popcount(x); }"
+    handler = (
+        '#include <stdio.h>\n#include <weir/handler.h>\nWEIR_HANDLER(run, void) { printf("%d", count(weir_mtu())); }'
+    )
+    weir.write("a.c", count + "\n" + (handler if target == "handler" else HELLO))
+    assert weir("cc", "--target", target, f"-march={isa}", "a.c", "-Wl,-u,count", "-o", "a.elf").ok().stderr == ""
+    assert bytes.fromhex("1b152560" if "64" in isa else "13152560") in (weir.folder / "a.elf").read_bytes()  # cpop
+    if target.startswith("bare"):
+        assert weir("exec", "a.elf", "word").stdout == f"word {target[-2:]} 7\n"
+
+
 def test_a_rebuilt_kernel_boots(weir):
     kernel = Path(__file__).parents[2] / "firmware" / "kernel"
     weir("cc", "--target", "firmware", "-Os", *kernel.glob("*.[cS]"), "-o", "mine.elf").ok()
