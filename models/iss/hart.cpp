@@ -114,6 +114,7 @@ Next Hart::raise(const Op* op, Exception exception, uint64_t value) {
 }
 
 void Hart::take_fetch_fault(size_t bytes_found) {
+  if (is_diverted_from_fetch_fault()) return;
   const Address missing = isa_.wrap(state.pc + (bytes_found & 2));
   take_trap({.code = static_cast<unsigned>(Exception::fetch_fault), .pc = state.pc, .value = missing});
 }
@@ -177,7 +178,13 @@ Next Hart::abandon(const Op* op, Completion completion, Exception fault) {
 Next Hart::fetch(const Op* op) {
   const Address first = isa_.wrap(op->pc + op->instruction.imm);
   if (begin_access(op).fetch(AddressRange::of(first, op->instruction.bits))) return op + 1;
-  if (is_stepping_) return raise(op, Exception::fetch_fault, memory_.fault_address());
+  if (is_stepping_) {
+    const Trap fault{
+        .code = static_cast<unsigned>(Exception::fetch_fault), .pc = op->pc, .value = memory_.fault_address()};
+    leave(op->before, op->pc);
+    if (!is_diverted_from_fetch_fault()) take_trap(fault);
+    return nullptr;
+  }
   must_step_ = true;
   state.meter.end_slice();
   return leave(op->before, op->pc);

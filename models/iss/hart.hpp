@@ -115,6 +115,7 @@ class Hart {
   void begin_observed_slice();
   void leave_block_soon();
   Next run_observed(const Op* op, const Instruction& instruction);
+  bool is_diverted_from_fetch_fault();
   void report_trap(const Trap& trap, Privilege from);
 
   void run_slice();

@@ -39,6 +39,15 @@ void Hart::report_trap(const Trap& trap, Privilege from) {
   for (Observer* observer : observation_->observers) observer->trapped({trap.pc, from}, trap, place(), added);
 }
 
+bool Hart::is_diverted_from_fetch_fault() {
+  if (!observation_) return false;
+  state.current = nullptr;
+  for (Observer* observer : observation_->observers) {
+    if (!observation_->must_leave_block) observer->missing(place());
+  }
+  return observation_->must_leave_block;
+}
+
 void Hart::begin_observed_slice() {
   report_waiting(costs());
   state.pc = std::exchange(observation_->moved_pc, std::nullopt).value_or(state.pc);

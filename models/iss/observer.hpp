@@ -23,6 +23,8 @@ class Observer {
 
   // The instruction has been fetched. It will retire, trap, or block; after blocking it starts again.
   virtual void starting(Place /*place*/, const Instruction& /*instruction*/) {}
+  // No instruction can be fetched here. The fault follows, unless the observer moves the PC.
+  virtual void missing(Place /*place*/) {}
   // The costs include the fetch. `next` has another privilege only after `mret`.
   virtual void retired(Place /*place*/, const Instruction& /*instruction*/, Place /*next*/, const Costs& /*costs*/) {}
   // An instruction that raises an exception, such as `ecall`, does not retire. `next` is the trap handler, or `place`

@@ -1,3 +1,6 @@
+#include <charconv>
+
+#include "base/error.hpp"
 #include "debug/capture.hpp"
 #include "debug/coverage.hpp"
 #include "debug/gdb/session.hpp"
@@ -7,6 +10,16 @@
 #include "debug/timeline.hpp"
 
 namespace weir {
+namespace {
+
+std::uint16_t port_number(const std::string& text) {
+  std::uint16_t port = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
+  if (error == std::errc() && end == text.data() + text.size()) return port;
+  throw InputError("--gdb " + text, "a port is a number from 1 to 65535, or 0 for any that is free");
+}
+
+}  // namespace
 
 Instruments attach_instruments(System& system, const DebugOptions& options) {
   for (const auto& [wanted, flag] :
@@ -23,7 +36,8 @@ Instruments attach_instruments(System& system, const DebugOptions& options) {
   if (!options.traced_cores.empty()) instruments.push_back(make_instruction_trace(system.environment(), options));
   // Last, so that the others have started before it waits.
   if (options.gdb_port)
-    instruments.push_back(std::make_unique<gdb::Session>(system.environment(), *options.gdb_port, options.gdb_cores));
+    instruments.push_back(
+        std::make_unique<gdb::Session>(system.environment(), port_number(*options.gdb_port), options.gdb_cores));
   return instruments;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,8 +13,8 @@ struct DebugOptions {
   bool profile = false;
   bool coverage = false;
 
-  std::optional<std::uint16_t> gdb_port;
-  std::vector<std::string> gdb_cores;  // globs
+  std::optional<std::string> gdb_port;  // as typed
+  std::vector<std::string> gdb_cores;   // globs
 
   std::vector<std::string> traced_cores;  // globs, for the instruction trace
   std::optional<std::string> trace_from;  // times, as typed

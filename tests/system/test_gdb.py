@@ -207,8 +207,46 @@ def test_both_word_sizes_in_one_session(weir, trial):
         )
         assert [value.split()[-1] for value in printed(output)] == ["8", '"world"', "4", '"world"'], output
         assert '"host0.cpu0"' in output
-        assert "exited normally" in output
+        assert "exited normally" in output and "Remote co" not in output, output
         assert_undisturbed(weir, run.finish(), "run", *args)
+
+
+@pytest.mark.parametrize(
+    ("lines", "exits", "code"),
+    [(("continue", "inferior 2", "continue"), 2, 0), (("kill", "inferior 2", "kill"), 0, 130)],
+)
+def test_several_inferiors_end_without_an_error(weir, trial, lines, exits, code):
+    with Debugged(weir, "run", *trial("greet,world"), "--gdb-core", "host0.cpu0", "--gdb-core", "switch0.*") as run:
+        output = run.gdb(*lines, "info inferiors")
+        assert output.count("exited normally") == exits and "Remote co" not in output, output
+        assert run.finish().code == code
+
+
+@pytest.mark.parametrize("port", ["99999", "-1", ":3333"])
+def test_a_bad_port_is_explained(weir, bare, port):
+    run = weir("exec", f"--gdb={port}", bare[32])
+    assert run.code == 2 and "from 1 to 65535" in run.stderr
+
+
+def test_a_handlers_function_can_be_called(weir):
+    weir.write(
+        "twice.c",
+        "#include <weir/handler.h>\n__attribute__((noipa)) int twice(int x) { return 2 * x; }\n"
+        "WEIR_PACKET_HANDLER(pass, char* m, uint32_t n) { m[0] = twice(m[0]); weir_forward(m, n); }",
+    )
+    weir("cc", "--target", "handler", "twice.c", "-o", "twice.elf").ok()
+    sets = ("image=twice.elf", "handler=pass", "source0.message_count=4")
+    with Debugged(weir, "run", "parts/bench", *(f"--set={each}" for each in sets)) as run:
+        output = run.gdb("tbreak pass", "continue", "p twice(4)", "p twice(twice(5))", "continue")
+        assert printed(output) == ["8", "20"], output
+        assert run.finish().ok().metrics["received_messages"] == 4
+
+
+def test_a_breakpoint_comes_before_the_fault_of_its_fetch(weir, bare):
+    with Debugged(weir, "exec", bare[32], "plain") as run:
+        output = run.gdb("break *16", "p $mcause", "jump *16", "p $mcause", "continue")
+        assert "Breakpoint 1, 0x00000010" in output and printed(output) == ["0", "0"], output
+        assert "SIGSEGV" in output, output
 
 
 @pytest.mark.parametrize(

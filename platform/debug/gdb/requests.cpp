@@ -33,6 +33,7 @@ Requests::Answer Requests::dispatch(std::string_view packet) {
       has_settled_ = true;
       return {last_stop_.empty() ? report({current_}) : last_stop_};
     case '!':
+      is_extended_ = true;
       return {"OK"};
     case 'H':
       if (arguments.starts_with('g')) current_ = &thread_named(arguments.substr(1));
@@ -83,7 +84,7 @@ Requests::Answer Requests::dispatch_named(std::string_view packet) {
   if (name == "vCont?") return {"vCont;c;C;s;S"};
   if (name == "vCont") return resume(arguments);
   if (name == "vAttach") return {attach(arguments)};
-  if (name == "vKill") return {"OK", Effect::kill};
+  if (name == "vKill") return {detach(arguments).reply, Effect::kill};
   if (name != "qRcmd") return {query(name, arguments)};
   const std::vector<std::uint8_t> command = parse_bytes(arguments);
   return {"OK", Effect::none,
@@ -238,8 +239,9 @@ std::string Requests::report(const Stop& stop) {
   return last_stop_;
 }
 
-std::string Requests::report_exit(int code) const {
-  return fmt::format("W{:02x}{}", code, is_multiprocess_ ? fmt::format(";process:{:x}", current_->inferior().id) : "");
+std::string Requests::report_exit(Inferior& inferior, int code) {
+  inferior.is_attached = false;
+  return fmt::format("W{:02x}{}", code, is_multiprocess_ ? fmt::format(";process:{:x}", inferior.id) : "");
 }
 
 std::string Requests::attach(std::string_view id) {

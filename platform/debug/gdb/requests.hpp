@@ -21,13 +21,16 @@ class Requests {
   Answer answer(std::string_view packet);
   // Makes this the latest stop.
   std::string report(const Stop& stop);
-  std::string report_exit(int code) const;
+  // GDB then takes that inferior for gone.
+  std::string report_exit(Inferior& inferior, int code);
 
   Thread& current() const { return *current_; }
   std::vector<Thread*> attached_threads() const;
   // Whether GDB has got past its first questions, which it does not if its file is for the other word size.
   bool has_settled() const { return has_settled_; }
   bool has_read_description() const { return has_read_description_; }
+  // Such a GDB stays connected when its inferiors have gone.
+  bool is_extended() const { return is_extended_; }
 
  private:
   Answer dispatch(std::string_view packet);
@@ -55,6 +58,7 @@ class Requests {
   std::string document_;  // The one that GDB is reading in parts.
   std::string warning_;   // The user can be told only while the system runs.
   bool is_multiprocess_ = false;
+  bool is_extended_ = false;
   bool has_settled_ = false;
   bool has_read_description_ = false;
 };

@@ -67,8 +67,10 @@ void Session::serve() {
       if (!connection_.take_interrupt() && connection_.is_open()) return;
       connection_.send(requests_->report({&resumed_thread(), Signal::interrupt}));
     } else if (answer.effect != Requests::Effect::none) {
-      if (answer.effect == Requests::Effect::kill)
+      if (answer.effect == Requests::Effect::kill) {
         environment_.simulation().end(Status::interrupted, "killed from GDB");
+        see_off(exit_code(Status::interrupted));
+      }
       return release();
     }
   }
@@ -79,6 +81,19 @@ void Session::say(std::string_view text) {
   constexpr std::size_t kMostInOnePacket = 256;
   for (std::size_t at = 0; at < text.size(); at += kMostInOnePacket)
     connection_.send("O" + to_hex(text.substr(at, kMostInOnePacket)));
+}
+
+// The protocol ends one inferior at a time, and a GDB with several takes a closed connection for a failure.
+void Session::see_off(int code) {
+  if (!requests_->is_extended() || inferiors_.size() == 1) return;
+  fmt::print(stderr, "The run is over. Quit GDB to see its results.\n");
+  while (const std::optional<std::string> packet = connection_.receive()) {
+    const Requests::Answer answer = requests_->answer(*packet);
+    say(answer.console);
+    if (answer.reply) connection_.send(*answer.reply);
+    if (answer.effect == Requests::Effect::resume)
+      connection_.send(requests_->report_exit(resumed_thread().inferior(), code));
+  }
 }
 
 void Session::release() {
@@ -110,7 +125,7 @@ bool Session::cut_step_short() {
 
 // GDB accepts a stop only from a thread that it has resumed.
 Thread& Session::resumed_thread() const {
-  if (is_resumed(&requests_->current())) return requests_->current();
+  if (requests_->current().inferior().is_attached && is_resumed(&requests_->current())) return requests_->current();
   const std::vector<Thread*> threads = requests_->attached_threads();
   return **std::ranges::find_if(threads, is_resumed);
 }
@@ -151,7 +166,9 @@ void Session::finish(const RunRecord& record) {
   }
   if (!requests_) return;
   const int guests_code = outcome.status == Status::failed ? environment_.exit_code() & 0xff : 0;
-  connection_.send(requests_->report_exit(guests_code != 0 ? guests_code : exit_code(outcome.status)));
+  const int code = guests_code != 0 ? guests_code : exit_code(outcome.status);
+  connection_.send(requests_->report_exit(resumed_thread().inferior(), code));
+  see_off(code);
   release();
 }
 

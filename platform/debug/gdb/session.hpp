@@ -27,6 +27,7 @@ class Session final : public Instrument, private Thread::Listener {
   void announce() const;
   void serve();
   void say(std::string_view text);
+  void see_off(int code);
   void release();
   Thread& resumed_thread() const;
   Stop find_culprit(const Outcome& outcome) const;

@@ -72,6 +72,7 @@ class Thread final : public iss::Observer {
   };
 
   void starting(Place place, const iss::Instruction& instruction) override;
+  void missing(Place place) override { starting(place, {}); }
   void retired(Place place, const iss::Instruction& instruction, Place next, const iss::Costs& costs) override;
   void trapped(Place place, const iss::Trap& trap, Place next, const iss::Costs& costs) override;
 
