@@ -85,26 +85,30 @@ void write_report(const fs::path& file, const std::string& text) {
   throw InputError(fmt::format("cannot write '{}': {}", file.string(), error.message()));
 }
 
+bool filter_takes(const std::string& glob, const Case& one) {
+  return glob == one.name || glob_matches(glob, one.name) || glob_matches(glob, one.family);
+}
+
 std::vector<const Case*> chosen_cases(const Suite& suite, const std::vector<std::string>& filters) {
   std::vector<const Case*> chosen;
   for (const Case& one : suite.cases) {
-    const auto takes = [&](const std::string& glob) {
-      return glob == one.name || glob_matches(glob, one.name) || glob_matches(glob, one.family);
-    };
+    const auto takes = [&](const std::string& glob) { return filter_takes(glob, one); };
     if (filters.empty() || std::ranges::any_of(filters, takes)) chosen.push_back(&one);
   }
   return chosen;
 }
 
-Verdict verdict_on_no_case(const Suite& suite, const std::vector<std::string>& filters) {
+// Cases that were meant to run, and are not there.
+std::vector<std::string> missing_cases(const Suite& suite, const std::vector<std::string>& filters) {
+  if (suite.cases.empty()) return {"the suite has no case"};
   std::vector<std::string> names;
-  names.reserve(suite.cases.size());
-  for (const Case& one : suite.cases) names.push_back(one.name);
-  return {.name = suite.path.string(),
-          .kind = Verdict::Kind::failed,
-          .problems = {names.empty() ? "the suite has no case"
-                                     : fmt::format("no case matches '{}'{}", fmt::join(filters, "' or '"),
-                                                   suggest(filters.front(), names))}};
+  std::ranges::transform(suite.cases, std::back_inserter(names), &Case::name);
+  std::vector<std::string> problems;
+  for (const std::string& glob : filters) {
+    if (std::ranges::none_of(suite.cases, [&](const Case& one) { return filter_takes(glob, one); }))
+      problems.push_back(fmt::format("no case matches '{}'{}", glob, suggest(glob, names)));
+  }
+  return problems;
 }
 
 unsigned usable_processors() {
@@ -172,8 +176,10 @@ int test_command(const TestOptions& options, const std::string& weir_version) {
   const Proctor proctor{suite.path.parent_path(), out.path, weir_version, baseline ? &*baseline : nullptr,
                         options.update_baseline};
   std::vector<Verdict> verdicts = run_cases(cases, proctor, options.jobs != 0 ? options.jobs : usable_processors());
-  if (cases.empty())
-    fmt::print(stderr, "{}", describe(verdicts.emplace_back(verdict_on_no_case(suite, options.filters))));
+  if (const std::vector<std::string> missing = missing_cases(suite, options.filters); !missing.empty()) {
+    verdicts.push_back({.name = suite.path.string(), .kind = Verdict::Kind::failed, .problems = missing});
+    fmt::print(stderr, "{}", describe(verdicts.back()));
+  }
   const bool interrupted = was_interrupted();
   fmt::print(stderr, "\n{}{}\n", interrupted ? "Interrupted: " : "", tally(verdicts));
 

@@ -213,6 +213,13 @@ void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignm
   }
 }
 
+bool system_has_param(const Value& name_or_path, const std::string& param) {
+  const FileStack stack(name_or_path);
+  SystemParams params;
+  for (const Yaml& file : stack.files()) declare_params(file, stack.files(), params);
+  return std::ranges::count(params.all(), param, &SystemParam::name) != 0;
+}
+
 SystemSpec read_system(const std::string& name_or_path, const std::vector<std::string>& assignments) {
   const FileStack stack(Value{name_or_path});
   SystemSpec spec;

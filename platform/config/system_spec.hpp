@@ -38,6 +38,8 @@ inline constexpr std::uint32_t kMostNodes = 32'768;
 // `assignments` are the KEY=VALUE texts of --set.
 SystemSpec read_system(const std::string& name_or_path, const std::vector<std::string>& assignments);
 
+bool system_has_param(const Value& name_or_path, const std::string& param);
+
 // For a system that was described in code.
 void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignments);
 

@@ -16,6 +16,12 @@ using ProfileStack = ProfileNames::Stack;
 // Idle time is the last kind.
 Cycles awake_cycles(const iss::Costs& costs) { return std::accumulate(costs.begin(), costs.end() - 1, Cycles{0}); }
 
+// What counts as a handler's cycles.
+Cycles cycles_of_work(const iss::Costs& costs) {
+  const auto [busy, cache, buffer, polling, idle] = costs;
+  return busy + cache;
+}
+
 void add_costs(iss::Costs& sum, const iss::Costs& costs) {
   std::ranges::transform(sum, costs, sum.begin(), std::plus{});
 }
@@ -81,6 +87,16 @@ std::string folded_frames(const ProfileStack* stack) {
   return stack->outer == nullptr ? "" : folded_frames(stack->outer) + ";" + stack->function;
 }
 
+using StackCosts = std::map<const ProfileStack*, iss::Costs>;
+
+std::string folded_lines(const std::string& core, const StackCosts& stacks, Cycles (*count)(const iss::Costs&)) {
+  std::set<std::string> lines;
+  for (const auto& [stack, costs] : stacks) {
+    if (count(costs) != 0) lines.insert(fmt::format("{}{} {}\n", core, folded_frames(stack), count(costs)));
+  }
+  return fmt::format("{}", fmt::join(lines, ""));
+}
+
 class ProfileInstrument final : public Instrument {
  public:
   explicit ProfileInstrument(Environment& environment) : outputs_(environment.outputs()) {
@@ -89,7 +105,7 @@ class ProfileInstrument final : public Instrument {
   }
 
   void finish(const RunRecord& /*record*/) override {
-    outputs_.append("profile.folded", "");
+    for (const char* name : {"profile.folded", "profile.work.folded"}) outputs_.append(name, "");
     for (const StackFollower& follower : followers_) add_core(follower);
     outputs_.append("profile.txt", tables(SIZE_MAX));
   }
@@ -105,19 +121,16 @@ class ProfileInstrument final : public Instrument {
     const std::string core = follower.cpu().path();
     const std::string node = core.substr(0, core.find('.'));
     ProfileGroup& group = groups_[std::string(without_index(node))];
-    std::map<const ProfileStack*, Cycles> stacks;
+    StackCosts stacks;
     for (const StackFollower::Site& site : follower.sites()) {
       if (awake_cycles(site.costs) == 0) continue;
       group.nodes.insert(node);
       group.add(site);
-      stacks[site.stack] += awake_cycles(site.costs);
+      add_costs(stacks[site.stack], site.costs);
     }
-    std::set<std::string> lines;
-    for (const auto& [stack, cycles] : stacks) {
-      group.add_callers(stack, cycles);
-      lines.insert(fmt::format("{}{} {}\n", core, folded_frames(stack), cycles));
-    }
-    for (const std::string& line : lines) outputs_.append("profile.folded", line);
+    for (const auto& [stack, costs] : stacks) group.add_callers(stack, awake_cycles(costs));
+    outputs_.append("profile.folded", folded_lines(core, stacks, awake_cycles));
+    outputs_.append("profile.work.folded", folded_lines(core, stacks, cycles_of_work));
   }
 
   std::string tables(std::size_t most_rows) const {

@@ -90,11 +90,24 @@ class TrafficSource final : public TrafficNode {
     const auto reply = packet.payload_as<weir_lookup_reply>();
     if (!looking_up_ || packet.header.source != runner_ || packet.header.tag != *queue_ || !reply)
       return TrafficNode::receive(packet);
-    if (reply->handler < 0)
-      handler_.reject(fmt::format("{} has no handler '{}'", network_.name_of(runner_), *handler_));
+    if (reply->handler < 0) reject_handler();
     looking_up_ = false;
     handler_id_ = static_cast<std::uint8_t>(reply->handler);
     found_.at(packet.tail);
+  }
+
+  // The handlers' figures bear their names.
+  void reject_handler() const {
+    const std::string node = network_.name_of(runner_);
+    std::vector<std::string> names;
+    for (const Component* block : simulation().children()) {
+      for (const Component* part : block->children()) {
+        if (part->path() != node + ".handler") continue;
+        for (const Component* figures : part->children()) names.push_back(split(figures->path(), '.').back());
+      }
+    }
+    handler_.reject(
+        fmt::format("{} has no handler '{}'{}", node, *handler_, names.empty() ? "" : suggest(*handler_, names)));
   }
 
   void start() {

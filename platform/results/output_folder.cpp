@@ -33,8 +33,8 @@ bool OutputFolder::is_at(const fs::path& folder) const {
 }
 
 bool OutputFolder::is_instruments(const std::string& name) {
-  static const std::set<std::string> kNames{"coverage.info",  "instructions.txt", "packets.lua", "packets.pcap",
-                                            "profile.folded", "profile.txt",      "trace.json"};
+  static const std::set<std::string> kNames{"coverage.info",  "instructions.txt", "packets.lua",         "packets.pcap",
+                                            "profile.folded", "profile.txt",      "profile.work.folded", "trace.json"};
   return kNames.contains(name);
 }
 

@@ -28,7 +28,9 @@ struct Drift {
   std::vector<std::string> better;
 };
 
-// Why a case may cost more: the functions that grew, and versions that differ. With no `old`, the costliest functions.
+// Why a case may cost more: the functions that grew. With no `old`, the costliest functions.
 std::vector<std::string> explain_growth(const BaselineEntry* old, const BaselineEntry& now);
+// The versions of Weir and of the compilers, where they are known and differ.
+std::vector<std::string> explain_versions(const BaselineEntry& old, const BaselineEntry& now);
 
 }  // namespace weir

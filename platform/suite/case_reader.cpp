@@ -37,6 +37,8 @@ void read_feed(const Yaml& feed, std::vector<std::string>& assignments) {
   for (const Yaml& entry : filled_map(feed)) {
     // The source would take an empty value to mean generated frames.
     if (entry.items.empty()) one_or_more(entry);
+    if (entry.key == "count" && quantity_of<std::uint64_t>(entry) == 0)
+      throw InputError(entry.value.where, "'count' must be above zero");
     if (entry.key != "messages" && entry.key != "args") {
       add_assignments(entry, entry.key == "count" ? "source0.message_count" : "source0." + entry.key, assignments);
       continue;
@@ -53,6 +55,7 @@ void read_bench(const Yaml& body, const Yaml& feed, Case& into) {
     throw InputError(system->key_where, "a case with 'feed' runs on parts/bench; change that with 'set'");
   const Yaml* image = body.find("image");
   if (image == nullptr) throw InputError(feed.key_where, "'feed' needs an 'image', the ELF file of the handler");
+  into.hostless = true;
   into.system = "weir:systems/parts/bench.yaml";
   into.assignments.push_back("image=" + filled(*image).text);
   if (const Yaml* handler = body.find("handler")) {
@@ -63,7 +66,7 @@ void read_bench(const Yaml& body, const Yaml& feed, Case& into) {
   read_feed(feed, into.assignments);
 }
 
-void read_expectations(const Yaml& expect, bool hostless, Case& into) {
+void read_expectations(const Yaml& expect, Case& into) {
   using Subject = ContentCheck::Subject;
   expect.allow_only("'expect'",
                     {"status", "stdout", "stderr", "files", "metrics", "counters", "sends", "forwards", "replies"});
@@ -78,7 +81,7 @@ void read_expectations(const Yaml& expect, bool hostless, Case& into) {
       for (const Yaml& metric : filled_map(entry)) into.metrics.emplace_back(metric, "metric");
     } else if (entry.key == "counters") {
       for (const Yaml& counter : filled_map(entry)) into.counters.emplace_back(counter, "counter");
-    } else if (hostless) {
+    } else if (into.hostless) {
       into.traffic.push_back({entry.key, {entry, Subject::messages}});
     } else {
       throw InputError(entry.key_where, fmt::format("only a case with 'feed' can expect '{}'", entry.key));
@@ -112,7 +115,7 @@ void read_case(const Yaml& body, Case& into) {
     into.timeout = std::chrono::ceil<std::chrono::milliseconds>(quantity_of<Picos>(*timeout));
     if (into.timeout <= 0ms) throw InputError(timeout->value.where, "'timeout' must be above zero");
   }
-  if (const Yaml* expect = body.find("expect")) read_expectations(*expect, feed != nullptr, into);
+  if (const Yaml* expect = body.find("expect")) read_expectations(*expect, into);
   if (const Yaml* budgets = body.find("budgets")) into.budgets = Budget::read(*budgets);
   if (const Yaml* tolerance = body.find("tolerance")) into.tolerances.read(*tolerance);
 }

@@ -2,21 +2,20 @@
 
 #include <fmt/format.h>
 #include <fstream>
+#include <utility>
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "config/paths.hpp"
 #include "nodes/handler_image.hpp"
+#include "suite/bench_messages.hpp"
 #include "suite/process.hpp"
 #include "suite/wording.hpp"
-#include "workloads/messages.hpp"
 
 namespace weir {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kBenchMessagesFile = "sent.txt";
 
 std::string end_of_file(const fs::path& path, std::streamoff most_bytes) {
   std::ifstream file(path, std::ios::binary | std::ios::ate);
@@ -38,17 +37,6 @@ std::string only_handler_of(const Value& image) {
   throw elf.error(fmt::format("has several handlers; name one with 'handler': {}", fmt::join(names, ", ")));
 }
 
-// Of the bench's saved messages: those that reached `node`, or all.
-Pieces saved_messages(const fs::path& file, std::string_view node) {
-  Pieces messages;
-  for (const std::string& line : split(read_whole_file(file, kMostComparedBytes, ""), '\n')) {
-    const std::vector<std::string> fields = split(line, ' ');
-    if (fields.size() == 5 && (node.empty() || fields[2] == node))
-      messages.emplace_back(as_text(parse_message({fields[4]})));
-  }
-  return messages;
-}
-
 class CaseRun {
  public:
   CaseRun(const Case& wanted, const Proctor& proctor) : case_(wanted), proctor_(proctor) {}
@@ -57,12 +45,15 @@ class CaseRun {
     const auto start = std::chrono::steady_clock::now();
     try {
       simulate();
-      judge(RunResult::read(folder_ / "result.json"));
+      const RunResult result = RunResult::read(folder_ / "result.json");
+      images_ = result.images;
+      judge(result);
       verdict_.kind = verdict_.problems.empty() ? Verdict::Kind::passed : Verdict::Kind::failed;
     } catch (const std::exception& error) {
       verdict_.kind = was_interrupted() ? Verdict::Kind::not_run : Verdict::Kind::broken;
       if (!was_interrupted()) verdict_.problems.emplace_back(error.what());
     }
+    if (verdict_.went_wrong()) compare_versions();
     verdict_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return std::move(verdict_);
   }
@@ -140,14 +131,18 @@ class CaseRun {
                                               result.status == "ok" ? "" : quoted_below(verdict_.stderr_end)));
       return;
     }
+    if (case_.hostless && result.status == "ok" && names_of_handlers_that_ran(result).empty()) {
+      verdict_.problems.emplace_back("the handler never ran, so the case tests nothing; is its feed empty?");
+      return;
+    }
     for (const auto& [name, content] : case_.consoles) add_problems(name + ": ", content.check_file(beside(name)));
     for (const auto& [name, content] : case_.files) {
       if (is_written(name, result)) add_problems(name + ": ", content.check_file(folder_ / name));
     }
     for (const auto& [name, content] : case_.traffic) {
-      if (!is_written(kBenchMessagesFile, result)) break;
-      const char* node = name == "forwards" ? "sink0" : name == "replies" ? "source0" : "";
-      add_problems(name + ": ", content.check_messages(saved_messages(folder_ / kBenchMessagesFile, node)));
+      std::set<std::string> nodes{"sink0", "source0"};
+      if (name != "sends") nodes.erase(name == "forwards" ? "source0" : "sink0");
+      add_problems(name + ": ", content.check_messages(bench_messages(folder_, result, nodes)));
     }
     check_numbers(case_.metrics, result.metrics);
     check_numbers(case_.counters, result.counters);
@@ -167,18 +162,23 @@ class CaseRun {
     }
   }
 
+  const BaselineEntry* baseline_entry() const {
+    const bool has_one =
+        proctor_.baseline != nullptr && proctor_.baseline->contains(case_.name) && case_.status == "ok";
+    return has_one ? &proctor_.baseline->at(case_.name) : nullptr;
+  }
+
   void judge_costs(const RunResult& result) {
     BaselineEntry& measured = verdict_.measured;
-    measured = {proctor_.weir_version, costs_of(result), {}};
+    measured.costs = costs_of(result);
     std::vector<std::string> excesses;
     for (const Budget& budget : case_.budgets) {
       for (std::string& problem : budget.check(measured.costs)) {
         if (std::ranges::count(excesses, problem) == 0) excesses.push_back(std::move(problem));
       }
     }
-    const BaselineEntry* old = nullptr;
-    if (proctor_.baseline != nullptr && proctor_.baseline->contains(case_.name) && case_.status == "ok") {
-      old = &proctor_.baseline->at(case_.name);
+    const BaselineEntry* old = baseline_entry();
+    if (old != nullptr) {
       verdict_.baseline_costs = old->costs;
       const Drift drift(old->costs, measured.costs, case_.tolerances);
       std::ranges::copy(drift.worse, std::back_inserter(proctor_.updates_baseline ? verdict_.notes : excesses));
@@ -203,16 +203,33 @@ class CaseRun {
   // Profiling is slow and adds to the console, so it has a run of its own, and only when it is needed.
   void read_code_facts(const RunResult& result) {
     call("run", {"--out", folder_.string(), "--profile"}, "profile.");
+    read_images();
+    verdict_.measured.code.read_profile(folder_ / "profile.work.folded", names_of_handlers_that_ran(result));
+  }
+
+  void read_images() {
+    if (images_.empty()) return;
     call("validate", {"--files"}, "files.");
-    verdict_.measured.code.read_images(beside("files.stdout"), result.images);
-    verdict_.measured.code.read_profile(folder_ / "profile.folded", names_of_handlers_that_ran(result));
+    verdict_.measured.code.read_images(beside("files.stdout"), std::exchange(images_, {}));
+  }
+
+  void compare_versions() {
+    const BaselineEntry* old = baseline_entry();
+    if (old == nullptr) return;
+    try {
+      read_images();
+    } catch (const InputError& error) {
+      verdict_.notes.push_back(fmt::format("the compilers are not known: {}", error.what()));
+    }
+    std::ranges::copy(explain_versions(*old, verdict_.measured), std::back_inserter(verdict_.notes));
   }
 
   const Case& case_;
   const Proctor& proctor_;
   fs::path folder_ = proctor_.out / case_.folder;
   std::vector<std::string> arguments_;  // that `weir run` and `weir validate` share
-  Verdict verdict_{case_.name};
+  std::set<std::string> images_;        // of the run, until they have been read
+  Verdict verdict_{.name = case_.name, .measured = {proctor_.weir_version, {}, {}}};
 };
 
 }  // namespace

@@ -138,19 +138,26 @@ void ContentCheck::check_bytes(std::string_view bytes, const Pieces* messages,
     if (difference) problems.push_back(source + *difference);
   };
   if (equals_) compare(*equals_, "");
-  if (file_)
-    compare(read_whole_file(resolve(*file_), kMostComparedBytes, file_->where), "against " + file_->text + ", ");
+  if (!file_) return;
+  const std::string expected = read_whole_file(resolve(*file_), kMostComparedBytes, file_->where);
+  const std::string source = "against " + file_->text + ", ";
+  // A capture stands for its frames, unless the messages carry a capture's own bytes.
+  if (messages != nullptr && starts_like_pcap(expected) && !starts_like_pcap(bytes))
+    return compare_frames(frames_of(*file_), *messages, source, problems);
+  compare(expected, source);
+}
+
+void ContentCheck::compare_frames(const Pieces& expected, const Pieces& got, const std::string& source,
+                                  std::vector<std::string>& problems) const {
+  if (const Difference difference = (any_order_ ? compare_messages_in_any_order : compare_messages)(expected, got))
+    problems.push_back(source + *difference);
 }
 
 void ContentCheck::check_frames(const Pieces& got, std::vector<std::string>& problems) const {
-  const auto compare = [&](const Pieces& expected, const std::string& source) {
-    if (const Difference difference = (any_order_ ? compare_messages_in_any_order : compare_messages)(expected, got))
-      problems.push_back(source + *difference);
-  };
   if (count_ && *count_ != got.size())
     problems.push_back(fmt::format("expected {}, got {}", counted(*count_, "message"), got.size()));
-  if (messages_) compare(*messages_, "");
-  if (pcap_) compare(frames_of(*pcap_), "against " + pcap_->text + ", ");
+  if (messages_) compare_frames(*messages_, got, "", problems);
+  if (pcap_) compare_frames(frames_of(*pcap_), got, "against " + pcap_->text + ", ", problems);
 }
 
 }  // namespace weir

@@ -31,6 +31,8 @@ class ContentCheck {
   void read(const std::string& key, const Yaml& value);
   void check_bytes(std::string_view bytes, const Pieces* messages, std::vector<std::string>& problems) const;
   void check_frames(const Pieces& got, std::vector<std::string>& problems) const;
+  void compare_frames(const Pieces& expected, const Pieces& got, const std::string& source,
+                      std::vector<std::string>& problems) const;
 
   std::vector<std::string> contains_;
   std::vector<std::string> lacks_;

@@ -54,13 +54,17 @@ std::string Cost::format(Amount amount) const {
 
 Amounts costs_of(const RunResult& result) {
   Amounts costs;
+  std::set<std::string> unmeasured;
   for (const auto& [node, handler] : handlers_that_ran(result)) {
     for (const Cost& cost : kHandlerCosts) {
-      const Amount amount = result.counters.at(fmt::format("{}.handler.{}.{}", node, handler, cost.source));
+      const std::string counter = fmt::format("{}.handler.{}.{}", node, handler, cost.source);
+      const Amount amount = result.counters.at(counter);
+      if (is_unmeasured_latency(counter, amount)) unmeasured.insert(handler + "." + cost.name);
       Amount& all = costs[handler + "." + cost.name];
       all = cost.name == std::string_view("cycles") ? all + amount : std::max(all, amount);
     }
   }
+  for (const std::string& name : unmeasured) costs.erase(name);
   for (const Cost& cost : kRunCosts) {
     const auto metric = result.metrics.find(cost.source);
     if (metric != result.metrics.end() && metric->second != 0) costs[cost.name] = metric->second;
@@ -103,12 +107,17 @@ std::vector<std::string> Budget::check(const Amounts& costs) const {
   std::vector<std::string> problems;
   std::vector<std::string> ran;
   bool found = false;
-  for (const auto& [name, amount] : costs) {
-    if (find_cost(name) != cost || !glob_matches(handler, ran.emplace_back(name.substr(0, name.find('.'))))) continue;
+  for (const auto& entry : costs) {
+    if (!entry.first.ends_with(".cycles")) continue;
+    if (!glob_matches(handler, ran.emplace_back(entry.first.substr(0, entry.first.find('.'))))) continue;
     found = true;
-    if (amount > limit)
+    const std::string name = ran.back() + "." + cost->name;
+    if (!costs.contains(name)) {
+      problems.push_back(fmt::format("{} has a budget, but {}", name, kNeverReturned));
+    } else if (costs.at(name) > limit) {
       problems.push_back(
-          fmt::format("{} is {}, over its budget of {}", name, cost->format(amount), cost->format(limit)));
+          fmt::format("{} is {}, over its budget of {}", name, cost->format(costs.at(name)), cost->format(limit)));
+    }
   }
   if (found) return problems;
   return {fmt::format("'{}' has a budget, but no handler {}", handler,

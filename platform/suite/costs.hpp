@@ -18,8 +18,11 @@ struct Cost {
   std::string format(Amount amount) const;
 };
 
-// A run's costs, by names such as "count_lines.cycles" and "time". A handler that never ran has none.
+// A run's costs, by names such as "count_lines.cycles" and "time". A handler that never ran has none, and one
+// that never returned on some node has no latencies.
 Amounts costs_of(const RunResult& result);
+
+inline constexpr std::string_view kNeverReturned = "it was never measured: the run ended before the handler returned";
 
 std::set<std::string> names_of_handlers_that_ran(const RunResult& result);
 

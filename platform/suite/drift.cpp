@@ -38,6 +38,9 @@ Drift::Drift(const Amounts& old_costs, const Amounts& new_costs, const Tolerance
     if (now == new_costs.end()) {
       if (tells)
         worse.push_back(fmt::format("{} was {} in the baseline, but this run has none", name, cost.format(old)));
+      const std::string handler = name.substr(0, name.find('.'));
+      if (name.ends_with(".latency") && new_costs.contains(handler + ".cycles"))
+        worse.push_back(fmt::format("{} was {}, but now {}", name, cost.format(old), kNeverReturned));
       continue;
     }
     const Amount change = now->second - old;
@@ -61,14 +64,19 @@ std::vector<std::string> explain_growth(const BaselineEntry* old, const Baseline
   }
   add_growth_table("functions that grew, in cycles:", &old->code.function_cycles, now.code.function_cycles, lines);
   add_growth_table("functions that grew, in bytes:", &old->code.function_bytes, now.code.function_bytes, lines);
-  if (old->weir_version != now.weir_version) {
-    lines.push_back(fmt::format("the versions differ: the baseline is from Weir {}, and this is {}", old->weir_version,
+  return lines;
+}
+
+std::vector<std::string> explain_versions(const BaselineEntry& old, const BaselineEntry& now) {
+  std::vector<std::string> lines;
+  if (old.weir_version != now.weir_version) {
+    lines.push_back(fmt::format("the versions differ: the baseline is from Weir {}, and this is {}", old.weir_version,
                                 now.weir_version));
   }
-  if (old->code.compilers != now.code.compilers) {
+  if (!now.code.compilers.empty() && old.code.compilers != now.code.compilers) {
     lines.push_back(
         fmt::format("the compiler versions differ: the baseline is from '{}', and these images are from '{}'",
-                    fmt::join(old->code.compilers, "', '"), fmt::join(now.code.compilers, "', '")));
+                    fmt::join(old.code.compilers, "', '"), fmt::join(now.code.compilers, "', '")));
   }
   return lines;
 }

@@ -39,11 +39,19 @@ Amount NumberCheck::read_amount(const Yaml& entry) const {
 
 std::optional<std::string> NumberCheck::check(const Amounts& amounts) const {
   std::optional<Amount> sum;
+  std::optional<std::string> unmeasured;
   std::vector<std::string> names;
   for (const auto& [name, amount] : amounts) {
-    if (amounts.contains(name_) ? name == name_ : glob_matches(name_, name)) sum = sum.value_or(0) + amount;
     names.push_back(name);
+    if (amounts.contains(name_) ? name != name_ : !glob_matches(name_, name)) continue;
+    if (is_unmeasured_latency(name, amount)) {
+      unmeasured = name;
+    } else {
+      sum = sum.value_or(0) + amount;
+    }
   }
+  if (!sum && unmeasured)
+    return fmt::format("{} {} was never measured: nothing that it times came to an end", noun_, *unmeasured);
   if (!sum) return fmt::format("the run has no {} '{}'{}", noun_, name_, suggest(name_, names));
   const auto missed = [&](const char* relation, Amount bound, const std::string& margin = "") {
     return fmt::format("{} {} is {}, expected {}{}{}", noun_, name_, format_amount(*sum), relation,

@@ -5,12 +5,17 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "config/paths.hpp"
 
 namespace weir {
 
 std::string format_amount(Amount amount) {
   return amount == std::floor(amount) ? fmt::format("{:.0f}", amount) : fmt::to_string(static_cast<double>(amount));
+}
+
+bool is_unmeasured_latency(const std::string& counter, Amount amount) {
+  return amount == 0 && (counter.ends_with(".max_latency_ns") || glob_matches("*.latency_p[0-9][0-9]_ns", counter));
 }
 
 RunResult RunResult::read(const std::filesystem::path& file) {

@@ -13,6 +13,9 @@ using Amounts = std::map<std::string, Amount>;
 
 std::string format_amount(Amount amount);
 
+// A latency counter that has had no sample reads 0, which must not pass for a good one.
+bool is_unmeasured_latency(const std::string& counter, Amount amount);
+
 // What a suite needs of a result.json.
 struct RunResult {
   // Throws an InputError.

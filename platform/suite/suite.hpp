@@ -19,6 +19,7 @@ struct Case {
   std::string family;  // as written, without the matrix's values
   std::string folder;  // for its files: a safe name that no other case has
 
+  bool hostless = false;  // it has a feed
   std::string system;
   std::vector<std::string> assignments;  // for --set, with paths relative to the suite
   std::vector<std::filesystem::path> plugins;

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "config/paths.hpp"
+#include "suite/matrix.hpp"
 #include "suite/reading.hpp"
 #include "suite/suite.hpp"
 
@@ -38,15 +39,6 @@ Yaml with_defaults(const Yaml& body, Yaml defaults) {
   return laid_over(defaults, body);
 }
 
-void put_matrix_value(Yaml& node, const std::string& key, const std::string& value) {
-  const std::string mark = "${" + key + "}";
-  for (std::string* text : {&node.key, &node.value.text}) {
-    for (std::size_t at = 0; (at = text->find(mark, at)) != std::string::npos; at += value.size())
-      text->replace(at, mark.size(), value);
-  }
-  for (Yaml& item : node.items) put_matrix_value(item, key, value);
-}
-
 // The last key changes fastest.
 void expand_matrix(const Yaml& body, const Tolerances& tolerances, std::vector<Case>& cases) {
   std::vector<std::pair<std::string, std::vector<Value>>> axes;
@@ -59,20 +51,17 @@ void expand_matrix(const Yaml& body, const Tolerances& tolerances, std::vector<C
   if (cases.size() + combinations > kMostCases)
     throw InputError(body.key_where, fmt::format("the suite is past the limit of {} cases", kMostCases));
   for (std::size_t combination = 0; combination < combinations; ++combination) {
-    Yaml one = body;
-    std::vector<std::string> chosen;
+    MatrixChoice choice;
     std::size_t stride = combinations;
-    for (const auto& [key, values] : axes) {
-      const std::string& value = values[combination / (stride /= values.size()) % values.size()].text;
-      chosen.push_back(fmt::format("{}={}", key, value));
-      put_matrix_value(one, key, value);
-    }
+    for (const auto& [key, values] : axes)
+      choice.add(key, values[combination / (stride /= values.size()) % values.size()]);
     Case& added = cases.emplace_back();
     added.family = body.key;
-    added.name = chosen.empty() ? body.key : fmt::format("{}/{}", body.key, fmt::join(chosen, ","));
+    added.name = axes.empty() ? body.key : body.key + "/" + choice.name();
     added.tolerances = tolerances;
+    const Yaml one = choice.put_into(body);
     read_case(one, added);
-    added.assignments.insert(added.assignments.end(), chosen.begin(), chosen.end());
+    std::ranges::copy(choice.assignments(one), std::back_inserter(added.assignments));
   }
 }
 

@@ -35,6 +35,12 @@ std::string little_endian_words(std::initializer_list<std::uint32_t> words) {
 
 }  // namespace
 
+bool starts_like_pcap(std::string_view bytes) {
+  const auto starts_with = [&](std::uint32_t magic) { return bytes.starts_with(little_endian_words({magic})); };
+  return starts_with(section_block) || starts_with(kMicrosecondPcap) || starts_with(kNanosecondPcap) ||
+         starts_with(__builtin_bswap32(kMicrosecondPcap)) || starts_with(__builtin_bswap32(kNanosecondPcap));
+}
+
 PcapFile::PcapFile(const Value& path) : path_(resolve(path)) {
   try {
     file_ = host_file_source(path_);

@@ -40,6 +40,8 @@ class PcapFile final : public MessageList {
   std::uint64_t longest_ = 0;
 };
 
+bool starts_like_pcap(std::string_view bytes);  // or pcapng
+
 // A pcap file of Ethernet frames with times in nanoseconds is this header, and then a record for each frame.
 std::string ethernet_pcap_header();
 std::string ethernet_pcap_record(Picos time, std::span<const std::uint8_t> frame);

@@ -118,6 +118,18 @@ def test_a_timing_model_replaces_a_built_in_one(weir, memory):
     assert often.result["images"][memory.name] == hashlib.sha256(memory.read_bytes()).hexdigest()
 
 
+def test_a_suite_loads_plugins_from_its_own_folder(weir, memory):
+    (weir.folder / "tests").mkdir()
+    shutil.copy(memory, weir.folder / "tests/memory.so")
+    weir.write("tests/text", "abc")
+    suite = """
+defaults: {system: active_switch/md5, set: {input: text, host0.memory.timing.model: refreshed}}
+cases: {with: {plugins: memory.so}, without: {}}
+"""
+    run = weir("test", weir.write("tests/suite.yaml", suite))
+    assert re.findall(r"^(ok|FAILED) +(\w+)", run.stderr, re.M) == [("ok", "with"), ("FAILED", "without")], run.stderr
+
+
 def test_the_header_has_the_interface_of_every_slot(weir, kit):
     kinds = set(re.findall(r"^\w+$", weir("models").ok().stdout, re.M)) - {"node", "workload", "topology"}
     include = kit / "my tools/include"

@@ -37,6 +37,17 @@ def test_expectations_that_hold_pass(suites):
     expect:
       sends: {{pcap: out.pcap, order: any}}
       files: {{got.pcap: {{pcap: out.pcap, order: any}}}}
+  capture as a single value:
+    feed: {{pcap: in.pcap}}
+    expect: {{sends: out.pcap}}
+  a capture's own bytes:
+    handler: echo
+    feed: {{file: out.pcap}}
+    expect: {{sends: out.pcap}}
+  saved elsewhere:
+    feed: {{messages: [one, "?two", three], rate: 1 Mb/s}}
+    set: {{source0.save_messages: mine.txt}}
+    expect: {{sends: [ONE, "?two", THREE], replies: ["?two"], files: {{mine.txt: {{contains: source0}}}}}}
   pieces in any order:
     feed: {{messages: [slow, aba, a, ab, b]}}
     expect: {{sends: {{equals: ABABABASLOW, order: any}}}}
@@ -57,7 +68,7 @@ def test_expectations_that_hold_pass(suites):
     set: {{input: joined}}
     expect: {{files: {{digest.txt: {{contains: {hashlib.md5(b"ONE?twoSLOW").hexdigest()}}}}}}}
 """).ok()
-    assert "8 passed, 0 failed" in run.stderr
+    assert "11 passed, 0 failed" in run.stderr
 
 
 # What is added to a case that sends SLOW and then ONE, and what its failure says.
@@ -92,6 +103,12 @@ FAILURES = {
     "budgets: {shout: {code_size: 100 B}}": "shout.code_size is",
     "budgets: {shuot: {cycles: 1000000}}": "no handler of that name ran; did you mean 'shout'?",
     "budgets: {echo: {cycles: 1000000}}": "'echo' has a budget, but no handler of that name ran",
+    "expect: {counters: {source0.max_latency_ns: {max: 1 s}}}": "source0.max_latency_ns was never measured",
+    "set: {sink0.save_messages: mine}, expect: {forwards: []}": "expected 0 messages, got 2",
+    "set: {sink0.save_messages: ''}, expect: {forwards: []}": "the messages that reached sink0 were not saved",
+    "set: {source0.handler: ''}": "the handler never ran",
+    "handler: shuot": "switch0 has no handler 'shuot'; did you mean 'shout'?",
+    "matrix: {cpsu: [1]}": "cpsu",
     "set: {switch0.cpsu: 2}": "did you mean 'cpus'?",
     "set: {sim.time_limit: 1 us}": "the status is limit, expected ok",
     "image: absent.elf": "absent.elf': No such file",
@@ -104,7 +121,7 @@ def test_each_check_can_fail_and_says_why(suites):
     assert run.code == 1 and f"0 passed, {len(FAILURES)} failed" in run.stderr
     for case, expected in zip(report.iter("testcase"), FAILURES.values(), strict=True):
         assert expected in case[0].text
-    assert (report.get("failures"), report.get("errors")) == (str(len(FAILURES) - 3), "3")
+    assert (report.get("failures"), report.get("errors")) == (str(len(FAILURES) - 6), "6")
 
 
 @pytest.mark.parametrize(
@@ -113,6 +130,10 @@ def test_each_check_can_fail_and_says_why(suites):
         ("{feed: {count: 1}, expct: {}}", "suite.yaml:3:27: the case 'one' has no key 'expct'; did you mean 'expect'?"),
         ("{feed: {pacp: x}}", "did you mean 'pcap'?"),
         ("{feed: {messages: []}}", "'messages' is empty"),
+        ("{feed: {count: 0}}", "'count' must be above zero"),
+        ("{feed: {count: 1}, expect: {sends: {lacks: '${x}'}}}", "matrix has no key 'x'"),
+        ("{feed: {messages: '${wrod}'}, matrix: {word: [a]}}", "did you mean 'word'?"),
+        ("{feed: {messages: '${word'}, matrix: {word: [a]}}", "lacks its '}'"),
         ("{feed: {pcap: }}", "'pcap' is empty"),
         ("{feed: {count: 1}, expect: {status: okay}}", "did you mean 'ok'?"),
         ("{feed: {count: 1}, expect: {stdout: }}", "'stdout' is empty"),
@@ -154,8 +175,40 @@ def test_a_matrix_makes_a_case_of_each_combination(suites):
         assert f"{count} passed" in suites.test(MATRIX, *[f"--filter={each}" for each in filters]).ok().stderr
 
 
+def test_a_matrix_varies_images_handlers_and_free_names(suites):
+    suites.defaults = "{}"
+    suites.write("text", "a\nb\nb\n")
+    run = suites.test("""
+  bench:
+    feed: {messages: ["${word}", "$${word}"]}
+    matrix: {image: [handler.elf], handler: [shout, print], word: [A, B]}
+    expect: {counters: {"switch0.handler.${handler}.invocations": 2, source0.sent_bytes: 8}}
+  system:
+    system: active_switch/grep
+    matrix: {name: [text], pattern: [b]}
+    set: {input: "${name}"}
+    expect: {files: {matches.txt: {equals: "${pattern}\\n${pattern}\\n"}}}
+""").ok()
+    assert "5 passed" in run.stderr
+
+
+def test_an_empty_feed_or_a_wrong_frame_fails(suites):
+    write_capture(suites.folder / "empty.pcap", [])
+    write_capture(suites.folder / "in.pcap", [b"frame"])
+    run = suites.test("""
+  empty: {feed: {pcap: empty.pcap}, expect: {sends: {lacks: x}}}
+  changed: {feed: {pcap: in.pcap}, expect: {sends: in.pcap}}
+""")
+    assert "0 passed, 2 failed" in run.stderr and "the handler never ran" in run.stderr
+    assert "against in.pcap, message 1 differs at byte 0" in run.stderr
+
+
 def test_a_suite_that_runs_no_case_fails(suites):
-    for cases, options, cause in [("", [], "has no case"), (MATRIX, ["--filter", "ohter"], "did you mean 'other'?")]:
+    for cases, options, cause in [
+        ("", [], "has no case"),
+        (MATRIX, ["--filter", "ohter"], "did you mean 'other'?"),
+        (MATRIX, ["--filter", "other", "--filter", "typo"], "no case matches 'typo'"),
+    ]:
         run, report = suites.junit(cases, *options)
         assert run.code == 1 and cause in run.stderr and report.get("failures") == "1"
 

@@ -71,8 +71,71 @@ def test_the_tolerance_is_exact_and_a_failure_says_when_versions_differ(suites):
     assert "differ" not in against({"shout.cycles": cycles / 2}, weir="0.0.1").ok().stderr
     run = against({"shout.cycles": cycles / 2 - 1}, weir="0.0.1", compilers=["GCC 3"])
     assert run.code == 1 and "from Weir 0.0.1" in run.stderr and "the baseline is from 'GCC 3'" in run.stderr
+    for failure in ("expect: {sends: []}", "expect: {status: ok}, set: {sim.time_limit: 1 us}"):
+        run = suites.test(f"  one: {{feed: {{messages: [a, b]}}, {failure}}}\n", more="tolerance: 2000%\n")
+        assert run.code == 1 and run.stderr.count("from Weir 0.0.1") == run.stderr.count("from 'GCC 3'") == 1
     assert "better: throughput was 1 B/s" in against({"throughput": 1}).ok().stderr
     assert "echo.cycles was 5 in the baseline, but this run has none" in against({"echo.cycles": 5}).stderr
+
+
+WAITER = """
+#include <weir/handler.h>
+WEIR_HANDLER(sum, void) {
+  const volatile char* text = weir_stream();
+  for (uint32_t at = 0, length = weir_stream_length(); at < length; weir_release(weir_stream() + at)) {
+    for (const uint32_t end = weir_min(at + weir_mtu(), length); at < end; at++) {
+      (void)text[at];
+      __asm__ volatile(EXTRA);
+    }
+  }
+  weir_reply(NULL, 0);
+}
+"""
+
+
+def test_the_functions_explain_a_slowdown_that_waits_for_data_hide(suites):
+    def test(extra, *options):
+        source = suites.write("sum.c", WAITER)
+        suites.weir("cc", "--target", "handler", f'-DEXTRA="{extra}"', source, "-o", suites.folder / "handler.elf").ok()
+        return suites.test("  one: {handler: sum, feed: {file: data, rate: 50 Mb/s}}\n", *options)
+
+    suites.write("data", "x" * 20_000)
+    test("nop", "--update-baseline").ok()
+    run = test("nop; nop; nop")
+    gain = re.search(r"grew, in cycles:\n +sum +\d+ -> \d+  \(\+(\d+)\)", run.stderr)
+    assert gain and int(gain[1]) == pytest.approx(2 * 20_000, rel=0.01), run.stderr
+
+
+# It announces a stream of LENGTH bytes, and sends none.
+CALLER = """
+#include <weir/host.h>
+int main(void) {
+  struct weir_call call = {.stream_length = LENGTH};
+  weir_find_handler(&call.handler, weir_node_named("switch0"), "late");
+  weir_invoke(&call, NULL, 0);
+  weir_receive(call.handler.node, call.reply_queue, NULL, 0);
+  for (volatile int rounds = 0; rounds < 10000; rounds++) continue;
+}
+"""
+
+
+def test_a_latency_that_was_never_measured_is_no_good_one(suites):
+    def build(target, source, *flags):
+        path = suites.write(f"{target}.c", source)
+        suites.weir("cc", "--target", target, *flags, path, "-o", path.with_suffix(".elf")).ok()
+
+    body = "weir_reply(NULL, 0); if (weir_stream_length() != 0) (void)*(const volatile char*)weir_stream();"
+    build("handler", f"#include <weir/handler.h>\nWEIR_HANDLER(late, void) {{ {body} }}")
+    nodes = "{host0: {program: host.elf}, switch0: {handlers: [handler.elf]}}"
+    suites.write("system.yaml", f"extend: parts/one_switch\nnodes: {nodes}")
+    case = "  one: {system: system.yaml, budgets: {late: {latency_p99: 1 ms}}}\n"
+    build("host", CALLER, "-DLENGTH=0")
+    suites.test(case, "--update-baseline").ok()
+    build("host", CALLER, "-DLENGTH=1")
+    run = suites.test(case)
+    assert run.code == 1 and "better: late.latency" not in run.stderr
+    assert "late.latency_p99 has a budget, but it was never measured" in run.stderr
+    assert re.search(r"late.latency was \d+ ns, but now it was never measured", run.stderr)
 
 
 def test_only_cases_that_pass_enter_the_baseline_and_none_escapes_it(suites):
