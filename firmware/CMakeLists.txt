@@ -6,3 +6,6 @@ weir_guest_runtime(firmware runtime/console.c runtime/fail.c runtime/handler_sen
 
 weir_guest_image(switch_kernel firmware
   SOURCES kernel/loader.c kernel/protection.c kernel/scheduler.c kernel/start.S kernel/trap.c)
+
+file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
+weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})

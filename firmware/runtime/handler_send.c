@@ -127,6 +127,25 @@ void weir_write(const struct weir_file* file, uint64_t offset, const void* data,
   }
 }
 
+static void feed_packet(struct weir_stream_name to, uint32_t position, const void* data, uint32_t length) {
+  set_header((struct weir_header){.destination = to.node,
+                                  .address = WEIR_STREAM_BASE + position,
+                                  .tag = to.opener,
+                                  .handler = to.handler,
+                                  .cpu = to.cpu});
+  launch(WEIR_KIND_STREAM, to.serial, data, length);
+}
+
+void weir_feed(struct weir_stream_name to, uint32_t position, const void* data, uint32_t length) {
+  if (length > WEIR_MAX_STREAM_BYTES - position) weir_fail("a stream is longer than the limit of 1.75 GiB");
+  for (uint32_t at = position, end = 0; at < position + length; at = end) {
+    end = weir_min(weir_buffer_end(at), position + length);
+    feed_packet(to, at, (const char*)data + (at - position), end - at);
+  }
+}
+
+void weir_feed_end(struct weir_stream_name to, uint32_t position) { feed_packet(to, position, NULL, 0); }
+
 void weir_stream_take(void* to, uint32_t position, uint32_t length) {
   weir_release(weir_stream() + position);
   for (uint32_t at = position, end = 0; at < position + length; at = end) {

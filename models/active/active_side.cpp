@@ -27,6 +27,7 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
       dispatch_(node, "dispatch", "least_loaded"),
       administrator_(node, "administrator", "lowest_free"),
       send_unit_(node.child("send_unit"), port()),
+      scratchpad_(node.child("scratchpad")),
       buffers_(*buffer_count_),
       invocations_(*buffer_count_),
       streams_(
@@ -43,17 +44,17 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
     buffer_count_.reject(
         fmt::format("{} is too few for {} CPUs, which need at least {}", *buffer_count_, cpus, cpus + 2));
   }
-  std::uint32_t largest_window = *buffer_count_ - cpus - 1;
+  largest_window_ = *buffer_count_ - cpus - 1;
   for (std::uint32_t cpu = 0; cpu < cpus; ++cpu) {
-    largest_window =
-        std::min(largest_window, atbs_.emplace_back(node, fmt::format("atb{}", cpu), "direct_mapped")->entries() - 1);
+    largest_window_ =
+        std::min(largest_window_, atbs_.emplace_back(node, fmt::format("atb{}", cpu), "direct_mapped")->entries() - 1);
     cpu_ports_.push_back(make<CpuPort>(child(fmt::format("cpu_port{}", cpu)), *this, cpu, *slice_));
   }
-  if (wanted_window_.is_set() && *wanted_window_ > largest_window) {
-    wanted_window_.reject(fmt::format("the buffers and ATB entries allow at most {}", largest_window));
+  if (wanted_window_.is_set() && *wanted_window_ > largest_window_) {
+    wanted_window_.reject(fmt::format("the buffers and ATB entries allow at most {}", largest_window_));
   }
   const std::uint32_t fair_window = std::max(*buffer_count_ / cpus, 4U) - 2;
-  window_ = wanted_window_.is_set() ? *wanted_window_ : std::min({*wanted_window_, fair_window, largest_window});
+  window_ = wanted_window_.is_set() ? *wanted_window_ : std::min({*wanted_window_, fair_window, largest_window_});
   dispatch_->reset(cpus);
   administrator_->reset(*buffer_count_);
   administrator_->reserve(cpus);
@@ -72,7 +73,8 @@ bool ActiveSide::receive(Packet& packet) {
       fill(packet);
       return true;
     case WEIR_KIND_STREAM_ASK:
-      streams_.ask(packet);
+    case WEIR_KIND_STREAM_CREDIT:
+      take_control(packet);
       return true;
     default:
       return reject(packet, "but it takes only invocations and streams");
@@ -81,32 +83,13 @@ bool ActiveSide::receive(Packet& packet) {
 
 void ActiveSide::enable() {
   enabled_ = true;
+  on_change();
   retry_timer_.at(now());
 }
 
 void ActiveSide::measure_handler(std::uint32_t id, HandlerFigures& figures) {
   if (id >= figures_.size()) figures_.resize(id + 1);
   figures_[id] = &figures;
-}
-
-// Ends the run if it is not.
-bool ActiveSide::is_valid_invocation(const Packet& packet) {
-  const Header& header = packet.header;
-  const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address != 0;
-  std::string cause;
-  if (dispatch_->entry(header.handler) == 0) {
-    cause = fmt::format("but has no handler {}", header.handler);
-  } else if (header.cpu != WEIR_ANY_CPU && header.cpu >= cpu_count()) {
-    cause = fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count());
-  } else if (packet.payload.size() > mtu_) {
-    cause = fmt::format("of {} bytes, but the MTU is {}", packet.payload.size(), mtu_);
-  } else if (opens_stream && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
-    cause = fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE);
-  } else if (header.kind == WEIR_KIND_PACKET && header.address >= network().names->size()) {
-    cause = fmt::format("bound for node {}, which does not exist", header.address);
-  }
-  if (!cause.empty()) reject(packet, cause);
-  return cause.empty();
 }
 
 void ActiveSide::report_overlap(const Header& header, const Invocation* reader, const std::string& what) {
@@ -117,75 +100,6 @@ void ActiveSide::report_overlap(const Header& header, const Invocation* reader, 
        .invocation = reader != nullptr ? std::optional(reader->number) : std::nullopt});
 }
 
-void ActiveSide::begin_record(Invocation& invocation, const Packet& packet) const {
-  Header& header = invocation.header;
-  // With its address moved here, a packet is an invocation that has no stream.
-  invocation.bound_for = (invocation.is_packet() ? std::exchange(header.address, 0) : header.source) | header.tag
-                                                                                                           << 16U;
-  invocation.lineage = packet.lineage;
-  invocation.arrived = packet.head;
-  if (header.handler < figures_.size()) invocation.figures = figures_[header.handler];
-}
-
-bool ActiveSide::invoke(const Packet& packet) {
-  const Header& header = packet.header;
-  if (!enabled_) return false;
-  if (!is_valid_invocation(packet)) return true;
-  const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address > WEIR_STREAM_BASE;
-  if (opens_stream && !streams_.may_open(header)) return false;
-  const std::uint32_t needed = 1 + (opens_stream ? window_ : 0);
-  if (administrator_->unreserved() < needed) return false;
-
-  std::vector<DispatchUnit::CpuLoad> loads;
-  std::vector<std::optional<Atb::Slots>> room(cpu_count());
-  for (std::uint32_t cpu = 0; cpu < cpu_count(); ++cpu) {
-    room[cpu] = atbs_[cpu]->find_free(needed);
-    loads.push_back({room[cpu].has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
-    dispatch_->follow(*atbs_[cpu]);
-  }
-  const std::optional<std::uint32_t> cpu = dispatch_->choose_cpu(header, loads);
-  if (!cpu) return false;
-
-  const Atb::Slots slots = room[*cpu].value();
-  atbs_[*cpu]->follow(*dispatch_);
-  administrator_->follow(*dispatch_);
-  atbs_[*cpu]->set_reserved(slots, true);
-  administrator_->reserve(needed);
-  const std::uint32_t number = map_new_buffer(*cpu, {slots.first, 1}, 0);
-  buffers_[number].append(packet);
-  invocations_[number] = std::make_unique<Invocation>(Invocation{number, header, *cpu, slots});
-  Invocation& invocation = *invocations_[number];
-  begin_record(invocation, packet);
-  ++cpu_ports_[*cpu]->resident;
-  if (invocation.stream_length() != 0) streams_.open(invocation, limit_of(invocation));
-  dispatching_.at(std::max(now() + dispatch_->latency(), atbs_[*cpu]->answered()),
-                  [this, &invocation] { cpu_ports_[invocation.cpu]->queue().make_ready(invocation); });
-  ++invoked_;
-  return true;
-}
-
-void ActiveSide::fill(const Packet& packet) {
-  const std::uint32_t offset = packet.header.address - WEIR_STREAM_BASE;
-  if (offset % mtu_ + packet.payload.size() > mtu_) {
-    reject(packet, "which crosses the end of a buffer");
-    return;
-  }
-  Invocation* reader = streams_.take(packet);
-  stream_bytes_ += packet.payload.size();
-  const std::uint32_t block = offset / mtu_;
-  if (reader == nullptr || block < reader->released_blocks) return;
-  if (offset % mtu_ == 0) {
-    map_new_buffer(reader->cpu, reader->stream_slots(), block);
-    ++reader->buffers_held;
-    if (reader->figures != nullptr) reader->figures->holds(reader->buffers_held);
-  }
-  translate(*reader, reader->stream_slots(), block)->append(packet);
-  if (Tracer::active != nullptr) cpu_ports_[reader->cpu]->trace_arrival(*reader, packet.lineage.last_seen);
-  if (reader->state == Invocation::State::waits_for_data && reader->awaited_offset < offset + packet.payload.size()) {
-    cpu_ports_[reader->cpu]->queue().make_ready(*reader);
-  }
-}
-
 void ActiveSide::wake_senders() {
   for (const auto& invocation : invocations_) {
     if (invocation && invocation->state == Invocation::State::waits_to_send) {
@@ -194,13 +108,32 @@ void ActiveSide::wake_senders() {
   }
 }
 
-std::uint32_t ActiveSide::map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block) {
-  const std::uint32_t buffer = administrator_->allocate();
+std::uint32_t ActiveSide::allocate_buffer() {
   trace_buffers(*this, +1);
+  const std::uint32_t buffer = administrator_->allocate();
+  buffers_[buffer].clear(mtu_);
+  return buffer;
+}
+
+void ActiveSide::release_buffer(std::uint32_t buffer) {
+  if (administrator_->release(buffer)) trace_buffers(*this, -1);
+}
+
+void ActiveSide::map(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block, std::uint32_t buffer) {
   atbs_[cpu]->follow(*administrator_);
   atbs_[cpu]->map(slots, block, buffer);
-  buffers_[buffer].clear(mtu_, atbs_[cpu]->answered());
-  return buffer;
+  buffers_[buffer].mapped_at(atbs_[cpu]->answered());
+}
+
+void ActiveSide::map_in_stream(Invocation& run, const Packet& data, std::uint32_t buffer) {
+  map(run.cpu, run.stream_slots(), block_of(data), buffer);
+  ++run.buffers_held;
+  if (run.figures != nullptr) run.figures->holds(run.buffers_held);
+}
+
+void ActiveSide::share_buffer(Invocation& run, const Packet& data, std::uint32_t buffer) {
+  administrator_->retain(buffer);
+  map_in_stream(run, data, buffer);
 }
 
 DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots, std::uint32_t block) {
@@ -209,27 +142,26 @@ DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots
 }
 
 DataBuffer& ActiveSide::take_send_buffer() {
-  DataBuffer& buffer = buffers_[administrator_->allocate()];
-  trace_buffers(*this, +1);
-  buffer.clear(mtu_);
+  DataBuffer& buffer = buffers_[allocate_buffer()];
   buffer.make_valid_at(administrator_->answered());
   return buffer;
 }
 
 std::uint32_t ActiveSide::limit_of(const Invocation& invocation) const {
-  return std::min<std::uint64_t>(invocation.stream_length(),
-                                 std::uint64_t{invocation.released_blocks + window_} * mtu_);
+  std::uint64_t slowest = UINT32_MAX;
+  for (const Invocation* run : invocation.team->members)
+    slowest = std::min<std::uint64_t>(slowest, run->released_blocks);
+  return std::min<std::uint64_t>(invocation.stream_length(), (slowest + invocation.team->window) * mtu_);
 }
 
 void ActiveSide::free_stream_blocks(Invocation& invocation, std::uint32_t end_block) {
   Atb& atb = *atbs_[invocation.cpu];
   const std::uint32_t first = std::exchange(invocation.released_blocks, end_block);
-  for (std::uint32_t block = first; block < std::min(end_block, first + window_); ++block) {
+  for (std::uint32_t block = first; block < std::min(end_block, first + invocation.team->window); ++block) {
     const std::optional<std::uint32_t> buffer = atb.translate(invocation.stream_slots(), block);
     if (!buffer) continue;
     atb.unmap(invocation.stream_slots(), block);
-    administrator_->release(*buffer);
-    trace_buffers(*this, -1);
+    release_buffer(*buffer);
     --invocation.buffers_held;
   }
 }
@@ -245,19 +177,26 @@ void ActiveSide::release(Invocation& invocation, std::uint32_t end_offset) {
 }
 
 void ActiveSide::finish(Invocation& invocation) {
-  if (invocation.stream_length() != 0) {
-    free_stream_blocks(invocation, invocation.released_blocks + window_);
-    streams_.close(invocation);
+  Team& team = *invocation.team;
+  std::erase(team.members, &invocation);
+  if (team.window != 0) {
+    free_stream_blocks(invocation, invocation.released_blocks + team.window);
+    if (team.members.empty()) {
+      streams_.close(invocation);
+    } else {
+      streams_.hand_over(*team.members.front());
+      streams_.raise_limit(invocation, limit_of(invocation));
+    }
   }
   Atb& atb = *atbs_[invocation.cpu];
   atb.unmap(invocation.args_slots(), 0);
   atb.set_reserved(invocation.slots, false);
-  administrator_->release(invocation.number);
-  trace_buffers(*this, -1);
-  administrator_->unreserve(invocation.slots.count);
+  release_buffer(invocation.number);
+  administrator_->unreserve(1 + (team.members.empty() ? team.window : 0));
   --cpu_ports_[invocation.cpu]->resident;
   invocations_[invocation.number].reset();
   if (waiting_) retry_timer_.at(now());
+  on_change();
 }
 
 }  // namespace weir

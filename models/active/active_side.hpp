@@ -3,10 +3,13 @@
 #include "active/administrator.hpp"
 #include "active/cpu_port.hpp"
 #include "active/dispatch_unit.hpp"
+#include "active/feeds.hpp"
 #include "active/handler_figures.hpp"
+#include "active/scratchpad.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
 #include "net/endpoint.hpp"
+#include "timing/memory_model.hpp"
 #include "tlm/agenda.hpp"
 
 namespace weir {
@@ -41,6 +44,46 @@ class ActiveSide final : public Endpoint {
   // Lines of text: who holds each buffer, and how much of it has arrived.
   std::string describe_buffers() const;
 
+  // Makes the data buffers an uncached part of that memory. Otherwise they are on the chip, and a load costs nothing.
+  void keep_buffers_in(MemoryModel& memory) { buffer_memory_ = &memory; }
+
+  // The steps of dispatch. For packets that come to its port it takes them itself; on a NIC, firmware does.
+
+  // For each CPU, where its ATB has room. It is empty while the invocation must wait for something else.
+  using Room = std::vector<std::optional<Atb::Slots>>;
+  struct Seat {
+    std::uint32_t cpu;
+    Atb::Slots slots;
+    std::uint32_t entry;
+  };
+
+  // Called when dispatch is enabled, and when a run returns.
+  std::function<void()> on_change = [] {};
+  bool is_enabled() const { return enabled_; }
+  std::uint32_t entry(std::uint32_t handler) const { return dispatch_->entry(handler); }
+  // Ends the run if it is not.
+  bool is_valid_invocation(const Packet& packet);
+  Room room_for(const Header& header);
+  void start(const Packet& packet, std::span<const Seat> seats);
+
+  // Counts a packet of a stream as come, and returns the team that reads it, if any.
+  std::shared_ptr<Team> accept(const Packet& data);
+  bool starts_block(const Packet& data) const { return (data.header.address - WEIR_STREAM_BASE) % mtu_ == 0; }
+  bool wants(const Invocation& run, const Packet& data) const {
+    return !data.payload.empty() && block_of(data) >= run.released_blocks;
+  }
+  DataBuffer* buffer_for(const Invocation& run, const Packet& data) {
+    return translate(run, run.stream_slots(), block_of(data));
+  }
+  // The caller has the new buffer's one reference. Sharing adds one.
+  std::uint32_t allocate_buffer();
+  void share_buffer(Invocation& run, const Packet& data, std::uint32_t buffer);
+  void release_buffer(std::uint32_t buffer);
+  // All that want the packet must have its buffer mapped.
+  void store(const Team& team, const Packet& data);
+  // A stream's ask or credit.
+  void take_control(const Packet& packet);
+
  private:
   friend class CpuPort;
 
@@ -55,12 +98,14 @@ class ActiveSide final : public Endpoint {
 
   bool receive(Packet& packet) override;
   bool invoke(const Packet& packet);
-  bool is_valid_invocation(const Packet& packet);
+  std::uint32_t window_for(const Header& header) const;
   void begin_record(Invocation& invocation, const Packet& packet) const;
   void fill(const Packet& packet);
   void report_overlap(const Header& header, const Invocation* reader, const std::string& what);
   void wake_senders();
-  std::uint32_t map_new_buffer(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block);
+  std::uint32_t block_of(const Packet& data) const { return (data.header.address - WEIR_STREAM_BASE) / mtu_; }
+  void map(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block, std::uint32_t buffer);
+  void map_in_stream(Invocation& run, const Packet& data, std::uint32_t buffer);
   void free_stream_blocks(Invocation& invocation, std::uint32_t end_block);
   std::uint32_t limit_of(const Invocation& invocation) const;
 
@@ -69,17 +114,22 @@ class ActiveSide final : public Endpoint {
   Param<Picos> slice_;
   std::uint32_t mtu_;
   std::uint32_t window_ = 0;
+  std::uint32_t largest_window_ = 0;
 
   Checks checks_;
   Slot<DispatchUnit> dispatch_;
   Slot<BufferAdministrator> administrator_;
   SendUnit send_unit_;
+  Scratchpad scratchpad_;
   std::vector<Slot<Atb>> atbs_;
   std::vector<std::unique_ptr<CpuPort>> cpu_ports_;
 
   std::vector<DataBuffer> buffers_;
   std::vector<std::unique_ptr<Invocation>> invocations_;  // by number
   Streams streams_;
+  Feeds feeds_{port()};
+  MemoryModel* buffer_memory_ = nullptr;
+  std::uint16_t teams_started_ = 0;
   Agenda dispatching_{*this};
   Timer retry_timer_{*this, [this] { port().offer_again(invoke_lane); }};
   bool enabled_ = false;

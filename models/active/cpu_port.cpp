@@ -54,7 +54,7 @@ void CpuPort::add_kernel_registers() {
   Registers& page = kernel_registers;
   page.on_read(WEIR_DISPATCH_NEXT, [this](Access&) { return run_next(); });
   on_read(page, WEIR_DISPATCH_LENGTH, [](Invocation& run) { return run.header.length; });
-  on_read(page, WEIR_DISPATCH_ENTRY, [this](Invocation& run) { return side_.dispatch().entry(run.header.handler); });
+  on_read(page, WEIR_DISPATCH_ENTRY, [](Invocation& run) { return run.entry; });
   on_read(page, WEIR_DISPATCH_HANDLER, [](Invocation& run) { return run.header.handler; });
   page.on_read(WEIR_DISPATCH_SEND_DIRTY, [this](Access&) { return send_buffer_dirty_ ? 1U : 0U; });
   on_write(page, WEIR_DISPATCH_FINISH, [this](Invocation& run, std::uint32_t, Access& access) { finish(run, access); });
@@ -80,10 +80,22 @@ void CpuPort::add_handler_registers() {
     });
   };
   add_constant(WEIR_HANDLER_MTU, [this] { return side_.mtu(); });
-  add_constant(WEIR_HANDLER_WINDOW, [this] { return side_.window(); });
+  add_constant(WEIR_HANDLER_WINDOW, [this] {
+    const Invocation* run = queue_.current();
+    return run != nullptr && run->team->window != 0 ? run->team->window : side_.window();
+  });
   add_constant(WEIR_HANDLER_NODE, [this] { return side_.network().self; });
   add_constant(WEIR_HANDLER_CPU, [this] { return index_; });
   add_constant(WEIR_HANDLER_CPUS, [this] { return side_.cpu_count(); });
+  add_constant(WEIR_HANDLER_SCRATCHPAD_BYTES, [this] { return side_.scratchpad_.size(); });
+  on_read(page, WEIR_HANDLER_RANK, [](Invocation& run) { return run.rank; });
+  on_read(page, WEIR_HANDLER_TEAM_SIZE, [](Invocation& run) { return team_size(run.header); });
+  on_write(page, WEIR_HANDLER_AWAIT, [this](Invocation& run, std::uint32_t end, Access& access) {
+    end = std::min(end, run.stream_length());
+    if (end == 0 || side_.streams_.filled(run) >= end) return;
+    run.awaited_offset = end - 1;
+    block(Invocation::State::waits_for_data, access);
+  });
   on_write(page, WEIR_HANDLER_RELEASE, [this](Invocation& run, std::uint32_t end, Access& access) {
     if (end < WEIR_STREAM_BASE || end > WEIR_STREAM_END) {
       return access.refuse(fmt::format("released up to {:#x}, which is not in a stream", end));
@@ -165,7 +177,7 @@ void CpuPort::finish(Invocation& run, Access& access) {
   if (meter_ && run.figures != nullptr) {
     meter_->switch_to(nullptr);
     const std::string flaw = flaw_at_return(run);
-    if (!flaw.empty()) return blame(side_.dispatch().entry(run.header.handler), flaw, access);
+    if (!flaw.empty()) return blame(run.entry, flaw, access);
     run.figures->returned(run, access.time());
   }
   revoke(kBuffersBase, WEIR_STREAM_END);
@@ -180,10 +192,22 @@ void CpuPort::block(Invocation::State reason, Access& access) {
   access.block();
 }
 
+// If not, it answers the access.
+bool CpuPort::may_feed(const Header& header, Access& access) {
+  if (const std::uint32_t next = side_.feeds_.next_address(header); header.address != next) {
+    access.refuse(fmt::format("fed a stream at offset {}, but it goes on at {}; feed it in order",
+                              header.address - WEIR_STREAM_BASE, next - WEIR_STREAM_BASE));
+    return false;
+  }
+  if (side_.feeds_.spend(header)) return true;
+  block(Invocation::State::waits_to_send, access);
+  return false;
+}
+
 void CpuPort::send(Invocation& sender, Access& access) {
   Header header = sender.send_header;
   const Lane lane = lane_of(header.kind);
-  if (header.kind != WEIR_KIND_PACKET && (header.kind < WEIR_KIND_MESSAGE || header.kind > WEIR_KIND_INVOKE)) {
+  if (header.kind != WEIR_KIND_PACKET && (header.kind < WEIR_KIND_MESSAGE || header.kind > WEIR_KIND_STREAM)) {
     return access.refuse(fmt::format("a handler cannot send {}", describe_kind(header.kind)));
   }
   if (!side_.network().exists(header.destination)) {
@@ -198,13 +222,16 @@ void CpuPort::send(Invocation& sender, Access& access) {
   if (!side_.send_unit().has_room(lane)) return block(Invocation::State::waits_to_send, access);
 
   header.source = side_.network().self;
+  if (header.kind == WEIR_KIND_STREAM && !may_feed(header, access)) return;
   sender.forwarded |=
       (header.kind == WEIR_KIND_PACKET ? header.address : header.destination) == static_cast<NodeId>(sender.bound_for);
   if (header.kind == WEIR_KIND_MESSAGE || header.kind == WEIR_KIND_MESSAGE_END) {
     // Receivers tell concurrent messages from this node apart by these.
-    header.serial = static_cast<std::uint8_t>(sender.number);
-    header.handler = static_cast<std::uint8_t>(sender.number >> 8);
-    header.cpu = static_cast<std::uint8_t>(index_);
+    const bool is_alone = team_size(sender.header) == 1;
+    const std::uint32_t name = is_alone ? sender.number : sender.team->serial;
+    header.serial = static_cast<std::uint8_t>(name);
+    header.handler = static_cast<std::uint8_t>(name >> 8);
+    header.cpu = static_cast<std::uint8_t>(is_alone ? index_ : sender.header.cpu);
   }
   Packet packet{header, std::vector<std::uint8_t>(header.length)};
   packet.lineage = sender.lineage;

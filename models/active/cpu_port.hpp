@@ -71,13 +71,20 @@ class CpuPort final : public Device {
   void blame(std::uint64_t pc, const std::string& what, Access& access);
 
   // In cpu_port_buffers.cpp.
-  static bool in_send_buffer(std::uint32_t address) { return address >= WEIR_SEND_BASE && address < WEIR_STREAM_BASE; }
+  static bool in_send_buffer(std::uint32_t address) {
+    return address >= WEIR_SEND_BASE && address < WEIR_SCRATCHPAD_BASE;
+  }
+  static bool in_scratchpad(std::uint32_t address) {
+    return address >= WEIR_SCRATCHPAD_BASE && address < WEIR_STREAM_BASE;
+  }
+  void use_scratchpad(std::uint32_t address, bool is_write, Access& access);
   Place locate(std::uint32_t address);
   std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, const char* verb, Access& access);
   void copy(std::uint32_t address, std::span<std::uint8_t> data, bool into_buffers);
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
   bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
+  bool may_feed(const Header& header, Access& access);
   void send(Invocation& sender, Access& access);
 
   ActiveSide& side_;
@@ -87,6 +94,7 @@ class CpuPort final : public Device {
   std::optional<CycleMeter> meter_;
   DataBuffer* send_buffer_ = nullptr;
   bool send_buffer_dirty_ = false;
+  const std::uint8_t* polled_ = nullptr;  // what it last read of the scratchpad
   std::uint32_t table_id_ = 0;
   Picos last_access_{0};
   Counter switches_{*this, "resumptions", "Times that the CPU went back to a handler that it had put aside"};

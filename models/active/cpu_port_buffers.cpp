@@ -1,11 +1,18 @@
 // A CPU's loads and stores in the data buffers.
 #include "active/active_side.hpp"
+#include "memory/ram.hpp"
 
 namespace weir {
 
 CpuPort::Place CpuPort::locate(std::uint32_t address) {
   const Invocation* run = queue_.current();
   if (run == nullptr) return {.flaw = Place::Flaw::no_handler};
+  if (in_scratchpad(address)) {
+    if (address - WEIR_TEAM_BASE < WEIR_TEAM_BYTES)
+      return {&Scratchpad::ready(run->team->words, WEIR_TEAM_BYTES), address - WEIR_TEAM_BASE};
+    if (address - WEIR_SCRATCHPAD_BASE >= side_.scratchpad_.size()) return {.flaw = Place::Flaw::outside};
+    return {&side_.scratchpad_.bytes(), address - WEIR_SCRATCHPAD_BASE};
+  }
   if (in_send_buffer(address)) {
     if (address - WEIR_SEND_BASE >= side_.mtu()) return {.flaw = Place::Flaw::outside};
     if (send_buffer_ == nullptr) send_buffer_ = &side_.take_send_buffer();
@@ -74,9 +81,28 @@ void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
   copy(address, data, transaction.is_write());
   if (wanted < data.size() && std::ranges::count(data.first(wanted), 0) == 0 && is_checked(Place::Flaw::outside))
     return access.refuse(describe_access(Place::Flaw::outside, address + wanted, "looked for the end of a string at"));
+  if (in_scratchpad(address)) return use_scratchpad(address, transaction.is_write(), access);
+  if (MemoryModel* memory = side_.buffer_memory_) {
+    const MemoryModel::Transfer transfer = memory->access(address, data.size(), transaction.is_write(), access.time());
+    access.take((transaction.is_write() ? transfer.accepted : transfer.first_word) - access.time());
+  }
   send_buffer_dirty_ |= in_send_buffer(address);
   last_access_ = access.time();
   transaction.set_dmi_allowed(true);
+}
+
+// A write ends the wait of the CPUs that poll that word.
+void CpuPort::use_scratchpad(std::uint32_t address, bool is_write, Access& access) {
+  access.take(side_.scratchpad_.access());
+  const Place place = locate(address & ~3U);
+  const std::uint8_t* word = place.buffer != nullptr ? place.buffer->data() + place.offset : nullptr;
+  if (!is_write) {
+    polled_ = word;
+    return;
+  }
+  for (const auto& other : side_.cpu_ports_) {
+    if (other.get() != this && other->polled_ == word) other->wake();
+  }
 }
 
 // Reaches the packets whose headers have arrived, one buffer at a time.
@@ -96,10 +122,12 @@ bool CpuPort::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
   const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
   const Place place = locate(address);
   const std::uint32_t valid = place.buffer == nullptr ? 0 : place.buffer->valid_bytes(std::max(now(), last_access_));
-  const bool granted = place.offset < valid && (send_buffer_dirty_ || !in_send_buffer(address));
+  const bool granted =
+      place.offset < valid && !in_scratchpad(address) && (send_buffer_dirty_ || !in_send_buffer(address));
   dmi.set_start_address(transaction.get_address() - (granted ? place.offset : 0));
   dmi.set_end_address(dmi.get_start_address() + (granted ? valid - 1 : 0));
   if (!granted) return false;
+  if (auto* core = transaction.get_extension<RamGrant>()) core->timing = side_.buffer_memory_;
   dmi.set_dmi_ptr(place.buffer->data());
   dmi.allow_read_write();
   return true;

@@ -36,6 +36,10 @@ std::string CpuPort::describe_access(Place::Flaw flaw, std::uint32_t address, co
   };
   if (address >= (WEIR_SEND_BASE + WEIR_STREAM_BASE) / 2)
     return outside("a stream", WEIR_STREAM_BASE, run.stream_length(), "weir_stream_length()");
+  if (address >= WEIR_TEAM_BASE - kJustBelow)
+    return outside("a team's line", WEIR_TEAM_BASE, WEIR_TEAM_BYTES, "WEIR_TEAM_WORDS");
+  if (address >= WEIR_SCRATCHPAD_BASE - kJustBelow)
+    return outside("a scratchpad", WEIR_SCRATCHPAD_BASE, side_.scratchpad_.size(), "weir_scratchpad_bytes()");
   if (address >= WEIR_SEND_BASE - kJustBelow)
     return outside("a send buffer", WEIR_SEND_BASE, side_.mtu(), "weir_mtu()");
   return outside("a message", WEIR_ARGS_BASE, run.header.length, "its length");

@@ -13,14 +13,16 @@ class DataBuffer {
  public:
   static constexpr std::uint32_t kLine = WEIR_BUFFER_LINE;
 
-  // Its memory is taken on first use: most buffers of a large system never hold anything. No line will be valid
-  // before the buffer is `mapped`.
-  void clear(std::uint32_t capacity, Picos mapped = Picos{0}) {
-    mapped_ = mapped;
+  // Its memory is taken on first use: most buffers of a large system never hold anything.
+  void clear(std::uint32_t capacity) {
+    mapped_ = Picos{0};
     bytes_.resize(capacity);
-    valid_at_.resize(capacity / kLine);
+    valid_at_.resize((capacity + kLine - 1) / kLine);
     filled_ = 0;
   }
+
+  // No line will be valid before the last ATB has mapped it.
+  void mapped_at(Picos time) { mapped_ = std::max(mapped_, time); }
 
   // The payload must fit.
   void append(const Packet& packet) {

@@ -1,5 +1,6 @@
 // What reports and debuggers ask of an active side. Nothing here changes it.
 #include <fmt/format.h>
+#include <set>
 
 #include "active/active_side.hpp"
 
@@ -36,7 +37,7 @@ std::vector<const Invocation*> ActiveSide::invocations() const {
 
 std::string ActiveSide::describe_buffers() const {
   std::string text;
-  std::uint32_t in_use = 0;
+  std::set<std::uint32_t> in_use;
   for (const Invocation* run : invocations()) {
     text += fmt::format("{} on cpu{}, from {}: {}\n", name_of(run->header), run->cpu,
                         network().name_of(run->header.source), invocation_state_text(*run, run == current(run->cpu)));
@@ -44,11 +45,11 @@ std::string ActiveSide::describe_buffers() const {
       const DataBuffer& buffer = buffers_[number];
       text += fmt::format("  buffer {:<4} {:#010x}  {}: {} bytes, {} valid\n", number, address, holds, buffer.filled(),
                           buffer.valid_bytes(now()));
-      ++in_use;
+      in_use.insert(number);
     };
     add_buffer(run->number, WEIR_ARGS_BASE, "message");
     if (run->stream_length() == 0) continue;
-    for (std::uint32_t block = run->released_blocks; block < run->released_blocks + window_; ++block) {
+    for (std::uint32_t block = run->released_blocks; block < run->released_blocks + run->team->window; ++block) {
       if (const auto number = atbs_[run->cpu]->translate(run->stream_slots(), block))
         add_buffer(*number, WEIR_STREAM_BASE + block * mtu_, fmt::format("stream from {}", block * mtu_));
     }
@@ -56,7 +57,7 @@ std::string ActiveSide::describe_buffers() const {
                         std::min(run->stream_length(), run->released_blocks * mtu_));
   }
   return fmt::format("{}: {} buffers of {} bytes; {} hold data, {} are kept for sending, {} are unreserved\n",
-                     config().parent()->path(), buffer_count(), mtu_, in_use, cpu_count(),
+                     config().parent()->path(), buffer_count(), mtu_, in_use.size(), cpu_count(),
                      administrator_->unreserved()) +
          text;
 }
@@ -70,13 +71,15 @@ void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
                           .invocation = run == current(run->cpu) ? std::nullopt : std::optional(run->number)});
     };
     const std::uint32_t awaited = run->awaited_offset;
+    const std::uint32_t slowest =
+        std::ranges::min(run->team->members, {}, &Invocation::released_blocks)->released_blocks;
     if (run->state == Invocation::State::waits_to_send) {
       add("to send to " + network().name_of(run->send_header.destination));
     } else if (run->state == Invocation::State::waits_for_data && awaited >= limit_of(*run)) {
       add(
           fmt::format("for offset {} of its stream, but has released only {} bytes and may hold {} buffers; is "
                       "weir_release() missing?",
-                      awaited, run->released_blocks * mtu_, window_));
+                      awaited, slowest * mtu_, run->team->window));
     } else if (run->state == Invocation::State::waits_for_data) {
       add(fmt::format("for offset {} of its stream, but only {} of {} bytes were sent", awaited, streams_.filled(*run),
                       run->stream_length()));

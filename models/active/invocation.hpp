@@ -1,13 +1,29 @@
 #pragma once
 
+#include <memory>
+
 #include <weir/abi/memory_map.h>
 
 #include "active/atb.hpp"
-#include "net/packet.hpp"
+#include "active/data_buffer.hpp"
 
 namespace weir {
 
 class HandlerFigures;
+struct Invocation;
+
+// How many runs an invocation's header asks for.
+constexpr std::uint32_t team_size(const Header& header) {
+  return header.cpu < WEIR_TEAM_OF(0) || header.cpu == WEIR_ANY_CPU ? 1 : header.cpu - WEIR_TEAM_OF(0);
+}
+
+// The runs that one packet has started, each on another CPU. Most teams are of one.
+struct Team {
+  std::uint32_t window;  // the buffers that are reserved for its stream, if it has one
+  std::uint16_t serial;
+  std::vector<Invocation*> members = {};  // those that have not returned
+  DataBuffer words = {};                  // its line of the scratchpad
+};
 
 // One run of a handler, from dispatch to its return. Its number is that of the buffer with its arguments.
 struct Invocation {
@@ -17,6 +33,9 @@ struct Invocation {
   Header header;
   std::uint32_t cpu;
   Atb::Slots slots;  // the first maps the arguments, and the rest the stream
+  std::uint32_t entry;
+  std::shared_ptr<Team> team;
+  std::uint32_t rank;
 
   State state = State::dispatching;
   bool has_run = false;

@@ -70,6 +70,10 @@ Invocation* Streams::take(const Packet& packet) {
   }
   Invocation* reader = entry->second.reader;
   entry->second.filled += packet.payload.size();
+  if (packet.payload.empty()) {
+    entry->second.length = begin;
+    entry->second.asks.clear();
+  }
   advance(entry);
   return reader;
 }

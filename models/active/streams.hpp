@@ -40,12 +40,15 @@ class Streams {
   void open(Invocation& reader, std::uint32_t limit);
   void raise_limit(const Invocation& reader, std::uint32_t limit);
 
+  // For a team, one member stands for all.
+  void hand_over(Invocation& reader) { streams_.at(stream_name(reader.header)).reader = &reader; }
+
   // What the reader left unread is taken and dropped, so that its senders can finish.
   void close(const Invocation& reader);
 
   void ask(const Packet& packet);
 
-  // Accounts for a packet of data, and returns who reads it, if anyone.
+  // Accounts for a packet of data, and returns who reads it, if anyone. An empty one ends the stream.
   Invocation* take(const Packet& packet);
 
   std::uint32_t filled(const Invocation& reader) const { return streams_.at(stream_name(reader.header)).filled; }

@@ -54,6 +54,7 @@ std::optional<iss::Region> BusPort::find_region(iss::Address address, iss::Acces
 
   prepare(dmi_request_, command_for(access), address, nullptr, 0);
   ram_grant_->hook = nullptr;
+  ram_grant_->timing = nullptr;
   tlm::tlm_dmi dmi;
   const bool granted = socket_->get_direct_mem_ptr(dmi_request_, dmi);
   const iss::AddressRange range{dmi.get_start_address(), dmi.get_end_address()};
@@ -69,6 +70,9 @@ std::optional<iss::Region> BusPort::find_region(iss::Address address, iss::Acces
                      ram_grant_->hook};
   if (region.ram != nullptr) {
     hierarchy_.map(range, dmi.get_dmi_ptr() - ram_grant_->start, *ram_grant_->timing);
+  } else if (ram_grant_->timing != nullptr) {
+    region.is_contended = true;
+    hierarchy_.map_uncached(*ram_grant_->timing);
   } else {
     region.read_cycles = beyond_first_cycle(dmi.get_read_latency());
     region.write_cycles = beyond_first_cycle(dmi.get_write_latency());

@@ -17,6 +17,7 @@ struct Region {
   SharedMemory* ram = nullptr;  // Set for cacheable RAM, and null for uncached memory such as a data buffer.
   Cycles read_cycles = 0;       // What an uncached access costs beyond its instruction.
   Cycles write_cycles = 0;
+  bool is_contended = false;  // Uncached, but priced by MemoryTiming::access_uncached() in place of those two.
 
   AddressRange host_range(AddressRange guest) const { return {guest.first + to_host, guest.last + to_host}; }
   // The part of this region, if any, that is backed by those host addresses.

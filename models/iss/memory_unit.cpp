@@ -178,6 +178,10 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   const unsigned lane = lane_of(state_.privilege, access);
   if (user_rights_) unseen = {};
 
+  if (reach.is_contended) {
+    const Cycles stall = timing_.access_uncached(access, bytes.first, bytes.last - bytes.first + 1, state_.now());
+    return state_.meter.spend(Activity::cache_stall, stall);
+  }
   if (reach.ram == nullptr) {
     const Cycles latency = access == AccessKind::load ? reach.read_cycles : reach.write_cycles;
     state_.meter.spend(Activity::cache_stall, latency);

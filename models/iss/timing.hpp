@@ -63,6 +63,10 @@ class MemoryTiming {
 
   // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
   virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  // The stall of a load or store in a contended region.
+  virtual Cycles access_uncached(AccessKind /*access*/, Address /*address*/, unsigned /*bytes*/, Cycles /*now*/) {
+    return 0;
+  }
   // Skipped hits have left this line the most recently used of its set. It may have been invalidated since.
   virtual void touch(AccessKind access, Address line) = 0;
   virtual Cycles misaligned_cycles() const = 0;

@@ -12,7 +12,8 @@
 namespace weir {
 
 // A core attaches this to a request for DMI. A Ram fills it in, which marks the range as cacheable. Only such a
-// request is granted the right to write, since other writers would bypass the hook.
+// request is granted the right to write, since other writers would bypass the hook. A device whose uncached
+// bytes lie in a RAM fills in the timing alone.
 struct RamGrant : tlm::tlm_extension<RamGrant> {
   iss::SharedMemory* hook = nullptr;
   MemoryModel* timing = nullptr;
@@ -33,6 +34,7 @@ class Ram final : public Device {
 
   std::uint64_t size() const { return size_->count; }
   const Param<Bytes>& size_param() const { return size_; }
+  MemoryModel& timing() const { return *timing_; }
   bool contains(std::uint64_t offset, std::uint64_t bytes) const {
     return offset <= size() && bytes <= size() - offset;
   }

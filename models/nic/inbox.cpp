@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include "nic/channel_adapter.hpp"
+
 namespace weir {
 
 std::list<Inbox::Receive>::iterator Inbox::find_receive(Queue& queue, NodeId source) {
@@ -81,11 +83,7 @@ bool Inbox::drain(Queue& queue, Message& message) {
 std::vector<std::string> Inbox::describe_waits(const Attachment& network) const {
   std::vector<std::string> lines;
   for (const auto& [number, queue] : queues_) {
-    if (!queue.posted.empty()) {
-      const NodeId source = queue.posted.front().work.header.source;
-      lines.push_back(fmt::format("waits for a message from {} on queue {}",
-                                  source == WEIR_ANY_NODE ? "any node" : network.name_of(source), number));
-    }
+    if (!queue.posted.empty()) lines.push_back(describe_receive(queue.posted.front().work, network));
     if (queue.messages.empty()) continue;
     const Message& first = queue.messages.front();
     lines.push_back(

@@ -29,13 +29,21 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
   const Cycles start = translates_ ? tlb_->translate(access, address, now, tables) : now;
-  if (access == iss::AccessKind::load || access == iss::AccessKind::fetch) {
-    Cache& cache = access == iss::AccessKind::load ? *dcache_ : *icache_;
-    return {cache.access({address, bytes, Level::Kind::read}, start).ready - now};
+  if (access == iss::AccessKind::load) return {dcache_->access({address, bytes, Level::Kind::read}, start).ready - now};
+  if (access == iss::AccessKind::fetch) {
+    const Cycles stall = icache_->access({address, bytes, Level::Kind::read}, start).ready - now;
+    fetch_stall_ += stall;
+    return {stall};
   }
   const Level::Kind kind = access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
   const Level::Reply reply = dcache_->access({address, bytes, kind}, start);
   return {reply.accepted - now, reply.ready <= reply.accepted};
+}
+
+Cycles Hierarchy::access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) {
+  const bool is_write = access == iss::AccessKind::store;
+  const MemoryModel::Transfer transfer = uncached_->access(address, bytes, is_write, rams_.clock.time_of(now));
+  return rams_.clock.cycles_covering(is_write ? transfer.accepted : transfer.first_word) - now;
 }
 
 void Hierarchy::invalidate(iss::AddressRange range) {

@@ -22,11 +22,14 @@ class Hierarchy final : public iss::MemoryTiming {
 
   // `offset` is where the range starts within the RAM.
   void map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model);
+  // The RAM that holds the core's contended regions.
+  void map_uncached(MemoryModel& model) { uncached_ = &model; }
 
   iss::SkipRule fetch_rule() const override { return rule_of(*icache_); }
   iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override;
+  Cycles access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) override;
   void touch(iss::AccessKind access, iss::Address line) override {
     (access == iss::AccessKind::fetch ? icache_ : dcache_)->touch(line);
   }
@@ -58,6 +61,8 @@ class Hierarchy final : public iss::MemoryTiming {
   Slot<Tlb> tlb_;
   const bool translates_ = !tlb_->is_free();
   Rams rams_;
+  MemoryModel* uncached_ = nullptr;
+  Counter fetch_stall_{*icache_, "stall_cycles", "The part of the core's cache_stall_cycles that was for instructions"};
 };
 
 }  // namespace weir

@@ -118,6 +118,8 @@ int dispatch(std::vector<std::string> args) {
 
   CLI::App& create = *app.add_subcommand("new", "Write a handler project that builds and passes its tests");
   create.add_option("DIR", options.target, "Its folder")->required();
+  std::optional<std::string> firmware;
+  create.add_option("--firmware", firmware, "Write a copy of that firmware, such as nic, in its place");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("sweep", "Simulate every combination of some settings, here or on a cluster");
@@ -143,7 +145,7 @@ int dispatch(std::vector<std::string> args) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
-  if (create) return new_command(options.target);
+  if (create) return new_command(options.target, firmware);
   if (directory && options.out && !options.out->empty()) options.out = std::filesystem::absolute(*options.out).string();
   if (directory) std::filesystem::current_path(*directory);
   if (test) return test_command(test_options, WEIR_VERSION);

@@ -30,6 +30,15 @@ ProjectFiles read_template(const std::string& name) {
   return files;
 }
 
+std::string firmware_template(const std::string& name) {
+  std::set<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder() / "templates" / "firmware"))
+    names.insert(entry.path().filename());
+  if (names.contains(name)) return "firmware/" + name;
+  throw InputError("--firmware",
+                   fmt::format("there is no firmware '{}'; the choices are {}", name, fmt::join(names, ", ")));
+}
+
 // Returns the names of the user's files that stay in place of ours.
 std::vector<std::string> leave_out_existing(ProjectFiles& files, const fs::path& folder) {
   std::vector<std::string> kept;
@@ -67,9 +76,9 @@ void write_project(const ProjectFiles& files, const fs::path& folder) {
 
 }  // namespace
 
-int new_command(const std::string& folder) {
+int new_command(const std::string& folder, const std::optional<std::string>& firmware) {
   if (folder.empty()) throw InputError("weir new needs the name of a folder");
-  ProjectFiles files = read_template("project");
+  ProjectFiles files = read_template(firmware ? firmware_template(*firmware) : "project");
   const std::vector<std::string> kept = leave_out_existing(files, folder);
   write_project(files, folder);
   if (!kept.empty()) fmt::print(stderr, "Kept your {}.\n", fmt::join(kept, ", "));

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace weir {
 
 // Writes a handler project into `folder`, and overwrites nothing.
-int new_command(const std::string& folder);
+int new_command(const std::string& folder, const std::optional<std::string>& firmware);
 
 }  // namespace weir

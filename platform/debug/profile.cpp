@@ -119,8 +119,9 @@ class ProfileInstrument final : public Instrument {
   void add_core(const StackFollower& follower) {
     follower.cpu().update_observers();
     const std::string core = follower.cpu().path();
-    const std::string node = core.substr(0, core.find('.'));
-    ProfileGroup& group = groups_[std::string(without_index(node))];
+    const std::string node = core.substr(0, core.rfind('.'));  // such as host0, or host0.nic
+    const std::string outermost = core.substr(0, core.find('.'));
+    ProfileGroup& group = groups_[std::string(without_index(outermost)) + node.substr(outermost.size())];
     StackCosts stacks;
     for (const StackFollower::Site& site : follower.sites()) {
       if (awake_cycles(site.costs) == 0) continue;

@@ -17,11 +17,11 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
 
 }  // namespace
 
-HandlerComplex::HandlerComplex(Component& node, std::uint32_t mtu)
+HandlerComplex::HandlerComplex(Component& node, std::uint32_t mtu, const char* kernel, std::uint32_t most_cpus)
     : node_(node),
-      firmware_(node, "firmware", "weir:images/switch_kernel.elf", "The kernel that the CPUs boot"),
+      firmware_(node, kernel, "weir:images/switch_kernel.elf", "The kernel that the CPUs boot"),
       handlers_(node, "handlers", ListParam::Of::paths, "Handler images for the kernel to load"),
-      cpus_(node, "cpus", 1, "CPUs that run handlers", kPaper, {{1, 64}}),
+      cpus_(node, "cpus", 1, "CPUs that run handlers", kPaper, {{1, most_cpus}}),
       stack_(node, "stack", 16_KiB, "Stack of each running handler", {}, {{1_KiB, 16_MiB}}),
       processors_(node, *cpus_, embedded_core(), kHandlerMemory),
       active_side_(make<ActiveSide>(node.child("active_side"), node, *cpus_, mtu)) {
@@ -60,8 +60,8 @@ std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment
 // After the kernel come its records, stacks and frames, the images as they were linked, and then an arena for each
 // image, which share the rest of memory equally. Returns the boot record's address.
 std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& kernel,
-                                      const std::vector<HandlerImage>& images) {
-  const std::uint64_t memory_end = WEIR_RAM_BASE + processors_.ram().size();
+                                      const std::vector<HandlerImage>& images, std::uint64_t kept_bytes) {
+  const std::uint64_t memory_end = WEIR_RAM_BASE + processors_.ram().size() - kept_bytes;
   std::uint64_t next = WEIR_RAM_BASE;
   for (const ElfImage::Segment& segment : kernel.segments()) next = std::max(next, segment.address + segment.size);
   const auto take = [&](std::uint64_t bytes, std::uint64_t alignment = 64) {
@@ -78,9 +78,10 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                               .images = take(images.size() * sizeof(weir_boot_image)),
                               .image_count = static_cast<std::uint32_t>(images.size())};
   if (next > memory_end) {
-    throw kernel.error(fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
-                                   next - WEIR_RAM_BASE, processors_.ram().path(), processors_.ram().size()),
-                       processors_.ram().size_param().where());
+    throw kernel.error(
+        fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
+                    next - WEIR_RAM_BASE + kept_bytes, processors_.ram().path(), processors_.ram().size()),
+        processors_.ram().size_param().where());
   }
   stacks_.place(boot.stacks, boot.stack_bytes);
   std::vector<weir_boot_image> entries;
@@ -97,7 +98,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                                           [](const auto& a, const auto& b) { return a.memory_bytes < b.memory_bytes; });
     throw largest->elf->error(
         fmt::format("does not fit: with the kernel and the other images it needs {} bytes, but {} has {}",
-                    needed_end - WEIR_RAM_BASE, processors_.ram().path(), processors_.ram().size()));
+                    needed_end - WEIR_RAM_BASE + kept_bytes, processors_.ram().path(), processors_.ram().size()));
   }
   for (std::size_t i = 0; i < images.size(); ++i) {
     const std::uint64_t heap = (memory_end - needed_end) / images.size() / WEIR_IMAGE_ALIGNMENT * WEIR_IMAGE_ALIGNMENT;
@@ -136,12 +137,12 @@ void HandlerComplex::measure(Environment& environment, const std::vector<Handler
   }
 }
 
-void HandlerComplex::load(Environment& environment, bool powered) {
+void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t kept_bytes) {
   const ElfImage& kernel = processors_.open_image(environment, *firmware_, WEIR_IMAGE_FIRMWARE);
   kernel.load(processors_.ram(), WEIR_RAM_BASE, processors_.ram().size());
   environment.place(node_, kernel);
   const std::vector<HandlerImage> images = read_handlers(environment);
-  const std::uint32_t boot_record = lay_out(environment, kernel, images);
+  const std::uint32_t boot_record = lay_out(environment, kernel, images, kept_bytes);
   if (powered) measure(environment, images);
   for (Processors::Core& core : processors_.cores()) {
     core.services.open(environment, boot_record);

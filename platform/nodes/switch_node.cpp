@@ -1,5 +1,6 @@
 #include "net/crossbar.hpp"
 #include "nodes/handler_complex.hpp"
+#include "nodes/mtu_param.hpp"
 #include "system/node.hpp"
 
 namespace weir {
@@ -7,9 +8,7 @@ namespace {
 
 class SwitchNode : public Node {
  public:
-  SwitchNode(const sc_module_name& name, const Config& config) : Node(name, config) {
-    if (mtu_->count % WEIR_BUFFER_LINE != 0) mtu_.reject("must be a multiple of 32 bytes, a data buffer's line");
-  }
+  using Node::Node;
 
   std::size_t port_limit() const override { return *ports_; }
   Port& add_port() override { return crossbar_->add_port(child("port" + std::to_string(crossbar_->port_count()))); }
@@ -19,9 +18,7 @@ class SwitchNode : public Node {
 
  protected:
   Param<std::uint32_t> ports_{*this, "ports", 16, "Links that it can have", kPaper, {{1, 1024}}};
-  Param<Bytes> mtu_{*this,  "mtu",
-                    512_B,  "Largest payload of a packet, in the whole network",
-                    kPaper, {{{WEIR_MIN_MTU}, {WEIR_MAX_MTU}}}};
+  MtuParam mtu_{*this};
   Slot<Crossbar> crossbar_{*this, "crossbar", "central_queue", kPaper};
 };
 
@@ -45,7 +42,7 @@ class ActiveSwitchNode final : public SwitchNode {
                                       {"credits", "8", assumed("half the ports can fill buffers at once")}};
 
   Param<bool> active_{*this, "active", true, "If false, the active side is off and this is a plain switch"};
-  HandlerComplex handlers_{*this, static_cast<std::uint32_t>(mtu_->count)};
+  HandlerComplex handlers_{*this, mtu_.bytes(), "firmware", 64};
   Slot<Link> local_link_{child("local_link").with(kInside), "parallel", kPaper};
 };
 

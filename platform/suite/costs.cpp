@@ -32,8 +32,9 @@ std::vector<HandlerOnNode> handlers_that_ran(const RunResult& result) {
   std::vector<HandlerOnNode> handlers;
   for (const auto& [path, count] : result.counters) {
     const std::vector<std::string> parts = split(path, '.');
-    if (parts.size() == 4 && parts[1] == "handler" && parts[3] == "invocations" && count != 0)
-      handlers.push_back({parts[0], parts[2]});
+    const auto name = parts.end() - std::min<std::ptrdiff_t>(std::ssize(parts), 2);
+    if (parts.size() >= 4 && name[-1] == "handler" && parts.back() == "invocations" && count != 0)
+      handlers.push_back({path.substr(0, path.rfind(".handler." + *name + ".")), *name});
   }
   return handlers;
 }

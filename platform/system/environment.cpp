@@ -38,9 +38,10 @@ void Environment::place(const Component& node, const ElfImage& image, std::int64
 
 const NodeCode& Environment::code_of(const Component& block) const {
   static const NodeCode kNone;
-  const std::string path = block.path();
-  const auto code = code_.find(path.substr(0, path.find('.')));
-  return code != code_.end() ? code->second : kNone;
+  for (std::string path = block.path();; path.resize(path.rfind('.'))) {
+    if (const auto code = code_.find(path); code != code_.end()) return code->second;
+    if (path.find('.') == std::string::npos) return kNone;
+  }
 }
 
 ReportLine Environment::describe(const Finding& finding) const {

@@ -128,8 +128,8 @@ std::uint32_t System::agree_on_mtu() const {
     if (first == nullptr) first = &*node;
     if (**node->mtu() == **first->mtu()) continue;
     (node->mtu()->is_set() ? node->mtu() : first->mtu())
-        ->reject(fmt::format("{} and {} differ, but a network has one MTU; set it on every switch", first->path(),
-                             node->path()));
+        ->reject(fmt::format("{} and {} differ, but a network has one MTU; set it on every switch and NIC",
+                             first->path(), node->path()));
   }
   return first == nullptr ? Attachment().mtu : (*first->mtu())->count;
 }

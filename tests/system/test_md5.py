@@ -1,22 +1,12 @@
 """active_switch/md5 against md5sum and hashlib."""
 
-import hashlib
 import random
-import subprocess
 
 import pytest
+from support.digests import chained_md5
 from support.scans import in_four_cases
 
 MD5 = "active_switch/md5"
-BLOCK = 512
-
-
-def chained_md5(data, chains):
-    if chains == 1:
-        return subprocess.run(["md5sum"], input=data, capture_output=True, check=True).stdout.split()[0].decode()
-    blocks = [data[at : at + BLOCK] for at in range(0, len(data), BLOCK)]
-    digests = [hashlib.md5(b"".join(blocks[chain::chains])).digest() for chain in range(chains)]
-    return hashlib.md5(b"".join(digests)).hexdigest()
 
 
 def check_md5(weir, size, cpus, settings=None, **params):

@@ -1,5 +1,23 @@
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" project/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" project/* firmware/*)
 foreach(file IN LISTS files)
   configure_file("${file}" "${WEIR_SHIPPED}/templates/${file}" COPYONLY)
 endforeach()
+
+# A copy of a firmware is its sources and its folder here. It finds Weir as a handler project does.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS project/CMakeLists.txt)
+file(READ project/CMakeLists.txt lists)
+string(REPLACE "project(handlers" "project(firmware" lists "${lists}")
+string(REGEX REPLACE "weir_add_handler.*(weir_add_test)"
+  "file(GLOB sources CONFIGURE_DEPENDS *.c *.S)\nweir_add_firmware(firmware \${sources} OPTIONS -Wall -Wextra)\n\\1"
+  lists "${lists}")
+file(GLOB firmwares RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/firmware" firmware/*)
+foreach(name IN LISTS firmwares)
+  set(copy "${WEIR_SHIPPED}/templates/firmware/${name}")
+  file(WRITE "${copy}/CMakeLists.txt" "${lists}")
+  file(GLOB sources CONFIGURE_DEPENDS "${WEIR_FIRMWARE}/${name}/*")
+  foreach(source IN LISTS sources ITEMS project/.gitignore)
+    configure_file("${source}" "${copy}" COPYONLY)
+  endforeach()
+endforeach()
+
 install(DIRECTORY "${WEIR_SHIPPED}/templates" DESTINATION share/weir)

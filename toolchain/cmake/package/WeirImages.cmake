@@ -50,6 +50,11 @@ function(weir_add_host_program name)
   _weir_add_image(${name} host ${ARGN})
 endfunction()
 
+# The same, for firmware.
+function(weir_add_firmware name)
+  _weir_add_image(${name} firmware ${ARGN})
+endfunction()
+
 # weir_add_test(<name> <suite> [<argument of weir test>...])
 #
 # Has CTest run the suite, which leaves <name>.junit.xml in the current build folder.

@@ -47,6 +47,12 @@ struct weir_outcome {
 
 bool weir_is_done(const struct weir_request* request);
 
+// On a host with a NIC, once a request is done: the Internet checksum (RFC 1071) of the data that it moved, to be
+// stored as it is.
+static inline uint16_t weir_checksum(const struct weir_request* request) {
+  return (uint16_t)~request->work.outcome.checksum;
+}
+
 // weir_wait() sleeps, which counts as idle. weir_poll() spins, which notices sooner and counts as busy.
 struct weir_outcome weir_wait(const struct weir_request* request);
 struct weir_outcome weir_poll(const struct weir_request* request);
@@ -95,7 +101,7 @@ void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue
 
 enum weir_placement {
   WEIR_ON_ANY_CPU = 0,
-  WEIR_ON_CPU,  // the one numbered `cpu`
+  WEIR_ON_CPU,  // the one numbered `cpu`; or, with `cpu = WEIR_TEAM_OF(n)`, a team on the n that have least to do
   WEIR_DEALT,   // one invocation on each of the first `cpus`; block i of the stream goes to CPU i % cpus
 };
 
@@ -111,6 +117,15 @@ struct weir_call {
 
   uint8_t serial;  // set by weir_invoke()
 };
+
+// The `stream_length` of a stream that a handler fills, and ends where it likes.
+#define WEIR_OPEN_ENDED WEIR_MAX_STREAM_BYTES
+
+// For the arguments of that handler. The call must have been invoked, and not be WEIR_DEALT.
+static inline struct weir_stream_name weir_stream_of(const struct weir_call* call) {
+  const uint8_t cpu = call->placement == WEIR_ON_ANY_CPU ? WEIR_ANY_CPU : call->cpu;
+  return (struct weir_stream_name){call->handler.node, weir_self(), call->serial, call->handler.id, cpu, 0};
+}
 
 // The arguments must fit the MTU. weir_invoke() returns once they have left host memory.
 void weir_invoke(struct weir_call* call, const void* args, uint32_t length);

@@ -30,6 +30,16 @@ struct weir_handler {
   uint8_t cpus;  // that the node has
 };
 
+// A stream that a host has opened, for a handler to fill.
+struct weir_stream_name {
+  weir_node node;  // of its reader
+  weir_node opener;
+  uint8_t serial;
+  uint8_t handler;
+  uint8_t cpu;
+  uint8_t reserved;
+};
+
 #define weir_min(a, b)                 \
   __extension__({                      \
     const __typeof__(a) weir_a = (a);  \

@@ -6,6 +6,7 @@
 
 #include <weir/abi/boot.h>
 #include <weir/common.h>
+#include <weir/device.h>
 
 // WEIR_HANDLER(count_lines, const struct count_args* args) { ... }
 #define WEIR_HANDLER(name, ...)                                                              \
@@ -65,11 +66,47 @@ static inline void weir_release(const void* end) {
 // For a handler that stops early: frees all that it holds of its stream, and drops what is still to come.
 static inline void weir_release_all(void) { weir_release((const void*)WEIR_STREAM_END); }
 
+// Waits until the stream's first `end` bytes have come, or all that it has, and returns how many that is. They must lie
+// within the window. An open-ended stream needs this, since its length is known only once it has ended.
+static inline uint32_t weir_stream_await(uint32_t end) {
+  WEIR_HANDLER_REGISTER(AWAIT) = end;
+  __asm__ volatile("" : : : "memory");
+  return weir_min(end, weir_stream_length());
+}
+
 // Copies part of the stream, of any length, and releases all up to its end.
 void weir_stream_take(void* to, uint32_t position, uint32_t length);
 
 // Has a storage node fill this handler's own stream from `position`. Returns at once.
 void weir_stream_read(uint32_t position, const struct weir_file* file, uint64_t offset, uint32_t length);
+
+// ---- Its team
+// An invocation on WEIR_TEAM_OF(n) is n runs on n CPUs, and any other is a team of one. Each has its own arguments, and
+// all map the one stream. A buffer is free once all have released it, so release past the others' parts before waiting
+// for your own. A team is one sender: the parts that its members send join one message.
+
+static inline uint32_t weir_team_rank(void) { return WEIR_HANDLER_REGISTER(RANK); }
+static inline uint32_t weir_team_size(void) { return WEIR_HANDLER_REGISTER(TEAM_SIZE); }
+
+// Words of the scratchpad that the team shares, which start as zero.
+#define WEIR_TEAM_WORDS (WEIR_TEAM_BYTES / 4 - 1)
+static inline volatile uint32_t* weir_team_words(void) { return (volatile uint32_t*)WEIR_TEAM_BASE + 1; }
+
+// Turns put a team's output in order. It starts at turn 0, and every turn must be waited for and passed on.
+static inline void weir_turn_wait(uint32_t turn) {
+  for (uint32_t present = WEIR_REGISTER(WEIR_TEAM_BASE, 0); present != turn;)
+    present = weir_wait_while(&WEIR_REGISTER(WEIR_TEAM_BASE, 0), present);
+  __asm__ volatile("" : : : "memory");
+}
+
+static inline void weir_turn_pass(uint32_t turn) {
+  __asm__ volatile("" : : : "memory");
+  WEIR_REGISTER(WEIR_TEAM_BASE, 0) = turn + 1;
+}
+
+// Fast memory that all handlers of the node share, and that starts as zero. Atomics and weir_wait_while() work on it.
+static inline void* weir_scratchpad(void) { return (void*)WEIR_SCRATCHPAD_BASE; }
+static inline uint32_t weir_scratchpad_bytes(void) { return WEIR_HANDLER_REGISTER(SCRATCHPAD_BYTES); }
 
 // ---- Sending
 // Data in the arguments or the stream goes out with no copy, and must lie within the window. Each call stalls while
@@ -92,6 +129,11 @@ void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue
 void weir_invoke(struct weir_handler handler, uint8_t cpu, const void* args, uint32_t length);
 void weir_invoke_with_queue(struct weir_handler handler, uint8_t cpu, uint16_t reply_queue, const void* args,
                             uint32_t length);
+
+// Fills another handler's stream, which must be WEIR_OPEN_ENDED, and stalls while that has no room. The first position
+// is 0, and each call must start where the last one stopped. weir_feed_end() makes that position the stream's length.
+void weir_feed(struct weir_stream_name to, uint32_t position, const void* data, uint32_t length);
+void weir_feed_end(struct weir_stream_name to, uint32_t position);
 
 void weir_write(const struct weir_file* file, uint64_t offset, const void* data, uint32_t length);
 

@@ -6,6 +6,9 @@
 // A data buffer has a valid bit for each line of this size.
 #define WEIR_BUFFER_LINE 32
 
+// At WEIR_TEAM_BASE. They are zero when a team starts.
+#define WEIR_TEAM_BYTES 64
+
 // At WEIR_HANDLER_BASE. Every invocation has its own copy, so a switch between handlers disturbs none of them.
 enum weir_handler_register {
   // Read.
@@ -14,10 +17,15 @@ enum weir_handler_register {
   WEIR_HANDLER_NODE = 0x08,
   WEIR_HANDLER_CPU = 0x0c,
   WEIR_HANDLER_CPUS = 0x10,
+  WEIR_HANDLER_RANK = 0x14,  // in its team
+  WEIR_HANDLER_TEAM_SIZE = 0x18,
+  WEIR_HANDLER_SCRATCHPAD_BYTES = 0x1c,
   WEIR_HANDLER_INVOKED_BY = 0x20,  // four words: the header that started the handler
 
   // Write. Frees the stream's buffers that lie wholly below this address.
   WEIR_HANDLER_RELEASE = 0x30,
+  // Write. Stalls until this many bytes of the stream have come, or all that it has.
+  WEIR_HANDLER_AWAIT = 0x34,
 
   // Write. The send unit takes a header, in four words, and the payload's address in a data buffer. Writing the
   // header's second word, with the length and kind, sends the packet: it stalls while the way out is full.

@@ -23,7 +23,7 @@ enum weir_work_status {
 struct weir_work_outcome {
   uint32_t length;
   uint16_t source;
-  uint16_t reserved;
+  uint16_t checksum;  // from a NIC: the ones' complement sum of the data, in little-endian words of 16 bits
   uint32_t status;
 };
 

@@ -18,5 +18,11 @@
 #define WEIR_HANDLER_BASE 0x04fff000
 #define WEIR_ARGS_BASE 0x05000000
 #define WEIR_SEND_BASE 0x06000000
+#define WEIR_SCRATCHPAD_BASE 0x07000000
+#define WEIR_TEAM_BASE 0x07800000  // the line of the scratchpad that the current invocation's team has
 #define WEIR_STREAM_BASE 0x10000000
 #define WEIR_STREAM_END 0x80000000
+
+// On a NIC's protocol CPU alone.
+#define WEIR_NIC_BASE 0x03004000
+#define WEIR_NIC_SRAM_BASE 0x40000000

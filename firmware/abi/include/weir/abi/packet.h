@@ -7,6 +7,8 @@
 #define WEIR_MAX_MTU 9216
 #define WEIR_MAX_HANDLERS 64
 #define WEIR_ANY_CPU 0xff
+// In place of a CPU's number: starts a run on each of so many CPUs, which all read the one stream.
+#define WEIR_TEAM_OF(cpus) (0x80 + (cpus))
 
 enum weir_kind {
   // Part of a message for queue `tag`, and its last part. `source`, `serial`, `handler` and `cpu` tell senders apart.
@@ -19,7 +21,7 @@ enum weir_kind {
   // it opens a stream from WEIR_STREAM_BASE up to `address`, named by `source`, `serial`, `handler` and `cpu`.
   WEIR_KIND_INVOKE,
   // The next three name a stream by `tag` (the node that opened it), `serial`, `handler` and `cpu`.
-  // Bytes for the stream at `address`. They never cross a multiple of the MTU.
+  // Bytes for the stream at `address`. They never cross a multiple of the MTU. No bytes end the stream there.
   WEIR_KIND_STREAM,
   // The sender wants to fill the stream from `address` up to the 32-bit address in the payload.
   WEIR_KIND_STREAM_ASK,

@@ -1,0 +1,148 @@
+// What an active side does with the packets that come to it.
+#include <fmt/format.h>
+
+#include "active/active_side.hpp"
+
+namespace weir {
+
+bool ActiveSide::is_valid_invocation(const Packet& packet) {
+  const Header& header = packet.header;
+  const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address != 0;
+  const std::uint32_t team = team_size(header);
+  std::string cause;
+  if (dispatch_->entry(header.handler) == 0) {
+    cause = fmt::format("but has no handler {}", header.handler);
+  } else if (header.cpu < WEIR_TEAM_OF(0) && header.cpu >= cpu_count()) {
+    cause = fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count());
+  } else if (team == 0 || team > cpu_count()) {
+    cause = fmt::format("for a team of {}, but has {} CPUs", team, cpu_count());
+  } else if (const std::uint32_t needed = cpu_count() + team + (opens_stream ? 1 : 0); needed > *buffer_count_) {
+    cause = fmt::format("for a team of {}, which needs {} buffers, but has only {}", team, needed, *buffer_count_);
+  } else if (packet.payload.size() > mtu_) {
+    cause = fmt::format("of {} bytes, but the MTU is {}", packet.payload.size(), mtu_);
+  } else if (opens_stream && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
+    cause = fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE);
+  } else if (header.kind == WEIR_KIND_PACKET && header.address >= network().names->size()) {
+    cause = fmt::format("bound for node {}, which does not exist", header.address);
+  }
+  if (!cause.empty()) reject(packet, cause);
+  return cause.empty();
+}
+
+void ActiveSide::begin_record(Invocation& invocation, const Packet& packet) const {
+  Header& header = invocation.header;
+  // With its address moved here, a packet is an invocation that has no stream.
+  invocation.bound_for = (invocation.is_packet() ? std::exchange(header.address, 0) : header.source) | header.tag
+                                                                                                           << 16U;
+  invocation.lineage = packet.lineage;
+  invocation.arrived = packet.head;
+  if (header.handler < figures_.size()) invocation.figures = figures_[header.handler];
+}
+
+// A team's members are spread over more of the stream than one reader is.
+std::uint32_t ActiveSide::window_for(const Header& header) const {
+  if (header.kind != WEIR_KIND_INVOKE || header.address <= WEIR_STREAM_BASE) return 0;
+  const std::uint32_t team = team_size(header);
+  return std::min({window_ + 2 * (team - 1), largest_window_, *buffer_count_ - cpu_count() - team});
+}
+
+ActiveSide::Room ActiveSide::room_for(const Header& header) {
+  const std::uint32_t window = window_for(header);
+  if (window != 0 && !streams_.may_open(header)) return {};
+  if (administrator_->unreserved() < team_size(header) + window) return {};
+  Room room;
+  for (const Slot<Atb>& atb : atbs_) room.push_back(atb->find_free(1 + window));
+  return room;
+}
+
+bool ActiveSide::invoke(const Packet& packet) {
+  if (!enabled_) return false;
+  if (!is_valid_invocation(packet)) return true;
+  const Room room = room_for(packet.header);
+  if (room.empty()) return false;
+
+  std::vector<DispatchUnit::CpuLoad> loads;
+  for (std::uint32_t cpu = 0; cpu < cpu_count(); ++cpu) {
+    loads.push_back({room[cpu].has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
+    dispatch_->follow(*atbs_[cpu]);
+  }
+  Header header = packet.header;
+  if (header.cpu >= WEIR_TEAM_OF(0)) header.cpu = WEIR_ANY_CPU;
+  std::vector<Seat> seats;
+  while (seats.size() < team_size(packet.header)) {
+    const std::optional<std::uint32_t> cpu = dispatch_->choose_cpu(header, loads);
+    if (!cpu) return false;
+    seats.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
+    loads[*cpu].has_room = false;
+  }
+  start(packet, seats);
+  return true;
+}
+
+void ActiveSide::start(const Packet& packet, std::span<const Seat> seats) {
+  const auto team = std::make_shared<Team>(Team{window_for(packet.header), teams_started_++});
+  administrator_->follow(*dispatch_);
+  administrator_->reserve(seats.size() + team->window);
+  for (const auto& [cpu, slots, entry] : seats) {
+    atbs_[cpu]->follow(*dispatch_);
+    atbs_[cpu]->set_reserved(slots, true);
+    const std::uint32_t number = allocate_buffer();
+    map(cpu, {slots.first, 1}, 0, number);
+    buffers_[number].append(packet);
+    const auto rank = static_cast<std::uint32_t>(team->members.size());
+    invocations_[number] =
+        std::make_unique<Invocation>(Invocation{number, packet.header, cpu, slots, entry, team, rank});
+    team->members.push_back(invocations_[number].get());
+    begin_record(*invocations_[number], packet);
+    ++cpu_ports_[cpu]->resident;
+    ++invoked_;
+  }
+  if (team->window != 0) streams_.open(*team->members.front(), limit_of(*team->members.front()));
+  for (Invocation* run : team->members) {
+    dispatching_.at(std::max(now() + dispatch_->latency(), atbs_[run->cpu]->answered()),
+                    [this, run] { cpu_ports_[run->cpu]->queue().make_ready(*run); });
+  }
+}
+
+std::shared_ptr<Team> ActiveSide::accept(const Packet& data) {
+  if ((data.header.address - WEIR_STREAM_BASE) % mtu_ + data.payload.size() > mtu_) {
+    reject(data, "which crosses the end of a buffer");
+    return nullptr;
+  }
+  const Invocation* reader = streams_.take(data);
+  stream_bytes_ += data.payload.size();
+  return reader != nullptr ? reader->team : nullptr;
+}
+
+void ActiveSide::fill(const Packet& packet) {
+  const std::shared_ptr<Team> team = accept(packet);
+  if (!team) return;
+  std::optional<std::uint32_t> buffer;
+  for (Invocation* run : team->members) {
+    if (!starts_block(packet) || !wants(*run, packet)) continue;
+    buffer ? share_buffer(*run, packet, *buffer) : map_in_stream(*run, packet, buffer.emplace(allocate_buffer()));
+  }
+  store(*team, packet);
+}
+
+void ActiveSide::store(const Team& team, const Packet& data) {
+  const auto reader = std::ranges::find_if(team.members, [&](const Invocation* run) { return wants(*run, data); });
+  if (reader != team.members.end()) buffer_for(**reader, data)->append(data);
+  const bool ends = data.payload.empty();
+  const std::uint32_t end = data.header.address - WEIR_STREAM_BASE + data.payload.size();
+  for (Invocation* run : team.members) {
+    if (ends) run->header.address = data.header.address;
+    if (Tracer::active != nullptr && wants(*run, data))
+      cpu_ports_[run->cpu]->trace_arrival(*run, data.lineage.last_seen);
+    if (run->state == Invocation::State::waits_for_data && (ends || run->awaited_offset < end))
+      cpu_ports_[run->cpu]->queue().make_ready(*run);
+  }
+}
+
+void ActiveSide::take_control(const Packet& packet) {
+  if (packet.header.kind == WEIR_KIND_STREAM_ASK) return streams_.ask(packet);
+  feeds_.take_credit(packet);
+  wake_senders();
+}
+
+}  // namespace weir

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <weir/abi/adapter.h>
+
+#include "net/endpoint.hpp"
+#include "nic/dma.hpp"
+#include "tlm/agenda.hpp"
+#include "tlm/registers.hpp"
+
+namespace weir {
+
+// What a host sees of its way into the network: a doorbell for descriptors, their outcomes, and an interrupt.
+class ChannelAdapter : public Endpoint {
+ public:
+  Dma dma;
+  Wire interrupt;
+
+  ChannelAdapter(const sc_module_name& name, const Config& config, std::uint64_t memory_base,
+                 std::uint64_t memory_size);
+
+  // A new view of the registers, for one CPU. Call it during elaboration.
+  TargetSocket& add_register_port();
+
+ protected:
+  // The work is valid, and has reached the adapter by `fetched`.
+  virtual void post(std::uint32_t descriptor, const weir_work& work, Picos fetched) = 0;
+  virtual std::uint64_t received_bytes() const = 0;
+
+  void complete(std::uint32_t descriptor, const weir_work_outcome& outcome, Picos time);
+
+  Agenda agenda_{*this};
+  Counter sent_bytes_{*this, "sent_bytes", "Payload read from host memory"};
+
+ private:
+  void ring(std::uint32_t descriptor, Access& access);
+  std::string problem_with(const weir_work& work) const;
+
+  Param<Picos> register_time_{
+      *this, "register_time", 50ns, "An uncached access to a register", assumed("half a memory access"), {{0ns, 1s}}};
+
+  std::vector<std::unique_ptr<Registers>> registers_;
+  Picos last_completion_{0};
+
+  Counter sends_{*this, "sends", "Sends posted"};
+  Counter receives_{*this, "receives", "Receives posted"};
+  Counter received_bytes_{*this, "received_bytes", "Payload written to host memory",
+                          [this] { return received_bytes(); }};
+  Counter io_bytes_{*this, "io_bytes", "The sum of the two", [this] { return sent_bytes_.value() + received_bytes(); }};
+};
+
+// For the report of a deadlock.
+std::string describe_receive(const weir_work& work, const Attachment& network);
+
+}  // namespace weir

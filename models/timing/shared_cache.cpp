@@ -1,0 +1,89 @@
+#include <memory>
+#include <vector>
+
+#include "base/registry.hpp"
+#include "timing/bank_cycles.hpp"
+#include "timing/cache.hpp"
+
+namespace weir {
+namespace {
+
+// One cache for all the cores of a node, which must have one clock rate. Each bank serves one access a cycle, and
+// consecutive lines lie in consecutive banks. Misses of different cores overlap freely.
+class CacheBanks final : public Level, public Component, public std::enable_shared_from_this<CacheBanks> {
+ public:
+  explicit CacheBanks(const Config& config) : Component(config) { tags_->connect(*this); }
+
+  Cache& tags() const { return *tags_; }
+
+  // When the access gets its bank.
+  Cycles arbitrate(std::uint64_t address, Cycles now) {
+    return banks_[(address >> line_shift_) % banks_.size()].take(now, now);
+  }
+
+  // Cores are not in step, and none may wait for a miss that lies in its future. So the tags are given a time of their
+  // own, by which every earlier miss is over.
+  Reply look_up(Request request, Cycles now, Level& next) {
+    next_ = &next;
+    ahead_ = std::max(quiet_from_, now) - now;
+    const Reply reply = tags_->access(request, now + ahead_);
+    return {reply.accepted - ahead_, reply.ready - ahead_};
+  }
+
+ private:
+  // The tags' misses and write-backs take the path of the core that caused them.
+  Reply access(Request request, Cycles now) override {
+    const Reply reply = next_->access(request, now - ahead_);
+    quiet_from_ = std::max(quiet_from_, reply.ready + ahead_);
+    return {reply.accepted + ahead_, reply.ready + ahead_};
+  }
+
+  static inline const Presets kTags{{"size", "32 KiB", kPaper}, {"ways", "8", kPaper}};
+
+  Param<std::uint32_t> bank_count_{*this, "banks", 8, "Accesses that can go on in one cycle", kPaper, {{1, 256}}};
+  Slot<Cache> tags_{child("cache").with(kTags), "set_associative"};
+  const unsigned line_shift_ = tags_->skip_rule().line_shift;
+  std::vector<BankCycles> banks_ = std::vector<BankCycles>(*bank_count_);
+  Level* next_ = nullptr;
+  Cycles ahead_ = 0;
+  Cycles quiet_from_ = 0;
+};
+
+// A core's way into the block `shared_icache`, `shared_dcache` or `shared_l2` of its node.
+class SharedCachePort final : public Cache {
+ public:
+  using Cache::Cache;
+
+  Reply access(Request request, Cycles now) override {
+    const Cycles start = banks_->arbitrate(request.address, now);
+    conflicts_ += start - now;
+    return banks_->look_up(request, start, next());
+  }
+
+  void seed(std::uint64_t seed) override { banks_->tags().seed(seed); }
+  iss::SkipRule skip_rule() const override { return {.line_shift = banks_->tags().skip_rule().line_shift}; }
+  Cycles misaligned_cycles() const override { return banks_->tags().misaligned_cycles(); }
+  void invalidate(iss::AddressRange range) override { banks_->tags().invalidate(range); }
+
+ private:
+  // The first core to ask builds it.
+  std::shared_ptr<CacheBanks> find_banks() {
+    const Component* core = config().parent();
+    Component* node = core != nullptr ? core->config().parent() : nullptr;
+    if (node == nullptr) return std::make_shared<CacheBanks>(child("shared_icache"));
+    const std::string name = "shared_" + config().name();
+    for (Component* block : node->children()) {
+      auto* banks = dynamic_cast<CacheBanks*>(block);
+      if (banks != nullptr && block->config().name() == name) return banks->shared_from_this();
+    }
+    return std::make_shared<CacheBanks>(node->child(name));
+  }
+
+  std::shared_ptr<CacheBanks> banks_ = find_banks();
+  Counter conflicts_{*this, "conflict_cycles", "Waiting for a bank that was busy"};
+};
+
+const Registration<SharedCachePort> kSharedCachePort{"shared", "A port of a banked cache that a node's cores share"};
+
+}  // namespace
+}  // namespace weir

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "nic/channel_adapter.hpp"
+#include "nodes/operating_system.hpp"
+#include "nodes/processors.hpp"
+#include "system/node.hpp"
+
+namespace weir {
+
+// A computer that runs a program. What derives from it gives it an adapter.
+class HostNode : public Node {
+ public:
+  using Node::Node;
+
+  std::size_t port_limit() const override { return 1; }
+  Port& add_port() override { return adapter_->port(); }
+  void attach(const Attachment& network, const RoutingTable& /*routes*/) override { adapter_->attach(network); }
+  void load(Environment& environment) override;
+  bool is_stuck(const Component& waiter) const override;
+
+ protected:
+  std::uint64_t memory_bytes() const { return processors_.ram().size(); }
+  // Call it last in the constructor.
+  void install(ChannelAdapter& adapter);
+
+ private:
+  std::uint32_t write_boot_record(const ElfImage& image);
+
+  static constexpr std::uint64_t kGuardBytes = 256 << 10;  // wide, so that a large frame cannot step over it
+  static inline const Presets kMemory{{"size", "1 GiB", assumed("enough for the paper's largest table")}};
+
+  PathParam program_{*this, "program", "", "The ELF file to run; without one, the host stays off"};
+  ListParam args_{*this, "args", ListParam::Of::texts, "The program's arguments"};
+  Param<std::uint32_t> cpus_{*this, "cpus", 1, "Cores; the first runs the program", kPaper, {{1, 64}}};
+  Param<Bytes> stack_{*this, "stack", 1_MiB, "Room that the heap leaves for the stack", {}, {{4_KiB, 1_GiB}}};
+  Processors processors_{*this, *cpus_, host_core(), kMemory};
+  OperatingSystem os_{child("os")};
+  ChannelAdapter* adapter_ = nullptr;
+};
+
+}  // namespace weir

@@ -1,0 +1,30 @@
+description: MD5, in one chain for each core, on the NIC, the switch or the host; writes digest.txt
+extend: ../parts/active_nic.yaml
+
+params:
+  input: {type: path, description: The file to hash; generated text if empty}
+  size: {default: 1 MiB, type: size, description: Size of the generated file}
+  placement: {default: nic, choices: [nic, switch, host], description: Where the work is done}
+  request: {default: 256 KiB, type: size, min: 512 B, max: 64 MiB, description: Size of a request to the source}
+
+nodes:
+  host0:
+    program: weir:images/md5_host.elf
+    nic.handlers: [weir:images/md5_handler.elf]
+  switch0:
+    handlers: [weir:images/md5_handler.elf]
+
+workloads:
+  input: {model: text, path: $input, size: $size}
+
+when:
+  placement=nic:
+    set:
+      host0.args: [mode=active, switch=host0, prefetch=true, "request=${request}", "cpus=${cores}", storage=storage0]
+  placement=switch:
+    set:
+      host0.args: [mode=active, switch=switch0, prefetch=true, "request=${request}", "cpus=${cores}", storage=storage0]
+      switch0.cpus: $cores
+  placement=host:
+    set:
+      host0.args: [mode=normal, switch=host0, prefetch=true, "request=${request}", "cpus=${cores}", storage=storage0]
