@@ -100,12 +100,10 @@ class TrafficSource final : public TrafficNode {
   void reject_handler() const {
     const std::string node = network_.name_of(runner_);
     std::vector<std::string> names;
-    for (const Component* block : simulation().children()) {
-      for (const Component* part : block->children()) {
-        if (part->path() != node + ".handler") continue;
-        for (const Component* figures : part->children()) names.push_back(split(figures->path(), '.').back());
-      }
-    }
+    simulation().for_each([&](const Component& part) {
+      if (part.config().name() != "handler" || !part.path().starts_with(node + ".")) return;
+      for (const Component* figures : part.children()) names.push_back(figures->config().name());
+    });
     handler_.reject(
         fmt::format("{} has no handler '{}'{}", node, *handler_, names.empty() ? "" : suggest(*handler_, names)));
   }

@@ -35,22 +35,26 @@ std::string core_table(const RunRecord& run) {
   constexpr std::size_t kMostRows = 12;
   std::string table;
   std::size_t rows = 0;
-  for (const Component* core : cores_of(run.root)) {
-    if (core->counter("instructions") == 0 || ++rows > kMostRows) continue;
+  std::vector<const Component*> cores = cores_of(run.root);
+  std::erase_if(cores, [](const Component* core) { return core->counter("instructions") == 0; });
+  std::size_t width = 16;
+  for (const Component* core : cores) width = std::max(width, core->path().size());
+  for (const Component* core : cores) {
+    if (++rows > kMostRows) continue;
     std::vector<double> cycles;
     double all = 0;
     for (const char* use : kCycleUses) {
       all += cycles.emplace_back(run.measurement.during_region(core->find_counter(std::string(use) + "_cycles")));
     }
-    table += fmt::format("  {:<16}{:>15}", core->path(),
+    table += fmt::format("  {:<{}}{:>15}", core->path(), width,
                          with_commas(run.measurement.during_region(core->find_counter("instructions"))));
     for (const double part : cycles) table += fmt::format("{:>8.1f}%", 100 * part / std::max(all, 1.0));
     table += '\n';
   }
   if (rows > kMostRows) table += fmt::format("  and {} more cores\n", rows - kMostRows);
   if (rows == 0) return "";
-  return fmt::format("\n  {:<16}{:>15}{:>9}{:>9}{:>9}{:>9}{:>9}\n", "core", "instructions", "busy", "cache", "buffer",
-                     "polling", "idle") +
+  return fmt::format("\n  {:<{}}{:>15}{:>9}{:>9}{:>9}{:>9}{:>9}\n", "core", width, "instructions", "busy", "cache",
+                     "buffer", "polling", "idle") +
          table;
 }
 

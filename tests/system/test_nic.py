@@ -3,11 +3,14 @@
 import hashlib
 import json
 import random
+import re
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.debugger import Debugged
+from support.user_project import compile_as
 
 NIC_REGISTERS = 0x03004000
 
@@ -83,6 +86,22 @@ def test_the_switchs_applications_run_on_hosts_with_nics(weir, name, params, out
         for model in ("host", "nic_host")
     )
     assert (nic.out / output).read_bytes() == (plain.out / output).read_bytes()
+
+
+def test_packet_handlers_run_on_it(on_nic, guests):
+    images = {"switch0.program": guests / "packets_host.elf", "switch0.nic.handlers": guests / "packets_handler.elf"}
+    run = on_nic("forward,drop,upper,shorter,longer,redirect", images).ok()
+    assert run.stdout.split() == ["forward", "UPPER", "horte", "<<longer>>", "redirect"]
+
+
+def test_many_hosts_exchange_messages_through_their_nics(weir, guests):
+    system = f"""
+nodes:
+  host: {{model: nic_host, count: 20, program: "{guests}/trials_host.elf", args: [ring, 20]}}
+  switch: {{model: switch}}
+topology: {{model: tree}}
+"""
+    assert weir.run(weir.write("ring.yaml", system)).ok().metrics["host_io_bytes"] == 2 * 5000 * 20
 
 
 @pytest.fixture
@@ -230,6 +249,17 @@ def test_the_scratchpad_has_atomics(teams, node):
 def test_a_mistake_with_a_team_or_a_feed_is_named(teams, args, finding):
     run = teams(args)
     assert (run.code, finding in run.stderr) == (3, True), run.stderr
+
+
+def test_the_manuals_commands_and_its_team_work(weir, teams):
+    page = (Path(__file__).parents[2] / "docs/nic.md").read_text()
+    for command in re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[0].splitlines():
+        weir(*command.split()[1:]).ok()
+    (handler,) = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+    image = compile_as(weir, "handler", "odd", handler.replace("keep_odd", "stage"))
+    data = random.Random(5).randbytes(164 * 99)
+    run = teams("stages,164,host0,4,0", data, {"host0.nic.handlers": image}).ok()
+    assert (run.out / "kept.bin").read_bytes() == kept(data, 164, 2)
 
 
 # ---- Memory

@@ -104,13 +104,13 @@ def test_the_cores_set_the_pace(weir, name, size):
     assert 3.5 < one / four < 4.05
 
 
-@pytest.mark.parametrize(("caches", "error"), [("none", 0.01), ("both", 0.01), ("shared", 0.05)])
+@pytest.mark.parametrize("caches", ["none", "both", "shared"])
 @pytest.mark.parametrize(("name", "size"), [("md5", "64 KiB"), ("blowfish", "16 KiB")])
-def test_runs_repeat_engines_agree_and_the_quantum_costs_little(weir, name, size, caches, error):
+def test_runs_repeat_engines_agree_and_the_quantum_costs_little(weir, name, size, caches):
     def run(settings=None):
         return weir.run(f"active_nic/{name}", settings, size=size, caches=caches).ok()
 
     first = run()
     assert (run().out / "result.json").read_bytes() == (first.out / "result.json").read_bytes()
     assert run({"sim.engine": "interpreter"}).counters == first.counters
-    assert first.metrics["time_ns"] == pytest.approx(run({"sim.quantum": "0ns"}).metrics["time_ns"], rel=error)
+    assert first.metrics["time_ns"] == pytest.approx(run({"sim.quantum": "0ns"}).metrics["time_ns"], rel=0.01)
