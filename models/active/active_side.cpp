@@ -194,6 +194,7 @@ void ActiveSide::finish(Invocation& invocation) {
   release_buffer(invocation.number);
   administrator_->unreserve(1 + (team.members.empty() ? team.window : 0));
   --cpu_ports_[invocation.cpu]->resident;
+  count_invocations(-1);
   invocations_[invocation.number].reset();
   if (waiting_) retry_timer_.at(now());
   on_change();

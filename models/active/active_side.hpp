@@ -24,6 +24,9 @@ class ActiveSide final : public Endpoint {
   // Its parameters and blocks are declared on `node`.
   ActiveSide(const sc_module_name& name, const Config& config, Component& node, std::uint32_t cpus, std::uint32_t mtu);
 
+  // Told +1 when an invocation is given to a CPU, and -1 when it has returned.
+  std::function<void(int)> count_invocations = [](int) {};
+
   CpuPort& cpu_port(std::uint32_t cpu) const { return *cpu_ports_[cpu]; }
   std::uint32_t cpu_count() const { return atbs_.size(); }
   std::uint32_t buffer_count() const { return *buffer_count_; }

@@ -95,6 +95,7 @@ void ActiveSide::start(const Packet& packet, std::span<const Seat> seats) {
     team->members.push_back(invocations_[number].get());
     begin_record(*invocations_[number], packet);
     ++cpu_ports_[cpu]->resident;
+    count_invocations(+1);
     ++invoked_;
   }
   if (team->window != 0) streams_.open(*team->members.front(), limit_of(*team->members.front()));

@@ -85,6 +85,13 @@ void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
                       run->stream_length()));
     }
   }
+  // Until nothing can happen, such a request may only have overtaken its invocation.
+  for (const Streams::Stream::Ask& ask : streams_.early_or_late_asks()) {
+    findings.push_back(
+        {node, fmt::format("{} sends offsets {} to {} of a stream of {} that is not open; do they overlap what filled "
+                           "it before the handler returned?",
+                           network().name_of(ask.header.source), ask.granted, ask.end, name_of(ask.header))});
+  }
   if (!waiting_) return;
   findings.push_back(
       {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),

@@ -78,6 +78,14 @@ Invocation* Streams::take(const Packet& packet) {
   return reader;
 }
 
+std::vector<Streams::Stream::Ask> Streams::early_or_late_asks() const {
+  std::vector<Stream::Ask> asks;
+  for (const auto& [name, stream] : streams_) {
+    if (!stream.opened && !stream.asks.empty()) asks.push_back(stream.asks.begin()->second);
+  }
+  return asks;
+}
+
 void Streams::advance(Table::iterator entry) {
   Stream& stream = entry->second;
   if (!stream.opened) return;

@@ -53,6 +53,9 @@ class Streams {
 
   std::uint32_t filled(const Invocation& reader) const { return streams_.at(stream_name(reader.header)).filled; }
 
+  // Requests to fill streams that are not open, each with its header and where it ends.
+  std::vector<Stream::Ask> early_or_late_asks() const;
+
  private:
   using Table = std::map<std::uint64_t, Stream>;
 

@@ -81,7 +81,13 @@ void Environment::program_exited(const Component& who, int code, const Cpu* cpu)
     });
     simulation_.end(Status::failed, fmt::format("the program on {} returned {}", who.path(), code), findings);
   }
-  if (programs_running_ == 0) simulation_.end(Status::ok);
+  programs_done_ = programs_running_ == 0;
+  count_handlers(0);
+}
+
+void Environment::count_handlers(int change) {
+  handlers_running_ += change;
+  if (programs_done_ && handlers_running_ == 0) simulation_.end(Status::ok);
 }
 
 }  // namespace weir

@@ -31,7 +31,9 @@ class Environment {
   void find_handlers_with(const Component& node, HandlerFinder finder) { finders_[&node] = std::move(finder); }
   ReportLine describe(const Finding& finding) const;
 
-  // The run ends when every program has, or at once when one fails.
+  // The run ends when every program has and no handler is left, or at once when a program fails. Otherwise, what a
+  // handler does after its last reply would be neither checked nor measured.
+  void count_handlers(int change);
   void program_started() { ++programs_running_; }
   // `cpu` is the core that asked, if that is known.
   void program_exited(const Component& who, int code, const Cpu* cpu = nullptr);
@@ -57,6 +59,8 @@ class Environment {
   std::map<const Component*, HandlerFinder> finders_;
   std::vector<std::function<void()>> at_end_;
   std::size_t programs_running_ = 0;
+  std::int64_t handlers_running_ = 0;
+  bool programs_done_ = false;
   int exit_code_ = 0;
 };
 

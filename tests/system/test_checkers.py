@@ -148,3 +148,15 @@ def test_the_stack_and_the_code_are_measured(call):
     assert figures(large, "large_frame")["max_stack_bytes"] == figures(small, "large_frame")["max_stack_bytes"] + 8192
     assert figures(small, "recurse")["max_stack_bytes"] == 0
     assert 1000 < figures(small, "recurse")["code_bytes"] == figures(small, "endless")["code_bytes"] < 10_000
+
+
+def test_a_handler_that_outlives_the_program_is_checked_and_measured(call):
+    assert_finding(call("linger,1"), "use after release", "linger")
+    cost = figures(call("linger,0").ok(), "linger")
+    assert cost["max_latency_ns"] >= 2 * cost["cycles"] > 2 * 400_000  # 500 MHz, and four instructions a turn or more
+
+
+def test_an_overlap_after_the_return_is_named_in_the_deadlock(call):
+    run = call("read_at_the_end,2")
+    assert run.code == 4
+    assert "storage0 sends offsets 0 to 5 of a stream of read_at_the_end that is not open" in run.stderr

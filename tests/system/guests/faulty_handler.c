@@ -69,6 +69,20 @@ WEIR_HANDLER(read_again, const uint32_t* storage) {
   sum_stream(RIGHTLY);
 }
 
+WEIR_HANDLER(read_at_the_end, const uint32_t* storage) {
+  const struct weir_file input = {.node = (weir_node)*storage};
+  (void)*(const volatile char*)weir_stream();
+  weir_release_all();
+  weir_stream_read(0, &input, 0, 5);
+}
+
+// Works on long after the host has had its answer and returned, and then reads a released buffer if `errs`.
+WEIR_HANDLER(linger, const uint32_t* errs) {
+  answer(0);
+  for (volatile int turn = 0; turn < 100000; turn++) continue;
+  if (*errs) (void)*(const volatile char*)weir_stream();
+}
+
 WEIR_HANDLER(recurse, void) {
   volatile uint32_t start = 0;
   start = descend(&start);
