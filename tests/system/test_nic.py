@@ -59,7 +59,7 @@ def guest_metrics(run):
 
 @pytest.mark.parametrize(
     "trial",
-    ["greet,you", "call,checksum", "streams,24", "share,checksum", "abandon", "chatter", "two_images,x", "files"],
+    ["greet,you", "call,checksum", "streams,24", "abandon", "chatter", "two_images,x", "files"],
 )
 def test_programs_and_handlers_run_unchanged(weir, systems, on_nic, trial):
     expected = weir.run(systems["switch"], {"host0.args": trial}).ok()
@@ -69,6 +69,12 @@ def test_programs_and_handlers_run_unchanged(weir, systems, on_nic, trial):
     if trial == "files":
         assert (run.out / "copy").read_bytes() == (expected.out / "copy").read_bytes()
     assert run.counters["switch0.nic.protocol.cpu0.instructions"] > 500
+
+
+def test_an_endless_handler_starves_no_other(on_nic):
+    shared = on_nic("share,checksum", {"sim.time_limit": "20 ms"})
+    assert shared.result["status"] == "limit"
+    assert shared.metrics["reply"] == on_nic("call,checksum").ok().metrics["reply"]
 
 
 @pytest.mark.parametrize(

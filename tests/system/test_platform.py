@@ -44,7 +44,9 @@ def test_more_streams_than_buffers_all_finish(trial, settings):
 
 
 def test_an_endless_handler_starves_no_other(trial):
-    assert trial("share,checksum").ok().metrics["reply"] == trial("call,checksum").ok().metrics["reply"]
+    shared = trial("share,checksum", {"sim.time_limit": "20 ms"})
+    assert shared.result["status"] == "limit"
+    assert shared.metrics["reply"] == trial("call,checksum").ok().metrics["reply"]
 
 
 def test_a_handler_may_leave_its_stream_unread(trial):

@@ -133,9 +133,9 @@ def test_a_latency_that_was_never_measured_is_no_good_one(suites):
     suites.test(case, "--update-baseline").ok()
     build("host", CALLER, "-DLENGTH=1")
     run = suites.test(case)
-    assert run.code == 1 and "better: late.latency" not in run.stderr
-    assert "late.latency_p99 has a budget, but it was never measured" in run.stderr
-    assert re.search(r"late.latency was \d+ ns, but now it was never measured", run.stderr)
+    assert run.code == 1 and "the status is deadlock, expected ok" in run.stderr
+    run = suites.test(case.replace("budgets", "expect: {status: deadlock}, budgets"))
+    assert run.code == 1 and "late.latency_p99 has a budget, but it was never measured" in run.stderr
 
 
 def test_only_cases_that_pass_enter_the_baseline_and_none_escapes_it(suites):
