@@ -58,6 +58,14 @@ def test_commas_and_failures_on_the_command_line(weir):
     assert [Path("my sweep é", row["run"], "matches.txt").read_text() for row in rows[:2]] == ["aa\n", "1.5\n"]
 
 
+def test_the_guests_own_reason_leads_the_cause_also_after_resuming(weir):
+    settings = {"input": weir.write("in.txt", "paper\n")}
+    first, again = (sweep("active_switch/grep", {"pattern": ["("]}, settings=settings, out="out") for _ in range(2))
+    assert first[0]["cause"].startswith("grep: bad pattern: unmatched (\nfailed at ")
+    assert again == first
+    assert first[0]["cause"] in Page(Path("out/report.html").read_text()).text
+
+
 def test_each_kind_of_failure_is_a_row_with_its_cause(trials):
     vary = {"switch0.cpus": [1, 999], "host0.args": ["one_read", "quit,7", "crash", "listen", "loop"]}
     rows = sweep(trials, vary, settings={"sim.time_limit": "20 ms", "host0.cpu.clock": "50 MHz"}, out="out")

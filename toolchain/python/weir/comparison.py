@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from weir import drawing, pages, quantities, resources
@@ -70,7 +70,8 @@ class _Comparison:
             status, cause = point.status, point.cause
             if point.run:
                 try:
-                    entries.append(self._entry(label, point.values, read_record(folder / point.run), point.run))
+                    record = replace(read_record(folder / point.run), report=cause)
+                    entries.append(self._entry(label, point.values, record, point.run))
                     continue
                 except InputError as error:
                     status, cause = "missing", str(error)

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from weir.errors import InputError
 from weir.files import prepare_folder
 from weir.points import Outcome
-from weir.records import read_record
+from weir.records import Record, read_record
 
 if TYPE_CHECKING:
     from weir.worker import Reply
 
 RUNS = "runs"
+_MOST_REASON_LINES = 5
+_LONGEST_REASON_LINE = 500
 
 
 class Shelf:
@@ -25,7 +27,7 @@ class Shelf:
         self.unfinished = folder / ".unfinished"
 
     def find(self, key: str) -> Outcome | None:
-        return _outcome_in(self._folder / key)
+        return _outcome_in(self._folder / key, self._folder / f"{key}.err")
 
     def put(self, key: str, reply: "Reply") -> Outcome | None:
         """Keeps a run that came to a result, and says what that is. Its log is kept either way."""
@@ -35,7 +37,10 @@ class Shelf:
             for name, data in reply["files"].items():
                 (folder / os.path.basename(name)).write_bytes(data)
             (self._folder / f"{key}.log").write_bytes(reply["stdout"] + reply["stderr"])
-            if (outcome := _outcome_in(folder)) is not None:
+            errors = self._folder / f"{key}.err"
+            if reply["code"] != 0:
+                errors.write_bytes(reply["stderr"])
+            if (outcome := _outcome_in(folder, errors)) is not None:
                 shutil.rmtree(self._folder / key, ignore_errors=True)
                 folder.rename(self._folder / key)
         except OSError as error:
@@ -43,7 +48,19 @@ class Shelf:
         return outcome
 
 
-def _outcome_in(folder: Path) -> Outcome | None:
+def _cause(record: Record, errors: Path) -> str:
+    """The guests' last words on standard error, which come before the simulator's report there, lead the cause."""
+    if record.status == "ok":
+        return ""
+    try:
+        before, _, _ = errors.read_bytes().decode(errors="replace").rpartition(record.report.partition("\n")[0])
+    except OSError:
+        return record.report
+    said = [line[:_LONGEST_REASON_LINE] for line in before.splitlines() if line.strip()]
+    return "\n".join([*said[-_MOST_REASON_LINES:], record.report])
+
+
+def _outcome_in(folder: Path, errors: Path) -> Outcome | None:
     try:
         record = read_record(folder)
     except InputError:
@@ -52,7 +69,7 @@ def _outcome_in(folder: Path) -> Outcome | None:
         return None
     # The metrics of a run that was cut short would pass for real ones in a table.
     return Outcome(
-        record.status, record.report, f"{RUNS}/{folder.name}", record.metrics if record.status == "ok" else {}
+        record.status, _cause(record, errors), f"{RUNS}/{folder.name}", record.metrics if record.status == "ok" else {}
     )
 
 
