@@ -40,4 +40,5 @@ foreach(folder IN LISTS folders)
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES TIMEOUT 120)
 endforeach()
 
+add_subdirectory(plugins)
 add_subdirectory(rtl)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/model_error.hpp"
+
 namespace weir {
 namespace {
 
@@ -55,9 +57,9 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
   }
   const std::uint32_t fair_window = std::max(*buffer_count_ / cpus, 4U) - 2;
   window_ = wanted_window_.is_set() ? *wanted_window_ : std::min({*wanted_window_, fair_window, largest_window_});
-  dispatch_->reset(cpus);
-  administrator_->reset(*buffer_count_);
-  administrator_->reserve(cpus);
+  ask(*dispatch_, &DispatchUnit::reset, cpus);
+  ask(*administrator_, &BufferAdministrator::reset, *buffer_count_);
+  ask(*administrator_, &BufferAdministrator::reserve, cpus);
   port().on_room([this] { wake_senders(); });
 }
 
@@ -110,18 +112,18 @@ void ActiveSide::wake_senders() {
 
 std::uint32_t ActiveSide::allocate_buffer() {
   trace_buffers(*this, +1);
-  const std::uint32_t buffer = administrator_->allocate();
+  const std::uint32_t buffer = ask_for_one(*administrator_, "buffer", buffers_.size(), &BufferAdministrator::allocate);
   buffers_[buffer].clear(mtu_);
   return buffer;
 }
 
 void ActiveSide::release_buffer(std::uint32_t buffer) {
-  if (administrator_->release(buffer)) trace_buffers(*this, -1);
+  if (ask(*administrator_, &BufferAdministrator::release, buffer)) trace_buffers(*this, -1);
 }
 
 void ActiveSide::map(std::uint32_t cpu, Atb::Slots slots, std::uint32_t block, std::uint32_t buffer) {
   atbs_[cpu]->follow(*administrator_);
-  atbs_[cpu]->map(slots, block, buffer);
+  ask(*atbs_[cpu], &Atb::map, slots, block, buffer);
   buffers_[buffer].mapped_at(atbs_[cpu]->answered());
 }
 
@@ -132,12 +134,13 @@ void ActiveSide::map_in_stream(Invocation& run, const Packet& data, std::uint32_
 }
 
 void ActiveSide::share_buffer(Invocation& run, const Packet& data, std::uint32_t buffer) {
-  administrator_->retain(buffer);
+  ask(*administrator_, &BufferAdministrator::retain, buffer);
   map_in_stream(run, data, buffer);
 }
 
 DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots, std::uint32_t block) {
-  const std::optional<std::uint32_t> buffer = atbs_[invocation.cpu]->translate(slots, block);
+  const std::optional<std::uint32_t> buffer = ask(*atbs_[invocation.cpu], &Atb::translate, slots, block);
+  if (buffer && *buffer >= buffers_.size()) reject_choice(*atbs_[invocation.cpu], "buffer", *buffer, buffers_.size());
   return buffer ? &buffers_[*buffer] : nullptr;
 }
 
@@ -158,9 +161,9 @@ void ActiveSide::free_stream_blocks(Invocation& invocation, std::uint32_t end_bl
   Atb& atb = *atbs_[invocation.cpu];
   const std::uint32_t first = std::exchange(invocation.released_blocks, end_block);
   for (std::uint32_t block = first; block < std::min(end_block, first + invocation.team->window); ++block) {
-    const std::optional<std::uint32_t> buffer = atb.translate(invocation.stream_slots(), block);
+    const std::optional<std::uint32_t> buffer = ask(atb, &Atb::translate, invocation.stream_slots(), block);
     if (!buffer) continue;
-    atb.unmap(invocation.stream_slots(), block);
+    ask(atb, &Atb::unmap, invocation.stream_slots(), block);
     release_buffer(*buffer);
     --invocation.buffers_held;
   }
@@ -179,6 +182,7 @@ void ActiveSide::release(Invocation& invocation, std::uint32_t end_offset) {
 void ActiveSide::finish(Invocation& invocation) {
   Team& team = *invocation.team;
   std::erase(team.members, &invocation);
+  cpu_ports_[invocation.cpu]->retire(invocation);
   if (team.window != 0) {
     free_stream_blocks(invocation, invocation.released_blocks + team.window);
     if (team.members.empty()) {
@@ -189,10 +193,10 @@ void ActiveSide::finish(Invocation& invocation) {
     }
   }
   Atb& atb = *atbs_[invocation.cpu];
-  atb.unmap(invocation.args_slots(), 0);
-  atb.set_reserved(invocation.slots, false);
+  ask(atb, &Atb::unmap, invocation.args_slots(), 0);
+  ask(atb, &Atb::set_reserved, invocation.slots, false);
   release_buffer(invocation.number);
-  administrator_->unreserve(1 + (team.members.empty() ? team.window : 0));
+  ask(*administrator_, &BufferAdministrator::unreserve, 1 + (team.members.empty() ? team.window : 0));
   --cpu_ports_[invocation.cpu]->resident;
   count_invocations(-1);
   invocations_[invocation.number].reset();

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "active/active_side.hpp"
+#include "base/model_error.hpp"
 
 namespace weir {
 
@@ -10,7 +11,7 @@ bool ActiveSide::is_valid_invocation(const Packet& packet) {
   const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address != 0;
   const std::uint32_t team = team_size(header);
   std::string cause;
-  if (dispatch_->entry(header.handler) == 0) {
+  if (ask(*dispatch_, &DispatchUnit::entry, header.handler) == 0) {
     cause = fmt::format("but has no handler {}", header.handler);
   } else if (header.cpu < WEIR_TEAM_OF(0) && header.cpu >= cpu_count()) {
     cause = fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count());
@@ -49,9 +50,9 @@ std::uint32_t ActiveSide::window_for(const Header& header) const {
 ActiveSide::Room ActiveSide::room_for(const Header& header) {
   const std::uint32_t window = window_for(header);
   if (window != 0 && !streams_.may_open(header)) return {};
-  if (administrator_->unreserved() < team_size(header) + window) return {};
+  if (ask(*administrator_, &BufferAdministrator::unreserved) < team_size(header) + window) return {};
   Room room;
-  for (const Slot<Atb>& atb : atbs_) room.push_back(atb->find_free(1 + window));
+  for (const Slot<Atb>& atb : atbs_) room.push_back(ask(*atb, &Atb::find_free, 1 + window));
   return room;
 }
 
@@ -70,8 +71,10 @@ bool ActiveSide::invoke(const Packet& packet) {
   if (header.cpu >= WEIR_TEAM_OF(0)) header.cpu = WEIR_ANY_CPU;
   std::vector<Seat> seats;
   while (seats.size() < team_size(packet.header)) {
-    const std::optional<std::uint32_t> cpu = dispatch_->choose_cpu(header, loads);
+    const std::optional<std::uint32_t> cpu = ask(*dispatch_, &DispatchUnit::choose_cpu, header, loads);
     if (!cpu) return false;
+    if (*cpu >= cpu_count()) reject_choice(*dispatch_, "CPU", *cpu, cpu_count());
+    if (!loads[*cpu].has_room) throw ModelError(*dispatch_, fmt::format("chose CPU {}, whose ATB has no room", *cpu));
     seats.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
     loads[*cpu].has_room = false;
   }
@@ -82,10 +85,10 @@ bool ActiveSide::invoke(const Packet& packet) {
 void ActiveSide::start(const Packet& packet, std::span<const Seat> seats) {
   const auto team = std::make_shared<Team>(Team{window_for(packet.header), teams_started_++});
   administrator_->follow(*dispatch_);
-  administrator_->reserve(seats.size() + team->window);
+  ask(*administrator_, &BufferAdministrator::reserve, seats.size() + team->window);
   for (const auto& [cpu, slots, entry] : seats) {
     atbs_[cpu]->follow(*dispatch_);
-    atbs_[cpu]->set_reserved(slots, true);
+    ask(*atbs_[cpu], &Atb::set_reserved, slots, true);
     const std::uint32_t number = allocate_buffer();
     map(cpu, {slots.first, 1}, 0, number);
     buffers_[number].append(packet);

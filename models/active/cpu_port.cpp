@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "active/active_side.hpp"
+#include "base/model_error.hpp"
 
 namespace weir {
 namespace {
@@ -18,10 +19,12 @@ CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& s
       buffers("buffers", [this](Transaction& transaction, sc_core::sc_time& delay) { transport(transaction, delay); }),
       side_(side),
       index_(index),
-      queue_(*this, slice, [this] {
-        if (meter_) meter_->resume();
-        wake();
-      }) {
+      queue_(*this, slice,
+             [this] {
+               if (meter_) meter_->resume();
+               wake();
+             }),
+      slice_(slice) {
   buffers.on_dmi([this](Transaction& transaction, tlm::tlm_dmi& dmi) { return grant(transaction, dmi); });
   buffers.on_debug([this](Transaction& transaction) { return debug(transaction); });
   add_kernel_registers();
@@ -50,6 +53,23 @@ void CpuPort::on_write(Registers& page, std::uint32_t offset,
   });
 }
 
+void CpuPort::retire(const Invocation& run) { tied_to_retired_ += time_tied(run); }
+
+// Short work that any CPU could have had says nothing of this one's headroom.
+Picos CpuPort::time_tied(const Invocation& run) const {
+  const Picos life = std::max(now() - run.arrived, Picos{0});
+  return run.header.cpu != WEIR_ANY_CPU || run.team->window != 0 || life > slice_ ? life : Picos{0};
+}
+
+std::uint64_t CpuPort::all_time_tied() const {
+  Picos time = tied_to_retired_;
+  if (resident == 0) return time.count();
+  for (const Invocation* run : side_.invocations()) {
+    if (run->cpu == index_) time += time_tied(*run);
+  }
+  return time.count();
+}
+
 void CpuPort::add_kernel_registers() {
   Registers& page = kernel_registers;
   page.on_read(WEIR_DISPATCH_NEXT, [this](Access&) { return run_next(); });
@@ -64,7 +84,7 @@ void CpuPort::add_kernel_registers() {
   page.hold(WEIR_DISPATCH_TABLE_ID, table_id_);
   page.on_write(WEIR_DISPATCH_TABLE_PC, [this](std::uint32_t pc, Access& access) {
     if (table_id_ >= WEIR_MAX_HANDLERS) return access.refuse(fmt::format("the jump table has no entry {}", table_id_));
-    side_.dispatch().set_entry(table_id_, pc);
+    ask(side_.dispatch(), &DispatchUnit::set_entry, table_id_, pc);
   });
   page.on_write(WEIR_DISPATCH_RESUME, [this](std::uint32_t, Access&) { queue_.restart_slice(); });
   page.on_write(WEIR_DISPATCH_ENABLE, [this](std::uint32_t, Access&) { side_.enable(); });

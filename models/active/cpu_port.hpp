@@ -29,6 +29,9 @@ class CpuPort final : public Device {
   RunQueue& queue() { return queue_; }
   const RunQueue& queue() const { return queue_; }
 
+  // Call when an invocation of this CPU has returned.
+  void retire(const Invocation& run);
+
   // Without this, nothing is measured, and the checkers that need to see the CPU are off.
   void watch(CoreView& core);
   // Brings the handlers' figures up to date.
@@ -58,6 +61,8 @@ class CpuPort final : public Device {
 
   Tracer::Track handler_track() const { return {core_ != nullptr ? core_->core() : *this, "handler"}; }
   void trace_turn(Invocation* run) const;
+  Picos time_tied(const Invocation& run) const;
+  std::uint64_t all_time_tied() const;
   std::uint32_t run_next();
   void finish(Invocation& run, Access& access);
   void block(Invocation::State reason, Access& access);
@@ -97,6 +102,11 @@ class CpuPort final : public Device {
   const std::uint8_t* polled_ = nullptr;  // what it last read of the scratchpad
   std::uint32_t table_id_ = 0;
   Picos last_access_{0};
+  Picos slice_;
+  Picos tied_to_retired_{0};
+  Counter tied_{*this, "tied_ps",
+                "Summed lives of invocations that named this CPU, had a stream or a team, or outlasted a slice",
+                [this] { return all_time_tied(); }};
   Counter switches_{*this, "resumptions", "Times that the CPU went back to a handler that it had put aside"};
 };
 

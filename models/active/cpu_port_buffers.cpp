@@ -1,6 +1,7 @@
 // A CPU's loads and stores in the data buffers.
 #include "active/active_side.hpp"
 #include "memory/ram.hpp"
+#include "timing/checked_access.hpp"
 
 namespace weir {
 
@@ -83,7 +84,8 @@ void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
     return access.refuse(describe_access(Place::Flaw::outside, address + wanted, "looked for the end of a string at"));
   if (in_scratchpad(address)) return use_scratchpad(address, transaction.is_write(), access);
   if (MemoryModel* memory = side_.buffer_memory_) {
-    const MemoryModel::Transfer transfer = memory->access(address, data.size(), transaction.is_write(), access.time());
+    const MemoryModel::Transfer transfer =
+        ask_memory(*memory, address, data.size(), transaction.is_write(), access.time());
     access.take((transaction.is_write() ? transfer.accepted : transfer.first_word) - access.time());
   }
   send_buffer_dirty_ |= in_send_buffer(address);

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "active/cpu_clock.hpp"
 #include "base/registry.hpp"
+#include "tlm/systemc.hpp"
 
 namespace weir {
 namespace {
@@ -24,10 +26,28 @@ class LeastLoaded final : public DispatchUnit {
       const bool allowed = cpus[cpu].has_room && (header.cpu == WEIR_ANY_CPU || header.cpu == cpu);
       if (allowed && (!best || load(cpu) < load(*best))) best = cpu;
     }
+    take_turn();
     return best;
   }
 
  private:
+  // A choice that need not queue is covered by the latency.
+  void take_turn() {
+    const Picos start = std::max(now(), next_turn_);
+    next_turn_ = start + interval_;
+    busy_ += interval_.count();
+    if (start > now()) busy_until(next_turn_);
+  }
+
+  Param<Cycles> cycles_{*this,
+                        "cycles",
+                        5,
+                        "Least time from one dispatch to the next, in the CPUs' cycles",
+                        assumed("as in the shipped RTL"),
+                        {{0, 1'000'000}}};
+  Counter busy_{*this, "busy_ps", "Time for which a dispatch kept the next from starting"};
+  const Picos interval_ = Clock(cpu_clock_of(*this)).time_of(*cycles_);
+  Picos next_turn_{0};
   std::array<std::uint32_t, WEIR_MAX_HANDLERS> jump_table_{};
 };
 

@@ -17,6 +17,7 @@ class SendUnit : public Component {
     packet.head = std::max(now(), busy_until_);
     busy_until_ = packet.head + bandwidth_->time_for(packet.size());
     const Picos tail = packet.tail = std::max(busy_until_, complete);
+    busy_ += (busy_until_ - packet.head).count();
     ++packets_;
     bytes_ += packet.payload.size();
     port_.send(std::move(packet));
@@ -30,6 +31,7 @@ class SendUnit : public Component {
       *this, "bandwidth", 4_GBps, "Rate out of the buffers", assumed("eight bytes a cycle"), {{{8'000}, 100'000_GBps}}};
   Counter packets_{*this, "packets", "Packets sent by handlers"};
   Counter bytes_{*this, "payload_bytes", "Bytes in them"};
+  Counter busy_{*this, "busy_ps", "Time spent reading them out"};
 };
 
 }  // namespace weir

@@ -36,7 +36,15 @@ std::unique_ptr<Component> create_model(const char* kind, const Config& config, 
     throw InputError(std::string("two ") + kind + " models are called '" + *twice + "'");
   }
   const Choice model(config, "model", default_model, names, "Which model implements this block", origin);
-  return first[std::find(names.begin(), names.end(), *model) - names.begin()].create(config);
+  try {
+    return first[std::find(names.begin(), names.end(), *model) - names.begin()].create(config);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    model.reject("'" + *model + "' could not be built: " + error.what());
+  }
 }
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/model_error.hpp"
 #include "base/tracer.hpp"
 
 namespace weir {
@@ -35,6 +36,17 @@ Picos next_activity() {
   return now() + Picos(std::min<std::uint64_t>(wait.value(), (kNever / 4).count()));
 }
 
+// SystemC would turn an exception into a report of its own, which names no block.
+void run_until_mistake(const Cpu& cpu, const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const InputError&) {
+    cpu.simulation().abandon(std::current_exception());
+  } catch (const ModelError& error) {
+    cpu.simulation().fault({&error.block(), error.mistake()});
+  }
+}
+
 }  // namespace
 
 Cpu::Cpu(const sc_module_name& name, const Config& config, std::uint64_t hart_id)
@@ -55,7 +67,7 @@ iss::Hart::Options Cpu::hart_options(std::uint64_t hart_id) const {
 void Cpu::start(std::uint64_t pc) {
   hart_.state.pc = isa().wrap(pc) & ~iss::Address{1};
   if (std::exchange(phase_, Phase::running) == Phase::off)
-    sc_core::sc_spawn([this] { run(); }, sc_core::sc_gen_unique_name("core"));
+    sc_core::sc_spawn([this] { run_until_mistake(*this, [this] { run(); }); }, sc_core::sc_gen_unique_name("core"));
 }
 
 // ---- Time

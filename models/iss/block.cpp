@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/model_error.hpp"
 #include "iss/csr_file.hpp"
 #include "iss/fast_tables.hpp"
 #include "iss/interpreter.hpp"
@@ -115,9 +116,13 @@ Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& ru
   }
   bytes.assign(code.data(), code.data() + end);
 
-  const std::vector<InstructionCost> costs = pipeline.schedule(instructions);
+  const std::vector<InstructionCost> costs = ask(pipeline, [&](const PipelineTiming& model) {
+    std::vector<InstructionCost> schedule = model.schedule(instructions);
+    if (schedule.size() < instructions.size()) throw std::length_error("its schedule lacks some instructions");
+    return schedule;
+  });
   Layout layout(ops, rules, pc());
-  for (size_t i = 0; i < instructions.size(); ++i) layout.add(std::span(instructions).subspan(i), costs.at(i));
+  for (size_t i = 0; i < instructions.size(); ++i) layout.add(std::span(instructions).subspan(i), costs[i]);
   layout.finish();
 }
 

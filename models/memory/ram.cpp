@@ -5,10 +5,12 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "timing/checked_access.hpp"
+
 namespace weir {
 
 Ram::Ram(const sc_module_name& name, const Config& config) : Device(name, config), bytes_(nullptr, Unmap{size()}) {
-  timing_->fit(size());
+  ask(*timing_, &MemoryModel::fit, size());
   void* start = mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
   bytes_.reset(static_cast<std::uint8_t*>(start));
@@ -50,7 +52,7 @@ void Ram::transport(Transaction& transaction, sc_core::sc_time& delay) {
   if (transaction.get_command() == tlm::TLM_IGNORE_COMMAND || data.empty()) return;
 
   const Picos start = now() + from_sc(delay);
-  const Picos done = timing_->access(transaction.get_address(), data.size(), transaction.is_write(), start).done;
+  const Picos done = ask_memory(*timing_, transaction.get_address(), data.size(), transaction.is_write(), start).done;
   move(transaction, data, done);
   delay = to_sc(done - now());
 }

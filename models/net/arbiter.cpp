@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/model_error.hpp"
 #include "base/registry.hpp"
 
 namespace weir {
@@ -54,4 +55,9 @@ const Registration<FixedPriorityArbiter> kFixedPriorityArbiter{"fixed_priority",
 const Registration<OldestFirstArbiter> kOldestFirstArbiter{"oldest_first", "The packet that has waited longest wins"};
 
 }  // namespace
+
+std::size_t Arbiter::arbitrate(std::size_t resource, std::span<const Request> requests) {
+  return ask_for_one(*this, "request", requests.size(), &Arbiter::choose, resource, requests);
+}
+
 }  // namespace weir

@@ -22,6 +22,9 @@ class Arbiter : public Component {
   // `resource` stands for what they want, such as one lane of one output: keep any history separately for each.
   virtual std::size_t choose(std::size_t resource, std::span<const Request> requests) = 0;
 
+  // Calls choose(), and checks its answer.
+  std::size_t arbitrate(std::size_t resource, std::span<const Request> requests);
+
   // True if choose() always gives the oldest request, so that a plain queue can stand in for it.
   virtual bool is_first_come() const { return false; }
 };

@@ -66,7 +66,7 @@ class OutputQueued : public Crossbar {
     }
     // Places are numbered after the outputs.
     const std::size_t place = is_shared ? 0 : 1 + OutputAllocator::resource_of(first->output, first->lane);
-    const auto winner = rivals.at(arbiter_->choose(port_count() * kLanes + place, requests));
+    const auto winner = rivals[arbiter_->arbitrate(port_count() * kLanes + place, requests)];
     const HeldInput admitted = *winner;
     held_inputs_.erase(winner);
     port(admitted.request.input).offer_again(admitted.lane);

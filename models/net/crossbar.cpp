@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "base/model_error.hpp"
+
 namespace weir {
 
 Port& Crossbar::add_port(const Config& config) {
   const std::size_t index = ports_.size();
   Port& port = *ports_.emplace_back(
       std::make_unique<Port>(config, [this, index](Packet& packet) { return route(packet, index); }));
-  port.on_room([this] { room_made(); });
+  port.on_room([this] { ask(*this, &Crossbar::room_made); });
   return port;
 }
 
@@ -21,7 +23,7 @@ bool Crossbar::route(Packet& packet, std::size_t from) {
   const Header& header = packet.header;
   const std::uint16_t out = header.destination == network_.self ? local_port_ : routes_.port_for(header.destination);
   if (out != RoutingTable::kNoPort) {
-    const bool taken = forward(packet, from, out);
+    const bool taken = ask(*this, &Crossbar::forward, packet, from, out);
     if (taken) ++forwarded_;
     return taken;
   }

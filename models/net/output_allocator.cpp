@@ -60,7 +60,7 @@ OutputAllocator::Claim OutputAllocator::take_winner(std::size_t resource) {
   for (auto claim = claims.begin(); claim != claims.end(); claim = claims.upper_bound(claim->first)) {
     if (earliest(claim->second) <= now()) requests.push_back({claim->first, claim->second.ready});
   }
-  const std::size_t input = requests.at(arbiter_.choose(resource, requests)).input;
+  const std::size_t input = requests[arbiter_.arbitrate(resource, requests)].input;
   Claim winner = std::move(claims.extract(claims.lower_bound(input)).mapped());
   contest.turn = ++turns_;
   if (claims.empty()) contests_.erase(resource);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include "base/model_error.hpp"
 #include "base/text.hpp"
 
 namespace weir {
@@ -88,7 +89,9 @@ void Port::transmit(LaneState& lane, Picos earliest) {
   lane.outgoing.pop_front();
   lane.credits.pop_back();
   last_lane_ = packet.lane();
-  const Link::Passage passage = link_->pass(packet, earliest);
+  const Link::Passage passage = ask(*link_, &Link::pass, packet, earliest);
+  if (passage.head < earliest || passage.tail < passage.head || passage.busy < Picos{0})
+    throw ModelError(*link_, "went back in time: a packet left before it could, or ended before it began");
   if (passage.busy > Picos{0}) busy_until_ = passage.head + passage.busy;
   ++packets_;
   bytes_ += packet.size();

@@ -5,6 +5,7 @@
 #include "memory/ram.hpp"
 #include "net/packet.hpp"
 #include "nic/dma.hpp"
+#include "timing/checked_access.hpp"
 #include "tlm/core_access.hpp"
 
 namespace weir {
@@ -36,7 +37,7 @@ class DmaEngine : public Component {
 
   // For a payload in a data buffer, which holds its bytes itself but takes the SRAM's time.
   Picos move_buffer(const Packet& packet, bool is_write, Picos start) {
-    return end(packet.payload.empty() ? start : timing_.access(0, packet.payload.size(), is_write, start).done);
+    return end(packet.payload.empty() ? start : ask_memory(timing_, 0, packet.payload.size(), is_write, start).done);
   }
 
   Picos free() const { return free_; }

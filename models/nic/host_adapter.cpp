@@ -40,6 +40,7 @@ void HostAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fe
   }
   const Picos start = std::max(engine_free_, fetched);
   engine_free_ = start + *message_gap_;
+  engine_busy_ += message_gap_->count();
   agenda_.at(start + *message_time_,
              [this, descriptor, work] { outbox_.add(std::make_unique<MemoryTransfer>(*this, descriptor, work)); });
 }

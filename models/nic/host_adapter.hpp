@@ -39,6 +39,7 @@ class HostAdapter final : public ChannelAdapter {
 
   Outbox outbox_{port(), network()};
   Inbox inbox_;
+  Counter engine_busy_{*this, "send_busy_ps", "Time for which a send kept the next from starting"};
   Picos engine_free_{0};
   Picos last_receive_posted_{0};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "active/cpu_clock.hpp"
 #include "rtl/circuit.hpp"
 #include "tlm/device.hpp"
 #include "tlm/sockets.hpp"
@@ -45,9 +46,9 @@ class Transactor final : public Device {
   Component& block_;
   Param<Frequency> rate_{block_,
                          "clock",
-                         {500'000'000},
-                         "Clock of the RTL",
-                         assumed("that of the switch's CPUs"),
+                         cpu_clock_of(block_),
+                         "Clock of the RTL; by default that of the node's CPUs",
+                         assumed("one clock for the whole active side"),
                          {{{1'000}, {100'000'000'000}}}};
   Param<Cycles> timeout_{block_, "timeout",      100'000, "Cycles after which a command counts as hung",
                          {},     {{1, 1U << 30}}};
@@ -55,6 +56,8 @@ class Transactor final : public Device {
   ListParam plusargs_{block_, "plusargs", ListParam::Of::texts, "For $value$plusargs, as in +depth=4"};
   Counter commands_{block_, "commands", "Commands that the RTL was given"};
   Counter busy_{block_, "busy_cycles", "Cycles for which its clock ran"};
+  Counter busy_time_{block_, "busy_ps", "The time of those cycles",
+                     [this] { return clock_.time_of(busy_.value()).count(); }};
 
   Circuit circuit_;
   Pin clk_ = pin("clk");

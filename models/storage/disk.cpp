@@ -1,5 +1,8 @@
 #include "storage/disk.hpp"
 
+#include <fmt/format.h>
+
+#include "base/model_error.hpp"
 #include "base/registry.hpp"
 #include "storage/volume.hpp"
 
@@ -49,4 +52,23 @@ const Registration<FixedRateDisk> kFixedRateDisk{"fixed_rate", "One bandwidth, w
 const Registration<MechanicalDisk> kMechanicalDisk{"mechanical", "Seek, rotation and a peak bandwidth"};
 
 }  // namespace
+
+Disk::Span Disk::access(std::uint64_t position, std::uint64_t bytes, Picos earliest, Direction direction) {
+  const Picos start = std::max(earliest, busy_until_);
+  const Span span = ask(*this, &Disk::serve, position, bytes, start, direction);
+  if (span.begin < start || span.end < span.begin || span.settling < Picos{0}) {
+    throw ModelError(*this, fmt::format("went back in time: an access that starts at {} ps got the span from {} ps to "
+                                        "{} ps, with {} ps of settling",
+                                        start.count(), span.begin.count(), span.end.count(), span.settling.count()));
+  }
+  busy_until_ = span.end;
+  bytes_ += bytes;
+  busy_ += (span.end - start).count();
+  if (Tracer* tracer = Tracer::active) {
+    if (span.begin > start) tracer->span(*this, "find", start, span.begin);
+    tracer->span(*this, direction == Direction::read ? "read" : "write", span.begin, span.end);
+  }
+  return span;
+}
+
 }  // namespace weir

@@ -20,18 +20,7 @@ class Disk : public Component {
     Picos settling{0};  // how much longer it is until a write is safe
   };
 
-  Span access(std::uint64_t position, std::uint64_t bytes, Picos earliest, Direction direction = Direction::read) {
-    const Picos start = std::max(earliest, busy_until_);
-    const Span span = serve(position, bytes, start, direction);
-    busy_until_ = span.end;
-    bytes_ += bytes;
-    busy_ += (span.end - start).count();
-    if (Tracer* tracer = Tracer::active) {
-      if (span.begin > start) tracer->span(*this, "find", start, span.begin);
-      tracer->span(*this, direction == Direction::read ? "read" : "write", span.begin, span.end);
-    }
-    return span;
-  }
+  Span access(std::uint64_t position, std::uint64_t bytes, Picos earliest, Direction direction = Direction::read);
 
  protected:
   static constexpr Range<Bandwidth> kRates{{8'000}, 100'000_GBps};

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/registry.hpp"
 #include "storage/disk.hpp"
 
@@ -18,6 +20,7 @@ class FlashDisk final : public Disk {
     std::uint64_t page = kNowhere;        // in the register
     std::uint64_t written_to = kNowhere;  // where a write would carry on
     Picos free{0};
+    Picos busy{0};  // reading and programming
   };
 
   Span serve(std::uint64_t position, std::uint64_t bytes, Picos start, Direction direction) override {
@@ -30,23 +33,25 @@ class FlashDisk final : public Disk {
       span.begin = std::min(span.begin, std::max(span.end, ready));
       span.end = std::max(span.end, ready) + bandwidth_->time_for(end - position);
       if (direction == Direction::write) span.settling = *program_time_;
-      channel = {page, direction == Direction::write ? end : kNowhere,
-                 std::max(channel.free, span.end + span.settling)};
+      channel = {page, direction == Direction::write ? end : kNowhere, std::max(channel.free, span.end + span.settling),
+                 channel.busy};
       position = end;
     }
     return span;
   }
 
   // These two return when bytes can cross the interface.
-  Picos read(const Channel& channel, std::uint64_t page, Picos start) {
+  Picos read(Channel& channel, std::uint64_t page, Picos start) {
     if (channel.page == page) return start;
     ++pages_read_;
+    channel.busy += *read_time_;
     return std::max(start, channel.free) + *read_time_;
   }
 
-  Picos open(const Channel& channel, std::uint64_t position, Picos start) {
+  Picos open(Channel& channel, std::uint64_t position, Picos start) {
     if (channel.written_to == position && position % page_->count != 0 && start < channel.free) return start;
     ++pages_programmed_;
+    channel.busy += *program_time_;
     return channel.free;
   }
 
@@ -60,6 +65,8 @@ class FlashDisk final : public Disk {
   Param<Bandwidth> bandwidth_{*this, "bandwidth", 500_MBps, "Rate of the interface", kFastNand, kRates};
   Counter pages_read_{*this, "pages_read", "Pages read from the cells"};
   Counter pages_programmed_{*this, "pages_programmed", "Pages programmed, whole or in part"};
+  Counter channel_busy_{*this, "channel_busy_ps", "Time that the busiest channel spent reading and programming",
+                        [this] { return std::ranges::max(channels_, {}, &Channel::busy).busy.count(); }};
   std::vector<Channel> channels_ = std::vector<Channel>(*channel_count_);
 };
 

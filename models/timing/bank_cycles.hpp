@@ -14,6 +14,7 @@ class BankCycles {
  public:
   // Takes the first free cycle from `earliest` on, for a transfer that began to wait at `asked`.
   Cycles take(Cycles earliest, Cycles asked) {
+    ++total_;
     if (earliest < first_) return earliest;
     forget_before(asked - std::min(asked, kRemembered));
     std::uint64_t wanted = ~std::uint64_t{0} << earliest % 64;
@@ -26,6 +27,9 @@ class BankCycles {
     }
   }
 
+  // How many cycles have been taken.
+  Cycles total() const { return total_; }
+
  private:
   static constexpr Cycles kRemembered = 1 << 15;
 
@@ -36,6 +40,7 @@ class BankCycles {
 
   std::deque<std::uint64_t> taken_;
   Cycles first_ = 0;
+  Cycles total_ = 0;
 };
 
 }  // namespace weir

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
@@ -50,6 +51,7 @@ class BankedDram final : public MemoryModel {
       const Picos data = channel_.book(std::max(channel_free, start + opening), burst);
       channel_free = data + burst;
       busy_ += burst.count();
+      bank.taken += opening + burst;
       if (transfer.accepted == kNever) {
         transfer = {start, data + *column_time_, when};
         waited_ += (data - opening - when).count();
@@ -64,6 +66,7 @@ class BankedDram final : public MemoryModel {
   struct Bank {
     std::optional<std::uint64_t> open_row;
     BusyTimes busy;
+    Picos taken{0};
   };
 
   // Returns how long that takes.
@@ -92,6 +95,8 @@ class BankedDram final : public MemoryModel {
   Counter read_{*this, "read_bytes", "Data read by caches and devices"};
   Counter written_{*this, "written_bytes", "Data written by caches and devices"};
   Counter busy_{*this, "busy_ps", "Time that the channel carried data"};
+  Counter bank_busy_{*this, "bank_busy_ps", "Time that the busiest bank was taken",
+                     [this] { return std::ranges::max_element(banks_, {}, &Bank::taken)->taken.count(); }};
   Counter waited_{*this, "wait_ps", "Time that accesses waited for a bank or the channel"};
 
   std::vector<Bank> banks_ = std::vector<Bank>(*bank_count_);

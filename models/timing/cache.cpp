@@ -7,6 +7,7 @@
 
 #include "base/registry.hpp"
 #include "iss/fast_tables.hpp"
+#include "timing/checked_access.hpp"
 #include "timing/replacement.hpp"
 
 namespace weir {
@@ -16,7 +17,7 @@ class NoCache final : public Cache {
  public:
   using Cache::Cache;
 
-  Reply access(Request request, Cycles now) override { return next().access(request, now); }
+  Reply access(Request request, Cycles now) override { return ask_level(next(), request, now); }
   Level& entry() override { return next(); }
   iss::SkipRule skip_rule() const override { return {.sets = 0}; }
 };
@@ -41,7 +42,7 @@ class SetAssociative final : public Cache {
       ways_.is_set() ? ways_.reject(cause) : size_.reject(cause);
     }
     lines_.resize(sets_ * *ways_);
-    replacement_->prepare(sets_, *ways_);
+    ask(*replacement_, &Replacement::prepare, sets_, *ways_);
   }
 
   Reply access(Request request, Cycles now) override {
@@ -98,7 +99,7 @@ class SetAssociative final : public Cache {
   Line& use(std::uint64_t number, unsigned way, bool is_new) {
     Line* const set = set_of(number);
     if (!is_sorted_) {
-      replacement_->use(index_of(number), way, is_new);
+      ask(*replacement_, &Replacement::use, index_of(number), way, is_new);
       return set[way];
     }
     for (; way > 0; --way) std::swap(set[way], set[way - 1]);
@@ -111,7 +112,7 @@ class SetAssociative final : public Cache {
     for (unsigned way = is_sorted_ ? *ways_ - 1 : 0; way < *ways_; ++way) {
       if (set[way].number == Line{}.number) return way;
     }
-    return std::min(replacement_->victim(index_of(number)), *ways_ - 1);
+    return ask_for_one(*replacement_, "way", *ways_, &Replacement::victim, index_of(number));
   }
 
   // It takes no line of its own, and does not count as a use.
@@ -122,7 +123,7 @@ class SetAssociative final : public Cache {
       line.state |= kDirty;
       return {now, now};
     }
-    return next().access(request, now);
+    return ask_level(next(), request, now);
   }
 
   [[gnu::noinline]] Reply replace(std::uint64_t number, Kind kind, Cycles now) {
@@ -133,10 +134,10 @@ class SetAssociative final : public Cache {
     Cycles& oldest = in_flight_[next_miss_];
     next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
     const Cycles sent = std::max(now, oldest);
-    oldest = next().access({number << line_shift_, bytes, Kind::read}, sent).ready;
+    oldest = ask_level(next(), {number << line_shift_, bytes, Kind::read}, sent).ready;
     if ((line.state & kDirty) != 0) {
       ++write_backs_;
-      next().access({line.number << line_shift_, bytes, Kind::write_back}, sent);
+      ask_level(next(), {line.number << line_shift_, bytes, Kind::write_back}, sent);
     }
     line = {number, oldest | (kind == Kind::write ? kDirty : 0)};
     return {sent, oldest};

@@ -1,5 +1,7 @@
 #include "timing/hierarchy.hpp"
 
+#include "timing/checked_access.hpp"
+
 namespace weir {
 
 Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses)
@@ -28,27 +30,29 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
 
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
-  const Cycles start = translates_ ? tlb_->translate(access, address, now, tables) : now;
-  if (access == iss::AccessKind::load) return {dcache_->access({address, bytes, Level::Kind::read}, start).ready - now};
+  const Cycles start = translates_ ? ask(*tlb_, &Tlb::translate, access, address, now, tables) : now;
+  if (start < now) reject_early_answer(*tlb_);
+  if (access == iss::AccessKind::load)
+    return {ask_level(*dcache_, {address, bytes, Level::Kind::read}, start).ready - now};
   if (access == iss::AccessKind::fetch) {
-    const Cycles stall = icache_->access({address, bytes, Level::Kind::read}, start).ready - now;
+    const Cycles stall = ask_level(*icache_, {address, bytes, Level::Kind::read}, start).ready - now;
     fetch_stall_ += stall;
     return {stall};
   }
   const Level::Kind kind = access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
-  const Level::Reply reply = dcache_->access({address, bytes, kind}, start);
+  const Level::Reply reply = ask_level(*dcache_, {address, bytes, kind}, start);
   return {reply.accepted - now, reply.ready <= reply.accepted};
 }
 
 Cycles Hierarchy::access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) {
   const bool is_write = access == iss::AccessKind::store;
-  const MemoryModel::Transfer transfer = uncached_->access(address, bytes, is_write, rams_.clock.time_of(now));
+  const MemoryModel::Transfer transfer = ask_memory(*uncached_, address, bytes, is_write, rams_.clock.time_of(now));
   return rams_.clock.cycles_covering(is_write ? transfer.accepted : transfer.first_word) - now;
 }
 
 void Hierarchy::invalidate(iss::AddressRange range) {
-  dcache_->invalidate(range);
-  l2_->invalidate(range);
+  ask(*dcache_, &Cache::invalidate, range);
+  ask(*l2_, &Cache::invalidate, range);
 }
 
 Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
@@ -58,7 +62,7 @@ Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
   const bool is_write = request.kind == Kind::write || request.kind == Kind::write_back;
   const Picos when = clock.time_of(now);
   const MemoryModel::Transfer transfer =
-      found->model->access(request.address - found->range.first + found->offset, request.bytes, is_write, when);
+      ask_memory(*found->model, request.address - found->range.first + found->offset, request.bytes, is_write, when);
   return {transfer.accepted == when ? now : clock.cycles_covering(transfer.accepted),
           clock.cycles_covering(transfer.first_word)};
 }

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/registry.hpp"
-#include "timing/memory_model.hpp"
+#include "timing/checked_access.hpp"
 
 namespace weir {
 namespace {
@@ -44,8 +44,8 @@ class MemoryByRegion final : public MemoryModel {
         if (offset < part.end()) end = std::min(end, within == &part ? part.end() : part.begin());
       }
       const Transfer piece = within != nullptr
-                                 ? within->model->access(offset - within->begin(), end - offset, is_write, when)
-                                 : rest_->access(offset, end - offset, is_write, when);
+                                 ? ask_memory(*within->model, offset - within->begin(), end - offset, is_write, when)
+                                 : ask_memory(*rest_, offset, end - offset, is_write, when);
       if (whole.first_word == kNever) whole.first_word = piece.first_word;
       whole.accepted = std::max(whole.accepted, piece.accepted);
       whole.done = std::max(whole.done, piece.done);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <typeinfo>
 
+#include "base/model_error.hpp"
 #include "base/registry.hpp"
 #include "timing/branch_predictor.hpp"
 
@@ -52,8 +53,11 @@ class Interlocked : public Pipeline {
 
   bool follows_branches() const override { return !static_rule_; }
   Cycles resolve_branch(iss::Address pc, std::int32_t offset, bool taken) override {
-    const bool guess = predictor_->predict(pc, offset);
-    predictor_->learn(pc, taken);
+    const bool guess = ask(*predictor_, [&](BranchPredictor& model) {
+      const bool guessed = model.predict(pc, offset);
+      model.learn(pc, taken);
+      return guessed;
+    });
     ++branches_->seen;
     if (guess != taken) ++branches_->mispredicted;
     return penalty(guess, taken);
@@ -94,7 +98,7 @@ class Interlocked : public Pipeline {
     switch (instruction.timing_class()) {
       case TimingClass::branch: {
         if (!static_rule_) return {};
-        const bool guess = predictor_->predict(0, instruction.imm);
+        const bool guess = ask(*predictor_, &BranchPredictor::predict, 0, instruction.imm);
         return {1 + penalty(guess, false), 1 + penalty(guess, true)};
       }
       case TimingClass::jump:

@@ -45,6 +45,9 @@ class PipelinedSram final : public MemoryModel {
   Counter words_{*this, "words", "Words moved, each in one cycle of a bank"};
   Counter busy_{*this, "busy_ps", "Time that a bank was taken, as a mean over the banks",
                 [this] { return clock_.time_of(words_.value() / banks_.size()).count(); }};
+  Counter bank_busy_{*this, "bank_busy_ps", "Time that the busiest bank was taken", [this] {
+                       return clock_.time_of(std::ranges::max_element(banks_, {}, &BankCycles::total)->total()).count();
+                     }};
   Counter waited_{*this, "wait_cycles", "The SRAM's cycles that accesses lost to a busy bank"};
 
   const Clock clock_{*frequency_};

@@ -5,6 +5,7 @@
 
 #include "base/registry.hpp"
 #include "iss/fast_tables.hpp"
+#include "timing/checked_access.hpp"
 
 namespace weir {
 namespace {
@@ -77,7 +78,7 @@ class FifoTlb final : public Tlb {
       ++(is_fetch ? fetch_misses_ : data_misses_);
       drop_lines(pages.oldest(), is_fetch ? tables.code : tables.data);
       entry = &pages.replace_oldest(page);
-      now = page_table().access({kPageTable + 8 * page, 8, Level::Kind::read}, now + *miss_cycles_).ready;
+      now = ask_level(page_table(), {kPageTable + 8 * page, 8, Level::Kind::read}, now + *miss_cycles_).ready;
     }
     entry->touched |= std::uint64_t{1} << (address >> kPartShift) % 64;
     return now;

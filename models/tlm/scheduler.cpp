@@ -1,5 +1,6 @@
 #include "tlm/scheduler.hpp"
 
+#include "base/model_error.hpp"
 #include "tlm/device.hpp"
 
 namespace weir {
@@ -16,6 +17,8 @@ void Scheduler::dispatch() {
     for (const Picos present = now(); timelines_.earliest() <= present;) timelines_.top().run_first();
   } catch (const InputError&) {
     return simulation_.abandon(std::current_exception());
+  } catch (const ModelError& error) {
+    return simulation_.fault({&error.block(), error.mistake()});
   }
   dispatching_ = false;
   rearm();

@@ -80,6 +80,58 @@ def test_the_resource_that_is_slowed_is_named_as_the_busiest(weir, slowed, name,
     assert f"{name}the busiest resource: a {kind}," in report_on(run.out).text
 
 
+LINE_RATE = {"frames": 2000}
+
+
+@pytest.mark.parametrize(
+    ("system", "settings", "name"),
+    [
+        ("line_rate", {**LINE_RATE, "switch0.send_unit.bandwidth": "1 GB/s"}, "switch0.send_unit"),
+        ("line_rate", {**LINE_RATE, "switch0.dispatch.cycles": 1000}, "switch0.dispatch"),
+        ("line_rate", {**LINE_RATE, "rtl": True, "switch0.atb.clock": "20 MHz"}, "switch0.atb0"),
+        ("line_rate", {**LINE_RATE, "rtl": True, "switch0.administrator.clock": "20 MHz"}, "switch0.administrator"),
+        ("line_rate", {"frames": 300, "mode": "normal", "host0.adapter.message_gap": "20 us"}, "host0.adapter"),
+        ("line_rate", {**LINE_RATE, "cores": 8}, "switch0.cpus"),
+        ("line_rate", {**LINE_RATE, "cores": 64}, None),
+        ("md5", {"size": "32 KiB", "switch0.cpus": 8, "switch0.cpu.clock": "10 MHz"}, "switch0.cpu0"),
+    ],
+)
+def test_the_limit_is_named_and_headroom_is_not_taken_for_one(weir, system, settings, name):
+    record = read_record(weir.run(f"active_switch/{system}", settings).ok().out)
+    busiest = resources(record)[0]
+    if name:
+        assert busiest.name == name
+        # The ATBs take turns.
+        assert busiest.utilization > (0.25 if "atb" in name else 0.7)
+    else:
+        # 400 Gb/s on links of 800.
+        assert (busiest.kind, busiest.utilization) == ("link", pytest.approx(0.5, abs=0.02))
+        assert record.utilization["switch0.cpus"] < 0.2
+        assert max(spot.utilization for spot in draw_topology(record).spots) < 0.5
+
+
+def test_a_flash_disk_is_at_work_while_it_programs(weir):
+    flash = {"storage*.disk.model": "flash", "storage*.disk.program_time": "5 ms"}
+    run = weir.run("active_switch/tar", flash, size="2 MB", prefetch=True).ok()
+    busiest = resources(read_record(run.out))[0]
+    by_hand = run.result["region_counters"][f"{busiest.name}.pages_programmed"] * 5e6 / 8 / run.metrics["time_ns"]
+    assert by_hand > 0.9
+    assert (busiest.kind, busiest.utilization) == ("disk", pytest.approx(by_hand, abs=0.04))
+
+
+@pytest.mark.parametrize(
+    ("memory", "counter", "picos"),
+    [({"model": "sram", "width": "4 KiB"}, "words", 1000), ({"model": "dram", "banks": 1}, "row_misses", 28_000)],
+)
+def test_a_memory_is_as_busy_as_its_busiest_bank(weir, memory, counter, picos):
+    settings = {f"switch0.memory.timing.{name}": value for name, value in memory.items()}
+    run = weir.run("active_switch/line_rate", settings, frames=500, flows=1).ok()
+    counters = {name.removeprefix("switch0.memory.timing."): n for name, n in run.result["region_counters"].items()}
+    assert counters["busy_ps"] < counters["bank_busy_ps"] <= counters[counter] * picos + counters["busy_ps"]
+    share = counters["bank_busy_ps"] / 1000 / run.metrics["time_ns"]
+    assert run.result["utilization"]["switch0.memory.timing"] == pytest.approx(min(share, 1), abs=1e-5)
+
+
 def test_failed_and_bare_runs_are_shown_for_what_they_are(weir, trials, guests):
     stuck = weir.run(trials, {"host0.args": "listen"})
     weir("exec", "--timing", "embedded", "--out", "bare", guests / "trials_host.elf")

@@ -25,7 +25,12 @@ def outputs(run):
         ("md5", {**SMALL, "switch0.buffers": 3, "switch0.atb.entries": 2}),
         ("reduce", {"hosts": 72, "kind": "all"}),
         ("bystander", {"trips": 5}),
+        ("join", {"r_size": "8 KiB", "s_size": "32 KiB"}),
+        ("mpeg", {"size": "40 KB"}),
+        ("tar", {"size": "60 KB"}),
         ("line_rate", {"frames": 2000, "sizes": "64..1500"}),
+        ("line_rate", {"frames": 3000, "sizes": 64, "cores": 64, "clock": "250 MHz"}),
+        ("line_rate", {"frames": 2000, "sizes": 64, "cores": 64, "switch0.cpu.dcache.model": "ideal"}),
     ],
 )
 def test_applications_give_the_same_output_in_nearly_the_same_time(weir, system, params):
@@ -54,6 +59,23 @@ def test_the_rtl_of_a_plain_switch_is_never_clocked(weir):
 def test_one_block_can_be_rtl_alone(weir, block):
     run = weir.run("active_switch/md5", {**SMALL, f"switch0.{block}.model": "rtl"}).ok()
     assert [name for name, path in BLOCKS.items() if f"{path}.commands" in run.counters] == [block]
+
+
+def test_a_block_takes_the_clock_of_its_cpus_however_it_was_chosen(weir):
+    settings = {"switch0.atb.model": "rtl", "switch0.dispatch.model": "rtl", "switch0.cpu1.clock": "1 GHz"}
+    config = (
+        weir.run("active_switch/line_rate", {**settings, "switch0.atb2.clock": "3 GHz"}, frames=10)
+        .ok()
+        .result["config"]
+    )
+    clocks = [config[f"switch0.{block}.clock"] for block in ("dispatch", "atb0", "atb1", "atb2")]
+    assert clocks == ["2 GHz", "2 GHz", "1 GHz", "3 GHz"]
+
+
+def test_the_cpp_dispatch_unit_starts_one_handler_in_so_many_cycles(weir):
+    settings = {"switch0.dispatch.cycles": 1000, "clock": "1 GHz"}
+    run = weir.run("active_switch/line_rate", settings, frames=2000).ok()
+    assert run.metrics["time_ns"] == pytest.approx(2000 * 1000, rel=0.01)
 
 
 @pytest.fixture

@@ -58,5 +58,3 @@ when:
     set: {source0.to: sink0, source0.handler: count_flows}
   mode=normal:
     set: {source0.to: host0}
-  rtl=true:
-    set: {switch0.dispatch.clock: $clock, switch0.atb.clock: $clock, switch0.administrator.clock: $clock}

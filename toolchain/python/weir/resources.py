@@ -35,6 +35,8 @@ def node_of(path: str) -> str:
 
 
 def _kind(path: str) -> str:
+    if path.endswith(".cpus"):
+        return "pool of cores"
     kinds = {"cpu": "core", "disk": "disk", "bus": "bus", "scsi": "bus", "memory": "memory", "port": "port"}
     return next((kind for part in path.split(".")[1:] for word, kind in kinds.items() if word in part), "block")
 
