@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <map>
 #include <sstream>
 #include <yaml-cpp/eventhandler.h>
@@ -10,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "config/paths.hpp"
+#include "config/text_file.hpp"
 
 namespace weir {
 namespace {
@@ -19,25 +18,6 @@ constexpr std::uint64_t kMostYamlBytes = 16 << 20;
 constexpr std::size_t kMostDepth = 32;
 // Bounds the tree's memory, however aliases multiply it.
 constexpr std::size_t kMostTreeBytes = 256 << 20;
-
-// Without a byte-order mark, so that the parser's positions index the result.
-std::string as_utf8(std::string bytes, const std::filesystem::path& path) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t from_left = bytes.size();
-  std::size_t to_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left != 0) throw InputError(path.string(), "this starts as UTF-16, but cannot be read so; save it as UTF-8");
-  text.resize(text.size() - to_left);
-  return text;
-}
 
 // The parser knows LF and CRLF, but not a lone CR.
 std::string with_known_line_ends(std::string text) {
@@ -96,8 +76,10 @@ class TreeBuilder final : public YAML::EventHandler {
     OnScalar(mark, "", anchor, word == "~" || lower_case(word) == "null" ? std::string(word) : "");
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (tag.starts_with('!') && source_[std::min<std::size_t>(source_.size(), mark.pos)] == '!')
+      throw InputError(place(mark), "YAML would drop the '!' that starts this value; put the value in quotes");
     const std::size_t before = spent_;
     finish(make(mark, Yaml::Shape::scalar, text), anchor, before);
   }
@@ -237,7 +219,7 @@ void Yaml::allow_only(std::string_view what, const std::vector<std::string>& key
 }
 
 Yaml read_yaml(const std::filesystem::path& path, const std::string& where) {
-  const std::string source = with_known_line_ends(as_utf8(read_whole_file(path, kMostYamlBytes, where), path));
+  const std::string source = with_known_line_ends(read_text_file(path, kMostYamlBytes, where));
   if (source.starts_with("\177ELF")) {
     throw InputError(where,
                      fmt::format("'{}' is a program, not a system file; weir exec runs programs", path.string()));
