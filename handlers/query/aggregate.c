@@ -1,0 +1,76 @@
+// Aggregate: each group holds its open windows in order. A tuple's values are worked out once for all of them.
+#include "node.h"
+
+static inline int64_t folded(enum weir_query_fold fold, int64_t total, int64_t value) {
+  switch (fold) {
+    // clang-format off
+    case WEIR_FOLD_FIRST: return total;
+    case WEIR_FOLD_LAST: return value;
+    case WEIR_FOLD_SUM: case WEIR_FOLD_MEAN: return wrapping_sum(total, value);
+    case WEIR_FOLD_MIN: return value < total ? value : total;
+    case WEIR_FOLD_MAX: return value > total ? value : total;
+    case WEIR_FOLD_SUM_REAL: case WEIR_FOLD_MEAN_REAL: return as_bits(as_real(total) + as_real(value));
+    case WEIR_FOLD_MIN_REAL: return lesser_real(total, value);
+    default: return greater_real(total, value);
+      // clang-format on
+  }
+}
+
+void fold_into(const struct node* node, struct window* window, const int64_t* values) {
+  const struct weir_query_operator* spec = node->spec;
+  const bool is_first = window->count++ == 0;
+  for (uint32_t i = 0; i < spec->fold_count; i++)
+    window->totals[i] = is_first ? values[i] : folded(spec->folds[i], window->totals[i], values[i]);
+}
+
+void emit_window(const struct node* node, const struct group* group, const struct window* window) {
+  const struct weir_query_operator* spec = node->spec;
+  store_wide(node->out, window->attribute);
+  copy_words(node->out + 8, group->key, spec->group_bytes);
+  for (uint32_t i = 0; i < spec->fold_count; i++) {
+    int64_t result = window->totals[i];
+    if (spec->folds[i] == WEIR_FOLD_MEAN) result = as_bits((double)result / (double)window->count);
+    if (spec->folds[i] == WEIR_FOLD_MEAN_REAL) result = as_bits(as_real(result) / (double)window->count);
+    store_wide(node->out + 8 + spec->group_bytes + 8 * i, result);
+  }
+  node_emit(node, node->out);
+}
+
+// Those that end at or before `limit`.
+static void close_windows(const struct node* node, struct group* group, int64_t limit) {
+  for (struct rows* open = &group->held; open->count != 0 && key_at(open, 0) + node->spec->size <= limit;) {
+    emit_window(node, group, row_at(open, 0));
+    drop_first_row(open);
+  }
+}
+
+static void aggregate_take(struct node* node, const char* tuple) {
+  const struct weir_query_operator* spec = node->spec;
+  int64_t attribute = 0;
+  struct group* group = admit(node, 0, tuple, &attribute);
+  if (group == NULL) return;
+  close_windows(node, group, group->progress[0].floor);
+
+  int64_t start = quotient_of(attribute, spec->advance) * spec->advance;
+  if (start > attribute) start -= spec->advance;
+  if (start + spec->size <= attribute) return;
+  evaluate(node, spec->fields, tuple, NULL, (char*)node->values);
+  struct rows* open = &group->held;
+  for (uint32_t after = open->count; start + spec->size > attribute; start -= spec->advance) {
+    while (after != 0 && key_at(open, after - 1) > start) after--;
+    if (after != 0 && key_at(open, after - 1) == start) {
+      fold_into(node, row_at(open, --after), node->values);
+      continue;
+    }
+    struct window* window = insert_row(node, open, window_bytes(node), after, start);
+    window->count = 0;
+    fold_into(node, window, node->values);
+  }
+}
+
+static void aggregate_finish(struct node* node) {
+  for (struct group* group = node->groups.first; group != NULL; group = group->next)
+    close_windows(node, group, INT64_MAX);
+}
+
+const struct operator_kind kAggregate = {{aggregate_take}, aggregate_finish};

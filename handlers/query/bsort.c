@@ -1,0 +1,38 @@
+// BSort: each group holds `slack` tuples, and each further one pushes out the least.
+#include <stdlib.h>
+
+#include "node.h"
+
+struct held_tuple {
+  _Alignas(8) int64_t attribute;
+  char* tuple;
+};
+
+static char* emit_least(const struct node* node, struct group* group) {
+  char* tuple = ((const struct held_tuple*)row_at(&group->held, 0))->tuple;
+  drop_first_row(&group->held);
+  node_emit(node, tuple);
+  return tuple;
+}
+
+static void bsort_take(struct node* node, const char* tuple) {
+  const struct weir_query_input* input = &node->spec->inputs[0];
+  const int64_t attribute = evaluate(node, input->attribute, tuple, NULL, NULL);
+  struct group* group = group_of(node, 0, tuple);
+  const bool full = group->held.count == input->slack;
+  if (full && (input->slack == 0 || attribute < key_at(&group->held, 0))) {
+    node_emit(node, tuple);
+    return;
+  }
+  char* slot = full ? emit_least(node, group) : node_allocate(node, input_bytes(node, 0));
+  copy_words(slot, tuple, input_bytes(node, 0));
+  ((struct held_tuple*)insert_sorted_row(node, &group->held, sizeof(struct held_tuple), attribute))->tuple = slot;
+}
+
+static void bsort_finish(struct node* node) {
+  for (struct group* group = node->groups.first; group != NULL; group = group->next) {
+    while (group->held.count != 0) free(emit_least(node, group));
+  }
+}
+
+const struct operator_kind kBSort = {{bsort_take}, bsort_finish};

@@ -1,0 +1,31 @@
+// Runs those operators of a plan that are placed at one site. This and the operators are portable C.
+//
+// What an operator puts out depends only on the sequence of tuples in each of its inputs, and never on how they are
+// interleaved. That is why placement cannot change a result.
+#pragma once
+
+#include <stdbool.h>
+
+#include <weir/abi/query.h>
+
+// For each site, a bit for every operator that runs there.
+struct placement {
+  uint32_t operators[WEIR_SITES];
+};
+
+// The streams that arrive at a site. At WEIR_SITES, these are the results.
+uint32_t streams_entering(const struct weir_query_plan* plan, const struct placement* placement, uint32_t site);
+
+// Gets the tuples that leave the site. They are void once it returns.
+typedef void tuple_sink(void* context, uint32_t stream, const char* tuple);
+
+struct engine;
+
+struct engine* engine_create(const struct weir_query_plan* plan, const struct placement* placement, uint32_t site,
+                             tuple_sink* sink, void* context);
+void engine_push(const struct engine* engine, uint32_t stream, const char* tuple);
+// At the end of all inputs: puts out what the operators hold, and frees the engine.
+void engine_finish(struct engine* engine);
+
+// The program that uses the engine defines this, to end the run.
+_Noreturn void engine_fail(const char* message);

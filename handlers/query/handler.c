@@ -1,0 +1,67 @@
+// The query engine on a switch or a NIC. A team deals the stream among its cores in units of a few records.
+#include <stdlib.h>
+
+#include <weir/handler.h>
+
+#include "outlet.h"
+
+static atomic_bool stopped;
+
+_Noreturn void engine_fail(const char* message) { weir_fail(message); }
+
+static void* allocate(size_t bytes) {
+  void* memory = malloc(bytes);
+  if (memory == NULL) weir_fail("query: out of memory");
+  return memory;
+}
+
+WEIR_HANDLER(query_load, const void* unused) {
+  (void)unused;
+  void* plan = allocate(weir_stream_length());
+  weir_stream_take(plan, 0, weir_stream_length());
+  weir_reply(&plan, sizeof plan);
+}
+
+WEIR_HANDLER(query_stop, const void* unused) {
+  (void)unused;
+  atomic_store(&stopped, true);
+}
+
+WEIR_HANDLER(query_run, const struct query_args* args) {
+  const struct weir_query_plan* plan = (const void*)args->plan;
+  const struct record_format format = records_entering(plan, &args->placement, args->site);
+  const uint32_t team = weir_team_size();
+  struct outlet* outlet = allocate(sizeof *outlet);
+  *outlet = (struct outlet){
+      .args = *args, .format = records_entering(plan, &args->placement, args->site + 1), .in_team = team > 1};
+  struct engine* engine = engine_create(plan, &args->placement, args->site, outlet_put, outlet);
+
+  // While each core works on one unit, its next should be arriving. A record that the window cannot hold is copied.
+  const uint32_t room = (weir_window() - 1) * weir_mtu();
+  const uint32_t records = room / (2 * team) / format.bytes;
+  const uint32_t unit_bytes = (records == 0 ? 1 : records) * format.bytes;
+  char* const copy = unit_bytes > room ? allocate(unit_bytes) : NULL;
+
+  uint32_t begin = 0;
+  for (outlet->unit = weir_team_rank();; outlet->unit += team) {
+    begin = outlet->unit * unit_bytes;
+    weir_release(weir_stream() + begin);
+    const uint32_t end = weir_stream_await(begin + (copy != NULL ? 1 : unit_bytes));
+    if (end <= begin || (outlet->args.count_queue != 0 && atomic_load_explicit(&stopped, memory_order_relaxed))) break;
+    if (copy != NULL) {
+      weir_stream_take(copy, begin, unit_bytes);
+      push_records(engine, format, copy, unit_bytes);
+    } else {
+      push_records(engine, format, weir_stream() + begin, end - begin);
+    }
+    outlet_end_unit(outlet);
+  }
+  const uint32_t length = weir_stream_length();
+  const uint32_t bytes_read = weir_min(begin, length);
+  weir_release_all();
+  engine_finish(engine);
+  if (begin < length + unit_bytes) outlet_close(outlet);
+  if (args->count_queue != 0) weir_send(weir_source(), (uint16_t)args->count_queue, &bytes_read, sizeof bytes_read);
+  free(copy);
+  free(outlet);
+}

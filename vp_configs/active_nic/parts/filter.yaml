@@ -1,0 +1,9 @@
+description: Keeps a fifth of the tuples, by a score
+constants:
+  terms: 8  # fitted to active-nic.filter.throughput
+inputs:
+  stream:
+operators:
+  filter:
+    kind: filter
+    where: (v0 + series(i, terms, (i % 7 + 2) * v[1 + i % 39] * v[1 + i / 39 % 39])) % 1000 < 200

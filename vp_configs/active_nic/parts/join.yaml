@@ -1,0 +1,14 @@
+description: Pairs tuples that are at most 5 ticks apart, by a score of both
+constants:
+  terms: 9  # fitted to the host's rate, for active-nic.join.gain
+inputs:
+  a:
+  b:
+operators:
+  join:
+    kind: join
+    left: a
+    right: b
+    order: {attribute: ts}
+    size: 5
+    where: (left.v0 + series(i, terms, (i % 7 + 2) * left.v[1 + i % 39] * right.v[i / 39 % 40])) % 100 == 0

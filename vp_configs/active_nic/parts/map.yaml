@@ -1,0 +1,12 @@
+description: Makes three integer fields of each tuple, of which one is a score
+constants:
+  terms: 9  # fitted to active-nic.map.throughput
+inputs:
+  stream:
+operators:
+  map:
+    kind: map
+    fields:
+      ts: ts
+      v0: v0
+      score: series(i, terms, (i % 7 + 2) * v[i % 40] * v[i / 40 % 40])
