@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from weir.papers import shipped_papers
-from weir.validation import BASELINE, PAGE, parameter_table, with_sections
+from weir.validation import BASELINE, page_of, parameter_table, with_sections
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -52,10 +52,10 @@ def test_quick_results_match_the_baseline(weir, weir_program, tmp_path):
 
 
 def test_the_documented_parameters_are_current(weir_program):
-    page = (ROOT / PAGE).read_text()
-    tables = {f"parameters of {each.id}": parameter_table(weir_program, each) for each in shipped_papers(weir_program)}
-    assert "`cpu0.l2.hit_cycles` = " in tables["parameters of active-switch"]
-    assert with_sections(page, tables) == page, "run toolchain/revalidate parameters"
+    for paper in shipped_papers(weir_program):
+        page, table = page_of(ROOT, paper).read_text(), parameter_table(weir_program, paper)
+        assert "cpu0.l2.hit_cycles` = " in table
+        assert with_sections(page, {f"parameters of {paper.id}": table}) == page, "run toolchain/revalidate parameters"
 
 
 def test_only_measures_one_claim_from_its_own_runs(weir, tmp_path):

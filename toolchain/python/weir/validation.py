@@ -1,4 +1,4 @@
-"""Keeps what is committed in step with the models: the quick baseline, docs/validation.md and docs/models.md."""
+"""Keeps what is committed in step with the models: the quick baseline, docs/validation*.md and docs/models.md."""
 
 import argparse
 import re
@@ -18,7 +18,7 @@ from weir.reproduce import carry_out
 from weir.scope import Variant
 
 BASELINE = Path("tests/system/quick_claims.csv")
-PAGE = Path("docs/validation.md")
+PAGES = "docs/validation*.md"
 REFERENCE = Path("docs/models.md")
 
 # A parameter as `weir models NAME` prints it.
@@ -103,9 +103,23 @@ def with_sections(page: str, sections: Mapping[str, str]) -> str:
         before, opening, rest = page.partition(f"<!-- {name} -->\n")
         _, closing, after = rest.partition("<!-- end -->\n")
         if not closing:
-            raise InputError(f"{PAGE} needs the lines '<!-- {name} -->' and '<!-- end -->'")
+            raise InputError(f"a page of {PAGES} needs the lines '<!-- {name} -->' and '<!-- end -->'")
         page = before + opening + text + closing + after
     return page
+
+
+def page_of(root: Path, paper: Paper) -> Path:
+    """The one that has a place for the paper's claims."""
+    opening = f"<!-- claims of {paper.id} -->"
+    for page in sorted(root.glob(PAGES)):
+        if opening in page.read_text(encoding="utf-8"):
+            return page
+    raise InputError(f"a page of {PAGES} needs the line '{opening}'")
+
+
+def _rewrite(root: Path, paper: Paper, section: str, text: str) -> None:
+    page = page_of(root, paper)
+    write_atomically(page, with_sections(page.read_text(encoding="utf-8"), {f"{section} of {paper.id}": text}))
 
 
 def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
@@ -115,15 +129,13 @@ def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
     if "baseline" in parts:
         quick = carry_out(program, [Study(paper, Variant(quick=True)) for paper in papers])
         write_atomically(root / BASELINE, tables.claims_csv(each for found in quick for each in found.measurements))
-    sections: dict[str, str] = {}
     if "parameters" in parts:
-        sections |= {f"parameters of {paper.id}": parameter_table(program, paper) for paper in papers}
+        for paper in papers:
+            _rewrite(root, paper, "parameters", parameter_table(program, paper))
     if "claims" in parts:
         for found in carry_out(program, [Study(paper, Variant()) for paper in papers]):
-            sections[f"claims of {found.paper.id}"] = claim_table(found)
+            _rewrite(root, found.paper, "claims", claim_table(found))
             print(tables.summary(found.measurements), file=sys.stderr)
-    if sections:
-        write_atomically(root / PAGE, with_sections((root / PAGE).read_text(encoding="utf-8"), sections))
 
 
 def main() -> int:
