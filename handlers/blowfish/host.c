@@ -45,13 +45,14 @@ static void decrypt_on_team(const struct job* job, const struct weir_file* file,
   weir_invoke(&call, &secret->initial_vector, sizeof secret->initial_vector);
   if (file->size != 0) weir_stream_read(&call, 0, file, 0, (uint32_t)file->size);
   struct weir_request receives[2];
+  const size_t slots = job->outstanding == 2 ? 2 : 1;
   const uint64_t pieces = (file->size + job->request_bytes - 1) / job->request_bytes;
   for (uint64_t posted = 0, done = 0; done < pieces; done++) {
-    for (; posted < pieces && posted < done + job->outstanding; posted++) {
-      const size_t slot = posted % job->outstanding;
+    for (; posted < pieces && posted < done + slots; posted++) {
+      const size_t slot = posted % slots;
       weir_receive_start(&receives[slot], node, call.reply_queue, job->buffers[slot], job->request_bytes);
     }
-    const size_t slot = done % job->outstanding;
+    const size_t slot = done % slots;
     weir_output("plain.bin", job->buffers[slot], weir_wait(&receives[slot]).length);
   }
 }

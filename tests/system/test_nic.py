@@ -345,6 +345,12 @@ def test_gdb_stops_in_a_handler_and_in_the_firmware(weir, cores, function):
     assert "host0.nic: 64 buffers" in output
 
 
+def test_a_report_has_the_figures_of_the_nics_handlers(weir):
+    run = weir.run("active_nic/md5", size="8 KiB").ok()
+    weir("report", run.out).ok()
+    assert 'md5_chain <span class="soft">host0.nic<' in (run.out / "report.html").read_text()
+
+
 def test_a_suite_holds_a_handler_on_the_nic_to_its_budget(weir):
     digest = hashlib.md5(bytes(4096)).hexdigest()
     weir.write("zeros", bytes(4096))

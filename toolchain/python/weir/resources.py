@@ -69,6 +69,6 @@ def handlers(record: Record) -> dict[tuple[str, str], dict[str, int]]:
     """The figures of each handler that ran, by node and name. They cover the whole run, as percentiles must."""
     figures: dict[tuple[str, str], dict[str, int]] = {}
     for key in sorted(record.counters, key=natural):
-        if match := re.fullmatch(r"([^.]+)\.handler\.(.+)\.(\w+)", key):
+        if match := re.fullmatch(r"(.+?)\.handler\.(.+)\.(\w+)", key):
             figures.setdefault((match[1], match[2]), {})[match[3]] = record.counters[key]
     return {name: found for name, found in figures.items() if found.get("invocations")}
