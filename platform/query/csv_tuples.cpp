@@ -179,7 +179,7 @@ std::string csv_cell(const Field& field, const std::uint8_t* bytes) {
   }
   if (field.type != Type::text) return fmt::to_string(value_in_tuple<std::int32_t>(bytes));
   std::string text(bytes, std::find(bytes, bytes + field.length, 0));
-  if (would_run_as_formula(text)) text.insert(0, "'");
+  if (would_run_as_formula(text)) text.insert(text.begin(), '\'');
   if (!text.empty() && text.find_first_of(",;\"\r\n") == std::string::npos && trim(text) == text) return text;
   return fmt::format(R"("{}")", fmt::join(split(text, '"'), R"("")"));
 }
