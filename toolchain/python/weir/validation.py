@@ -52,7 +52,7 @@ def _listing(program: Path, argument: str) -> str:
 def _declared(program: Path, model: str) -> Iterator[_Parameter]:
     """Numbered blocks are alike, so the first stands for all."""
     for name, default, origin, note in _DECLARATION.findall(_listing(program, model)):
-        if not re.match(r"[a-z]{2,}[1-9]\d*\.", name):
+        if not re.search(r"(^|\.)[a-z]{2,}[1-9]\d*\.", name):
             yield _Parameter(name, default, origin, note)
 
 
