@@ -10,3 +10,4 @@ _start:
   lw sp, SERVICES_BOOT_RECORD(t0)
   la tp, __tls_base
   call main
+  tail _exit

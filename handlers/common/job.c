@@ -42,7 +42,7 @@ struct weir_file job_open(weir_node storage, const char* name) {
 
 struct weir_handler job_handler(weir_node node, const char* name) {
   struct weir_handler handler;
-  if (!weir_find_handler(&handler, node, name)) fail_for_lack_of("the switch has no handler called ", name);
+  if (!weir_find_handler(&handler, node, name)) fail_for_lack_of("the target has no handler called ", name);
   return handler;
 }
 

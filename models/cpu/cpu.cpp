@@ -78,7 +78,6 @@ void Cpu::run() {
   while (phase_ != Phase::off && !simulation().ended()) {
     const Stop stop = hart_.run(deadline());
     catch_up();
-    simulation().poll();
     if (stop == Stop::unhandled_trap) {
       report_trap(hart_.last_trap());
     } else if (limit != 0 && hart_.instructions() >= limit && phase_ != Phase::off) {
@@ -110,6 +109,8 @@ void Cpu::catch_up() {
   const Picos time = local_time();
   if (time > now()) wait(to_sc(time - now()));
   while (timeline().next_event() <= now()) wait(sc_core::SC_ZERO_TIME);
+  // Here, since a core that spins on a device renews its deadline at each access, and never ends its turn.
+  simulation().poll();
 }
 
 void Cpu::synchronize() {

@@ -1,4 +1,4 @@
-"""Executes the `console` blocks of a page of the manual, in one shell, and holds each command to what the page shows."""
+"""Executes the `console` blocks of a page of the manual in one shell, and holds each command to what it shows."""
 
 import os
 import re

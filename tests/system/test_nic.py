@@ -186,6 +186,11 @@ def test_a_copy_of_the_firmware_is_changed_rebuilt_and_booted(weir):
         counters = weir.run("active_nic/grep", {"input.size": "20 KB", **settings}).ok().counters
         assert max(range(4), key=lambda n, c=counters: c[f"host0.nic.cpu{n}.busy_cycles"]) == cpu
 
+    main = folder / "main.c"
+    main.write_text(main.read_text().replace("send_init();", "send_init();\n  return 0;"))
+    subprocess.run(["cmake", "--build", folder / "build"], check=True, capture_output=True)
+    assert weir.run("active_nic/md5", {"host0.firmware": folder / "build/firmware.elf"}).code == 1
+
     unknown = weir("new", "--firmware", "../project", "other")
     assert (unknown.code, "nic" in unknown.stderr, (weir.folder / "other").exists()) == (2, True, False)
 

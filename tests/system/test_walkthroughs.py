@@ -1,4 +1,4 @@
-"""The tutorial and the architect's guide work as written, against an installed Weir."""
+"""The manual's walks through a task work as written, against an installed Weir."""
 
 import sys
 
@@ -7,7 +7,7 @@ from support.projects import must
 from support.walkthrough import follow
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "architect.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "architect.md", "nic.md"])
 def test_the_page_can_be_followed(page, build_dir, tmp_path, monkeypatch):
     prefix = tmp_path / "prefix"
     must("cmake", "--install", build_dir, "--prefix", prefix)
