@@ -16,20 +16,42 @@ static inline int64_t folded(enum weir_query_fold fold, int64_t total, int64_t v
   }
 }
 
+uint32_t window_bytes_of(const struct weir_query_operator* spec) {
+  uint32_t totals = spec->fold_count;
+  for (uint32_t i = 0; i < spec->fold_count; i++) totals += spec->folds[i] == WEIR_FOLD_MEAN;
+  return sizeof(struct window) + totals * sizeof(int64_t);
+}
+
+static inline int carry_of(int64_t total, int64_t value) {
+  if (!__builtin_add_overflow(total, value, &total)) return 0;
+  return value < 0 ? -1 : 1;
+}
+
+static double wide_as_real(int64_t carry, int64_t total) {
+  return carry == 0 ? (double)total : (double)carry * 0x1p64 + (double)total;
+}
+
 void fold_into(const struct node* node, struct window* window, const int64_t* values) {
   const struct weir_query_operator* spec = node->spec;
   const bool is_first = window->count++ == 0;
-  for (uint32_t i = 0; i < spec->fold_count; i++)
+  int64_t* carry = window->totals + spec->fold_count;
+  for (uint32_t i = 0; i < spec->fold_count; i++) {
+    if (spec->folds[i] == WEIR_FOLD_MEAN) {
+      *carry = is_first ? 0 : *carry + carry_of(window->totals[i], values[i]);
+      carry++;
+    }
     window->totals[i] = is_first ? values[i] : folded(spec->folds[i], window->totals[i], values[i]);
+  }
 }
 
 void emit_window(const struct node* node, const struct group* group, const struct window* window) {
   const struct weir_query_operator* spec = node->spec;
   store_wide(node->out, window->attribute);
   copy_words(node->out + 8, group->key, spec->group_bytes);
+  const int64_t* carry = window->totals + spec->fold_count;
   for (uint32_t i = 0; i < spec->fold_count; i++) {
     int64_t result = window->totals[i];
-    if (spec->folds[i] == WEIR_FOLD_MEAN) result = as_bits((double)result / (double)window->count);
+    if (spec->folds[i] == WEIR_FOLD_MEAN) result = as_bits(wide_as_real(*carry++, result) / (double)window->count);
     if (spec->folds[i] == WEIR_FOLD_MEAN_REAL) result = as_bits(as_real(result) / (double)window->count);
     store_wide(node->out + 8 + spec->group_bytes + 8 * i, result);
   }
@@ -62,7 +84,7 @@ static void aggregate_take(struct node* node, const char* tuple) {
       fold_into(node, row_at(open, --after), node->values);
       continue;
     }
-    struct window* window = insert_row(node, open, window_bytes(node), after, start);
+    struct window* window = insert_row(node, open, node->window_bytes, after, start);
     window->count = 0;
     fold_into(node, window, node->values);
   }
@@ -73,4 +95,4 @@ static void aggregate_finish(struct node* node) {
     close_windows(node, group, INT64_MAX);
 }
 
-const struct operator_kind kAggregate = {{aggregate_take}, aggregate_finish};
+const struct operator_kind kAggregate = {.take = {aggregate_take}, .finish = aggregate_finish};

@@ -10,8 +10,8 @@ struct held_tuple {
 
 static char* emit_least(const struct node* node, struct group* group) {
   char* tuple = ((const struct held_tuple*)row_at(&group->held, 0))->tuple;
-  drop_first_row(&group->held);
   node_emit(node, tuple);
+  drop_first_row(&group->held);
   return tuple;
 }
 
@@ -24,9 +24,12 @@ static void bsort_take(struct node* node, const char* tuple) {
     node_emit(node, tuple);
     return;
   }
-  char* slot = full ? emit_least(node, group) : node_allocate(node, input_bytes(node, 0));
-  copy_words(slot, tuple, input_bytes(node, 0));
-  ((struct held_tuple*)insert_sorted_row(node, &group->held, sizeof(struct held_tuple), attribute))->tuple = slot;
+  // Whenever memory may run out, every slot is in a row, where bsort_discard() finds it.
+  char* slot = full ? emit_least(node, group) : NULL;
+  struct held_tuple* held = insert_sorted_row(node, &group->held, sizeof *held, attribute);
+  held->tuple = slot;
+  if (!full) held->tuple = node_allocate(node, input_bytes(node, 0));
+  copy_words(held->tuple, tuple, input_bytes(node, 0));
 }
 
 static void bsort_finish(struct node* node) {
@@ -35,4 +38,10 @@ static void bsort_finish(struct node* node) {
   }
 }
 
-const struct operator_kind kBSort = {{bsort_take}, bsort_finish};
+static void bsort_discard(struct node* node) {
+  for (const struct group* group = node->groups.first; group != NULL; group = group->next) {
+    for (uint32_t i = 0; i < group->held.count; i++) free(((struct held_tuple*)row_at(&group->held, i))->tuple);
+  }
+}
+
+const struct operator_kind kBSort = {.take = {bsort_take}, .finish = bsort_finish, .discard = bsort_discard};

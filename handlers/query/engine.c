@@ -13,7 +13,9 @@ struct engine {
   tuple_sink* sink;
   void* context;
   uint32_t leaving;
+  uint32_t site;
   uint32_t node_count;
+  uint32_t freed_count;
   struct reader* first_reader[WEIR_QUERY_MAX_STREAMS];
   struct {
     struct node node;
@@ -30,19 +32,45 @@ static void map_take(struct node* node, const char* tuple) {
   node_emit(node, node->out);
 }
 
-static const struct operator_kind kFilter = {{filter_take}, NULL};
-static const struct operator_kind kMap = {{map_take}, NULL};
+static const struct operator_kind kFilter = {.take = {filter_take}};
+static const struct operator_kind kMap = {.take = {map_take}};
 static const struct operator_kind* const kKinds[] = {&kFilter, &kMap, &kBSort, &kAggregate, &kPairing, &kPairing};
 
+const char* const kSiteNames[WEIR_SITES] = {"switch", "nic", "host"};
+
+enum { kMessageBytes = WEIR_QUERY_NAME_BYTES + 200 };
+
+static char* blame(char* message, const struct node* node, const char* cause) {
+  return strcat(strcat(strcat(strcpy(message, "query: operator '"), node->spec->name), "' "), cause);
+}
+
 _Noreturn void node_fail(const struct node* node, const char* cause) {
-  char message[WEIR_QUERY_NAME_BYTES + 200] = "query: operator '";
-  strcat(strcat(strcat(message, node->spec->name), "' "), cause);
-  engine_fail(message);
+  char message[kMessageBytes];
+  engine_fail(blame(message, node, cause));
+}
+
+static void free_next_node(struct engine* engine) {
+  struct node* node = &engine->slots[engine->freed_count++].node;
+  if (kKinds[node->spec->kind]->discard != NULL) kKinds[node->spec->kind]->discard(node);
+  free_groups(&node->groups);
+  free(node->waiting.data);
+  free(node->values);
+}
+
+static _Noreturn void overflow(const struct node* node) {
+  struct engine* engine = node->engine;
+  char message[kMessageBytes];
+  strcat(blame(message, node, "holds more than fits the memory of the "), kSiteNames[engine->site]);
+  strcat(message, "; move it, or shrink its window");
+  void* context = engine->context;
+  while (engine->freed_count != engine->node_count) free_next_node(engine);
+  free(engine);
+  engine_overflow(context, message);
 }
 
 void* node_allocate(const struct node* node, uint64_t bytes) {
   void* memory = bytes <= INT32_MAX ? malloc(bytes) : NULL;
-  if (memory == NULL) node_fail(node, "holds more than fits the memory where it runs; move it, or shrink its window");
+  if (memory == NULL) overflow(node);
   return memory;
 }
 
@@ -63,8 +91,9 @@ static void add_node(struct engine* engine, const struct weir_query_plan* plan, 
   struct reader* readers = engine->slots[engine->node_count].readers;
   struct node* node = &engine->slots[engine->node_count++].node;
   *node = (struct node){.spec = spec, .plan = plan, .engine = engine, .stream = plan->input_count + index};
-  node->values = node_allocate(node, window_bytes(node) + spec->group_bytes + plan->tuple_bytes[node->stream]);
-  node->key = (char*)node->values + window_bytes(node);
+  node->window_bytes = window_bytes_of(spec);
+  node->values = node_allocate(node, node->window_bytes + spec->group_bytes + plan->tuple_bytes[node->stream]);
+  node->key = (char*)node->values + node->window_bytes;
   node->out = node->key + spec->group_bytes;
   for (uint32_t side = 0; side < spec->input_count; side++) {
     struct reader** first = &engine->first_reader[spec->inputs[side].stream];
@@ -78,7 +107,8 @@ struct engine* engine_create(const struct weir_query_plan* plan, const struct pl
   const uint32_t here = placement->operators[site];
   struct engine* engine = malloc(sizeof *engine + __builtin_popcount(here) * sizeof *engine->slots);
   if (engine == NULL) engine_fail("query: out of memory");
-  *engine = (struct engine){.sink = sink, .context = context, .leaving = streams_entering(plan, placement, site + 1)};
+  *engine = (struct engine){
+      .sink = sink, .context = context, .site = site, .leaving = streams_entering(plan, placement, site + 1)};
   for (uint32_t i = 0; i < plan->operator_count; i++) {
     if (here >> i & 1) add_node(engine, plan, i);
   }
@@ -95,9 +125,7 @@ void engine_finish(struct engine* engine) {
   for (uint32_t i = 0; i < engine->node_count; i++) {
     struct node* node = &engine->slots[i].node;
     if (kKinds[node->spec->kind]->finish != NULL) kKinds[node->spec->kind]->finish(node);
-    free_groups(&node->groups);
-    free(node->waiting.data);
-    free(node->values);
+    free_next_node(engine);
   }
   free(engine);
 }

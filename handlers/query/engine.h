@@ -13,6 +13,8 @@ struct placement {
   uint32_t operators[WEIR_SITES];
 };
 
+extern const char* const kSiteNames[WEIR_SITES];
+
 // The streams that arrive at a site. At WEIR_SITES, these are the results.
 uint32_t streams_entering(const struct weir_query_plan* plan, const struct placement* placement, uint32_t site);
 
@@ -27,5 +29,7 @@ void engine_push(const struct engine* engine, uint32_t stream, const char* tuple
 // At the end of all inputs: puts out what the operators hold, and frees the engine.
 void engine_finish(struct engine* engine);
 
-// The program that uses the engine defines this, to end the run.
+// The program that uses the engine defines these. The first ends the run. The second comes when an operator outgrows
+// the site's memory, with the sink's context; the engine has been freed.
 _Noreturn void engine_fail(const char* message);
+_Noreturn void engine_overflow(void* context, const char* message);

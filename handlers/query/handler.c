@@ -1,5 +1,6 @@
 // The query engine on a switch or a NIC. A team deals the stream among its cores in units of a few records.
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <weir/handler.h>
 
@@ -13,6 +14,28 @@ static void* allocate(size_t bytes) {
   void* memory = malloc(bytes);
   if (memory == NULL) weir_fail("query: out of memory");
   return memory;
+}
+
+static void end_run(struct outlet* outlet, uint32_t overflowed) {
+  const uint16_t queue = (uint16_t)outlet->args.overflow_queue;
+  free(outlet->copy);
+  free(outlet);
+  if (queue != 0) weir_send(weir_source(), queue, &overflowed, sizeof overflowed);
+}
+
+// The rest of the stream is awaited, so that none of it is still on the links when the host tries again.
+_Noreturn void engine_overflow(void* context, const char* message) {
+  struct outlet* outlet = context;
+  if (outlet->args.overflow_queue == 0) weir_fail(message);
+  outlet_end_unit(outlet);
+  for (uint32_t at = (outlet->unit + 1) * outlet->unit_bytes; at < weir_stream_length(); at = weir_buffer_end(at)) {
+    weir_release(weir_stream() + at);
+    weir_stream_await(at + 1);
+  }
+  weir_release_all();
+  outlet_close(outlet);
+  end_run(outlet, true);
+  _exit(0);
 }
 
 WEIR_HANDLER(query_load, const void* unused) {
@@ -41,6 +64,8 @@ WEIR_HANDLER(query_run, const struct query_args* args) {
   const uint32_t records = room / (2 * team) / format.bytes;
   const uint32_t unit_bytes = (records == 0 ? 1 : records) * format.bytes;
   char* const copy = unit_bytes > room ? allocate(unit_bytes) : NULL;
+  outlet->unit_bytes = unit_bytes;
+  outlet->copy = copy;
 
   uint32_t begin = 0;
   for (outlet->unit = weir_team_rank();; outlet->unit += team) {
@@ -62,6 +87,5 @@ WEIR_HANDLER(query_run, const struct query_args* args) {
   engine_finish(engine);
   if (begin < length + unit_bytes) outlet_close(outlet);
   if (args->count_queue != 0) weir_send(weir_source(), (uint16_t)args->count_queue, &bytes_read, sizeof bytes_read);
-  free(copy);
-  free(outlet);
+  end_run(outlet, false);
 }

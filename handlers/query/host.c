@@ -5,14 +5,16 @@
 static void run_split(const struct job* job) {
   const char* name = job_text(job, "query");
   struct query* query = query_open(job, name, strlen(name));
-  struct flow flow = {.query = query, .core = kAllCores, .bytes = (uint32_t)query->tuples.size};
-  flow.placement = choose_placement(&flow, (uint32_t)job_number(job, "sample"));
+  struct flow flow = {
+      .query = query, .core = kAllCores, .tuples = &query->tuples, .bytes = (uint32_t)query->tuples.size};
+  choose_placement(&flow, (uint32_t)job_number(job, "sample"));
 
   weir_measure_begin();
   const uint64_t start = weir_time_ns();
-  flow_run(&flow);
+  while (!flow_run(&flow)) choose_next_placement(&flow);
   const uint64_t time_ns = weir_time_ns() - start;
   weir_measure_end();
+  report_placement();
 
   const uint32_t tuples = flow.bytes / query->format.bytes;
   weir_metric("tuples", tuples);

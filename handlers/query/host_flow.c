@@ -2,7 +2,7 @@
 #include "host_query.h"
 
 // A buffer is worked on only once it is full, so it should hold few records; but each costs a request.
-enum { kRecordsInBuffer = 32, kReadsAhead = 4, kFirstFlowQueue = 0x1000 };
+enum { kRecordsInBuffer = 32, kReadsAhead = 4, kOverflowQueue = 2, kFirstFlowQueue = 0x1000 };
 
 static void keep_result(void* context, uint32_t stream, const char* tuple) {
   const struct flow* flow = context;
@@ -18,23 +18,28 @@ static bool can_be_dealt(const struct weir_query_plan* plan, uint32_t operators)
   return true;
 }
 
-static struct weir_call start_handler(const struct flow* flow, uint32_t site, const struct weir_call* next) {
+static struct weir_call start_handler(struct flow* flow, uint32_t site, const struct weir_call* next) {
   const struct remote* remote = &flow->query->remotes[site];
   const bool is_fed = site == WEIR_SITE_NIC && flow->placement.operators[WEIR_SITE_SWITCH] != 0;
   struct weir_call call = {.handler = remote->run,
                            .reply_queue = flow->queue,
                            .stream_length = is_fed ? WEIR_OPEN_ENDED : flow->bytes,
                            .placement = WEIR_ON_CPU};
+  struct overflow_report* report = &flow->reports[site];
   if (flow->core != kAllCores) {
     call.cpu = (uint8_t)flow->core;
   } else if (can_be_dealt(flow->query->plan, flow->placement.operators[site])) {
     call.cpu = WEIR_TEAM_OF(remote->run.cpus);
+  } else if (flow->may_overflow) {
+    report->is_awaited = true;
+    weir_receive_start(&report->request, remote->node, kOverflowQueue, &report->overflowed, sizeof report->overflowed);
   }
   struct query_args args = {.plan = remote->plan,
                             .site = site,
                             .placement = flow->placement,
                             .feeds_nic = next != NULL,
-                            .count_queue = flow->count_queue};
+                            .count_queue = flow->count_queue,
+                            .overflow_queue = report->is_awaited ? kOverflowQueue : 0};
   if (next != NULL) args.nic = weir_stream_of(next);
   weir_invoke(&call, &args, sizeof args);
   return call;
@@ -49,7 +54,7 @@ static void start_handlers(struct flow* flow) {
     if (!any) flow->sender = first.handler.node;
     any = true;
   }
-  weir_stream_read(&first, 0, &flow->query->tuples, 0, flow->bytes);
+  weir_stream_read(&first, 0, flow->tuples, 0, flow->bytes);
 }
 
 static char* buffer_of(const struct flow* flow, uint32_t turn) {
@@ -65,7 +70,7 @@ static void post_buffers(struct flow* flow) {
     if (!flow->from_storage) {
       weir_receive_start(request, flow->sender, flow->queue, buffer_of(flow, flow->posted), flow->buffer_bytes);
     } else if (offset < flow->bytes) {
-      weir_read_start(request, &flow->query->tuples, offset, buffer_of(flow, flow->posted),
+      weir_read_start(request, flow->tuples, offset, buffer_of(flow, flow->posted),
                       weir_min(flow->buffer_bytes, flow->bytes - (uint32_t)offset));
     } else {
       return;
@@ -103,6 +108,14 @@ void flow_step(struct flow* flow) {
   if (flow->done) engine_finish(flow->engine);
 }
 
-void flow_run(struct flow* flow) {
+bool flow_run(struct flow* flow) {
   for (flow_start(flow); !flow->done;) flow_step(flow);
+  bool fits = true;
+  for (struct overflow_report* report = flow->reports; report != flow->reports + WEIR_SITE_HOST; report++) {
+    if (!report->is_awaited) continue;
+    weir_wait(&report->request);
+    report->is_awaited = false;
+    fits &= report->overflowed == 0;
+  }
+  return fits;
 }

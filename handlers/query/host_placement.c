@@ -5,11 +5,14 @@
 
 #include "host_query.h"
 
-enum { kMostTrials = 64 };
+// A sample cannot tell apart two splits whose times differ by less than one part in kTieParts.
+enum { kMostTrials = 64, kTieParts = 50 };
+
+static const uint64_t kOverflowed = UINT64_MAX;
 
 struct trial {
   uint8_t sites[WEIR_QUERY_MAX_STREAMS];
-  uint64_t time_ns;
+  uint64_t time_ns;  // or kOverflowed
   bool expanded;
 };
 
@@ -17,7 +20,10 @@ struct search {
   struct flow flow;
   uint32_t count;
   struct trial trials[kMostTrials];
+  struct trial* chosen;
 };
+
+static struct search the_search;
 
 static struct placement placement_of(struct query* query, const struct trial* trial) {
   struct placement placement = {{0}};
@@ -57,8 +63,7 @@ static bool is_worth_a_trial(const struct search* search, const struct trial* tr
 static void time_trial(struct search* search, struct trial trial) {
   search->flow.placement = placement_of(search->flow.query, &trial);
   const uint64_t start = weir_time_ns();
-  flow_run(&search->flow);
-  trial.time_ns = weir_time_ns() - start;
+  trial.time_ns = flow_run(&search->flow) ? weir_time_ns() - start : kOverflowed;
   trial.expanded = false;
   search->trials[search->count++] = trial;
   query_forget_results(search->flow.query);
@@ -89,8 +94,10 @@ static void put_cell(const char* text, const char* ending) {
   weir_output("placement.csv", ending, strlen(ending));
 }
 
-static void report(const struct search* search, const struct trial* chosen) {
-  static const char* const kSiteNames[] = {"switch", "nic", "host"};
+void report_placement(void) {
+  const struct search* search = &the_search;
+  const struct trial* chosen = search->chosen;
+  if (chosen == NULL) return;
   const struct weir_query_plan* plan = search->flow.query->plan;
   for (uint32_t i = 0; i < plan->operator_count; i++) {
     put_cell(plan->operators[i].name, ",");
@@ -99,13 +106,37 @@ static void report(const struct search* search, const struct trial* chosen) {
   put_cell("sample_ns", ",chosen\n");
   for (const struct trial* trial = search->trials; trial != search->trials + search->count; trial++) {
     for (uint32_t i = 0; i < plan->operator_count; i++) put_cell(kSiteNames[trial->sites[i]], ",");
-    char time[24];
-    snprintf(time, sizeof time, "%" PRIu64, trial->time_ns);
+    char time[24] = "";
+    if (trial->time_ns != kOverflowed) snprintf(time, sizeof time, "%" PRIu64, trial->time_ns);
     put_cell(time, trial == chosen ? ",true\n" : ",false\n");
   }
 }
 
-struct placement choose_placement(struct flow* flow, uint32_t sample) {
+static uint32_t nearness_to_host(const struct trial* trial) {
+  uint32_t sum = 0;
+  for (uint32_t i = 0; i < WEIR_QUERY_MAX_STREAMS; i++) sum += trial->sites[i];
+  return sum;
+}
+
+// Ties go to the host, which suffers least from what the sample missed. If no split fits, the flow fails and says why.
+static void settle(struct search* search, struct flow* flow) {
+  search->chosen = fastest(search, false);
+  const uint64_t least = search->chosen->time_ns;
+  for (struct trial* trial = search->trials; trial != search->trials + search->count; trial++) {
+    if (trial->time_ns - least <= least / kTieParts && nearness_to_host(trial) > nearness_to_host(search->chosen))
+      search->chosen = trial;
+  }
+  flow->placement = placement_of(flow->query, search->chosen);
+  flow->may_overflow = least != kOverflowed;
+}
+
+void choose_next_placement(struct flow* flow) {
+  query_forget_results(flow->query);
+  the_search.chosen->time_ns = kOverflowed;
+  settle(&the_search, flow);
+}
+
+void choose_placement(struct flow* flow, uint32_t sample) {
   const struct weir_query_plan* plan = flow->query->plan;
   struct trial latest = {0};
   bool has_choice = false;
@@ -113,16 +144,21 @@ struct placement choose_placement(struct flow* flow, uint32_t sample) {
     latest.sites[i] = (uint8_t)(31 - __builtin_clz(plan->operators[i].sites));
     has_choice |= plan->operators[i].sites != 1U << latest.sites[i];
   }
-  if (!has_choice) return placement_of(flow->query, &latest);
+  if (!has_choice) {
+    flow->placement = placement_of(flow->query, &latest);
+    return;
+  }
 
   const uint64_t start = weir_time_ns();
-  static struct search search;
-  search.flow = *flow;
-  search.flow.bytes = (uint32_t)weir_min((uint64_t)sample * flow->query->format.bytes, (uint64_t)flow->bytes);
-  time_trial(&search, latest);
-  for (struct trial* from = NULL; (from = fastest(&search, true)) != NULL;) try_neighbours(&search, from);
+  static struct weir_file tuples;
+  tuples = sample_of(flow, sample);
+  struct search* search = &the_search;
+  search->flow = *flow;
+  search->flow.may_overflow = true;
+  search->flow.tuples = &tuples;
+  search->flow.bytes = (uint32_t)tuples.size;
+  time_trial(search, latest);
+  for (struct trial* from = NULL; (from = fastest(search, true)) != NULL;) try_neighbours(search, from);
   weir_metric("tuning_ns", (int64_t)(weir_time_ns() - start));
-  const struct trial* chosen = fastest(&search, false);
-  report(&search, chosen);
-  return placement_of(flow->query, chosen);
+  settle(search, flow);
 }

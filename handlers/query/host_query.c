@@ -13,6 +13,11 @@ struct result_chunk {
 
 _Noreturn void engine_fail(const char* message) { weir_fail(message); }
 
+_Noreturn void engine_overflow(void* context, const char* message) {
+  (void)context;
+  weir_fail(message);
+}
+
 static struct weir_file open_part(weir_node storage, const char* name, const char* suffix) {
   char full[WEIR_FILE_NAME_BYTES];
   snprintf(full, sizeof full, "%s.%s", name, suffix);

@@ -41,7 +41,9 @@ struct flow {
   int core;       // where the handlers run
   uint32_t copy;  // of the query, which marks its results
   uint16_t count_queue;
-  uint32_t bytes;  // of the tuples to read
+  bool may_overflow;  // the memory of the switch or the NIC, without ending the run
+  const struct weir_file* tuples;
+  uint32_t bytes;  // of them to read
 
   struct engine* engine;
   struct record_format format;
@@ -54,6 +56,11 @@ struct flow {
   uint32_t taken;
   char* buffers;
   struct weir_request* requests;
+  struct overflow_report {
+    struct weir_request request;
+    bool is_awaited;
+    uint32_t overflowed;
+  } reports[WEIR_SITE_HOST];
 };
 
 // The members up to `bytes` are the caller's to set, and the others are zero at first. A flow can be started again.
@@ -61,13 +68,20 @@ void flow_start(struct flow* flow);
 // Once this request is done, flow_step() does not wait. It is NULL when the flow is.
 struct weir_request* flow_awaits(struct flow* flow);
 void flow_step(struct flow* flow);
-void flow_run(struct flow* flow);
+// False if it overflowed, so that its results are incomplete.
+bool flow_run(struct flow* flow);
 
 // ---- Uses of flows
 
 struct placement all_at(const struct weir_query_plan* plan, uint32_t site);
 
-// Where the plan leaves a choice, it times trials of the flow on its first `sample` records.
-struct placement choose_placement(struct flow* flow, uint32_t sample);
+// Gives a file of `count` of the flow's records, in slices from all over its input.
+struct weir_file sample_of(const struct flow* flow, uint32_t count);
+
+// Where the plan leaves a choice, it times trials of the flow on a sample of that many records.
+void choose_placement(struct flow* flow, uint32_t sample);
+// For a flow that overflowed, although its trial did not.
+void choose_next_placement(struct flow* flow);
+void report_placement(void);
 
 void run_side_by_side(const struct job* job);

@@ -19,7 +19,10 @@ static uint32_t open_queries(const struct job* job, struct query** queries) {
 }
 
 static struct flow flow_on(struct query* query, uint32_t site, uint32_t core) {
-  struct flow flow = {.query = query, .placement = all_at(query->plan, site), .bytes = (uint32_t)query->tuples.size};
+  struct flow flow = {.query = query,
+                      .placement = all_at(query->plan, site),
+                      .tuples = &query->tuples,
+                      .bytes = (uint32_t)query->tuples.size};
   if (site == WEIR_SITE_HOST) return flow;
   query_load_at(query, site);
   if (core >= query->remotes[site].run.cpus) weir_fail("query: the NIC has too few cores for that many streams");

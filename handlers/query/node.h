@@ -36,7 +36,8 @@ struct groups {
 struct node {
   const struct weir_query_operator* spec;
   const struct weir_query_plan* plan;
-  const struct engine* engine;
+  struct engine* engine;
+  uint32_t window_bytes;
   uint32_t stream;  // its output
   char* out;        // room for one tuple of that
   char* key;        // and for a group's key
@@ -48,6 +49,7 @@ struct node {
 struct operator_kind {
   tuple_taker* take[2];
   void (*finish)(struct node* node);
+  void (*discard)(struct node* node);  // frees what the rows of its groups point to
 };
 
 extern const struct operator_kind kBSort, kAggregate, kPairing;
@@ -79,12 +81,10 @@ struct group* admit(struct node* node, uint32_t side, const char* tuple, int64_t
 struct window {
   int64_t attribute;
   int64_t count;  // of the tuples so far
+  // One for each fold. Then, for each mean of integers, the multiple of 2^64 that its total has lost by wrapping.
   int64_t totals[];
 };
 
-static inline uint32_t window_bytes(const struct node* node) {
-  return sizeof(struct window) + node->spec->fold_count * sizeof(int64_t);
-}
-
+uint32_t window_bytes_of(const struct weir_query_operator* spec);
 void fold_into(const struct node* node, struct window* window, const int64_t* values);
 void emit_window(const struct node* node, const struct group* group, const struct window* window);

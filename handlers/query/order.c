@@ -12,6 +12,7 @@ static void link_into_bucket(struct groups* groups, struct group* group) {
 static void grow_table(struct node* node) {
   struct groups* groups = &node->groups;
   free(groups->buckets);
+  groups->buckets = NULL;
   groups->capacity = groups->capacity == 0 ? 16 : 2 * groups->capacity;
   groups->buckets = node_allocate(node, (uint64_t)groups->capacity * sizeof(void*));
   memset(groups->buckets, 0, groups->capacity * sizeof(void*));

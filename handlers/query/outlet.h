@@ -12,6 +12,8 @@ struct outlet {
   bool in_team;
   bool has_turn;
   uint32_t unit;
+  uint32_t unit_bytes;
+  char* copy;  // of a unit that the window cannot hold
   uint32_t piece_count;
   struct piece {
     const char* start;

@@ -82,4 +82,4 @@ static void take_right(struct node* node, const char* tuple) {
 
 static void pairing_finish(struct node* node) { answer_waiting(node, true); }
 
-const struct operator_kind kPairing = {{take_left, take_right}, pairing_finish};
+const struct operator_kind kPairing = {.take = {take_left, take_right}, .finish = pairing_finish};

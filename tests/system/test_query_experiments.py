@@ -60,6 +60,60 @@ def test_auto_is_within_a_tenth_of_the_best_of_a_full_sweep(weir, name):
     assert auto.metrics["tuning_ns"] > sum(trial["sample_ns"] for trial in trials)
 
 
+@pytest.mark.parametrize("where", ["ts >= 1000", "ts < 1000", "ts >= 1500 and ts < 2500"])
+@pytest.mark.parametrize("aggregates", [False, True])
+def test_auto_is_not_misled_by_a_filter_on_time(weir, where, aggregates):
+    operators = {"range": {"kind": "filter", "where": where}}
+    if aggregates:
+        operators["means"] = mean(1) | {"size": 100, "advance": 10, "fields": {"m": "avg(v1 * 1.5)"}}
+    query = write_query(weir, inputs={"stream": None}, operators=operators)
+
+    def time(placement):
+        return (
+            weir.run("active_nic/query", query=query, tuples=4000, sample=800, placement=placement)
+            .ok()
+            .metrics["time_ns"]
+        )
+
+    splits = itertools.combinations_with_replacement(SITES, len(operators))
+    assert time("auto") <= 1.1 * min(time(",".join(split)) for split in splits)
+
+
+def hoarding_query(weir):
+    """BSort holds the whole input, at 4 KB a tuple."""
+    operators = {
+        "all": {"kind": "filter", "where": True},
+        "hoard": {"kind": "bsort", "order": {"attribute": "ts", "slack": 5000}},
+        "ticks": {"kind": "map", "fields": ["ts"]},
+    }
+    return write_query(weir, inputs={"stream": {"schema": {"ts": "int32", "note": "text(4000)"}}}, operators=operators)
+
+
+def test_auto_passes_over_splits_that_run_out_of_memory(weir):
+    query = hoarding_query(weir)
+    run = weir.run("active_nic/query", query=query, tuples=800, placement="all=switch,hoard=auto,ticks=auto").ok()
+    assert [row["ts"] for row in results(run, "ticks")] == list(range(800))
+    assert {trial["sample_ns"] for trial in results(run, "placement") if trial["hoard"] == "nic"} == {""}
+
+
+def test_auto_starts_over_if_the_sample_fits_and_the_input_does_not(weir):
+    slow_host = {"host0.cpu.clock": "20 MHz"}
+    placement = "all=nic,hoard=auto,ticks=auto"
+    run = weir.run(
+        "active_nic/query", slow_host, query=hoarding_query(weir), tuples=800, sample=32, placement=placement
+    ).ok()
+    assert [row["ts"] for row in results(run, "ticks")] == list(range(800))
+    assert "hoard: host" in run.stdout
+    assert "" in [trial["sample_ns"] for trial in results(run, "placement")]
+
+
+def test_auto_says_why_if_no_split_fits_the_whole_input(weir):
+    query = hoarding_query(weir)
+    run = weir.run("active_nic/query", query=query, tuples=800, sample=32, placement="all=nic,hoard=nic,ticks=auto")
+    assert run.code == 1
+    assert "'hoard' holds more than fits the memory of the nic" in run.stderr
+
+
 def test_auto_respects_the_operators_that_are_placed(weir):
     operators = {"a": keep(50, 1), "b": keep(50, 1) | {"placement": "nic"}, "c": keep(50, 1)}
     query = write_query(weir, inputs={"stream": None}, operators=operators)
@@ -117,6 +171,22 @@ def test_the_two_level_filter_keeps_the_right_tuples_in_order(weir, placement, f
     data = weir.write("tuples.dat", b"".join(tuples))
     run = weir.run("active_nic/two_level", input=data, least=-2, placement=placement, filters=filters, mtu=mtu).ok()
     assert ((run.out / "kept.dat").read_bytes(), run.metrics["matches"]) == (b"".join(kept), len(kept))
+
+
+@pytest.mark.parametrize(
+    ("system", "settings", "cause"),
+    [
+        ("operator", ["streams=8"], "the NIC has 4; raise `cores`"),
+        ("operator", ["streams=0", "host=false"], "at least one core needs a stream"),
+        ("two_level", ["filters=3"], "must be even"),
+        ("two_level", ["filters=16"], "8 filters would run on the NIC"),
+        ("two_level", ["filters=5", "placement=switch"], "raise `switch_cores`"),
+    ],
+)
+def test_work_that_the_cores_cannot_take_is_refused_beforehand(weir, system, settings, cause):
+    for command in ("validate", "run"):
+        done = weir(command, f"active_nic/{system}", *(word for each in settings for word in ("--set", each)))
+        assert (done.code, cause in done.stderr) == (2, True), done.stderr
 
 
 @pytest.mark.parametrize("system", ["query", "operator", "two_level"])

@@ -14,6 +14,7 @@ nodes:
     args: [mode=side_by_side, query=query, "streams=${streams}", "host=${host}", switch=switch0, storage=storage0]
 
 workloads:
+  check: {model: stream_cores, streams: $streams, host: $host, cores: $cores}
   query: {model: query, path: "parts/${operator}.yaml", tuples: $tuples, constants: $constants}
 
 when:

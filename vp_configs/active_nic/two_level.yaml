@@ -20,4 +20,5 @@ nodes:
     handlers: [weir:images/two_level_handler.elf]
 
 workloads:
+  check: {model: filter_cores, filters: $filters, placement: $placement, cores: $cores, switch_cores: $switch_cores}
   input: {model: tuples, path: $input, tuples: $tuples}
