@@ -134,8 +134,9 @@ Code Coder::arithmetic(std::string_view name, Code left, Code right) {
   const auto [on_integers, on_reals] = kActions.at(name);
   need_number(name, left);
   need_number(name, right);
-  if ((name == "/" || name == "%") && right.constant == 0) throw InputError("it divides by zero");
-  if (left.constant && right.constant) return integer(worked_out(on_integers, *left.constant, *right.constant));
+  const bool fails_if_run = (name == "/" || name == "%") && right.constant == 0;
+  if (left.constant && right.constant && !fails_if_run)
+    return integer(worked_out(on_integers, *left.constant, *right.constant));
   if (left.is_integer() && right.is_integer())
     return combined(std::move(left), on_integers, std::move(right), Type::int64);
   if (name == "%") throw InputError("'%' needs integers; int() makes one of a real");

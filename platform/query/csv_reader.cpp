@@ -7,33 +7,44 @@
 
 namespace weir::query {
 
-CsvReader::CsvReader(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
+CsvReader::CsvReader(std::string name, std::string text, const HeaderScore& score)
+    : name_(std::move(name)), text_(std::move(text)) {
   if (const std::size_t zero = text_.find('\0'); zero != std::string::npos) {
     row_line_ += std::count(text_.data(), text_.data() + zero, '\n');
     throw error("this has a zero byte, so it is not text; save it as CSV in UTF-8");
   }
-  find_separator();
+  find_separator(score);
 }
 
 InputError CsvReader::error(const std::string& cause) const { return {fmt::format("{}:{}", name_, row_line_), cause}; }
 
-// It is the one that is most common outside quotes, unless a first line such as "sep=;" names it, as for Excel.
-void CsvReader::find_separator() {
+// Empty if the first row is malformed with this separator.
+std::vector<std::string> CsvReader::header_with(char separator) {
+  separator_ = separator;
+  std::vector<std::string> header;
+  try {
+    next(header);
+  } catch (const InputError&) {
+    header.clear();
+  }
+  at_ = 0;
+  line_ = row_line_ = 1;
+  return header;
+}
+
+// It is the one that shows the most wanted columns, and then the most columns, unless a first line such as "sep=;"
+// names it, as for Excel.
+void CsvReader::find_separator(const HeaderScore& score) {
   constexpr std::string_view kSeparators = ",;\t|";
   if (text_.size() > 5 && lower_case(text_.substr(0, 4)) == "sep=" && (text_[5] == '\r' || text_[5] == '\n')) {
     separator_ = text_[4];
     at_ = 5;
     return;
   }
-  std::string bare;
-  bool quoted = false;
-  for (std::size_t at = text_.find_first_not_of(" \t\r\n"); at < text_.size(); ++at) {
-    quoted ^= text_[at] == '"';
-    if (quoted) continue;
-    if (text_[at] == '\r' || text_[at] == '\n') break;
-    bare += text_[at];
-  }
-  separator_ = std::ranges::max(kSeparators, {}, [&](char c) { return std::ranges::count(trim(bare), c); });
+  separator_ = std::ranges::max(kSeparators, {}, [&](char separator) {
+    const std::vector<std::string> header = header_with(separator);
+    return std::pair(score(header), std::ranges::count_if(header, [](const auto& cell) { return !cell.empty(); }));
+  });
 }
 
 void CsvReader::skip_spaces() {
@@ -71,6 +82,7 @@ bool CsvReader::next(std::vector<std::string>& cells) {
       skip_spaces();
       if (text_[at_] == '"') {
         cells.push_back(quoted_cell());
+        blank = false;
         skip_spaces();
       } else {
         const std::size_t end = std::min(text_.find_first_of(ends, at_), text_.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,13 @@ namespace weir::query {
 // Splits CSV into rows of cells. The header shows whether commas, semicolons, tabs or bars separate them.
 class CsvReader {
  public:
-  // `text` is UTF-8, with no byte-order mark.
-  CsvReader(std::string name, std::string text);
+  // How many of the wanted columns a header has.
+  using HeaderScore = std::function<std::ptrdiff_t(const std::vector<std::string>&)>;
 
-  // False at the end. Blank rows are passed over, and so are spaces outside quotes.
+  // `text` is UTF-8, with no byte-order mark.
+  CsvReader(std::string name, std::string text, const HeaderScore& score);
+
+  // False at the end. Blank rows are passed over, and so are spaces outside quotes. A row with quotes is not blank.
   bool next(std::vector<std::string>& cells);
 
   char separator() const { return separator_; }
@@ -21,7 +25,8 @@ class CsvReader {
   InputError error(const std::string& cause) const;
 
  private:
-  void find_separator();
+  void find_separator(const HeaderScore& score);
+  std::vector<std::string> header_with(char separator);
   void skip_spaces();
   bool take_line_end();
   std::string quoted_cell();

@@ -50,6 +50,18 @@ bool is_well_formed_utf8(std::string_view text) {
   return awaited == 0;
 }
 
+// In a spreadsheet. A sign with only digits after it is harmless.
+bool would_run_as_formula(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('=') || text.starts_with('@')) return true;
+  return (text.starts_with('+') || text.starts_with('-')) && text.find_first_not_of("0123456789. ", 1) != text.npos;
+}
+
+// Such a text is saved with a ' before it. One that looks guarded already gets another, so that it too reads back.
+bool needs_formula_guard(std::string_view text) {
+  return would_run_as_formula(text.substr(std::min(text.find_first_not_of('\''), text.size())));
+}
+
 class CellConverter {
  public:
   explicit CellConverter(const CsvReader& reader) : reader_(reader) {}
@@ -60,9 +72,10 @@ class CellConverter {
     if (field.type == Type::text) {
       if (!is_well_formed_utf8(cell))
         throw reader_.error(fmt::format("'{}' is not UTF-8; save the file so", field.name));
-      if (cell.size() > field.length)
-        fail(fmt::format("has {} bytes, but the schema allows {}", cell.size(), field.length));
-      std::ranges::copy(cell, to);
+      const auto text = std::string_view(cell).substr(cell.starts_with('\'') && needs_formula_guard(cell) ? 1 : 0);
+      if (text.size() > field.length)
+        fail(fmt::format("has {} bytes, but the schema allows {}", text.size(), field.length));
+      std::ranges::copy(text, to);
     } else if (field.type == Type::real) {
       put(real(), to);
     } else if (field.type == Type::int64) {
@@ -72,10 +85,15 @@ class CellConverter {
     }
   }
 
-  // At the end: a column such as 950 and 1.200 could be read in two ways.
+  // At the end: a column such as 950 and 1.200 could be read in two ways. So could 1.200 alone, since points often
+  // group thousands where semicolons separate, unless some cell shows that this file's points are decimal.
   void check_marks() const {
+    const bool points_may_group = decimal_mark_ == '.' && std::ranges::none_of(marks_, [](const auto& column) {
+                                    return column.second.some_are_decimal;
+                                  });
     for (const auto& [field, marks] : marks_) {
-      if (marks.doubt && marks.some_lack_one && !marks.some_are_decimal) throw InputError(*marks.doubt);
+      if (marks.doubt && (marks.some_lack_one || points_may_group) && !marks.some_are_decimal)
+        throw InputError(*marks.doubt);
     }
   }
 
@@ -136,7 +154,7 @@ class CellConverter {
     const bool may_group = text.size() == mark + 4 && mark > first && mark <= first + 3 && text[first] != '0';
     marks.some_are_decimal |= !may_group;
     if (may_group && !marks.doubt)
-      marks.doubt = error("may be thousands or a fraction; drop the mark, or write the column's decimals throughout");
+      marks.doubt = error("may be thousands or a fraction; drop the mark, or give the number one more decimal");
   }
 
   double real() {
@@ -164,13 +182,6 @@ T value_in_tuple(const std::uint8_t* bytes) {
   return value;
 }
 
-// In a spreadsheet. A sign with only digits after it is harmless.
-bool would_run_as_formula(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('=') || text.starts_with('@')) return true;
-  return (text.starts_with('+') || text.starts_with('-')) && text.find_first_not_of("0123456789. ", 1) != text.npos;
-}
-
 std::string csv_cell(const Field& field, const std::uint8_t* bytes) {
   if (field.type == Type::int64) return fmt::to_string(value_in_tuple<std::int64_t>(bytes));
   if (field.type == Type::real) {
@@ -179,7 +190,7 @@ std::string csv_cell(const Field& field, const std::uint8_t* bytes) {
   }
   if (field.type != Type::text) return fmt::to_string(value_in_tuple<std::int32_t>(bytes));
   std::string text(bytes, std::find(bytes, bytes + field.length, 0));
-  if (would_run_as_formula(text)) text.insert(text.begin(), '\'');
+  if (needs_formula_guard(text)) text.insert(text.begin(), '\'');
   if (!text.empty() && text.find_first_of(",;\"\r\n") == std::string::npos && trim(text) == text) return text;
   return fmt::format(R"("{}")", fmt::join(split(text, '"'), R"("")"));
 }
@@ -188,17 +199,26 @@ std::string csv_cell(const Field& field, const std::uint8_t* bytes) {
 
 std::shared_ptr<ByteSource> read_csv_tuples(const Value& path, const Schema& schema) {
   const std::filesystem::path file = resolve(path);
-  CsvReader reader(file.string(), read_text_file(file, kMostCsvBytes, path.where));
+  CsvReader reader(file.string(), read_text_file(file, kMostCsvBytes, path.where),
+                   [&](const std::vector<std::string>& header) {
+                     return std::ranges::count_if(schema.fields, [&](const Field& field) {
+                       return std::ranges::find(header, column_key(field.name), column_key) != header.end();
+                     });
+                   });
   std::vector<std::string> cells;
   if (!reader.next(cells))
     throw reader.error(fmt::format("the file is empty, but needs a header: {}", fmt::join(schema.names(), ",")));
-  while (cells.back().empty()) cells.pop_back();
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   const std::size_t width = cells.size();
   const std::vector<std::size_t> columns = find_columns(reader, cells, schema);
 
   std::vector<std::uint8_t> tuples;
   CellConverter converter(reader);
+  const bool only_texts =
+      std::ranges::all_of(schema.fields, [](const Field& field) { return field.type == Type::text; });
   while (reader.next(cells)) {
+    // Empty quotes are a tuple if they can be one, and otherwise a blank row.
+    if ((!only_texts || cells.size() < width) && std::ranges::all_of(cells, &std::string::empty)) continue;
     while (cells.size() > width && cells.back().empty()) cells.pop_back();
     if (cells.size() != width)
       throw reader.error(fmt::format("this row has {} cells, but the header has {}", cells.size(), width));

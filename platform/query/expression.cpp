@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <fmt/format.h>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -32,9 +33,18 @@ class ExpressionParser {
     }
   }
 
+  // For a part that a condition may skip, so that a division by zero in it is a fault only if it is reached.
+  template <class Rule>
+  Code guarded(Rule rule) {
+    ++guards_;
+    Code code = rule();
+    --guards_;
+    return code;
+  }
+
   Code either() {
     Code code = both();
-    while (tokens_.accept("or")) code = Coder::logic("or", std::move(code), both());
+    while (tokens_.accept("or")) code = Coder::logic("or", std::move(code), guarded([this] { return both(); }));
     return code;
   }
 
@@ -87,7 +97,7 @@ class ExpressionParser {
 
   Code both() {
     Code code = negation();
-    while (tokens_.accept("and")) code = Coder::logic("and", std::move(code), negation());
+    while (tokens_.accept("and")) code = Coder::logic("and", std::move(code), guarded([this] { return negation(); }));
     return code;
   }
 
@@ -111,12 +121,20 @@ class ExpressionParser {
 
   Code product() {
     Code code = factor();
-    while (const auto name = accept_any({"*", "/", "%"})) code = coder().arithmetic(*name, std::move(code), factor());
+    while (const auto name = accept_any({"*", "/", "%"})) {
+      Code right = factor();
+      if (*name != "*" && right.constant == 0 && guards_ == 0) throw InputError("it divides by zero");
+      code = coder().arithmetic(*name, std::move(code), std::move(right));
+    }
     return code;
   }
 
   Code factor() {
-    if (tokens_.accept("-")) return coder().unary("-", nested(&ExpressionParser::factor));
+    if (tokens_.accept("-")) {
+      // The least integer has no positive counterpart to negate.
+      if (tokens_.kind() == Tokens::Kind::number) return number("-" + tokens_.take());
+      return coder().unary("-", nested(&ExpressionParser::factor));
+    }
     if (const auto word = accept_any({"true", "false"})) return Coder::truth(word == "true");
     if (tokens_.accept("(")) return argument(")");
     if (tokens_.kind() == Tokens::Kind::number) return number(tokens_.take());
@@ -165,8 +183,8 @@ class ExpressionParser {
     if (name == "abs" || name == "int" || name == "real") return coder().unary(name, argument(")"));
     if (name == "if") {
       Code condition = argument(",");
-      Code yes = argument(",");
-      return coder().choice(std::move(condition), std::move(yes), argument(")"));
+      Code yes = guarded([this] { return argument(","); });
+      return coder().choice(std::move(condition), std::move(yes), guarded([this] { return argument(")"); }));
     }
     if (name == "min" || name == "max") {
       Code left = argument(",");
@@ -183,15 +201,29 @@ class ExpressionParser {
     tokens_.expect(",");
     const std::int64_t count = known_integer("the length of a series", ",");
     if (count < 1) throw InputError("a series needs at least one term");
+    if (count > INT16_MAX)
+      throw InputError(fmt::format("a series of {} terms takes more than the limit of {} steps", count, INT16_MAX));
     if (!counters_.emplace(counter, 0).second) throw InputError(fmt::format("'{}' is a counter already", counter));
     const Tokens start = tokens_;
     Code total = argument(")");
+    // Constant terms are summed here, since the coder would keep every partial sum as a literal.
+    std::uint64_t known = 0;
+    const auto with_known = [&](Code code) {
+      if (known == 0) return code;
+      return coder().arithmetic("+", std::move(code),
+                                coder().integer(static_cast<std::int64_t>(std::exchange(known, 0))));
+    };
     while (++counters_[counter] < count) {
       tokens_ = start;
-      total = coder().arithmetic("+", std::move(total), argument(")"));
+      Code term = argument(")");
+      if (total.constant && term.constant) {
+        known += *term.constant;
+      } else {
+        total = coder().arithmetic("+", with_known(std::move(total)), std::move(term));
+      }
     }
     counters_.erase(counter);
-    return total;
+    return with_known(std::move(total));
   }
 
   Code field(const std::string& prefix, const std::string& name) const {
@@ -214,13 +246,15 @@ class ExpressionParser {
     std::vector<std::string> known;
     for (const Scope::Tuple& tuple : scope_.tuples) std::ranges::move(tuple.schema->names(), std::back_inserter(known));
     for (const auto& constant : scope_.constants) known.push_back(constant.first);
-    throw InputError(fmt::format("there is no field or constant '{}'{}", name, suggest(name, known)));
+    throw InputError(
+        fmt::format("there is no field or constant '{0}'{1} (a text needs quotes: '{0}')", name, suggest(name, known)));
   }
 
   const Value& text_;
   const Scope& scope_;
   Tokens tokens_;
   std::map<std::string, std::int64_t> counters_;
+  int guards_ = 0;
   int depth_ = 0;
   int parts_ = 0;
 };

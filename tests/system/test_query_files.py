@@ -45,6 +45,10 @@ EXPRESSIONS = {
     "id != -20 and 1 / (id + 20) == 0": 0,
     "0.0 == -0.0 * unit_price and (id < 0) == true": 1,
     "series(i, 3, series(j, i + 1, id * (j + twice)))": -20 * (14 + 14 + 15 + 14 + 15 + 16),
+    "series(i, 3, if(i == 0, 0, id / i))": -30,
+    "series(i, 3, int(i != 0 and 4 % i == 0))": 2,
+    "series(i, 20000, i) + series(i, 4, i + 1)": 199990010,
+    "-9223372036854775808 - id": -(2**63) + 20,
     "'=1+1'": "'=1+1",
     "'-12'": -12,
 }
@@ -72,6 +76,7 @@ SAVED = {
     "semicolons": 'ID;Unit Price;Name;\n1;2,5;Zoë;\n;;;\n-20,0;1000;"a, ""b""; c";\n',
     "Excel's hint": 'sep=;\nid;unit_price;name\n1;2.5;Zoë\n-20;1000;"a, ""b""; c"\n',
     "quotes and blanks": '\n"id", "unit-price" , "NAME"\n\n"+1", "2.5", Zoë \n  \n-20.0, 1000, "a, ""b""; c"\n\n',
+    "commas in a heading": 'id;unit_price;name;a, b, c, d, e\n1;2,5;Zoë;\n"";"";""\n-20;1000;"a, ""b""; c";\n',
     "other columns": 'name,"note; long",unit_price,id\nZoë,"two\nlines",2.5,1\n"a, ""b""; c",,1000,-20\n',
 }
 
@@ -102,6 +107,7 @@ HEADER = "id,unit_price,name\n"
         (HEADER + '1,2,"a"b\n', "2: more follows a closing quote"),
         ((HEADER + "1,2,Zoë\n").encode("latin-1"), "2: 'name' is not UTF-8"),
         ("id;unit_price;name\n1;950;a\n2;1.200;b\n", "3: column 'unit_price': '1.200' may be thousands"),
+        ("id;unit_price;name\n1;1.200;a\n2;12.500;b\n", "2: column 'unit_price': '1.200' may be thousands"),
         (HEADER.encode("utf-16-le"), "1: this has a zero byte"),
         ("id;unit_price;name\n1;2,5;a\n2;1.000;b\n", "3: column 'unit_price': '1.000' has '.', but the decimal mark"),
     ],
@@ -123,6 +129,9 @@ PAIR = "kind: join, left: a, right: a, size: 1"
         ("where: x > 1", "'b' needs 'kind'"),
         ("kind: filter, wher: x > 1", "did you mean 'where'?"),
         ("kind: filter, where: xx > 1", "there is no field or constant 'xx'; did you mean 'x'?"),
+        ("kind: filter, where: s == ACME", "a text needs quotes: 'ACME'"),
+        ("kind: filter, where: 'series(i, 1000000000, 1) > 0'", "a series of 1000000000 terms"),
+        ("kind: filter, where: 'series(i, 9999, x * x * x) > 0'", "limit of 32767 steps"),
         ("kind: filter, where: x + 1", "'where' needs a condition"),
         ("kind: filter, where: ! (x > 1)", "YAML would drop the '!'"),
         ("kind: filter, where: x > 1 1", "expected an operator or the end, not '1'"),
@@ -183,7 +192,7 @@ def test_bad_params_run_nothing(weir, params, cause):
     ("operator", "cause"),
     [
         ({"kind": "map", "fields": {"q": "1 / (ts - 50)"}}, "divides by zero"),
-        ({"kind": "bsort", "order": {"attribute": "ts", "slack": 5000}}, "holds more than fits the memory"),
+        ({"kind": "bsort", "order": {"attribute": "ts", "slack": 5000}}, "holds more than fits the memory of the nic"),
     ],
 )
 def test_an_operator_that_cannot_go_on_is_named_and_saves_nothing(weir, operator, cause):
@@ -192,6 +201,36 @@ def test_an_operator_that_cannot_go_on_is_named_and_saves_nothing(weir, operator
     run = weir.run("active_nic/query", query=query, placement="nic", tuples=1100)
     assert (run.code, (run.out / "mine.csv").exists()) == (1, False)
     assert f"operator 'mine' {cause}" in run.stderr
+
+
+def test_a_failed_run_leaves_no_earlier_results(weir):
+    for where, code, saved in (("ts < 2", 0, "ts\n0\n1\n"), ("1 / ts > 0", 1, "")):
+        query = write_query(
+            weir, inputs={"rows": {"schema": {"ts": "int32"}}}, operators={"few": {"kind": "filter", "where": where}}
+        )
+        done = weir("run", "active_nic/query", "--set", f"query={query}", "--set", "tuples=5", "--out", "same")
+        assert (done.code, (weir.folder / "same/few.csv").read_text()) == (code, saved)
+
+
+def test_saved_texts_read_back_the_same(weir):
+    saved = "name\n'@alice\n\"\"\n'-abc\n'@1234567\n''=1\n'tis\n"
+    operators = {"all": {"kind": "filter", "where": True}, "alice": {"kind": "filter", "where": "name == '@alice'"}}
+    query = write_query(weir, inputs={"rows": {"schema": {"name": "text(8)"}}}, operators=operators, save="all")
+    run = weir.run("active_nic/query", query=query, input=weir.write("names.csv", saved)).ok()
+    assert [(run.out / f"{name}.csv").read_text() for name in operators] == [saved, "name\n'@alice\n"]
+
+
+@pytest.mark.parametrize("site", ["nic", "host"])
+def test_a_mean_of_large_integers_does_not_wrap(weir, site):
+    values = [1_766_000_000_000_000_000 + 10**9 * i for i in range(40)]
+    data = weir.write("times.csv", "t,ns\n" + "".join(f"{i},{value}\n" for i, value in enumerate(values)))
+    fields = {"up": "avg(ns)", "n": "count()", "down": "avg(-ns)"}
+    means = {"kind": "aggregate", "order": {"attribute": "t"}, "size": 20, "fields": fields}
+    query = write_query(weir, inputs={"rows": {"schema": {"t": "int32", "ns": "int64"}}}, operators={"means": means})
+    run = weir.run("active_nic/query", query=query, input=data, placement=site).ok()
+    for row, start in zip(results(run, "means"), (0, 20), strict=True):
+        mean = sum(values[start : start + 20]) / 20
+        assert row == pytest.approx({"t": start, "up": mean, "n": 20, "down": -mean}, rel=1e-15)
 
 
 def test_a_result_never_replaces_an_input(weir):
