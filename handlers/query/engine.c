@@ -13,7 +13,7 @@ struct engine {
   tuple_sink* sink;
   void* context;
   uint32_t leaving;
-  uint32_t site;
+  const char* site_name;
   uint32_t node_count;
   uint32_t freed_count;
   struct reader* first_reader[WEIR_QUERY_MAX_STREAMS];
@@ -60,7 +60,7 @@ static void free_next_node(struct engine* engine) {
 static _Noreturn void overflow(const struct node* node) {
   struct engine* engine = node->engine;
   char message[kMessageBytes];
-  strcat(blame(message, node, "holds more than fits the memory of the "), kSiteNames[engine->site]);
+  strcat(blame(message, node, "holds more than fits the memory of the "), engine->site_name);
   strcat(message, "; move it, or shrink its window");
   void* context = engine->context;
   while (engine->freed_count != engine->node_count) free_next_node(engine);
@@ -107,8 +107,10 @@ struct engine* engine_create(const struct weir_query_plan* plan, const struct pl
   const uint32_t here = placement->operators[site];
   struct engine* engine = malloc(sizeof *engine + __builtin_popcount(here) * sizeof *engine->slots);
   if (engine == NULL) engine_fail("query: out of memory");
-  *engine = (struct engine){
-      .sink = sink, .context = context, .site = site, .leaving = streams_entering(plan, placement, site + 1)};
+  *engine = (struct engine){.sink = sink,
+                            .context = context,
+                            .site_name = kSiteNames[site],
+                            .leaving = streams_entering(plan, placement, site + 1)};
   for (uint32_t i = 0; i < plan->operator_count; i++) {
     if (here >> i & 1) add_node(engine, plan, i);
   }
