@@ -46,6 +46,9 @@ void HostAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fe
 }
 
 bool HostAdapter::receive(Packet& packet) {
+  if (const NodeId to = packet.header.destination; to != network().self)
+    return reject(packet,
+                  "which is for " + network().name_of(to) + ": a host passes nothing on, so put a switch between them");
   switch (packet.header.kind) {
     case WEIR_KIND_MESSAGE:
     case WEIR_KIND_MESSAGE_END:

@@ -224,8 +224,16 @@ void NicAdapter::describe_waits(std::vector<Finding>& findings) const {
   for (std::uint32_t input = 0; input < WEIR_NIC_INPUTS; ++input) {
     if ((inputs_.full() >> input & 1) == 0) continue;
     const Header& header = inputs_.at(input).header;
-    add(fmt::format("holds {} from {}, which the firmware has not taken", describe_kind(header.kind),
-                    network().name_of(header.source)));
+    std::string what = fmt::format("holds {} from {}, which the firmware has not taken", describe_kind(header.kind),
+                                   network().name_of(header.source));
+    if (header.destination == network().self &&
+        (header.kind == WEIR_KIND_MESSAGE || header.kind == WEIR_KIND_MESSAGE_END)) {
+      what += fmt::format(
+          ": messages that came before their receives have probably filled the packet memory, which holds {} packets. "
+          "Post the receives earlier, or raise {}",
+          packet_memory_->count / side_.mtu(), config().path_of("packet_memory"));
+    }
+    add(std::move(what));
   }
 }
 

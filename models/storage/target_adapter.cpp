@@ -64,6 +64,9 @@ TargetAdapter::TargetAdapter(const sc_module_name& name, const Config& config, D
     : Endpoint(name, config), disks_(disks), volume_(volume) {}
 
 bool TargetAdapter::receive(Packet& packet) {
+  if (const NodeId to = packet.header.destination; to != network().self)
+    return reject(
+        packet, "which is for " + network().name_of(to) + ": storage passes nothing on, so put a switch between them");
   switch (packet.header.kind) {
     case WEIR_KIND_STREAM_CREDIT:
       outbox_.take_credit(packet);

@@ -1,6 +1,8 @@
+#include <fmt/format.h>
 #include <memory>
 #include <vector>
 
+#include "base/param.hpp"
 #include "base/registry.hpp"
 #include "timing/bank_cycles.hpp"
 #include "timing/cache.hpp"
@@ -15,6 +17,23 @@ class CacheBanks final : public Level, public Component, public std::enable_shar
   explicit CacheBanks(const Config& config) : Component(config) { tags_->connect(*this); }
 
   Cache& tags() const { return *tags_; }
+
+  // The banks count in cycles, which must mean the same to every core.
+  void admit(const Component& core) {
+    const Setting* clock = core.config().find("clock").winner();
+    if (clock == nullptr) return;
+    const Value& value = clock->values.front();
+    const Frequency rate = Quantity<Frequency>::parse(value.text);
+    if (first_core_ == nullptr) {
+      first_core_ = &core;
+      rate_ = rate;
+    }
+    if (rate == rate_) return;
+    throw InputError(value.where,
+                     fmt::format("{} is {} and {} is {}, but the cores that share {} must have one clock rate",
+                                 core.config().path_of("clock"), Quantity<Frequency>::format(rate),
+                                 first_core_->config().path_of("clock"), Quantity<Frequency>::format(rate_), path()));
+  }
 
   // When the access gets its bank.
   Cycles arbitrate(std::uint64_t address, Cycles now) {
@@ -44,6 +63,8 @@ class CacheBanks final : public Level, public Component, public std::enable_shar
   Slot<Cache> tags_{child("cache").with(kTags), "set_associative"};
   const unsigned line_shift_ = tags_->skip_rule().line_shift;
   std::vector<BankCycles> banks_ = std::vector<BankCycles>(*bank_count_);
+  const Component* first_core_ = nullptr;
+  Frequency rate_{};
   Level* next_ = nullptr;
   Cycles ahead_ = 0;
   Cycles quiet_from_ = 0;
@@ -52,7 +73,9 @@ class CacheBanks final : public Level, public Component, public std::enable_shar
 // A core's way into the block `shared_icache`, `shared_dcache` or `shared_l2` of its node.
 class SharedCachePort final : public Cache {
  public:
-  using Cache::Cache;
+  explicit SharedCachePort(const Config& config) : Cache(config) {
+    if (const Component* core = config.parent()) banks_->admit(*core);
+  }
 
   Reply access(Request request, Cycles now) override {
     const Cycles start = banks_->arbitrate(request.address, now);

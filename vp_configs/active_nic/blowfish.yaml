@@ -7,6 +7,7 @@ params:
   key: {default: 0123456789abcdeff0e1d2c3b4a59687, description: "4 to 56 bytes, in hex"}
   iv: {default: fedcba9876543210, description: "8 bytes, in hex"}
   placement: {default: nic, choices: [nic, switch, host], description: Where the work is done}
+  switch_cores: {default: 0, min: 0, description: "CPUs of the switch; 0 gives one for each of the cores"}
   request: {default: 256 KiB, type: size, min: 512 B, max: 64 MiB, description: Size of a request to the source}
 
 nodes:
@@ -22,13 +23,14 @@ workloads:
   iv: {model: hex, bytes: $iv, least: 8, most: 8}
 
 when:
+  switch_cores=0:
+    set: {switch0.cpus: $cores}
   placement=nic:
     set:
       host0.args: [mode=active, switch=host0, prefetch=true, "request=${request}", "cores=${cores}", storage=storage0]
   placement=switch:
     set:
       host0.args: [mode=active, switch=switch0, prefetch=true, "request=${request}", "cores=${cores}", storage=storage0]
-      switch0.cpus: $cores
   placement=host:
     set:
       host0.args: [mode=normal, switch=host0, prefetch=true, "request=${request}", "cores=${cores}", storage=storage0]

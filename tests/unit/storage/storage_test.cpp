@@ -129,6 +129,7 @@ TEST_CASE("A read into a stream sends only what it has credit for") {
 
   Packet credit{stream};
   credit.header.kind = WEIR_KIND_STREAM_CREDIT;
+  credit.header.destination = 1;
   credit.set_payload<std::uint32_t>(WEIR_STREAM_BASE + 1024);
   bench.tap->send(credit);
   bench.run_until(2ms);
