@@ -32,14 +32,6 @@ void TrafficNode::open_file(const Param<std::string>& name, std::string_view hea
   outputs.append(*name, header);
 }
 
-void TrafficNode::guarded(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const InputError&) {
-    simulation().abandon(std::current_exception());
-  }
-}
-
 void TrafficNode::receive(const Packet& packet) {
   const Header& header = packet.header;
   if (header.kind != WEIR_KIND_MESSAGE && header.kind != WEIR_KIND_MESSAGE_END) {

@@ -32,13 +32,10 @@ class TrafficNode : public Node {
  protected:
   virtual void receive(const Packet& packet);
 
-  // Runs `action`, and ends the run in good order if it throws an InputError.
-  void guarded(const std::function<void()>& action);
-
   Environment* environment_ = nullptr;
   Attachment network_;
   Port port_{child("port"), [this](Packet& packet) {
-               guarded([&] { receive(packet); });
+               receive(packet);
                return true;
              }};
 
@@ -64,7 +61,7 @@ class TrafficNode : public Node {
   bool saving_ = false;
   std::map<std::uint64_t, Unfinished> unfinished_;  // by sender and queue
   Arrivals arrivals_;
-  Timer opening_{*this, [this] { guarded([this] { open_files(); }); }};
+  Timer opening_{*this, [this] { open_files(); }};
   Timer last_byte_{*this, [] {}};  // a packet is taken ahead of its bytes, and the run must last until they are here
 
   Counter messages_{*this, "received_messages", "Messages that arrived", [this] { return arrivals_.messages; }};

@@ -16,7 +16,7 @@ namespace {
 class TrafficSource final : public TrafficNode {
  public:
   TrafficSource(const sc_module_name& name, const Config& config) : TrafficNode(name, config) {
-    port_.on_room([this] { guarded([this] { send_due(); }); });
+    port_.on_room([this] { send_due(); });
   }
 
   void load(Environment& environment) override {
@@ -177,9 +177,9 @@ class TrafficSource final : public TrafficNode {
   Picos start_ = kNever;
   std::uint64_t offered_ = 0;
   Outbox outbox_{port_, network_};
-  Timer boot_{*this, [this] { guarded([this] { boot(); }); }};
-  Timer found_{*this, [this] { guarded([this] { start(); }); }};
-  Timer pace_{*this, [this] { guarded([this] { send_due(); }); }};
+  Timer boot_{*this, [this] { boot(); }};
+  Timer found_{*this, [this] { start(); }};
+  Timer pace_{*this, [this] { send_due(); }};
 
   Counter sent_messages_{*this, "sent_messages", "Messages handed to the link"};
   Counter sent_bytes_{*this, "sent_bytes", "Their payload, or that of the stream"};
