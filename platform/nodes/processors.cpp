@@ -11,6 +11,7 @@ const char* image_kind_name(std::uint32_t kind) {
   if (kind == WEIR_IMAGE_HOST) return "a host program";
   if (kind == WEIR_IMAGE_HANDLER) return "a handler image";
   if (kind == WEIR_IMAGE_NIC_FIRMWARE) return "firmware for a NIC's protocol CPU";
+  if (kind == WEIR_IMAGE_SEASTAR_FIRMWARE) return "SeaStar firmware";
   return kind == WEIR_IMAGE_FIRMWARE ? "a kernel for the cores that run handlers" : "an image of an unknown kind";
 }
 

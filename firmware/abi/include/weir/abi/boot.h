@@ -8,7 +8,13 @@
 // Every guest image has the symbol `weir_image_stamp`, so that one in the wrong place is refused before it runs.
 #define WEIR_ABI_VERSION 1
 
-enum weir_image_kind { WEIR_IMAGE_HOST = 1, WEIR_IMAGE_HANDLER, WEIR_IMAGE_FIRMWARE, WEIR_IMAGE_NIC_FIRMWARE };
+enum weir_image_kind {
+  WEIR_IMAGE_HOST = 1,
+  WEIR_IMAGE_HANDLER,
+  WEIR_IMAGE_FIRMWARE,
+  WEIR_IMAGE_NIC_FIRMWARE,
+  WEIR_IMAGE_SEASTAR_FIRMWARE,
+};
 
 struct weir_image_stamp {
   uint32_t abi_version;
