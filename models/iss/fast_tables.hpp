@@ -67,9 +67,23 @@ struct LineTable {
 
   // Before the model sees an access: makes its line the most recently used of its set.
   Entry& claim(Address address, AccessKind access, MemoryTiming& timing) {
+    if (order_is_news(address)) report_order(address, access, timing);
+    return promote(address);
+  }
+
+  // The steps of claim().
+  bool order_is_news(Address address) const {
+    const Slot& slot = slots[shape.slot_of(address)];
+    return slot.front.line != slot.last_seen;
+  }
+  void report_order(Address address, AccessKind access, MemoryTiming& timing) {
+    Slot& slot = slots[shape.slot_of(address)];
+    slot.last_seen = slot.front.line;
+    timing.touch(access, slot.front.line);
+  }
+  Entry& promote(Address address) {
     Slot& slot = slots[shape.slot_of(address)];
     const Address line = shape.line_of(address);
-    if (slot.front.line != slot.last_seen) timing.touch(access, slot.front.line);
     slot.last_seen = line;
     if (slot.front.line == line) return slot.front;
     if (shape.keeps_second) slot.second = slot.front;

@@ -79,6 +79,11 @@ Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, 
   return retire(transfer(AccessKind::store, address, low_bytes(new_value, bytes), true));
 }
 
+std::byte* MemoryUnit::refill_after_touch(Address address, Miss miss) {
+  state_.tables.data.report_order(address, static_cast<AccessKind>(miss.lane & 1), timing_);
+  return refill(address, miss);
+}
+
 void MemoryUnit::prefetch(Address address) {
   if (data_rule_.is_free) return;
   const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, 1));

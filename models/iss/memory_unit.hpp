@@ -30,14 +30,20 @@ class MemoryUnit {
   std::byte* refill(Address address, Miss miss) {
     const PlainRam& ram = plain_ram_[miss.lane];
     if (address - ram.first >= ram.bytes || (address & (miss.bytes - 1)) != 0) return nullptr;
+    State& state = state_;
+    LineTable& table = state.tables.data;
+    const auto access = static_cast<AccessKind>(miss.lane & 1);
+    if (table.order_is_news(address)) [[unlikely]]
+      return refill_after_touch(address, miss);
     std::byte* const host = host_pointer(address, ram.to_host);
     __builtin_prefetch(host);
-    const auto access = static_cast<AccessKind>(miss.lane & 1);
-    LineTable::Entry& entry = state_.tables.data.claim(address, access, timing_);
-    const Charge charge =
-        timing_.access(access, address, miss.bytes, state_.meter.cycles() + miss.cycle, state_.tables);
-    if (charge.stall != 0) state_.meter.spend(Activity::cache_stall, charge.stall);
-    admit(entry, miss.lane, ram.to_host, charge);
+    // The entry is filled first, so that little has to survive the call.
+    LineTable::Entry& entry = table.promote(address);
+    const Address load_tag = entry.tags[miss.lane & ~1U];
+    admit(entry, miss.lane, ram.to_host, {});
+    const Charge charge = timing_.access(access, address, miss.bytes, state.meter.cycles() + miss.cycle, state.tables);
+    state.meter.spend(Activity::cache_stall, charge.stall);
+    if (!charge.settled) entry.tags[miss.lane & ~1U] = load_tag;
     return host;
   }
 
@@ -126,6 +132,7 @@ class MemoryUnit {
     entry.tags[lane] = entry.line;
     if (charge.settled) entry.tags[lane & ~1U] = entry.line;  // RAM that may be stored to may be loaded from.
   }
+  std::byte* refill_after_touch(Address address, Miss miss);
   Completion retire(Completion completion);
 
   State& state_;

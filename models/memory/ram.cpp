@@ -15,7 +15,9 @@ Ram::Ram(const sc_module_name& name, const Config& config) : Device(name, config
   if (start == MAP_FAILED) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
   bytes_.reset(static_cast<std::uint8_t*>(start));
 #ifdef MADV_NOHUGEPAGE
-  madvise(start, size(), MADV_NOHUGEPAGE);  // Or one touched byte would commit 2 MiB on every node.
+  // Huge pages speed up scattered accesses, but one touched byte commits 2 MiB. Only a system's first nodes get them.
+  constexpr std::size_t kFirstBlocks = 6;
+  madvise(start, size(), simulation().children().size() <= kFirstBlocks ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #endif
 }
 

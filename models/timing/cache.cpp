@@ -50,13 +50,11 @@ class SetAssociative final : public Cache {
     ++seen_;
     now += *hit_cycles_;
     const std::uint64_t number = request.address >> line_shift_;
-    Line* const set = set_of(number);
-    unsigned way = 0;
-    while (way < *ways_ && set[way].number != number) ++way;
-    if (way == *ways_) return replace(number, request.kind, now);
-    Line& line = use(number, way, false);
-    if (request.kind == Kind::write) line.state |= kDirty;
-    return {now, std::max(now, line.state & ~kDirty)};
+    if (!is_sorted_ || *ways_ != 2) return search(number, request.kind, now);
+    // What search() does, for the shape of nearly every shipped cache.
+    Line* const set = &lines_[index_of(number) * 2];
+    if (set[0].number != number) std::swap(set[0], set[1]);
+    return set[0].number == number ? hit(set[0], request.kind, now) : fill(set[0], number, request.kind, now);
   }
 
   void seed(std::uint64_t seed) override { replacement_->seed(seed); }
@@ -106,10 +104,11 @@ class SetAssociative final : public Cache {
     return *set;
   }
 
-  // An empty way is taken first. In a sorted set they are last.
+  // An empty way is taken first. In a sorted set they are last, after the least recently used.
   unsigned way_for(std::uint64_t number) {
+    if (is_sorted_) return *ways_ - 1;
     const Line* const set = set_of(number);
-    for (unsigned way = is_sorted_ ? *ways_ - 1 : 0; way < *ways_; ++way) {
+    for (unsigned way = 0; way < *ways_; ++way) {
       if (set[way].number == Line{}.number) return way;
     }
     return ask_for_one(*replacement_, "way", *ways_, &Replacement::victim, index_of(number));
@@ -126,8 +125,20 @@ class SetAssociative final : public Cache {
     return ask_level(next(), request, now);
   }
 
-  [[gnu::noinline]] Reply replace(std::uint64_t number, Kind kind, Cycles now) {
-    Line& line = use(number, way_for(number), true);
+  [[gnu::noinline]] Reply search(std::uint64_t number, Kind kind, Cycles now) {
+    const Line* const set = set_of(number);
+    for (unsigned way = 0; way < *ways_; ++way) {
+      if (set[way].number == number) return hit(use(number, way, false), kind, now);
+    }
+    return fill(use(number, way_for(number), true), number, kind, now);
+  }
+
+  static Reply hit(Line& line, Kind kind, Cycles now) {
+    if (kind == Kind::write) line.state |= kDirty;
+    return {now, std::max(now, line.state & ~kDirty)};
+  }
+
+  [[gnu::noinline]] Reply fill(Line& line, std::uint64_t number, Kind kind, Cycles now) {
     ++(kind == Kind::prefetch ? prefetches_ : misses_);
     const auto bytes = static_cast<std::uint32_t>(line_->count);
     // Misses retire in order, so the oldest is the one to wait for.

@@ -19,9 +19,20 @@ class Calendar {
     Picos end;
   };
 
-  Booking book(Picos earliest, Picos duration);
+  Booking book(Picos earliest, Picos duration) {
+    // Nearly every cache miss comes here, and most are the first in their window.
+    const std::uint64_t number = static_cast<std::uint64_t>(earliest.count()) / kWindow.count();
+    Window& kept = windows_[number % windows_.size()];
+    const auto signed_number = static_cast<std::int64_t>(number);
+    if (kept.number >= signed_number || signed_number < full_until_ || duration >= kWindow || duration <= Picos{0})
+      return book_among_others(earliest, duration);
+    kept = {signed_number, duration};
+    return {earliest, earliest + duration};
+  }
 
  private:
+  Booking book_among_others(Picos earliest, Picos duration);
+
   struct Window {
     std::int64_t number = 0;
     Picos used{0};

@@ -30,6 +30,12 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
 
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
+  if (access != iss::AccessKind::load || translates_) return access_any(access, address, bytes, now, tables);
+  return {ask_level(*dcache_, {address, bytes, Level::Kind::read}, now).ready - now};
+}
+
+iss::Charge Hierarchy::access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                                  iss::FastTables& tables) {
   const Cycles start = translates_ ? ask(*tlb_, &Tlb::translate, access, address, now, tables) : now;
   if (start < now) reject_early_answer(*tlb_);
   if (access == iss::AccessKind::load)

@@ -54,6 +54,8 @@ class Hierarchy final : public iss::MemoryTiming {
   };
 
   iss::SkipRule rule_of(const Cache& cache) const;
+  [[gnu::noinline]] iss::Charge access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                                           iss::FastTables& tables);
 
   Slot<Cache> icache_;
   Slot<Cache> dcache_;

@@ -33,22 +33,37 @@ class Rdram final : public MemoryModel {
 
   Transfer access(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) override {
     const std::uint64_t first_page = offset >> page_shift_;
-    const Picos latency = open(first_page) ? *hit_latency_ : *miss_latency_;
-    for (std::uint64_t page = first_page + 1; page << page_shift_ < offset + bytes; ++page) open(page);
+    if (bytes != last_bytes_ || (offset + bytes - 1) >> page_shift_ != first_page) [[unlikely]]
+      return access_any(offset, bytes, is_write, when);
+    return carry(bytes, is_write, when, open(first_page));
+  }
 
-    const Picos duration{static_cast<std::int64_t>((__uint128_t{bytes} * picos_per_mib_ + (1 << 20) - 1) >> 20)};
-    const Calendar::Booking booking = channel_.book(when, duration);
+ private:
+  // Unlike a cache's next miss, this may be of another size than the last access, and span pages.
+  [[gnu::noinline]] Transfer access_any(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) {
+    const std::uint64_t first_page = offset >> page_shift_;
+    const int hit = open(first_page);
+    for (std::uint64_t page = first_page + 1; page << page_shift_ < offset + bytes; ++page) open(page);
+    last_bytes_ = bytes;
+    duration_ = Picos{static_cast<std::int64_t>((__uint128_t{bytes} * picos_per_mib_ + (1 << 20) - 1) >> 20)};
+    return carry(bytes, is_write, when, hit);
+  }
+
+  [[gnu::always_inline]] Transfer carry(std::uint64_t bytes, bool is_write, Picos when, int page_hit) {
+    // Hits and misses alternate at random, so nothing branches on them.
+    const Picos latency = *miss_latency_ + (*hit_latency_ - *miss_latency_) * page_hit;
     (is_write ? written_ : read_) += bytes;
-    busy_ += duration.count();
+    busy_ += duration_.count();
+    const Calendar::Booking booking = channel_.book(when, duration_);
     waited_ += (booking.start - when).count();
     return {booking.start, booking.start + latency, booking.end + latency};
   }
 
- private:
-  // Says whether it was open already.
-  bool open(std::uint64_t page) {
-    const bool hit = std::exchange(open_pages_[page & (*banks_ - 1)], page) == page;
-    ++(hit ? page_hits_ : page_misses_);
+  // Gives 1 if it was open already.
+  int open(std::uint64_t page) {
+    const int hit = std::exchange(open_pages_[page & (*banks_ - 1)], page) == page ? 1 : 0;
+    page_hits_ += hit;
+    page_misses_ += 1 - hit;
     return hit;
   }
 
@@ -72,6 +87,8 @@ class Rdram final : public MemoryModel {
   const unsigned page_shift_ = std::countr_zero(page_->count);
   const std::uint64_t picos_per_mib_ = bandwidth_->time_for(1 << 20).count();  // Spares each access a division.
   std::vector<std::uint64_t> open_pages_ = std::vector<std::uint64_t>(*banks_, ~std::uint64_t{0});
+  std::uint64_t last_bytes_ = 0;
+  Picos duration_{0};  // for which last_bytes_ take the channel
   Calendar channel_;
 };
 

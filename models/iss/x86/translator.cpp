@@ -75,7 +75,7 @@ class Translator final : public Engine {
     return guarded(context, [op](Hart& hart) { return op->run(hart, op); });
   }
 
-  static std::byte* refill(void* context, Address address, MemoryUnit::Miss miss) {
+  [[gnu::flatten]] static std::byte* refill(void* context, Address address, MemoryUnit::Miss miss) {
     return guarded(context, [=](Hart& hart) { return hart.memory().refill(address, miss); });
   }
 
