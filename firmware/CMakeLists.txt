@@ -9,3 +9,6 @@ weir_guest_image(switch_kernel firmware
 
 file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
+
+file(GLOB process_sources CONFIGURE_DEPENDS process/*.c portals/library/*.c seastar/user/*.c)
+weir_guest_runtime(process ${process_sources})

@@ -25,12 +25,14 @@ function(weir_guest_kind kind march extensions abi)
 endfunction()
 
 # The whole run-time comes before the C library, so that its sbrk and locks win; unused sections are dropped.
-foreach(kind handler host firmware)
+foreach(kind handler host firmware process)
   set(${kind}_runtime -nostartfiles -Wl,--whole-archive weir:lib/libweir_${kind}.a -Wl,--no-whole-archive)
 endforeach()
 weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.ld -Wl,--emit-relocs ${handler_runtime})
 weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
 weir_guest_kind(host rv64gc _zawrs lp64d -Tweir:lib/machine.ld ${host_runtime})
+# The launcher moves all but the first process of a node, by their relocations.
+weir_guest_kind(process rv64gc _zawrs lp64d -Tweir:lib/process.ld -Wl,--emit-relocs ${process_runtime})
 
 # For `weir exec`: 16 MiB of code and constants, and then data, heap and stack in the rest of the 128 MiB.
 set(semihosted --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x1000000
@@ -52,8 +54,8 @@ foreach(folder IN LISTS include_folders)
     configure_file("${folder}/${header}" "${WEIR_SHIPPED}/include/${header}" COPYONLY)
   endforeach()
 endforeach()
-foreach(script handler.ld machine.ld)
-  configure_file("${WEIR_FIRMWARE}/runtime/${script}" "${WEIR_SHIPPED}/lib/${script}" COPYONLY)
+foreach(script runtime/handler.ld runtime/machine.ld process/process.ld)
+  configure_file("${WEIR_FIRMWARE}/${script}" "${WEIR_SHIPPED}/lib/" COPYONLY)
 endforeach()
 
 # Sets <result> to the objects of these sources, built for <kind> and owned by the target <name>.
@@ -85,7 +87,7 @@ endfunction()
 
 add_custom_target(images ALL)
 
-# weir_guest_image(<name> handler|host|firmware SOURCES <file>... [FOLDER <folder>])
+# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>])
 #
 # Makes <name>.elf, among the shipped images unless a folder is given.
 function(weir_guest_image name kind)
