@@ -11,7 +11,7 @@ from weir.measure import Study
 from weir.papers import read_paper
 from weir.runs import Result
 from weir.scope import Variant
-from weir.validation import claim_table, with_sections
+from weir.validation import claim_table, with_rows, with_sections
 
 PAPER = """\
 paper: toy
@@ -192,3 +192,9 @@ def test_only_a_marked_section_of_a_page_is_replaced():
     assert with_sections(page, {"one": "new\n"}) == page.replace("old", "new")
     with pytest.raises(InputError, match="three"):
         with_sections(page, {"three": ""})
+
+
+def test_one_papers_rows_replace_its_own_and_keep_the_order():
+    before = "id,ours\na.x,1\nb.gone,2\nc.x,3\n"
+    assert with_rows(before, "id,ours\nb.x,5\nb.y,6\n", "abc") == "id,ours\na.x,1\nb.x,5\nb.y,6\nc.x,3\n"
+    assert with_rows(before, "id,ours\nd.x,7\n", "adc") == "id,ours\na.x,1\nd.x,7\nc.x,3\n"

@@ -16,6 +16,8 @@ from weir.errors import InputError, suggest
 
 Names = Mapping[str, Any]
 
+_BISECTIONS = 24
+
 
 class Record(ABC):
     """The only kind of value that has attributes and subscripts."""
@@ -39,14 +41,33 @@ def _keeping_nan(choose: Callable[[list[float]], float]) -> Callable[..., float]
     return function
 
 
+def _crossover(holds: Callable[[float], bool], low: float, high: float) -> float:
+    """Where a condition changes between two ends, by bisection. NaN if it is the same at both."""
+    at_low = holds(low)
+    if at_low == holds(high):
+        return math.nan
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if holds(middle) == at_low else (low, middle)
+    return (low + high) / 2
+
+
+def _first(holds: Callable[[Any], bool], candidates: Iterable[Any]) -> Any:
+    found = [candidate for candidate in candidates if holds(candidate)]
+    return found[0] if found else math.nan
+
+
 FUNCTIONS: Names = {
     "abs": abs,
     "all": all,
     "any": any,
+    "crossover": _crossover,
+    "first": _first,
     "max": _keeping_nan(max),
     "mean": _keeping_nan(statistics.fmean),
     "min": _keeping_nan(min),
     "sum": sum,
+    "unit": lambda number, unit: f"{number} {unit}",
 }
 
 _OPERATORS: Mapping[type, Callable[..., Any]] = {

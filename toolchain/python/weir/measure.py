@@ -1,12 +1,13 @@
 """Turns a paper's claims and figures into numbers, making the runs that they need."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from weir.errors import RunError
+from weir.estimates import Assignments, Estimate
 from weir.papers import Claim, Figure, Paper
 from weir.plots import Plot
 from weir.runs import Result, Run
@@ -19,6 +20,8 @@ class Runner(Protocol):
     results: dict[Run, Result]
 
     def run(self, runs: Iterable[Run]) -> None: ...
+
+    def estimate(self, results: Sequence[Result], settings: Assignments) -> Estimate: ...
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Study:
     def __init__(self, paper: Paper, variant: Variant, only: Collection[str] = ()) -> None:
         self._paper = paper
         self._variant = variant
+        self._only = only
         self._claims = [claim for claim in paper.claims if not only or claim.id in only]
         self._figure_runs = [self._runs_of(partial(_plots, figure)) for figure in paper.figures]
         self._cause_runs = {claim.id: self._runs_of(partial(_cause, claim)) for claim in self._claims}
@@ -67,14 +71,14 @@ class Study:
         return [note.fill(scope.names) for note in self._notes]
 
     def carry_out(self, runner: Runner) -> Findings:
-        """Of the figures, it keeps those whose runs were all made."""
+        """Of the figures, it keeps those whose runs were all made. With `only`, one that needs no run is left out."""
         runner.run(self._runs)
-        scope = Scope(self._paper, self._variant, runner.results)
+        scope = Scope(self._paper, self._variant, runner.results, lambda *given: runner.estimate(*given))
         measurements = [self._measure(claim, scope, runner) for claim in self._claims]
         figures = [
             (figure, _plots(figure, scope))
             for figure, runs in zip(self._paper.figures, self._figure_runs, strict=True)
-            if all(run in runner.results for run in runs)
+            if all(run in runner.results for run in runs) and (runs or not self._only)
         ]
         notes = self._filled_notes(scope)
         return Findings(self._paper, measurements, notes, figures, [runner.results[run] for run in scope.used])
@@ -85,7 +89,7 @@ class Study:
             if not met:
                 raise RunError(f"{claim.id} cannot be measured: its runs do not meet '{formula.text}'")
         if not math.isfinite(value):
-            raise RunError(f"{claim.id} cannot be measured: '{claim.value.text}' divides by zero")
+            raise RunError(f"{claim.id} cannot be measured: '{claim.value.text}' divides by zero, or finds nothing")
         # Rounded first, so that the verdict is that of the number which is shown.
         measurement = Measurement(claim, float(f"{value:.{_SIGNIFICANT_DIGITS}g}"))
         if measurement.holds or not self._as_published:

@@ -67,6 +67,7 @@ class Result:
     region_counters: Mapping[str, int]
     counters: Mapping[str, int]
     cpu_seconds: float
+    document: bytes = b""  # result.json itself
 
     def metric(self, name: str) -> float:
         if name not in self.metrics:

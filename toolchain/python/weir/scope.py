@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from weir.errors import InputError
+from weir.estimates import EstimateRecord, Estimator
 from weir.expressions import FUNCTIONS, Names, Record
 from weir.papers import Definition, Experiment, Paper, Settings
 from weir.runs import Result, Run, as_typed, in_settled_order
@@ -56,11 +57,14 @@ def _call(definition: Definition, names: Names, *arguments: Any) -> Any:
 class Scope:
     """Evaluating a formula over `names` notes in `used` each run that it reads, whether or not that has a result."""
 
-    def __init__(self, paper: Paper, variant: Variant, results: Mapping[Run, Result]) -> None:
+    def __init__(
+        self, paper: Paper, variant: Variant, results: Mapping[Run, Result], estimator: Estimator | None = None
+    ) -> None:
+        self._estimator = estimator
         self._variant = variant
         self._results = results
         self.used: list[Run] = []
-        names = {**FUNCTIONS, **paper.cases}
+        names = {**FUNCTIONS, "estimate": self._estimate, **paper.cases}
         names |= {name: partial(self._run, experiment) for name, experiment in paper.experiments.items()}
         # A definition sees only those before it, so none can recur.
         for definition in paper.definitions:
@@ -76,6 +80,22 @@ class Scope:
         if run not in self.used:
             self.used.append(run)
         return self._results.get(run)
+
+    def _estimate(self, /, *sources: object, **params: object) -> EstimateRecord:
+        settings: dict[str, str] = {}
+        results = []
+        for source in sources:
+            if isinstance(source, _RunRecord):
+                results.append(self._look_up(source.run))
+            elif isinstance(source, Mapping):
+                settings |= source
+            else:
+                raise ValueError("estimate takes runs and cases, and then parameters as NAME=VALUE")
+        settings |= {key: as_typed(value) for key, value in params.items()}
+        made = [result for result in results if result]
+        if self._estimator is None or len(made) < len(results):
+            return EstimateRecord(None)
+        return EstimateRecord(self._estimator(made, tuple(sorted(settings.items()))))
 
     def _run(self, experiment: Experiment, /, *cases: Settings, **params: object) -> _RunRecord:
         settings = {**experiment.settings, **(experiment.quick if self._variant.quick else {})}

@@ -14,7 +14,7 @@ from weir.errors import InputError, RunError, WeirError
 from weir.files import write_atomically
 from weir.measure import Findings, Study
 from weir.papers import Paper, shipped_papers
-from weir.reproduce import carry_out
+from weir.reproduce import carry_out, choose
 from weir.scope import Variant
 
 BASELINE = Path("tests/system/quick_claims.csv")
@@ -122,13 +122,28 @@ def _rewrite(root: Path, paper: Paper, section: str, text: str) -> None:
     write_atomically(page, with_sections(page.read_text(encoding="utf-8"), {f"{section} of {paper.id}": text}))
 
 
-def _update(program: Path, root: Path, parts: Sequence[str]) -> None:
+def with_rows(baseline: str, fresh: str, order: Sequence[str]) -> str:
+    """Replaces the rows of the papers in `fresh`, and keeps those of the others. `order` is that of the papers."""
+
+    def paper_of(row: str) -> str:
+        return row.partition(".")[0]
+
+    head, *rows = fresh.splitlines(keepends=True)
+    renewed = set(map(paper_of, rows))
+    rows += [row for row in baseline.splitlines(keepends=True)[1:] if paper_of(row) not in renewed]
+    return head + "".join(row for paper in order for row in rows if paper_of(row) == paper)
+
+
+def _update(program: Path, root: Path, parts: Sequence[str], only_paper: str | None) -> None:
     if "models" in parts:
         write_atomically(root / REFERENCE, _listing(program, "--markdown"))
-    papers = shipped_papers(program)
+    shipped = shipped_papers(program)
+    papers = choose(shipped, only_paper, ())
     if "baseline" in parts:
         quick = carry_out(program, [Study(paper, Variant(quick=True)) for paper in papers])
-        write_atomically(root / BASELINE, tables.claims_csv(each for found in quick for each in found.measurements))
+        fresh = tables.claims_csv(each for found in quick for each in found.measurements)
+        before = (root / BASELINE).read_text(encoding="utf-8") if only_paper else ""
+        write_atomically(root / BASELINE, with_rows(before, fresh, [paper.id for paper in shipped]))
     if "parameters" in parts:
         for paper in papers:
             _rewrite(root, paper, "parameters", parameter_table(program, paper))
@@ -142,9 +157,17 @@ def main() -> int:
     parts = ["baseline", "parameters", "claims", "models"]
     parser = argparse.ArgumentParser(prog="toolchain/revalidate", description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts, help="what to update; all by default")
-    part = parser.parse_args().part
+    parser.add_argument("--paper", help="update this paper's rows and tables alone, such as active-nic")
+    arguments = parser.parse_args()
+    if arguments.paper:
+        parts.remove("models")
     try:
-        _update(Path("build/bin/weir").absolute(), Path.cwd(), [part] if part else parts)
+        _update(
+            Path("build/bin/weir").absolute(),
+            Path.cwd(),
+            [arguments.part] if arguments.part else parts,
+            arguments.paper,
+        )
     except WeirError as error:
         print(error, file=sys.stderr)
         return error.exit_code
