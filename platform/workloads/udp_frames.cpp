@@ -3,23 +3,9 @@
 #include <algorithm>
 
 #include "base/random.hpp"
+#include "workloads/internet.hpp"
 
 namespace weir {
-namespace {
-
-void put_big_endian(Message& frame, std::size_t at, std::size_t bytes, std::uint64_t value) {
-  for (; bytes != 0; value >>= 8) frame[at + --bytes] = static_cast<std::uint8_t>(value);
-}
-
-// RFC 1071.
-std::uint16_t internet_checksum(std::span<const std::uint8_t> bytes, std::uint64_t sum) {
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) sum += bytes[at] << 8 | bytes[at + 1];
-  if (bytes.size() % 2 != 0) sum += bytes.back() << 8;
-  while (sum > 0xffff) sum = (sum & 0xffff) + (sum >> 16);
-  return static_cast<std::uint16_t>(~sum);
-}
-
-}  // namespace
 
 Message UdpFrames::at(std::uint64_t index) const {
   constexpr std::size_t kIp = 14;

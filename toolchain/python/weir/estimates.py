@@ -36,7 +36,7 @@ def estimate(program: Path, results: Sequence[Result], settings: Assignments) ->
 
 @dataclass(frozen=True)
 class EstimateRecord(Record):
-    """`.active` is that system's throughput, and `["active.bottleneck"]` any value of the JSON. NaN until it is made."""
+    """`.active` is that system's throughput, and `["active.bottleneck"]` any value of the JSON. NaN until made."""
 
     found: Estimate | None
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <netinet/in.h>
+#include <string>
+
+#include "clients/descriptor.hpp"
+
+namespace weir {
+
+// Where to listen on the real machine.
+class ListenAddress {
+ public:
+  // "127.0.0.1:8080", "[::1]:8080" or "localhost:8080". A port alone is on loopback. Throws an InputError.
+  explicit ListenAddress(const std::string& text);
+
+  // A socket that listens and never blocks. A port of 0 becomes the one that was picked. Throws an InputError.
+  Descriptor open();
+
+  bool is_loopback() const;
+  std::string text() const;
+
+ private:
+  bool is_v6_ = false;
+  sockaddr_in v4_{};
+  sockaddr_in6 v6_{};
+};
+
+}  // namespace weir

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "results/output_folder.hpp"
+#include "storage/file.hpp"
+
+namespace weir {
+
+// A file or a folder that a server offers.
+struct SiteEntry {
+  std::string path;                    // from the root, with no slash at either end
+  std::shared_ptr<ByteSource> data{};  // null for a folder
+};
+
+struct Site {
+  std::vector<SiteEntry> entries;
+  std::vector<std::string> left_out = {};  // each says what and why
+};
+
+// What is under `root`, in an order that is the same everywhere. Nothing is read until it is needed, and no byte can
+// come from outside `root`, whatever happens to the folder later. Throws an InputError if `root` cannot be read.
+Site scan_site(const std::filesystem::path& root, OutputFolder& outputs);
+
+// Random files, as many on one disk as on another.
+Site generate_site(std::uint32_t files, std::uint64_t file_bytes, std::uint32_t disks, std::uint64_t seed);
+
+// The disks of <weir/abi/volume.h>. Throws an InputError if the site does not fit.
+std::vector<File> format_disks(const Site& site, std::uint32_t disks, std::uint64_t most_index_bytes);
+
+// A workload that has a site. Nodes load before workloads prepare, so they leave word.
+class SiteOwner {
+ public:
+  virtual ~SiteOwner() = default;
+
+  std::vector<std::function<void(const Site&)>> when_ready;
+};
+
+}  // namespace weir

@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <cstring>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <weir/abi/listing.h>
+
+#include "base/error.hpp"
+#include "clients/descriptor.hpp"
+#include "clients/site.hpp"
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Links to folders can multiply a small tree without end.
+constexpr std::size_t kMostEntries = 1'000'000;
+
+// Reads only the very file that the scan saw, so a link put in its place later leads nowhere. Since a site may have
+// any number of files, it holds neither a descriptor nor data between reads.
+class PinnedFile final : public ByteSource {
+ public:
+  PinnedFile(std::string path, const struct stat& status) : path_(std::move(path)), identity_(identity_of(status)) {}
+
+  std::uint64_t size() const override { return std::get<2>(identity_); }
+
+  void read(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
+    const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY));
+    struct stat status {};
+    if (!file || fstat(*file, &status) != 0) fail(errno == ENOENT || errno == ELOOP ? kChanged : std::strerror(errno));
+    if (identity_of(status) != identity_) fail(kChanged);
+    const ssize_t got = pread(*file, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (got != std::ssize(bytes)) fail(got < 0 ? std::strerror(errno) : "it is shorter than its size says");
+  }
+
+ private:
+  using Identity = std::tuple<dev_t, ino_t, off_t, time_t, std::int64_t>;
+  static constexpr const char* kChanged = "it was changed or removed during the run";
+
+  static Identity identity_of(const struct stat& status) {
+    return {status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  }
+
+  [[noreturn]] void fail(const char* cause) const {
+    throw InputError(fmt::format("cannot read '{}': {}", path_, cause));
+  }
+
+  std::string path_;
+  Identity identity_;
+};
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+// All its paths on the host are canonical.
+class SiteScanner {
+ public:
+  SiteScanner(fs::path root, OutputFolder& outputs) : root_(std::move(root)), outputs_(outputs) {}
+
+  // This and add() return why it is left out, or nothing.
+  std::string add_folder(const fs::path& folder, const std::string& path) {
+    std::set<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator(); item.increment(error))
+      names.insert(item->path().filename());
+    if (error) return error == std::errc::not_a_directory ? "it is not a folder" : error.message();
+    if (!path.empty()) site.entries.push_back({path});
+    if (outputs_.is_at(folder)) {
+      for (const std::string& earlier : outputs_.earlier_files()) names.erase(earlier);
+      for (const std::string& name : names) outputs_.protect(folder / name);
+    }
+    open_folders_.push_back(folder);
+    for (const std::string& name : names) {
+      const std::string inner = path.empty() ? name : fmt::format("{}/{}", path, name);
+      const std::string cause = add(folder / name, inner);
+      if (!cause.empty()) site.left_out.push_back(fmt::format("'{}': {}", inner, cause));
+    }
+    open_folders_.pop_back();
+    return "";
+  }
+
+  Site site;
+
+ private:
+  std::string add(const fs::path& place, const std::string& path) {
+    if (site.entries.size() >= kMostEntries)
+      throw InputError(fmt::format("'{}' holds more than {} files and folders", root_.string(), kMostEntries));
+    if (path.size() > WEIR_LONGEST_PATH) return "its path is too long";
+    struct stat status {};
+    if (lstat(place.c_str(), &status) != 0) return std::strerror(errno);
+    if (S_ISLNK(status.st_mode)) return add_link(place, path);
+    if (S_ISDIR(status.st_mode)) {
+      return std::ranges::count(open_folders_, place) != 0 ? "it leads back to a folder that holds it"
+                                                           : add_folder(place, path);
+    }
+    if (!S_ISREG(status.st_mode)) return "it is a pipe, a socket or a device";
+    if (access(place.c_str(), R_OK) != 0) return std::strerror(errno);
+    site.entries.push_back({path, std::make_shared<PinnedFile>(place.string(), status)});
+    return "";
+  }
+
+  std::string add_link(const fs::path& link, const std::string& path) {
+    std::error_code error;
+    const fs::path target = fs::canonical(link, error);
+    if (error) return "it is a link that leads nowhere";
+    return lies_in(target, root_) ? add(target, path) : "it is a link that leads out of the root";
+  }
+
+  fs::path root_;
+  OutputFolder& outputs_;
+  std::vector<fs::path> open_folders_;
+};
+
+}  // namespace
+
+Site scan_site(const std::filesystem::path& root, OutputFolder& outputs) {
+  std::error_code error;
+  const fs::path real = fs::canonical(root, error);
+  SiteScanner scanner(real, outputs);
+  const std::string cause = error ? error.message() : scanner.add_folder(real, "");
+  if (!cause.empty()) throw InputError(fmt::format("cannot read '{}': {}", root.string(), cause));
+  return std::move(scanner.site);
+}
+
+}  // namespace weir
