@@ -48,7 +48,7 @@ enum portals_command_flags {
   PORTALS_MD_UNLINKS = 0x04,
   PORTALS_AFTER = 0x08,
   PORTALS_WANTS_ACK = 0x10,
-  PORTALS_READS_MD = 0x20,
+  PORTALS_WHOLE_MD = 0x20,  // in place of `local_offset` and `length`
   PORTALS_INSTALLS_MD = 0x40,
 };
 

@@ -68,12 +68,9 @@ struct portals_transfer {
   // The rest is the core's.
   uint8_t role;
   uint16_t md;
-  uint16_t peer_uid;
-  uint16_t peer_jid;
-  uint16_t reserved;
+  struct portals_identity initiator;
   uint32_t offset;
   uint32_t link;
-  uint32_t get_md;
 };
 
 // What the kernel says of a process. The core checks every address that the process gives it against this.

@@ -1,0 +1,143 @@
+// An interface's memory, its life, and the dispatch of its commands.
+#include "core.h"
+
+_Static_assert(sizeof(struct portals_interface) + PORTALS_QUEUES * sizeof(struct queue) <= PORTALS_LEAST_ARENA / 2, "");
+
+// Takes the pool's memory from `*free`.
+static struct pool carve(char** free, enum portals_kind kind, uint16_t entry_bytes, uint32_t capacity) {
+  const struct pool pool = {*free, entry_bytes, (uint16_t)kind, (uint16_t)capacity, (uint16_t)capacity, 0, 0, NO_INDEX};
+  *free += (size_t)entry_bytes * capacity;
+  return pool;
+}
+
+struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct portals_process* process) {
+  enum { FEWEST_IOVEC_LISTS = 4, ENTRIES_TO_A_LIST = 128, ALIGNMENT = 32 };
+  const uint32_t fixed = sizeof(struct portals_interface) + PORTALS_QUEUES * sizeof(struct queue) +
+                         FEWEST_IOVEC_LISTS * sizeof(struct iovecs) + ALIGNMENT;
+  const uint32_t each =
+      sizeof(struct entry) + sizeof(struct descriptor) + sizeof(struct iovecs) / ENTRIES_TO_A_LIST + 1;
+  uint32_t count = (bytes - fixed) / each;
+  if (count > PORTALS_MOST_ENTRIES) count = PORTALS_MOST_ENTRIES;
+
+  struct portals_interface* ni = arena;
+  char* free = (char*)(ni + 1);
+  ni->process = *process;
+  ni->initialized = false;
+  ni->links = ni->results = ni->rejected = 0;
+  ni->queues = carve(&free, PORTALS_EQ, sizeof(struct queue), PORTALS_QUEUES);
+  free += -(uintptr_t)free % ALIGNMENT;  // so that an entry lies in one cache line
+  ni->entries = carve(&free, PORTALS_ME, sizeof(struct entry), count);
+  ni->descriptors = carve(&free, PORTALS_MD, sizeof(struct descriptor), count);
+  ni->iovecs = carve(&free, PORTALS_MD, sizeof(struct iovecs), FEWEST_IOVEC_LISTS + count / ENTRIES_TO_A_LIST);
+  return ni;
+}
+
+bool portals_owns(const struct portals_interface* ni, uint32_t address, uint32_t length, bool to_write) {
+  const struct portals_process* process = &ni->process;
+  return address >= (to_write ? process->writable : process->start) && address <= process->end &&
+         length <= process->end - address;
+}
+
+// A wish of 0 is for all that there is.
+static uint16_t granted(uint32_t wish, uint16_t most) { return wish != 0 && wish < most ? (uint16_t)wish : most; }
+
+static int ni_init(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
+  if (!ni->initialized) {
+    ni->initialized = true;
+    ni->drops = 0;
+    ni->entries.limit = granted(command->limits.mes, ni->entries.capacity);
+    ni->descriptors.limit = granted(command->limits.mds, ni->descriptors.capacity);
+    ni->queues.limit = granted(command->limits.queues, ni->queues.capacity);
+    ni->longest_list = granted(command->limits.list, ni->entries.limit);
+    const struct access_entry same_user = {{PORTALS_ANY, PORTALS_ANY, ni->process.identity.uid, PORTALS_ANY},
+                                           PORTALS_ANY};
+    for (unsigned i = 0; i < PORTALS_AC_ENTRIES; ++i) ni->access[i] = same_user;
+    for (unsigned i = 0; i < PORTALS_PORTALS; ++i) ni->lists[i] = (struct match_list){NO_INDEX, NO_INDEX, 0};
+  }
+  result->value[0] = ni->entries.limit;
+  result->value[1] = ni->descriptors.limit;
+  result->value[2] = ni->queues.limit;
+  result->value[3] = ni->longest_list;
+  return PTL_OK;
+}
+
+static int ni_fini(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
+  (void)command, (void)result;
+  ni->initialized = false;
+  for (uint16_t i = 0; i < ni->queues.touched; ++i) {
+    if (pool_is_live(&ni->queues, i)) pool_give_back(&ni->queues, i);
+  }
+  for (uint16_t i = 0; i < ni->entries.touched; ++i) {
+    if (pool_is_live(&ni->entries, i)) me_free(ni, i);
+  }
+  for (uint16_t i = 0; i < ni->descriptors.touched; ++i) {
+    if (!pool_is_live(&ni->descriptors, i)) continue;
+    md_at(ni, i)->orphan = true;
+    if (md_at(ni, i)->transfers == 0) md_free(ni, i);
+  }
+  return PTL_OK;
+}
+
+static int ni_status(struct portals_interface* ni, const struct portals_command* command,
+                     struct portals_result* result) {
+  result->value[0] = ni->drops;
+  return command->handle == PTL_SR_DROP_COUNT ? PTL_OK : PTL_SR_INDEX_INVALID;
+}
+
+static int ac_entry(struct portals_interface* ni, const struct portals_command* command,
+                    struct portals_result* result) {
+  (void)result;
+  if (command->handle >= PORTALS_AC_ENTRIES) return PTL_AC_INDEX_INVALID;
+  if (command->access.portal >= PORTALS_PORTALS && command->access.portal != PORTALS_ANY) return PTL_PT_INDEX_INVALID;
+  ni->access[command->handle] = (struct access_entry){
+      {command->access.nid, command->access.pid, command->access.uid, command->access.jid}, command->access.portal};
+  return PTL_OK;
+}
+
+static command_function* const kCommands[PORTALS_PUT] = {
+    [PORTALS_NI_INIT] = ni_init,     [PORTALS_NI_FINI] = ni_fini,
+    [PORTALS_NI_STATUS] = ni_status, [PORTALS_AC_ENTRY] = ac_entry,
+    [PORTALS_EQ_ALLOC] = eq_alloc,   [PORTALS_EQ_FREE] = eq_free,
+    [PORTALS_ME_ATTACH] = me_attach, [PORTALS_ME_ATTACH_ANY] = me_attach_any,
+    [PORTALS_ME_INSERT] = me_insert, [PORTALS_ME_UNLINK] = me_unlink,
+    [PORTALS_MD_ATTACH] = md_attach, [PORTALS_MD_BIND] = md_bind,
+    [PORTALS_MD_UNLINK] = md_unlink, [PORTALS_MD_UPDATE] = md_update,
+    [PORTALS_POST] = me_post,
+};
+
+bool portals_execute(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result,
+                     struct portals_transfer* transfer) {
+  const unsigned code = command->code;
+  if (code < PORTALS_NI_INIT || code > PORTALS_GETPUT) {
+    result->status = PTL_FAIL;
+  } else if (!ni->initialized && code != PORTALS_NI_INIT) {
+    result->status = PTL_NI_INVALID;
+  } else if (code >= PORTALS_PUT) {
+    result->status = (uint32_t)initiate(ni, command, transfer);
+    return result->status == PTL_OK;
+  } else {
+    *result = (struct portals_result){0};
+    result->status = (uint32_t)kCommands[code](ni, command, result);
+  }
+  return false;
+}
+
+void portals_answer(struct portals_interface* ni, const struct portals_command* command,
+                    const struct portals_result* result) {
+  if (command->flags & PORTALS_NO_RESULT) {
+    if (result->status == PTL_OK) return;
+    const uint32_t words[] = {++ni->rejected, result->status};
+    portals_write_words(ni->process.answers + offsetof(struct portals_answers, rejected), words, 2);
+    return;
+  }
+  // The rest of a failure's result was never set, and may hold what is not this process's.
+  struct portals_answers answers = {.result.status = result->status, .results = ++ni->results};
+  if (command->code < PORTALS_PUT && (result->status == PTL_OK || result->status == PTL_MD_NO_UPDATE))
+    answers.result = *result;
+  portals_write_words(ni->process.answers, (const uint32_t*)&answers, offsetof(struct portals_answers, rejected) / 4);
+}
+
+void portals_ring_doorbell(const struct portals_interface* ni) {
+  const uint32_t rung = 1;
+  portals_write_words(ni->process.doorbell, &rung, 1);
+}
