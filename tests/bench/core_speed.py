@@ -5,9 +5,7 @@ Speed is in CPU time, less what each simulator spends on a trivial program: QEMU
 """
 
 import argparse
-import resource
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +15,8 @@ from tempfile import TemporaryDirectory
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
-from support.bare_metal import PICOLIBC, Elf, build, output_of, qemu_command, weir_command  # noqa: E402
+from cost import BUILT_WEIR, Cost, in_turn  # noqa: E402
+from support.bare_metal import PICOLIBC, Elf, build, qemu_command, weir_command  # noqa: E402
 
 MIX_KERNELS = ("search", "md5", "crc32", "hash", "list", "sort")
 OTHER_PROGRAMS = ("bytecode", "floating", "library", "large_code")
@@ -31,29 +30,11 @@ class Configuration:
 
 
 CONFIGURATIONS = {
-    "none": Configuration("none", "translator", 1.5),
-    "embedded": Configuration("embedded", "translator", 0.5),
-    "host": Configuration("host", "translator", 0.5),
+    "none": Configuration("none", "translator", 2.0),
+    "embedded": Configuration("embedded", "translator", 0.8),
+    "host": Configuration("host", "translator", 0.8),
     "interpreter": Configuration("none", "interpreter", 0.25),
 }
-
-
-@dataclass(frozen=True)
-class Sample:
-    seconds: float
-    wall_seconds: float
-    output: bytes
-
-
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(command: Sequence[str]) -> Sample:
-    cpu_start, wall_start = children_cpu_seconds(), time.perf_counter()
-    output = output_of(command)
-    return Sample(children_cpu_seconds() - cpu_start, time.perf_counter() - wall_start, output)
 
 
 def print_row(label: str, qemu: str, cells: Sequence[float]) -> None:
@@ -79,18 +60,17 @@ class Benchmark:
         configuration = CONFIGURATIONS[name]
         return weir_command(self.weir, elf, timing=configuration.timing, settings={"sim.engine": configuration.engine})
 
-    def fastest_runs(self, name: str, xlen: int, repeat: int) -> list[Sample]:
+    def fastest_runs(self, name: str, xlen: int, repeat: int) -> list[Cost]:
         """QEMU's, and then one for each configuration."""
         elf = self.build(name, xlen)
         commands = [qemu_command(elf), *(self.weir_command(elf, each) for each in self.configurations)]
-        rounds = [[measure(command) for command in commands] for _ in range(repeat)]
-        for samples in rounds:
-            for command, sample in zip(commands, samples, strict=True):
-                if sample.output != samples[0].output or not sample.output.startswith(name.encode()):
-                    sys.exit(f"{' '.join(command)}\nprinted {sample.output!r}, and QEMU {samples[0].output!r}")
-        return [min(samples, key=lambda sample: sample.seconds) for samples in zip(*rounds, strict=True)]
+        costs = in_turn(commands, repeat)
+        for command, cost in zip(commands, costs, strict=True):
+            if cost.output != costs[0].output or not cost.output.startswith(name.encode()):
+                sys.exit(f"{' '.join(command)}\nprinted {cost.output!r}, and QEMU {costs[0].output!r}")
+        return costs
 
-    def compare(self, names: Sequence[str], xlen: int, start_ups: Sequence[Sample]) -> None:
+    def compare(self, names: Sequence[str], xlen: int, start_ups: Sequence[Cost]) -> None:
         rows = []
         for name in names:
             runs = self.fastest_runs(name, xlen, self.repeat)
@@ -106,8 +86,8 @@ class Benchmark:
         start_ups = self.fastest_runs("trivial", xlen, repeat=5)
         print(f"{f'RV{xlen}, x QEMU':<18}{'QEMU s':>8}" + "".join(f"{name:>13}" for name in self.configurations))
         self.compare([name for name in programs if name in MIX_KERNELS], xlen, start_ups)
-        print_row("  target", "", [CONFIGURATIONS[name].target for name in self.configurations])
         self.compare([name for name in programs if name in OTHER_PROGRAMS], xlen, start_ups)
+        print_row("target for both", "", [CONFIGURATIONS[name].target for name in self.configurations])
         qemu, *ours = (1000 * start_up.wall_seconds for start_up in start_ups)
         print_row("start-up, wall ms", f"{qemu:.2f}", ours)
         print()
@@ -116,7 +96,7 @@ class Benchmark:
 def main() -> None:
     programs = [*MIX_KERNELS, *OTHER_PROGRAMS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weir", type=Path, default=HERE.parents[1] / "build/bin/weir")
+    parser.add_argument("--weir", type=Path, default=BUILT_WEIR)
     parser.add_argument("--xlen", type=int, nargs="+", choices=[64, 32], default=[64, 32])
     parser.add_argument("--config", nargs="+", choices=list(CONFIGURATIONS), default=list(CONFIGURATIONS))
     parser.add_argument("--program", nargs="+", choices=programs, default=programs)
