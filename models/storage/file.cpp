@@ -76,19 +76,6 @@ class MemorySource final : public ByteSource {
   std::vector<std::uint8_t> bytes_;
 };
 
-// Calls copy(piece, offset in it, part of `bytes`) for each piece that overlaps `bytes`, which start at `offset`.
-template <class Pieces, class SizeOf, class Copy>
-void for_overlaps(const Pieces& pieces, std::uint64_t offset, std::span<std::uint8_t> bytes, SizeOf size_of,
-                  Copy copy) {
-  auto piece = pieces.upper_bound(offset);
-  if (piece != pieces.begin()) --piece;
-  for (; piece != pieces.end() && piece->first < offset + bytes.size(); ++piece) {
-    const std::uint64_t begin = std::max(offset, piece->first);
-    const std::uint64_t end = std::min(offset + bytes.size(), piece->first + size_of(piece->second));
-    if (begin < end) copy(piece->second, begin - piece->first, bytes.subspan(begin - offset, end - begin));
-  }
-}
-
 }  // namespace
 
 std::shared_ptr<ByteSource> host_file_source(const std::filesystem::path& path) {
@@ -108,28 +95,29 @@ std::uint64_t File::append(std::shared_ptr<ByteSource> source, std::uint64_t ali
 
 void File::read_extents(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
   std::fill(bytes.begin(), bytes.end(), 0);
-  for_overlaps(
-      extents_, offset, bytes, [](const auto& source) { return source->size(); },
-      [](const auto& source, std::uint64_t from, std::span<std::uint8_t> part) { source->read(from, part); });
+  auto extent = extents_.upper_bound(offset);
+  if (extent != extents_.begin()) --extent;
+  for (; extent != extents_.end() && extent->first < offset + bytes.size(); ++extent) {
+    const auto& [start, source] = *extent;
+    const std::uint64_t begin = std::max(offset, start);
+    const std::uint64_t end = std::min(offset + bytes.size(), start + source->size());
+    if (begin < end) source->read(begin - start, bytes.subspan(begin - offset, end - begin));
+  }
 }
 
 void File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
   read_extents(offset, bytes);
-  for_overlaps(
-      written_, offset, bytes, [](const auto&) { return kPageBytes; },
-      [](const auto& page, std::uint64_t from, std::span<std::uint8_t> part) {
-        std::copy_n(page.data() + from, part.size(), part.begin());
-      });
+  written_.apply(offset, bytes);
 }
 
 void File::write(std::uint64_t offset, std::span<const std::uint8_t> bytes) {
   if (!bytes.empty()) size_ = std::max(size_, offset + bytes.size());
   while (!bytes.empty()) {
-    const std::uint64_t within = offset % kPageBytes;
-    const auto [page, is_new] = written_.try_emplace(offset - within, kPageBytes);
-    if (is_new) read_extents(page->first, page->second);
-    const std::size_t count = std::min(bytes.size(), kPageBytes - within);
-    std::copy_n(bytes.begin(), count, page->second.data() + within);
+    const std::uint64_t within = offset % Overlay::kPageBytes;
+    const auto [page, is_new] = written_.open(offset - within);
+    if (is_new) read_extents(offset - within, page);
+    const std::size_t count = std::min(bytes.size(), Overlay::kPageBytes - within);
+    std::copy_n(bytes.begin(), count, page.data() + within);
     offset += count;
     bytes = bytes.subspan(count);
   }

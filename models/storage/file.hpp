@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "storage/overlay.hpp"
+
 namespace weir {
 
 // Bytes that are produced when they are read.
@@ -24,6 +26,7 @@ std::shared_ptr<ByteSource> host_file_source(const std::filesystem::path& path);
 std::shared_ptr<ByteSource> memory_source(std::vector<std::uint8_t> bytes);
 
 // A file on a simulated disk: extents of sources, zeros between them, and over both whatever the guest has written.
+// Copy one only before it is written.
 class File {
  public:
   std::uint64_t size() const { return size_; }
@@ -35,12 +38,10 @@ class File {
   void write(std::uint64_t offset, std::span<const std::uint8_t> bytes);
 
  private:
-  static constexpr std::uint64_t kPageBytes = 4096;
-
   void read_extents(std::uint64_t offset, std::span<std::uint8_t> bytes) const;
 
   std::map<std::uint64_t, std::shared_ptr<ByteSource>> extents_;  // by offset
-  std::map<std::uint64_t, std::vector<std::uint8_t>> written_;    // whole pages, by offset
+  Overlay written_;
   std::uint64_t size_ = 0;
 };
 

@@ -1,3 +1,4 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
 
@@ -11,6 +12,15 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kResultFormat = 1;
+
+// getrusage() would count the memory of the process that started this one too.
+std::optional<long> peak_memory_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  long kibibytes = 0;
+  return status >> kibibytes ? std::optional(kibibytes * 1024) : std::nullopt;
+}
 
 // Whole where it can be, so that it reads well and compares exactly.
 Json nanoseconds(Picos time) {
@@ -92,7 +102,7 @@ void write_speed(const RunRecord& run, double wall_seconds, OutputFolder& folder
   write_json(folder, "speed.json",
              {{"wall_seconds", wall_seconds},
               {"cpu_seconds", cpu_seconds},
-              {"peak_memory_bytes", usage.ru_maxrss * 1024},
+              {"peak_memory_bytes", peak_memory_bytes().value_or(usage.ru_maxrss * 1024)},
               {"mips", static_cast<double>(instructions_of(run.root)) / 1e6 / std::max(cpu_seconds, 1e-6)}});
 }
 

@@ -16,7 +16,6 @@ BUILT_WEIR = Path(__file__).resolve().parents[2] / "build/bin/weir"
 class Cost:
     seconds: float
     wall_seconds: float
-    peak_bytes: int
     output: bytes
 
 
@@ -33,7 +32,7 @@ def measure(command: Sequence[str | Path]) -> Cost:
         if process.returncode != 0:
             said = errors.read().decode(errors="replace")
             sys.exit(f"{' '.join(map(str, command))}\nexited with {process.returncode}:\n{said}")
-        return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * 1024, output.read())
+        return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, output.read())
 
 
 def in_turn(commands: Sequence[Sequence[str | Path]], repeat: int) -> list[Cost]:

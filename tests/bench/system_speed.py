@@ -2,6 +2,7 @@
 """Measures whole systems against their targets: Select against QEMU, growth with the input, and the quick papers."""
 
 import argparse
+import json
 import random
 import sys
 from collections.abc import Callable
@@ -42,12 +43,20 @@ def text_file(times: int, folder: Path) -> list[str]:
     return [f"input={path}"]
 
 
+def video_file(times: int, folder: Path) -> list[str]:
+    source = ["-f", "lavfi", "-i", "testsrc2=s=352x288:d=4,noise=alls=20:allf=t"]
+    clip = measure(["ffmpeg", "-v", "error", *source, "-b:v", "2M", "-f", "mpeg2video", "-"]).output
+    path = folder / f"video{times}.mpv"
+    path.write_bytes(clip * times)
+    return [f"input={path}"]
+
+
 GROWTHS = [
     Growth("active_switch/grep", text_file),
     Growth("active_switch/select", scaled("mode=normal", size=64 << 20)),
     Growth("active_switch/select", scaled(size=12 << 20)),
     Growth("active_switch/join", scaled("r_size=1MiB", s_size=8 << 20)),
-    Growth("active_switch/mpeg", scaled(size=1_000_000)),
+    Growth("active_switch/mpeg", video_file),
     Growth("active_switch/tar", scaled(size=4_000_000)),
     Growth("active_switch/sort", scaled(size=2_000_000), is_streamed=False),
     Growth("active_switch/md5", scaled(size=4 << 20)),
@@ -57,8 +66,8 @@ GROWTHS = [
 ]
 
 
-def run_command(weir: Path, system: str, settings: list[str], folder: Path) -> list[str | Path]:
-    return [weir, "run", system, *(word for one in settings for word in ("--set", one)), "--out", folder / "out"]
+def run_command(weir: Path, system: str, settings: list[str], out: Path) -> list[str | Path]:
+    return [weir, "run", system, *(word for one in settings for word in ("--set", one)), "--out", out]
 
 
 def verdict(holds: bool) -> str:
@@ -68,7 +77,7 @@ def verdict(holds: bool) -> str:
 def compare_select(weir: Path, folder: Path, repeat: int) -> bool:
     mix = build(folder / "mix.elf", 64, "imafdc", *PICOLIBC, f"-DSCALE={MIX_SCALE}", HERE / "mix.c")
     modes = ("normal", "active")
-    selects = [run_command(weir, "active_switch/select", [f"mode={mode}"], folder) for mode in modes]
+    selects = [run_command(weir, "active_switch/select", [f"mode={mode}"], folder / mode) for mode in modes]
     qemu, *ours = in_turn([qemu_command(mix), *selects], repeat)
     print(f"Select on 128 MiB, as a share of QEMU's {qemu.seconds:.1f} s for mix.c; at most 1")
     for mode, cost in zip(modes, ours, strict=True):
@@ -81,11 +90,14 @@ def compare_growth(weir: Path, folder: Path, repeat: int) -> bool:
     results = []
     for growth in GROWTHS:
         settings = [growth.settings(times, folder) for times in (1, 10)]
-        small, large = in_turn([run_command(weir, growth.system, each, folder) for each in settings], repeat)
-        keeps_memory = not growth.is_streamed or large.peak_bytes <= small.peak_bytes + MEMORY_SLACK_BYTES
+        outs = [folder / "small", folder / "large"]
+        commands = [run_command(weir, growth.system, *pair) for pair in zip(settings, outs, strict=True)]
+        small, large = in_turn(commands, repeat)
+        before, after = (json.loads((out / "speed.json").read_text())["peak_memory_bytes"] for out in outs)
+        keeps_memory = not growth.is_streamed or after <= before + MEMORY_SLACK_BYTES
         results.append(large.seconds <= MOST_TIME_GROWTH * small.seconds and keeps_memory)
         label = " ".join([growth.system, *(one for one in settings[0] if one.startswith("mode="))])
-        memory = f"{small.peak_bytes / 1e6:.0f} to {large.peak_bytes / 1e6:.0f} MB"
+        memory = f"{before / 1e6:.0f} to {after / 1e6:.0f} MB"
         print(f"  {label:<36}{large.seconds / small.seconds:5.1f}x {memory:>16}{verdict(results[-1])}", flush=True)
     return all(results)
 

@@ -1,5 +1,6 @@
 #include <weir/abi/memory_map.h>
 
+#include "base/random.hpp"
 #include "storage/target_adapter.hpp"
 #include "support/network.hpp"
 
@@ -162,6 +163,23 @@ TEST_CASE("Writes lie over a file's extents and leave its sources alone") {
   CHECK(bytes == std::vector<std::uint8_t>{0, 0, 0, 0, 0, 0, 7, 8});
   source->read(2, std::span(bytes).first(1));
   CHECK(bytes[0] == 3);
+}
+
+TEST_CASE("Scattered writes to far more of a file than stays in memory all read back") {
+  std::vector<std::uint8_t> expected = numbered(4 << 20);
+  File file;
+  file.append(memory_source(expected));
+  Random random(1, 0);
+  for (int i = 0; i < 1000; ++i) {
+    const std::vector<std::uint8_t> data(random.below(40'000), static_cast<std::uint8_t>(i));
+    const std::uint64_t offset = random.below(expected.size() - data.size());
+    file.write(offset, data);
+    std::ranges::copy(data, &expected[offset]);
+  }
+  std::vector<std::uint8_t> found(expected.size());
+  file.read(0, std::span(found).first(12'345));
+  file.read(12'345, std::span(found).subspan(12'345));
+  CHECK((found == expected));
 }
 
 }  // namespace weir::test
