@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "results/live_input.hpp"
 #include "results/run_record.hpp"
 
 namespace weir {
@@ -80,6 +81,10 @@ std::string describe_outcome(const RunRecord& run) {
   constexpr std::size_t kMostLines = 40;
   std::string text = fmt::format("{} at {}", status_name(run.outcome.status), rounded(run.outcome.time));
   text += run.outcome.summary.empty() ? "\n" : ": " + run.outcome.summary + "\n";
+  if (has_live_input(run.root)) {
+    text += "This run served real clients, so it is not repeatable.\n";
+    if (run.outcome.status == Status::interrupted) return text + summarize(run);
+  }
   const auto shown = std::span(run.report).first(std::min(kMostLines, run.report.size()));
   text += findings_table(shown);
   if (run.report.size() > shown.size()) text += fmt::format("  and {} more\n", run.report.size() - shown.size());
