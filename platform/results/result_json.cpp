@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/text.hpp"
+#include "results/live_input.hpp"
 #include "results/run_record.hpp"
 #include "results/topology_json.hpp"
 
@@ -89,6 +90,7 @@ void write_result(const RunRecord& run, OutputFolder& folder) {
               {"images", run.images},
               {"outputs", outputs}};
   if (run.measurement.marked()) result["region_counters"] = counters_of(run, true);
+  if (has_live_input(run.root)) result["repeatable"] = false;
   add_topology(run, result);
   if (run.outcome.status != Status::ok) result["report"] = describe_outcome(run);
   write_json(folder, "result.json", result);
