@@ -12,3 +12,6 @@ weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 
 file(GLOB process_sources CONFIGURE_DEPENDS process/*.c portals/library/*.c seastar/user/*.c)
 weir_guest_runtime(process ${process_sources})
+
+file(GLOB splitos_sources CONFIGURE_DEPENDS splitos/*.c splitos/*.S)
+weir_guest_image(splitos host SOURCES ${splitos_sources})
