@@ -48,22 +48,19 @@ struct seastar_command {
   uint16_t pending;
   union {
     struct {
-      uint32_t memory;  // the address of the kernel's struct seastar_kernel_memory, which is zero
+      uint32_t memory;     // the address of the kernel's struct seastar_kernel_memory, which is zero
+      uint32_t processes;  // that may have a mailbox at once. They get equal shares of scratch memory
     } boot;
     struct {
       struct seastar_buffer buffer;
       uint16_t node;
       uint16_t inline_bytes;  // of payload that follow the header in the packet, in place of a buffer
-      uint32_t is_put;        // which may use rendezvous
+      uint32_t operation;     // as in the header
     } send;
     struct seastar_buffer deposit;
     struct {
-      uint16_t pid;
-      uint16_t uid;
-      uint32_t jid;
-      uint32_t base;  // of the process's address map, which is one contiguous range
-      uint32_t length;
-      uint32_t replies;  // the address, in that range, of a struct seastar_replies that is zero
+      uint32_t process;  // the address of a struct portals_process, which has its identity and its address map
+      uint32_t replies;  // the address, in that map, of a struct seastar_replies that is zero
     } open;
     uint32_t words[6];
   };
@@ -102,7 +99,8 @@ struct seastar_event {
 struct seastar_kernel_memory {
   uint32_t commands_taken;
   struct seastar_event events[SEASTAR_EVENTS];
-  struct seastar_packet packets[1024];  // the first SEASTAR_KERNEL_SENDS are the kernel's, and the rest the firmware's
+  struct seastar_packet packets[SEASTAR_KERNEL_SENDS];
+  uint64_t firmware[0x4000];  // its headers, and lists of pieces
 };
 
 // The mailbox of a process.
