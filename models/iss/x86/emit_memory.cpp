@@ -148,8 +148,12 @@ void BlockEmitter::probe_lines(const Instruction& instruction, unsigned lane, un
   const Xbyak::RegExp slot = as_.in_state(kDataSlots + kFront) + rcx;
 
   as_.lea(rax, ptr[as_.in_register(instruction.rs1, 64, rax) + instruction.imm]);
-  as_.mov(ecx, eax);
-  if (shift != 0) shift > 0 ? as_.shr(ecx, shift) : as_.shl(ecx, -shift);
+  if (shift < 0 && shift >= -3) {
+    as_.lea(ecx, ptr[rax * (1 << -shift)]);
+  } else {
+    as_.mov(ecx, eax);
+    if (shift != 0) shift > 0 ? as_.shr(ecx, shift) : as_.shl(ecx, -shift);
+  }
   as_.and_(ecx, shape.slot_mask << kSlotShift);
   as_.and_(rax, static_cast<uint32_t>(shape.line_mask | (bytes - 1)));
   as_.cmp(rax, qword[slot + tag_of(lane)]);
