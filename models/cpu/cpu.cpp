@@ -66,8 +66,30 @@ iss::Hart::Options Cpu::hart_options(std::uint64_t hart_id) const {
 
 void Cpu::start(std::uint64_t pc) {
   hart_.state.pc = isa().wrap(pc) & ~iss::Address{1};
-  if (std::exchange(phase_, Phase::running) == Phase::off)
-    sc_core::sc_spawn([this] { run_until_mistake(*this, [this] { run(); }); }, sc_core::sc_gen_unique_name("core"));
+  phase_ = Phase::running;
+  spawn();
+}
+
+// The thread may still be inside the hart, so it is the one to reset it.
+void Cpu::restart(std::uint64_t pc) {
+  restart_at_ = isa().wrap(pc) & ~iss::Address{1};
+  resume_.notify(sc_core::SC_ZERO_TIME);
+  spawn();
+}
+
+void Cpu::spawn() {
+  if (std::exchange(has_thread_, true)) return;
+  sc_core::sc_spawn([this] { run_until_mistake(*this, [this] { run(); }); }, sc_core::sc_gen_unique_name("core"));
+}
+
+bool Cpu::is_on() {
+  if (restart_at_) {
+    hart_.reset(*std::exchange(restart_at_, std::nullopt));
+    spend_until(now(), Activity::idle);
+    phase_ = Phase::running;
+    trace_activity(*this, Activity::busy);
+  }
+  return phase_ != Phase::off;
 }
 
 // ---- Time
@@ -75,7 +97,7 @@ void Cpu::start(std::uint64_t pc) {
 void Cpu::run() {
   const std::uint64_t limit = *simulation().options().instruction_limit;
   trace_activity(*this, Activity::busy);
-  while (phase_ != Phase::off && !simulation().ended()) {
+  while (is_on() && !simulation().ended()) {
     const Stop stop = hart_.run(deadline());
     catch_up();
     if (stop == Stop::unhandled_trap) {
@@ -86,6 +108,7 @@ void Cpu::run() {
       sleep(stop);
     }
   }
+  has_thread_ = false;
 }
 
 // Nothing can affect the core before the simulation's next activity, so it may always run that far.
@@ -187,7 +210,7 @@ std::optional<iss::Region> Cpu::find_region(iss::Address address, iss::AccessKin
 
 iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address, std::span<std::byte> data,
                                    bool locked) {
-  if (!locked) catch_up();
+  if (!locked && (access != iss::AccessKind::store || !posted_.contains(address))) catch_up();
   if (!locked && hart_.moved_pc()) return iss::Completion::blocked;  // A debugger has taken the core elsewhere.
   device_address_ = address;
   woken_ = false;

@@ -25,8 +25,10 @@ class Cpu final : public Device, private iss::Environment {
 
   // Before the simulation starts. A core that is never started stays off, and counts as idle.
   void start(std::uint64_t pc);
-  // Turns the core off for good. From inside a device access, that instruction still retires.
+  // Turns the core off. From inside a device access, that instruction still retires.
   void halt();
+  // While the simulation runs: starts a core that is off, as at power-on.
+  void restart(std::uint64_t pc);
   bool halted() const { return phase_ == Phase::off; }
 
   void set_interrupt(Interrupt interrupt, bool level);
@@ -36,6 +38,9 @@ class Cpu final : public Device, private iss::Environment {
   }
   // For a core that modules outside its node's timeline can interrupt: it never runs past any event.
   void keep_in_step() { quantum_ = Picos{0}; }
+  // Stores to these devices do not wait for the simulation to reach the core's time, which makes them far cheaper to
+  // simulate. The devices must schedule their effects by the annotated delay.
+  void post_stores_to(iss::AddressRange devices) { posted_ = devices; }
   // Retries a blocked access, and ends a `wrs` that waits on a device's register.
   void wake();
 
@@ -83,7 +88,9 @@ class Cpu final : public Device, private iss::Environment {
     std::function<void()> stored;
   };
 
+  void spawn();
   void run();
+  bool is_on();
   Cycles deadline();
   void renew_deadline();
   void catch_up();
@@ -128,6 +135,9 @@ class Cpu final : public Device, private iss::Environment {
 
   Picos quantum_ = *simulation().options().quantum;
   Phase phase_ = Phase::off;
+  bool has_thread_ = false;
+  std::optional<std::uint64_t> restart_at_;
+  iss::AddressRange posted_;
   iss::Stop waiting_for_ = iss::Stop::deadline;
   iss::Address device_address_ = 0;  // Of the latest transaction.
   bool woken_ = false;               // Since that began.

@@ -55,6 +55,15 @@ constexpr uint32_t kAllInterrupts =
 
 }  // namespace
 
+void CsrFile::reset() {
+  pmp_ = {};
+  interrupts_on_ = interrupts_were_on_ = modify_privilege_ = timeout_wait_ = false;
+  previous_privilege_ = Privilege::user;
+  enabled_ = user_counters_ = 0;
+  trap_vector_ = scratch_ = trap_pc_ = trap_cause_ = trap_value_ = 0;
+  counters_ = {};
+}
+
 bool CsrFile::is_plain_data(unsigned number) {
   return number <= csr::fcsr || (number >= csr::mscratch && number <= csr::mtval);
 }

@@ -14,6 +14,9 @@ class CsrFile {
   CsrFile(State& state, const Isa& isa, Environment& environment, uint64_t hart_id)
       : state_(state), isa_(isa), environment_(environment), hart_id_(hart_id) {}
 
+  // As at power-on, but for the interrupts that devices hold pending.
+  void reset();
+
   // Writing such a register changes nothing that is checked only between blocks.
   static bool is_plain_data(unsigned number);
   // Whether the present privilege may use the register, if it exists.

@@ -105,6 +105,22 @@ void Hart::revoke(AddressRange range) {
 
 void Hart::halt() { stop(Stop::halted); }
 
+void Hart::reset(Address pc) {
+  stop_ = Stop::deadline;
+  must_step_ = false;
+  code_is_stale_ = true;
+  state.registers = {};
+  state.pc = pc;
+  state.privilege = Privilege::machine;
+  state.float_status = FloatStatus::off;
+  state.float_rounding = state.float_flags = 0;
+  csrs_.reset();
+  timing_.invalidate_code();
+  memory_.drop_reservation();
+  memory_.use_user_rights(false);
+  memory_.protection_changed();
+}
+
 // ---- Traps
 
 Next Hart::raise(const Op* op, Exception exception, uint64_t value) {

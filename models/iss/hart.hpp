@@ -50,8 +50,10 @@ class Hart {
   const Trap& last_trap() const { return last_trap_; }
   void set_interrupt(Interrupt interrupt, bool level);
   void revoke(AddressRange range);
-  // For good, once the present instruction has ended.
+  // Until reset(), once the present instruction has ended.
   void halt();
+  // Between calls of run(). Registers are as at power-on, while cycles and instructions go on counting.
+  void reset(Address pc);
 
   // Before the hart first runs. The observer must outlive the hart's running.
   void observe(Observer& observer);

@@ -43,6 +43,12 @@ std::span<const std::uint8_t> Ram::peek(std::uint64_t offset, std::uint64_t byte
   return {bytes_.get() + offset, bytes};
 }
 
+void Ram::clear() {
+  // Linux takes the pages back and gives zeros, where filling would commit every one.
+  if (madvise(bytes_.get(), size(), MADV_DONTNEED) != 0) std::memset(bytes_.get(), 0, size());
+  hook_.device_wrote(iss::AddressRange::of(reinterpret_cast<std::uintptr_t>(bytes_.get()), size()), now());
+}
+
 void Ram::transport(Transaction& transaction, sc_core::sc_time& delay) {
   if (refuse_if_not_plain(transaction)) return;
   const std::span<std::uint8_t> data = data_of(transaction);

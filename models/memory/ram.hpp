@@ -42,6 +42,8 @@ class Ram final : public Device {
   // Untimed, for loaders and services. Both throw std::out_of_range. Cores see load() as they see DMA.
   void load(std::uint64_t offset, std::span<const std::uint8_t> data);
   std::span<const std::uint8_t> peek(std::uint64_t offset, std::uint64_t bytes) const;
+  // Makes it all zero again.
+  void clear();
 
  private:
   struct Unmap {
