@@ -2,10 +2,13 @@ weir_guest_runtime(handler runtime/console.c runtime/fail.c runtime/handler_atom
   runtime/handler_start.S runtime/handler_system.c)
 weir_guest_runtime(host runtime/console.c runtime/fail.c host/calls.c host/files.c host/queues.c host/start.S
   host/system.c host/timer.c)
-weir_guest_runtime(firmware runtime/console.c runtime/fail.c runtime/handler_send.c)
+weir_guest_runtime(firmware runtime/console.c runtime/fail.c runtime/firmware_system.c runtime/handler_send.c)
 
 weir_guest_image(switch_kernel firmware
   SOURCES kernel/loader.c kernel/protection.c kernel/scheduler.c kernel/start.S kernel/trap.c)
+
+file(GLOB seastar_sources CONFIGURE_DEPENDS seastar/*.c seastar/*.S portals/core/*.c)
+weir_guest_image(seastar_firmware firmware SOURCES ${seastar_sources})
 
 file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})

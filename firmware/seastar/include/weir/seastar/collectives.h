@@ -18,6 +18,10 @@ enum seastar_type {
   SEASTAR_DOUBLE,
 };
 
+static inline uint32_t seastar_type_bytes(uint32_t type) {
+  return type == SEASTAR_INT32 || type == SEASTAR_UINT32 || type == SEASTAR_FLOAT ? 4 : 8;
+}
+
 enum seastar_operation {
   SEASTAR_SUM,
   SEASTAR_PRODUCT,

@@ -2,7 +2,7 @@
 //
 // A mailbox is a ring of commands in a page of scratch memory. Its owner fills a slot, and writes the slot's `serial`
 // last: 1 for the first command, then 2 and so on. Reading scratch memory is slow, so the firmware keeps its count of
-// the commands that it has taken in host memory.
+// the commands that it has taken in host memory, and updates it four times in each round of the ring.
 #pragma once
 
 #include <stdint.h>

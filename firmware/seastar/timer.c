@@ -1,0 +1,92 @@
+// The one timer, which ends back-offs and ages what is awaited. It runs only while there is any of either.
+#include "firmware.h"
+
+#define TICKS_PER_TIME_OUT 4
+#define LONGEST_TICK_US 1000000000
+#define LONGEST_TIMER_US 4000000
+
+static bool ticking;
+static uint32_t next_tick;  // times are in us, and wrap
+static bool armed;
+static uint32_t alarm;
+
+static uint32_t now_us(void) {
+  uint32_t high, low, again;
+  do {
+    __asm__ volatile("rdcycleh %0; rdcycle %1; rdcycleh %2" : "=r"(high), "=r"(low), "=r"(again));
+  } while (high != again);
+  const uint64_t cycles = (uint64_t)high << 32 | low;
+  return (uint32_t)(cycles / boot.clock_hertz * 1000000 + cycles % boot.clock_hertz * 1000000 / boot.clock_hertz);
+}
+
+static bool is_before(uint32_t time, uint32_t other) { return (int32_t)(time - other) < 0; }
+
+static void ring_by(uint32_t time, uint32_t now) {
+  if (armed && !is_before(time, alarm)) return;
+  const uint32_t wait = weir_min(time - now, (uint32_t)LONGEST_TIMER_US);
+  armed = true;
+  alarm = now + wait;
+  CHIP(TIMER) = wait * 1000;
+}
+
+static void start_ticking(uint32_t now) {
+  ticking = true;
+  next_tick = now + weir_min(boot.timeout_us / TICKS_PER_TIME_OUT + 1, (uint32_t)LONGEST_TICK_US);
+  ring_by(next_tick, now);
+}
+
+void timer_watch(void) {
+  if (!ticking) start_ticking(now_us());
+}
+
+void timer_put_to_sleep(struct peer* peer, uint32_t microseconds) {
+  const uint32_t now = now_us();
+  peer->state = SLEEPING;
+  peer->wake_time = now + microseconds;
+  ring_by(peer->wake_time, now);
+}
+
+// Tells whether it is still worth watching.
+static bool tick(struct pending* pending) {
+  const bool is_unsettled = pending->state == QUEUED || pending->state == AWAITED;
+  // A body may be slow for good reasons, which its receiver cannot see.
+  if (is_unsettled && pending->kind == BODY)
+    send_control(pending->transfer.nid, make_label(BODY_IS_COMING, pending->ticket, 0));
+  const bool ages = pending->state == PROMISED || (pending->state == AWAITED && !pending->in_engine);
+  if (!ages || ++pending->age <= TICKS_PER_TIME_OUT) return ages || is_unsettled;
+  if (pending->state == AWAITED) {
+    answer_give_up(pending);
+  } else {
+    figures.time_outs++;
+    pending->state = IDLE;
+    transfer_received(pending, false);
+  }
+  return true;
+}
+
+static void wake_if_due(struct peer* peer, uint32_t now) {
+  if (peer->state != SLEEPING) return;
+  if (is_before(now, peer->wake_time)) {
+    ring_by(peer->wake_time, now);
+  } else {
+    peer->state = PROBING;
+    send_resume(peer);
+  }
+}
+
+void timer_serve(void) {
+  const uint32_t now = now_us();
+  CHIP(TIMER) = 0;
+  armed = false;
+  peers_visit(wake_if_due, now);
+  if (!ticking) return;
+  if (is_before(now, next_tick)) {
+    ring_by(next_tick, now);
+    return;
+  }
+  bool watching = false;
+  for (uint32_t i = 0; i < pendings_touched; i++) watching |= tick(&pendings[i]);
+  for (uint32_t i = 0; i < kernel_sends_touched; i++) watching |= tick(&pendings[POOL_PENDINGS + i]);
+  ticking = false;
+  if (watching) start_ticking(now);
+}

@@ -1,0 +1,115 @@
+// NIC mode: joins the Portals core to the sending and receiving of messages, and to host memory.
+#include "firmware.h"
+
+// What each pending structure has in the kernel's memory.
+struct host_part {
+  struct portals_header header;
+  uint8_t swap[PORTALS_SWAP_BYTES];
+  struct portals_piece pieces[PORTALS_IOVECS];
+} __attribute__((aligned(64)));
+
+_Static_assert(POOL_PENDINGS * sizeof(struct host_part) <= sizeof((struct seastar_kernel_memory*)0)->firmware, "fit");
+
+#define IN_HOST_PART(pending, member)                                                                               \
+  (kernel_memory + offsetof(struct seastar_kernel_memory, firmware) + (pending)->index * sizeof(struct host_part) + \
+   offsetof(struct host_part, member))
+
+void portals_write_words(uint32_t address, const uint32_t* words, unsigned count) {
+  write_host(address, words, 4 * count);
+}
+void portals_write_bytes(uint32_t address, const void* data, uint32_t length) { write_host(address, data, length); }
+void portals_read_bytes(uint32_t address, void* data, uint32_t length) { read_host(address, data, length); }
+
+uint32_t portals_swap_buffer(const struct portals_transfer* transfer) {
+  return IN_HOST_PART((const struct pending*)transfer, swap);
+}
+
+static void list_pieces(struct pending* pending) {
+  struct portals_piece pieces[PORTALS_IOVECS];
+  pending->buffer.pieces = portals_pieces(pending->client->ni, &pending->transfer, pieces);
+  pending->buffer.address = IN_HOST_PART(pending, pieces);
+  write_host(pending->buffer.address, pieces, pending->buffer.pieces * sizeof *pieces);
+}
+
+static void find_buffer(struct pending* pending) {
+  const struct portals_transfer* transfer = &pending->transfer;
+  pending->buffer = (struct seastar_buffer){transfer->address, transfer->length, 0};
+  if (transfer->scattered && transfer->length != 0) list_pieces(pending);
+}
+
+void transfer_send(struct pending* send) {
+  send->header = IN_HOST_PART(send, header);
+  send->header_bytes = sizeof send->transfer.header;
+  write_host(send->header, &send->transfer.header, sizeof send->transfer.header);
+  find_buffer(send);
+  send_classify(send, send->transfer.header.operation);
+  send_start(send);
+}
+
+void transfer_sent(struct pending* send) {
+  if (send->transfer.header.operation >= PORTALS_OP_FIRMWARE) {
+    collective_sent(send);
+  } else {
+    portals_sent(send->client->ni, &send->transfer, send->status == SEASTAR_OK);
+  }
+  client_free_pending(send);
+}
+
+void transfer_received(struct pending* receive, bool intact) {
+  if (portals_deposited(receive->client->ni, &receive->transfer, intact)) {
+    transfer_send(receive);
+  } else {
+    client_free_pending(receive);
+  }
+}
+
+static void scatter_inline(const struct pending* receive, const uint8_t* payload) {
+  struct portals_piece pieces[PORTALS_IOVECS];
+  const unsigned count = portals_pieces(receive->client->ni, &receive->transfer, pieces);
+  for (unsigned i = 0; i < count; payload += pieces[i++].length)
+    write_host(pieces[i].address, payload, pieces[i].length);
+}
+
+static uint32_t spare_for(const struct weir_seastar_header* arrival, uint32_t operation) {
+  if (operation < PORTALS_OP_REPLY && (operation != PORTALS_OP_PUT || label_kind(arrival->label) == OFFER))
+    return SPARE_FOR_RESPONSES;
+  return arrival->stream == WEIR_SEASTAR_NO_BODY ? 0 : SPARE_FOR_INLINE;
+}
+
+uint32_t transfer_take_message(struct client* client, const struct weir_seastar_header* arrival) {
+  const struct portals_header* header = (const struct portals_header*)arrival->bytes;
+  if (header->operation >= PORTALS_OP_FIRMWARE) {
+    collective_take_message(client, header);
+    return VERDICT(ACK);
+  }
+  if (client->closing) {
+    receive_discard(arrival->stream);
+    return VERDICT(ACK);
+  }
+  struct pending* receive = client_take_pending(client, spare_for(arrival, header->operation));
+  if (receive == NULL) return VERDICT(NACK);
+  struct portals_transfer* transfer = &receive->transfer;
+  transfer->header = *header;
+  transfer->header.source.nid = arrival->source;
+  portals_match(client->ni, transfer);
+
+  if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
+    find_buffer(receive);
+    receive_body(arrival->stream, receive);
+    return VERDICT(ACK);
+  }
+  if (transfer->length != 0) {
+    if (label_kind(arrival->label) == OFFER) {
+      find_buffer(receive);
+      return rendezvous_promise(receive);
+    }
+    const uint8_t* payload = arrival->bytes + sizeof *header;
+    if (transfer->scattered) {
+      scatter_inline(receive, payload);
+    } else {
+      write_host(transfer->address, payload, transfer->length);
+    }
+  }
+  transfer_received(receive, true);
+  return VERDICT(ACK);
+}
