@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "plugins/plugins.hpp"
+#include "system/direct_topology.hpp"
 #include "system/waveforms.hpp"
 
 namespace weir {
@@ -115,6 +116,11 @@ void System::connect() {
     }
   }
   graph_.compute_routes();
+  if (auto* direct = topology_ ? dynamic_cast<DirectTopology*>(&**topology_) : nullptr) {
+    std::vector<Node*> members;
+    for (const Slot<Node>& node : nodes_) members.push_back(&*node);
+    direct->join(members, wiring_);
+  }
   const std::uint32_t mtu = agree_on_mtu();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     nodes_[node]->attach({static_cast<NodeId>(node), mtu, &names}, graph_.routes(node));

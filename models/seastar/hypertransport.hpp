@@ -1,0 +1,73 @@
+#pragma once
+
+#include "seastar/lane.hpp"
+#include "tlm/core_access.hpp"
+
+namespace weir::seastar {
+
+// The guest's mistake in a command, which ends the run as a fault.
+struct BadCommand {
+  std::string reason;
+};
+
+// The link between host and NIC. Addresses in host memory are the host's own. A request takes none of the bandwidth.
+class HyperTransport final : public Device {
+ public:
+  TargetSocket scratch_window;  // for the host's bus
+  Wire interrupt;
+  std::function<void()> on_host_write;
+
+  HyperTransport(const sc_module_name& name, const Config& config, Ram& host_memory, Ram& scratch);
+
+  Picos latency() const { return *latency_; }
+  // Throws a BadCommand unless all of it is in host memory.
+  void check(std::uint32_t address, std::uint64_t length) const;
+
+  // ---- For the NIC's core. Each returns when the core can go on.
+  Picos write_host(std::uint32_t address, std::span<const std::uint8_t> data, Picos time);
+  Picos read_host(std::uint32_t address, std::span<std::uint8_t> data, Picos time);
+  Picos interrupt_host(std::uint32_t causes, Picos time);
+
+  // ---- For the DMA engines, which keep enough reads under way to hide all but the first round trip.
+  Picos round_trip_from(Picos time) const { return to_host_.arrival_of(time) + latency(); }
+  // These act now, and return when the engine can move more.
+  Picos fetch(std::uint32_t address, std::span<std::uint8_t> data);
+  Picos deposit(std::uint32_t address, std::span<const std::uint8_t> data);
+  // Takes no time, which the engine accounts for.
+  void peek(std::uint32_t address, std::span<std::uint8_t> data);
+
+  // For the host: the causes of the interrupt, which this lowers.
+  std::uint32_t claim();
+  void clear();
+
+ private:
+  void transport(Transaction& transaction, sc_core::sc_time& delay);
+  unsigned debug(Transaction& transaction);
+  void raise(std::uint32_t causes);
+
+  // clang-format off
+  Param<Picos> latency_{*this, "latency", 450ns, "One way",
+                        assumed("half of the paper's round trip of about 1 us, less the work at each end"),
+                        {{1ns, 1ms}}};
+  Param<Bandwidth> bandwidth_{*this, "bandwidth", 2400_MBps, "Of payload, in each direction", kPaper,
+                              {{1_MBps, 10'000_GBps}}};
+  // clang-format on
+
+  Lane to_host_;
+  Lane to_nic_;
+  std::uint32_t causes_ = 0;
+
+  Counter host_writes_{*this, "host_writes", "The host's stores to scratch memory"};
+  Counter host_reads_{*this, "host_reads", "The host's loads from scratch memory, each a round trip"};
+  Counter nic_writes_{*this, "nic_writes", "The firmware's writes to host memory"};
+  Counter nic_reads_{*this, "nic_reads", "The firmware's reads of host memory, each a round trip"};
+  Counter io_bytes_{*this, "io_bytes", "Moved to and from host memory by the DMA engines"};
+  Counter interrupts_{*this, "interrupts", "Interrupts that the firmware raised"};
+  Counter receive_interrupts_{*this, "receive_interrupts", "Those for a message that came in"};
+  Counter to_host_busy_{*this, "to_host_busy_ps", "Time spent carrying data to the host",
+                        [this] { return to_host_.busy_time().count(); }};
+  Counter to_nic_busy_{*this, "to_nic_busy_ps", "Time spent carrying data to the NIC",
+                       [this] { return to_nic_.busy_time().count(); }};
+};
+
+}  // namespace weir::seastar

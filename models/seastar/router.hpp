@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+
+#include "seastar/links.hpp"
+#include "seastar/ring.hpp"
+#include "tlm/device.hpp"
+
+namespace weir::seastar {
+
+// What is on a router's local port.
+class Endpoint {
+ public:
+  virtual ~Endpoint() = default;
+
+  // After a refusal, call Router::resume() when there may be room.
+  virtual bool has_room_for(const Packet& packet) const = 0;
+  virtual void receive(const Packet& packet) = 0;
+  // The queue for sending on some channel is no longer full.
+  virtual void may_send() = 0;
+};
+
+// Six links and a local port, each with a queue and credits for each channel. A packet moves on once it is whole, which
+// is when its CRC-16 is known. At an output, control goes before data and then the oldest first, so that far nodes get
+// the same share as near ones.
+//
+// Routes go through the dimensions in order, so only a ring could deadlock. A packet enters one only if that leaves
+// room for another (bubble flow control), so something in it can always move.
+class Router final : public Device {
+ public:
+  Router(const sc_module_name& name, const Config& config) : Device(name, config) {}
+
+  // For --pcap: sees each packet as it enters the network.
+  static inline std::function<void(const Packet&, Picos)> on_injection;
+
+  void attach(Endpoint& endpoint) { endpoint_ = &endpoint; }
+  // Both must outlive the run.
+  void place(const Grid& grid, const Links& links, std::uint32_t number);
+  // Links `port` to the opposite port of `peer`, in one direction. Returns the block that has its counters.
+  const Component& connect(unsigned port, Router& peer);
+
+  const Grid& grid() const { return *grid_; }
+
+  bool can_send(unsigned channel) const { return inputs_[queue_of(kLocalPort, channel)].size() < credits_; }
+  void send(const Packet& packet);
+  void resume(Picos time) {
+    if (std::exchange(refused_, false)) timer_.no_later_than(time);
+  }
+
+  void describe_waits(std::vector<Finding>& findings) const override;
+
+ private:
+  static constexpr unsigned kPorts = kLinkPorts + 1;
+  static constexpr unsigned queue_of(unsigned port, unsigned channel) { return port * kChannels + channel; }
+
+  struct Credits {
+    std::uint32_t held = 0;
+    bool awaited = false;
+    Ring<Picos> returning;
+  };
+
+  struct Output : Component {
+    Output(const Config& config, Router& peer);
+
+    Router& peer;
+    Picos free_at{0};
+    std::uint64_t sent = 0;
+    std::uint64_t resent = 0;
+    std::array<Credits, kChannels> credits;
+
+    Counter packets{*this, "packets", "Packets sent", [this] { return sent; }};
+    Counter retries{*this, "retries", "Packets sent again after a bad CRC-16", [this] { return resent; }};
+    Counter busy{*this, "busy_ps", "Time spent sending",
+                 [this] { return (sent + resent) * peer.links_->packet_time.count(); }};
+  };
+
+  void enqueue(unsigned queue, const Packet& packet, Picos ready);
+  void advance();
+  Picos earliest_start(unsigned queue, Picos present);
+  void forward(unsigned queue, Picos present);
+  void transmit(Output& output, Packet& packet, Picos present);
+  void return_credit(unsigned queue, Picos present);
+
+  std::uint32_t occupied_ = 0;  // a bit for each input queue
+  std::uint32_t credits_ = 0;
+  Place place_{};
+  bool refused_ = false;
+  const Grid* grid_ = nullptr;
+  const Links* links_ = nullptr;
+  Endpoint* endpoint_ = nullptr;
+  Picos local_free_at_{0};
+  LinkNoise noise_;
+  Timer timer_{*this, [this] { advance(); }};
+  std::array<std::unique_ptr<Output>, kLinkPorts> outputs_;
+  std::array<Ring<Packet>, kPorts * kChannels> inputs_;  // by the port at which packets came in
+
+  Counter hops_{*this, "hops", "Packets sent on links", [this] {
+                  std::uint64_t total = 0;
+                  for (const auto& output : outputs_) total += output ? output->sent : 0;
+                  return total;
+                }};
+  Counter corrupted_{*this, "corrupted", "Packets in which a fault changed a byte"};
+};
+
+}  // namespace weir::seastar

@@ -1,0 +1,132 @@
+#include "nodes/seastar_node.hpp"
+
+#include <fmt/format.h>
+
+namespace weir {
+namespace {
+
+constexpr Origin kOpteron = assumed("as on an Opteron of 2005");
+
+const Registration<SeaStarNode> kSeaStarNode{"seastar", "A host with a SeaStar: a NIC with a core, and a 3D router"};
+
+}  // namespace
+
+const Presets SeaStarNode::kHostCore{
+    {"clock", "2 GHz", kPaper},
+    {"isa", "rv64gc_zawrs", assumed("RISC-V in place of the paper's Opteron")},
+    {"pipeline.model", "dual_issue", assumed("the nearest to an Opteron, which issues three out of order")},
+    {"icache.model", "set_associative", kOpteron},
+    {"icache.size", "64 KiB", kOpteron},
+    {"dcache.model", "set_associative", kOpteron},
+    {"dcache.size", "64 KiB", kOpteron},
+    {"l2.model", "set_associative", kOpteron},
+    {"l2.size", "1 MiB", kOpteron},
+    {"l2.line", "128 B", assumed("two of an Opteron's lines, in place of its prefetcher")},
+    {"l2.hit_cycles", "10", kOpteron},
+    {"l2.outstanding", "8", kOpteron},
+    {"tlb.model", "none", assumed("the lightweight kernel maps a process with a few large pages")},
+};
+
+const Presets SeaStarNode::kHostMemory{
+    {"size", "1 GiB", assumed("half of the paper's; it costs only what is touched")},
+    {"timing.bandwidth", "6.4 GB/s", kOpteron},
+    {"timing.hit_latency", "55 ns", kOpteron},
+    {"timing.miss_latency", "75 ns", kOpteron},
+};
+
+SeaStarNode::Power::Power(const Config& config) : Component(config) {
+  if (*down_for != 0ns && *down_at == 0ns) down_for.reject("it needs a time in down_at");
+  if (*off && *down_at != 0ns) down_at.reject("the node is off from the start");
+}
+
+SeaStarNode::SeaStarNode(const sc_module_name& name, const Config& config) : Node(name, config) {
+  nic_->map_registers(chip_.registers.socket);
+  chip_.wake = [cpu = &nic_->cpu()] { cpu->wake(); };
+
+  Processors::Core& core = host_.cores().front();
+  map_host_registers();
+  core.bus.map(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size(), chip_.hypertransport().scratch_window);
+  core.cpu->post_stores_to(iss::AddressRange::of(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size()));
+  chip_.hypertransport().interrupt.connect(host_.devices().add_core(*core.cpu, core.bus));
+  host_.devices().build(NodeDevices::Cores::run_programs);
+
+  firmware_.fill(record_);
+  record_.clock_hertz = nic_->cpu().clock().frequency().hertz;
+  record_.streams = chip_.streams();
+  record_.scratch_bytes = nic_->scratch().size();
+  record_.host_memory_bytes = host_.ram().size();
+}
+
+void SeaStarNode::map_host_registers() {
+  host_registers_.on_read(WEIR_SEASTAR_HOST_CLAIM, [this](Access& access) {
+    const std::uint32_t causes = chip_.hypertransport().claim();
+    if (causes != 0) {
+      ++os_.interrupts;
+      access.take(*os_.interrupt);
+    }
+    return causes;
+  });
+  host_registers_.on_write(WEIR_SEASTAR_HOST_SYSTEM_CALL, [this](std::uint32_t, Access& access) {
+    ++os_.system_calls;
+    access.take(*os_.system_call);
+  });
+  host_registers_.on_read(WEIR_SEASTAR_HOST_NODE, [this](Access&) { return record_.node; });
+  host_registers_.on_read(WEIR_SEASTAR_HOST_NODES, [this](Access&) { return record_.nodes; });
+  host_registers_.on_read(WEIR_SEASTAR_HOST_OPTIONS, [this](Access&) { return record_.options; });
+  host_registers_.on_read(WEIR_SEASTAR_HOST_BOOTS, [this](Access&) { return record_.boots; });
+  host_.cores().front().bus.map(WEIR_SEASTAR_HOST_BASE, WEIR_DEVICE_BYTES, host_registers_.socket);
+}
+
+void SeaStarNode::join(std::uint32_t number, std::uint32_t nodes) {
+  record_.node = number;
+  record_.nodes = nodes;
+  chip_.set_identity(number, nodes);
+}
+
+void SeaStarNode::load(Environment& environment) {
+  if (record_.nodes == 0) throw InputError(fmt::format("{} is not connected: add 'topology: {{model: mesh}}'", path()));
+  environment_ = &environment;
+  if (software_.empty() || *power_.off) return;
+  environment.measurement().add_host({&host_cpu()}, &chip_.hypertransport().find_counter("io_bytes"));
+  boot();
+  if (*power_.down_at != 0ns) power_timer_.at(*power_.down_at);
+}
+
+void SeaStarNode::boot() {
+  const bool is_first = record_.boots == 0;
+  if (!is_first) {
+    host_.ram().clear();
+    nic_->scratch().clear();
+  }
+  is_up_ = true;
+  chip_.set_power(true);
+  const std::uint64_t entry = nic_->load(*environment_, firmware_.image(), record_);
+  is_first ? nic_->cpu().start(entry) : nic_->cpu().restart(entry);
+
+  const seastar::Grid& grid = router().grid();
+  std::uint16_t wraps = 0;
+  for (unsigned dimension = 0; dimension < grid.size.size(); ++dimension)
+    wraps |= grid.is_ring(dimension) ? 1U << dimension : 0;
+  const SeaStarSoftware::Start start = software_.load(*environment_, host_, record_, {grid.size, wraps});
+  host_.cores().front().services.open(*environment_, start.boot_record);
+  host_entry_ = start.entry;
+  is_first&&* power_.boot_delay == 0ns ? host_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
+}
+
+void SeaStarNode::go_down() {
+  is_up_ = false;
+  host_timer_.cancel();
+  host_cpu().halt();
+  nic_->cpu().halt();
+  chip_.set_power(false);
+  const bool for_good = *power_.down_for == 0ns;
+  software_.stop(for_good);
+  if (for_good) return;
+  ++record_.boots;
+  power_timer_.after(*power_.down_for);
+}
+
+// Both cores wait whenever they have no work. It is the software that knows what a process waits for.
+bool SeaStarNode::is_stuck(const Component& waiter) const { return &waiter != &host_cpu() && &waiter != &nic_->cpu(); }
+
+}  // namespace weir
