@@ -18,3 +18,10 @@ weir_guest_runtime(process ${process_sources})
 
 file(GLOB splitos_sources CONFIGURE_DEPENDS splitos/*.c splitos/*.S)
 weir_guest_image(splitos host SOURCES ${splitos_sources})
+
+# Without floating point, so that a trap need not save its registers.
+weir_guest_kind(lightweight rv64imac _zicsr_zawrs lp64 -Tweir:lib/machine.ld -nostartfiles weir:lib/libweir_lightweight.a)
+file(GLOB portals_core CONFIGURE_DEPENDS portals/core/*.c)
+file(GLOB lightweight_sources CONFIGURE_DEPENDS lightweight/*.c lightweight/*.S)
+weir_guest_runtime(lightweight ${portals_core})
+weir_guest_image(lightweight_kernel lightweight SOURCES ${lightweight_sources})

@@ -5,15 +5,17 @@
 #include <stdint.h>
 
 enum system_call {
-  CALL_PORTALS,  // host mode: (command, result)
-  CALL_OPEN,     // (answers); gives a struct opened
+  CALL_PORTALS,  // host mode: (command, result); gives the status
+  CALL_OPEN,     // (struct portals_answers, struct seastar_replies); in NIC mode gives the mailbox
   CALL_WAIT,     // (deadline in cycles): until then, or until the doorbell has rung since the last wait
   CALL_YIELD,
-  CALL_BARRIER,  // arrives at the launcher's barrier; gives whether it is open. (false) only asks again
-  CALL_SERVICE,  // (call)
+  CALL_BARRIER,  // (whether it arrives now); gives whether the launcher has let the process through
+  CALL_GROW,     // (the heap's new end)
+  CALL_SERVICE,  // (struct weir_service_call)
   CALL_EXIT,     // (code)
 };
 
+#define CALL_REFUSED UINT64_MAX
 #define NO_DEADLINE UINT64_MAX
 
 static inline uint64_t system_call(enum system_call number, uint64_t first, uint64_t second) {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <picotls.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <weir/abi/boot.h>
@@ -32,14 +33,24 @@ void _exit(int code) {
   for (;;) system_call(CALL_EXIT, (uint64_t)code, 0);
 }
 
+// What it gives is zero, as on Linux. The kernel opens the heap in steps, so that a wild access beyond it faults.
 void* sbrk(ptrdiff_t bytes) {
+  enum { STEP = 1 << 20 };
   static ptrdiff_t used;
-  if (bytes > (ptrdiff_t)(weir_process->heap_end - weir_process->heap) - used || bytes < -used) {
+  static ptrdiff_t opened;
+  char* heap = (char*)(uintptr_t)weir_process->heap;
+  const ptrdiff_t room = weir_process->heap_end - weir_process->heap;
+  if (bytes > room - used || bytes < -used) {
     errno = ENOMEM;
     return (void*)-1;
   }
   used += bytes;
-  return (char*)(uintptr_t)weir_process->heap + used - bytes;
+  if (bytes < 0) memset(heap + used, 0, (size_t)-bytes);
+  if (used > opened) {
+    opened = room - used > STEP ? (used + STEP) & -STEP : room;
+    system_call(CALL_GROW, (uintptr_t)(heap + opened), 0);
+  }
+  return heap + used - bytes;
 }
 
 #define BILLION 1000000000U

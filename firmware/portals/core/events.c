@@ -18,11 +18,9 @@ int eq_alloc(struct portals_interface* ni, const struct portals_command* command
   return PTL_OK;
 }
 
-// The result is the number of events that it ever held.
 int eq_free(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
-  const struct queue* queue = pool_find(&ni->queues, command->handle);
-  if (queue == NULL) return PTL_EQ_INVALID;
-  result->value[0] = queue->posted;
+  (void)result;
+  if (pool_find(&ni->queues, command->handle) == NULL) return PTL_EQ_INVALID;
   pool_give_back(&ni->queues, (uint16_t)portals_index(command->handle));
   return PTL_OK;
 }

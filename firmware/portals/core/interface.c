@@ -84,6 +84,14 @@ static int ni_status(struct portals_interface* ni, const struct portals_command*
   return command->handle == PTL_SR_DROP_COUNT ? PTL_OK : PTL_SR_INDEX_INVALID;
 }
 
+static int ni_handle(struct portals_interface* ni, const struct portals_command* command,
+                     struct portals_result* result) {
+  (void)result;
+  const uint32_t handle = command->handle;
+  const bool exists = pool_find(&ni->entries, handle) || md_find(ni, handle) || pool_find(&ni->queues, handle);
+  return exists ? PTL_OK : PTL_HANDLE_INVALID;
+}
+
 static int ac_entry(struct portals_interface* ni, const struct portals_command* command,
                     struct portals_result* result) {
   (void)result;
@@ -102,7 +110,7 @@ static command_function* const kCommands[PORTALS_PUT] = {
     [PORTALS_ME_INSERT] = me_insert, [PORTALS_ME_UNLINK] = me_unlink,
     [PORTALS_MD_ATTACH] = md_attach, [PORTALS_MD_BIND] = md_bind,
     [PORTALS_MD_UNLINK] = md_unlink, [PORTALS_MD_UPDATE] = md_update,
-    [PORTALS_POST] = me_post,
+    [PORTALS_POST] = me_post, [PORTALS_NI_HANDLE] = ni_handle,
 };
 
 bool portals_execute(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result,

@@ -25,6 +25,7 @@ enum portals_code {
   PORTALS_NI_INIT = 1,
   PORTALS_NI_FINI,
   PORTALS_NI_STATUS,
+  PORTALS_NI_HANDLE,
   PORTALS_AC_ENTRY,
   PORTALS_EQ_ALLOC,
   PORTALS_EQ_FREE,
@@ -151,3 +152,6 @@ struct portals_answers {
 
 _Static_assert(sizeof(struct portals_command) == 64 && sizeof(struct portals_answers) == 64, "each is one line");
 _Static_assert(sizeof(struct portals_event) == 80, "no padding");
+
+// For a process that makes a command itself. `result` is needed even with PORTALS_NO_RESULT. Gives the status.
+int weir_portals_command(const struct portals_command* command, struct portals_result* result);

@@ -1,0 +1,92 @@
+#include <weir/abi/seastar.h>
+
+// Assembly cannot see C's enums; main.c checks these.
+#define SERVICES_BOOT_RECORD 8
+#define HOST_SYSTEM_CALL 4
+#define USER_CALL 8
+
+  .bss
+  .balign 16
+  .space 3072
+stack_top:
+  .space 16  // the process's sp and ra, during a Portals call
+
+  .section .text.start, "ax"
+  .globl _start
+_start:
+  la sp, stack_top
+  li t0, WEIR_SERVICES_BASE
+  lwu a0, SERVICES_BOOT_RECORD(t0)
+  la t0, trap_entry
+  csrw mtvec, t0
+  tail kernel_main
+
+// mscratch is the current struct weir_task, which starts with the registers.
+  .text
+  .balign 64
+trap_entry:
+  csrrw t0, mscratch, t0
+  sd t1, 8*6(t0)
+  csrr t1, mcause
+  addi t1, t1, -USER_CALL
+  or t1, t1, a7  // CALL_PORTALS is 0
+  bnez t1, save_registers
+
+  // A Portals call returns to its caller, so it is a function call with a change of stack.
+  csrw mscratch, t0
+  li t0, WEIR_SEASTAR_HOST_BASE
+  sw zero, HOST_SYSTEM_CALL(t0)
+  la t0, stack_top
+  sd sp, 0(t0)
+  sd ra, 8(t0)
+  mv sp, t0
+  call driver_command
+  csrr t0, mepc
+  addi t0, t0, 4
+  csrw mepc, t0
+  ld ra, 8(sp)
+  ld sp, 0(sp)
+  mret
+
+save_registers:
+  .irp n, 1,2,3,4,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+  sd x\n, 8*\n(t0)
+  .endr
+  csrrw t1, mscratch, t0
+  sd t1, 8*5(t0)
+  csrr t1, mepc
+  sd t1, 0(t0)
+  la sp, stack_top
+  tail handle_trap
+
+  .globl resume
+resume:
+  csrw mscratch, a0
+  ld t0, 0(a0)
+  csrw mepc, t0
+  .irp n, 1,2,3,4,5,6,7,8,9,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,10
+  ld x\n, 8*\n(a0)
+  .endr
+  mret
+
+// The rest of the kernel is compiled without floating point, so only a change of process needs these.
+  .option arch, +d
+  .macro each_float instruction
+  .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+  \instruction f\n, 8*\n(a0)
+  .endr
+  .endm
+
+  .globl save_floating
+save_floating:
+  each_float fsd
+  frcsr t0
+  sd t0, 8*32(a0)
+  ret
+
+  .globl load_floating
+load_floating:
+  each_float fld
+  ld t0, 8*32(a0)
+  fscsr t0
+  ret
