@@ -2,12 +2,17 @@
 
 #include <array>
 
+#include <weir/abi/cluster.h>
+
 namespace weir {
 
 const char* kind_name(std::uint8_t kind) {
   static constexpr std::array kNames{"unknown", "message", "message end", "disk request",  "disk write",
                                      "invoke",  "stream",  "stream ask",  "stream credit", "packet"};
   static_assert(kNames.size() == WEIR_KIND_PACKET + 1);
+  static constexpr std::array kRemoteNames{"command", "remote write", "remote read", "read reply", "end", "event"};
+  if (kind >= WEIR_KIND_REMOTE_COMMAND && kind <= WEIR_KIND_REMOTE_EVENT)
+    return kRemoteNames[kind - WEIR_KIND_REMOTE_COMMAND];
   return kNames[kind < kNames.size() ? kind : 0];
 }
 
@@ -30,7 +35,8 @@ const char* describe_kind(std::uint8_t kind) {
     case WEIR_KIND_STREAM_CREDIT:
       return "a stream credit";
     default:
-      return "a packet of no known kind";
+      return kind >= WEIR_KIND_REMOTE_COMMAND && kind <= WEIR_KIND_REMOTE_EVENT ? "a packet for a cluster's bridge"
+                                                                                : "a packet of no known kind";
   }
 }
 

@@ -20,6 +20,12 @@ class DiskArray {
   // Returns when the bytes are on the disks.
   Picos write(std::uint64_t position, std::uint64_t bytes, Picos earliest);
 
+  // For an owner that also drives the disk itself, and so can have no more than one.
+  Disk& only_disk() const {
+    if (disks_.size() != 1) disk_count_.reject("this node has one disk");
+    return *disks_.front();
+  }
+
  private:
   // One disk's part of a read.
   struct Share {

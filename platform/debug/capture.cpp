@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "cluster/ethernet.hpp"
 #include "config/paths.hpp"
 #include "debug/streamed_file.hpp"
 #include "workloads/pcap.hpp"
@@ -51,19 +52,21 @@ class Capture final : public Instrument {
   void start() override {
     folder_.append("packets.lua", dissector_);
     file_.append(ethernet_pcap_header());
-    Port::on_departure = [this](const Packet& packet, Picos time) { take(packet, time); };
+    Port::on_departure = [this](const Packet& packet, Picos time) { take(frame_of(packet), time); };
+    EthernetPort::on_departure = [this](const Frame& frame, Picos time) { take(frame, time); };
   }
 
   void finish(const RunRecord& /*record*/) override {
     Port::on_departure = nullptr;
+    EthernetPort::on_departure = nullptr;
     write_until(kNever);
     file_.check();
   }
 
  private:
   // A port books a packet ahead of its time, so records wait here until no earlier one can come.
-  void take(const Packet& packet, Picos time) {
-    if (window_.overlaps(time, time)) booked_.emplace(time, ethernet_pcap_record(time, frame_of(packet)));
+  void take(const Frame& frame, Picos time) {
+    if (window_.overlaps(time, time)) booked_.emplace(time, ethernet_pcap_record(time, frame));
     write_until(now());
   }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "nic/channel_adapter.hpp"
+#include "nodes/host_boot.hpp"
 #include "nodes/operating_system.hpp"
-#include "nodes/processors.hpp"
 #include "system/node.hpp"
 
 namespace weir {
@@ -24,15 +24,11 @@ class HostNode : public Node {
   void install(ChannelAdapter& adapter);
 
  private:
-  std::uint32_t write_boot_record(const ElfImage& image);
-
-  static constexpr std::uint64_t kGuardBytes = 256 << 10;  // wide, so that a large frame cannot step over it
   static inline const Presets kMemory{{"size", "1 GiB", assumed("enough for the paper's largest table")}};
 
   PathParam program_{*this, "program", "", "The ELF file to run; without one, the host stays off"};
-  ListParam args_{*this, "args", ListParam::Of::texts, "The program's arguments"};
+  HostBoot boot_{*this};
   Param<std::uint32_t> cpus_{*this, "cpus", 1, "Cores; the first runs the program", kPaper, {{1, 64}}};
-  Param<Bytes> stack_{*this, "stack", 1_MiB, "Room that the heap leaves for the stack", {}, {{4_KiB, 1_GiB}}};
   Processors processors_{*this, *cpus_, host_core(), kMemory};
   OperatingSystem os_{child("os")};
   ChannelAdapter* adapter_ = nullptr;

@@ -46,6 +46,30 @@ class ActiveSwitchNode final : public SwitchNode {
   Slot<Link> local_link_{child("local_link").with(kInside), "parallel", kPaper};
 };
 
+// The I/O fabrics of a cluster of devices, with a port for the host and for each of 32 devices.
+template <const Presets& kFabric>
+class FabricNode final : public SwitchNode {
+ public:
+  FabricNode(const sc_module_name& name, const Config& config) : SwitchNode(name, config.with(kFabric)) {}
+};
+
+// Two links of 2 GiB/s, and a header and a word on them, add 67 ns to a switch's latency.
+const Presets kPci{{"ports", "33", kPaper},
+                   {"mtu", "512 B", assumed("a latency timer of 64 cycles")},
+                   {"crossbar.model", "bus", kPaper}};
+const Presets kRapidIo{{"ports", "33", kPaper},
+                       {"mtu", "256 B", assumed("the standard's largest payload")},
+                       {"crossbar.latency", "183 ns", kPaper},
+                       {"crossbar.queue", "64", assumed("two for each port")}};
+const Presets kInfiniBand{{"ports", "33", kPaper},
+                          {"mtu", "2 KiB", assumed("the usual one of the standard's five")},
+                          {"crossbar.latency", "3933 ns", kPaper},
+                          {"crossbar.queue", "64", assumed("two for each port")}};
+
+const Registration<FabricNode<kPci>> kPciNode{"pci", "A shared, arbitrated I/O bus"};
+const Registration<FabricNode<kRapidIo>> kRapidIoNode{"rapidio", "An I/O switch of low latency and small packets"};
+const Registration<FabricNode<kInfiniBand>> kInfiniBandNode{"infiniband",
+                                                            "An I/O switch of more latency and large packets"};
 const Registration<SwitchNode> kSwitchNode{"switch", "A plain switch"};
 const Registration<ActiveSwitchNode> kActiveSwitchNode{"active_switch", "A switch with CPUs that run handlers"};
 

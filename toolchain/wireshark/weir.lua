@@ -4,6 +4,8 @@
 local names = NODE_NAMES or {}
 local kinds = {
   "MESSAGE", "MESSAGE_END", "DISK_REQUEST", "DISK_WRITE", "INVOKE", "STREAM", "STREAM_ASK", "STREAM_CREDIT", "PACKET",
+  [0x40] = "REMOTE_COMMAND", [0x41] = "REMOTE_WRITE", [0x42] = "REMOTE_READ", [0x43] = "REMOTE_REPLY",
+  [0x44] = "REMOTE_END", [0x45] = "REMOTE_EVENT",
 }
 local header_bytes = 16
 

@@ -99,3 +99,15 @@ struct weir_command {
   uint32_t sector;
   struct weir_signal signals[2];  // such as one for the receiver and one for the poster
 };
+
+// ---- On the fabric
+
+// More kinds of struct weir_header, which only hardware sends.
+enum weir_remote_kind {
+  WEIR_KIND_REMOTE_COMMAND = 0x40,  // a struct weir_command, for the node that carries it out
+  WEIR_KIND_REMOTE_WRITE,           // bytes for `address`
+  WEIR_KIND_REMOTE_READ,            // a 32-bit count of bytes to send back from `address`
+  WEIR_KIND_REMOTE_REPLY,           // a part of those
+  WEIR_KIND_REMOTE_END,             // follows a command's writes: its two signals, its length and its poster
+  WEIR_KIND_REMOTE_EVENT,           // a struct weir_event for queue `tag`
+};

@@ -1,0 +1,84 @@
+#include "net/arbiter.hpp"
+#include "net/crossbar.hpp"
+
+namespace weir {
+namespace {
+
+// Carries one packet at a time, between any two ports. A packet waits at its input until it wins the bus, and asks for
+// it only if its output has room. Arbitration is hidden behind the burst before, and a read is a split transaction.
+// Its links should be `parallel`, so that the bus alone sets the pace.
+class SharedBus final : public Crossbar {
+ public:
+  using Crossbar::Crossbar;
+
+ private:
+  struct Waiter {
+    Arbiter::Request request;
+    std::size_t output;
+    Lane lane;
+  };
+
+  bool forward(Packet& packet, std::size_t from, std::size_t to) override {
+    if (!std::exchange(granted_, false)) {
+      waiters_.push_back({{from, now()}, to, packet.lane()});
+      room_made();
+      return false;
+    }
+    // The header is the address phase, and so part of the overhead.
+    packet.head = now() + *overhead_;
+    free_ = packet.tail = std::max(packet.tail, packet.head + bandwidth_->time_for(packet.payload.size()));
+    busy_ += (free_ - now()).count();
+    if (Tracer* tracer = Tracer::active) {
+      packet.lineage.last_seen =
+          tracer->span(*this, kind_name(packet.header.kind), now(), free_, packet.lineage.last_seen);
+    }
+    port(to).send(std::move(packet));
+    return true;
+  }
+
+  void room_made() override {
+    if (!waiters_.empty()) timer_.no_later_than(std::max(free_, now()));
+  }
+
+  void grant() {
+    requests_.clear();
+    rivals_.clear();
+    for (std::size_t index = 0; index < waiters_.size(); ++index) {
+      if (port(waiters_[index].output).queued(waiters_[index].lane) != 0) continue;
+      requests_.push_back(waiters_[index].request);
+      rivals_.push_back(index);
+    }
+    if (requests_.empty()) return;
+    const auto place = waiters_.begin() + static_cast<std::ptrdiff_t>(rivals_[arbiter_->arbitrate(0, requests_)]);
+    const Waiter winner = *place;
+    waiters_.erase(place);
+    waited_ += (now() - winner.request.since).count();
+    granted_ = true;
+    port(winner.request.input).offer_again(winner.lane);
+    room_made();
+  }
+
+  Param<Bandwidth> bandwidth_{*this,      "bandwidth", Bandwidth{8 * (512_MiB).count},
+                              "Raw rate", kPaper,      {{{8'000}, 100'000_GBps}}};
+  Param<Picos> overhead_{*this,
+                         "overhead",
+                         60ns,
+                         "Time that a burst takes besides its data",
+                         assumed("four PCI cycles: address, two waits and turnaround"),
+                         {{0ns, 1ms}}};
+  Slot<Arbiter> arbiter_{*this, "arbiter", "round_robin", assumed("usual on PCI")};
+  Counter busy_{*this, "busy_ps", "Time that the bus was taken"};
+  Counter waited_{*this, "wait_ps", "Time that packets waited for it"};
+
+  std::vector<Waiter> waiters_;  // oldest first
+  std::vector<Arbiter::Request> requests_;
+  std::vector<std::size_t> rivals_;
+  Picos free_{0};
+  bool granted_ = false;  // to the packet that is offered next
+  Timer timer_{*this, [this] { grant(); }};
+};
+
+const Registration<SharedBus> kSharedBus{"bus", "One shared, arbitrated bus in place of a crossbar"};
+
+}  // namespace
+}  // namespace weir
