@@ -78,6 +78,12 @@ weir_node weir_next_hop(weir_node from, weir_node to) {
   return (weir_node)next;
 }
 
+_Noreturn void weir_refuse(const char* cause) {
+  const struct weir_service_call call = {
+      .service = WEIR_SERVICE_REFUSE, .address = address_of(cause), .length = (uint32_t)strlen(cause)};
+  for (;;) call_service(&call);
+}
+
 void weir_measure_begin(void) { call_service(&(struct weir_service_call){.service = WEIR_SERVICE_BEGIN}); }
 
 void weir_measure_end(void) { call_service(&(struct weir_service_call){.service = WEIR_SERVICE_END}); }

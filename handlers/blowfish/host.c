@@ -41,6 +41,7 @@ static void decrypt_on_team(const struct job* job, const struct weir_file* file,
                            .stream_length = file->size,
                            .placement = WEIR_ON_CPU,
                            .cpu = WEIR_TEAM_OF(job_number(job, "cores"))};
+  if (job_number(job, "cores") > call.handler.cpus) weir_refuse("blowfish: the switch has fewer CPUs than `cores`");
   weir_measure_begin();
   weir_invoke(&call, &secret->initial_vector, sizeof secret->initial_vector);
   if (file->size != 0) weir_stream_read(&call, 0, file, 0, (uint32_t)file->size);

@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
   const char* mistake = grep_check(pattern, strlen(pattern));
   if (mistake != NULL) {
     fputs("grep: bad pattern: ", stderr);
-    weir_fail(mistake);
+    weir_refuse(mistake);
   }
   const struct weir_file file = job_open(weir_node_named(job_text(&job, "storage")), "input");
   int64_t matches = 0;

@@ -51,7 +51,7 @@ static void hash_on_switch(const struct job* job, const struct weir_file* file, 
                            .placement = WEIR_DEALT,
                            .cpus = (uint8_t)count,
                            .block = kChainBlockBytes};
-  if (count > call.handler.cpus) weir_fail("md5: the switch has fewer CPUs than `cpus`");
+  if (count > call.handler.cpus) weir_refuse("md5: the switch has fewer CPUs than there are chains");
   weir_measure_begin();
   weir_invoke(&call, &args, sizeof args);
   uint32_t requested = 0;

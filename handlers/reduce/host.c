@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
   reduction.group = group_from(&job);
   reduction.kind = choice(&job, "kind", kKindNames, KINDS);
   reduction.operation = choice(&job, "op", kOperationNames, OPERATIONS);
-  if (reduction.group.size < 2) weir_fail("reduce: it takes at least two hosts");
+  if (reduction.group.size < 2) weir_refuse("reduce: it takes at least two hosts");
   if (job.active) prepare_switches(&reduction);
 
   // These come first, since a host that is done must not add work to the others' measured region.

@@ -16,7 +16,7 @@ struct share {
 static uint32_t filters_on_switch(const struct job* job, uint32_t filters) {
   const char* placement = job_text(job, "placement");
   if (strcmp(placement, "both") != 0) return strcmp(placement, "switch") == 0 ? filters : 0;
-  if (filters % 2 != 0) weir_fail("two_level: with placement=both, `filters` must be even");
+  if (filters % 2 != 0) weir_refuse("two_level: with placement=both, `filters` must be even");
   return filters / 2;
 }
 
@@ -36,7 +36,7 @@ static struct share* make_shares(const struct job* job, const struct weir_file* 
                                .offset = offset,
                                .kept = job_allocate(bytes)};
     if (shares[i].call.cpu >= shares[i].call.handler.cpus)
-      weir_fail("two_level: there are too few cores for `filters`; raise `cores` or `switch_cores`");
+      weir_refuse("two_level: there are too few cores for `filters`; raise `cores` or `switch_cores`");
   }
   return shares;
 }

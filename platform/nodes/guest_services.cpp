@@ -15,6 +15,9 @@ struct BadCall {
 };
 
 constexpr std::uint32_t kNotFound = 0xffffffff;
+constexpr std::uint32_t kLongestCause = 4096;
+// Each name takes the simulator's memory.
+constexpr std::size_t kMostGuestNames = 65'536;
 
 }  // namespace
 
@@ -82,6 +85,8 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
     const std::string name = name_at(call.name);
     if (!environment.measurement().add(name, amount))
       throw BadCall{fmt::format("'{}' cannot name a guest's metric", name)};
+    if (environment.measurement().guest_metrics().size() > kMostGuestNames)
+      throw BadCall{fmt::format("went past the limit of {} metrics", kMostGuestNames)};
   };
   switch (call.service) {
     case WEIR_SERVICE_EXIT:
@@ -97,6 +102,9 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
                                    fmt::format("a handler exited with code {}", static_cast<int>(call.value)),
                                    {{&cpu_, "gave up", call.address}});
       return 0;
+    case WEIR_SERVICE_REFUSE:
+      flush();
+      throw InputError(std::string(bytes_at(call.address, std::min(call.length, kLongestCause))));
     case WEIR_SERVICE_BEGIN:
       environment.measurement().begin(now());
       return 0;

@@ -54,14 +54,13 @@ def test_commas_and_failures_on_the_command_line(weir):
     done = weir("sweep", "active_switch/grep", "--vary", patterns, "--set", "input=in.txt", "--out", "my sweep é")
     rows = table("my sweep é")
     assert (done.code, "2 of 3 points succeeded" in done.stderr) == (1, True)
-    assert [(row["pattern"], row["status"]) for row in rows] == [("a{2,}", "ok"), (r"1\.5", "ok"), ("(", "failed")]
+    assert [(row["pattern"], row["status"]) for row in rows] == [("a{2,}", "ok"), (r"1\.5", "ok"), ("(", "invalid")]
     assert [Path("my sweep é", row["run"], "matches.txt").read_text() for row in rows[:2]] == ["aa\n", "1.5\n"]
 
 
 def test_the_guests_own_reason_leads_the_cause_also_after_resuming(weir):
-    settings = {"input": weir.write("in.txt", "paper\n")}
-    first, again = (sweep("active_switch/grep", {"pattern": ["("]}, settings=settings, out="out") for _ in range(2))
-    assert first[0]["cause"].startswith("grep: bad pattern: unmatched (\nfailed at ")
+    first, again = (sweep("active_switch/grep", {"host0.args": ["mode=active"]}, out="out") for _ in range(2))
+    assert first[0]["cause"].startswith("the program needs an argument NAME=VALUE for prefetch\nfailed at ")
     assert again == first
     assert first[0]["cause"] in Page(Path("out/report.html").read_text()).text
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -84,11 +85,11 @@ def test_other_hardware_gives_the_same_lines(weir, settings):
     check_against_gnu(weir, dictionary()[:70_000], f"the|{longer_than_a_packet}", {"prefetch": True}, settings)
 
 
-def test_a_bad_pattern_fails_with_its_cause(weir):
+def test_a_bad_pattern_is_refused_with_its_cause(weir):
     run = weir.run(GREP, pattern="(a)\\1")
-    assert run.code == 1
-    assert "back-reference" in run.stderr
-    assert run.result["status"] == "failed"
+    assert run.code == 2
+    assert re.fullmatch("grep: bad pattern: .*back-reference.*\n", run.stderr)
+    assert not any(run.out.iterdir())
 
 
 def test_the_default_input_is_the_papers(weir):

@@ -74,8 +74,8 @@ def test_cores_on_a_shared_cache_need_one_clock_rate(weir, param, node, core):
     md5("100MHz").ok()
 
 
-@pytest.mark.parametrize(("name", "cause"), [("md5", "the switch has fewer CPUs"), ("blowfish", "but has 2 CPUs")])
-def test_the_switch_has_switch_cores_cpus(weir, name, cause):
+@pytest.mark.parametrize("name", ["md5", "blowfish"])
+def test_the_switch_has_switch_cores_cpus(weir, name):
     def run(**params):
         return weir.run(f"active_nic/{name}", size="4 KiB", placement="switch", **params)
 
@@ -85,7 +85,7 @@ def test_the_switch_has_switch_cores_cpus(weir, name, cause):
 
     assert [cpus(), cpus(cores=8), cpus(cores=2, switch_cores=6)] == [4, 8, 6]
     too_few = run(switch_cores=2)
-    assert (too_few.code != 0, cause in too_few.stderr) == (True, True), too_few.stderr
+    assert (too_few.code, "the switch has fewer CPUs" in too_few.stderr) == (2, True), too_few.stderr
 
 
 def test_the_protocol_cpus_firmware_is_refused_as_a_kernel(weir):

@@ -97,11 +97,11 @@ def test_bad_usage_runs_nothing(weir, tmp_path, args, cause):
 
 def test_a_failed_run_is_named_and_earlier_results_stay(weir):
     earlier = weir.write("out/claims.csv", "earlier")
-    mine = one_claim(weir, "active_switch/grep", "{pattern: (}")
+    mine = one_claim(weir, "active_switch/grep", "{host0.args: none}")
     done = weir("reproduce", "--experiments", mine, "--out", "out")
     assert (done.code, earlier.read_text()) == (1, "earlier")
-    assert "`weir run active_switch/grep --set 'pattern=('` exited with 1" in done.stderr
-    assert "bad pattern" in done.stderr
+    assert "`weir run active_switch/grep --set host0.args=none` exited with 1" in done.stderr
+    assert "the program needs an argument" in done.stderr
     assert "Traceback" not in done.stderr
 
 

@@ -22,6 +22,7 @@ enum weir_service {
   WEIR_SERVICE_FIND_NODE,    // gives the ID of the node `name`, or -1
   WEIR_SERVICE_NEXT_HOP,     // gives the node that follows node `address` on the route to node `length`, or -1
   WEIR_SERVICE_ABORT,        // address: the PC of a handler that gave up; value: its exit code
+  WEIR_SERVICE_REFUSE,       // the `length` bytes at `address` say what is wrong with the user's input
 };
 
 struct weir_service_call {
