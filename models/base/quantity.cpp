@@ -44,6 +44,9 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }
 
 Measure read_measure(std::string_view text, std::string_view expected) {
+  constexpr std::size_t kLongestQuantity = 256;
+  if (text.size() > kLongestQuantity)
+    reject(std::string(text.substr(0, 20)) + "...", fmt::format("is not {}", expected));
   std::string plain(text);
   replace_all(plain, "\u00a0", " ");
   replace_all(plain, "\u202f", " ");
@@ -54,7 +57,7 @@ Measure read_measure(std::string_view text, std::string_view expected) {
   const long double number = std::strtold(plain.c_str(), &end);
   if (end == plain.c_str() || !std::isfinite(number)) reject(text, fmt::format("is not {}", expected));
   if (*end == ',') reject(text, "has a comma, which may mark decimals or thousands; write 1.5 or 1_500");
-  return {number, std::string(trim(end))};
+  return {number, std::string(trim(std::string_view(plain).substr(end - plain.c_str())))};
 }
 
 std::uint64_t whole(std::string_view text, long double number, std::string_view what,
@@ -162,7 +165,9 @@ template <>
 const char* const Quantity<double>::kUnit = "number";
 template <>
 double Quantity<double>::parse(std::string_view text) {
-  return static_cast<double>(plain_number(text, "a number"));
+  const long double number = plain_number(text, "a number");
+  if (std::abs(number) > std::numeric_limits<double>::max()) reject(text, "is too large");
+  return static_cast<double>(number);
 }
 template <>
 std::string Quantity<double>::format(const double& value) {

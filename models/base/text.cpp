@@ -63,16 +63,19 @@ std::string_view without_index(std::string_view name) {
 
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known) {
   constexpr std::size_t kMostListed = 24;
+  // Comparing takes time in the product of the lengths.
+  constexpr std::size_t kMostCompared = 100;
   if (known.empty()) return "";
+  const std::string typed = lower_case(unknown.substr(0, kMostCompared));
   const std::string* nearest = &known.front();
   std::size_t least = SIZE_MAX;
   for (const std::string& name : known) {
-    const std::size_t distance = edit_distance(lower_case(unknown), lower_case(name));
+    const std::size_t distance = edit_distance(typed, lower_case(name.substr(0, kMostCompared)));
     if (distance >= least) continue;
     least = distance;
     nearest = &name;
   }
-  if (least <= std::max<std::size_t>(1, unknown.size() / 2) || known.size() > kMostListed) {
+  if (least <= std::max<std::size_t>(1, typed.size() / 2) || known.size() > kMostListed) {
     return fmt::format("; did you mean '{}'?", *nearest);
   }
   return fmt::format("; the choices are {}", fmt::join(known, ", "));

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
+#include "cli/idle_branches.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/paths.hpp"
 #include "plugins/plugins.hpp"
@@ -97,8 +98,10 @@ class ResolvedPrinter {
 }  // namespace
 
 int validate_command(const RunOptions& options) {
-  const auto& system =
-      undestroyed<System>(read_system(options.target, options.assignments), System::Options{.record_all = true});
+  SystemSpec spec = read_system(options.target, options.assignments);
+  const std::vector<std::string> mistakes = mistakes_in_idle_branches(options, spec.params);
+  const auto& system = undestroyed<System>(std::move(spec), System::Options{.record_all = true});
+  if (!mistakes.empty()) throw InputError(fmt::to_string(fmt::join(mistakes, "\n")));
   fmt::print("{}\n", ResolvedPrinter(system).print());
   return 0;
 }

@@ -84,12 +84,21 @@ std::string read_whole_file(const fs::path& path, std::uint64_t most_bytes, cons
   std::ifstream file(path, std::ios::binary);
   if (!file) throw fail(std::strerror(errno));
   if (fs::is_directory(path)) throw fail("it is a folder");
+  const auto check_size = [&](std::uint64_t size) {
+    if (size > most_bytes) throw fail("it is larger than the limit of " + Quantity<Bytes>::format({most_bytes}));
+  };
+  const std::uint64_t known_size = fs::is_regular_file(path) ? fs::file_size(path) : 0;
+  check_size(known_size);
   std::string bytes;
   std::string piece(64 << 10, '\0');
-  while (file.read(piece.data(), static_cast<std::streamsize>(piece.size())).gcount() > 0) {
-    bytes.append(piece, 0, file.gcount());
-    if (bytes.size() > most_bytes)
-      throw fail("it is larger than the limit of " + Quantity<Bytes>::format({most_bytes}));
+  try {
+    bytes.reserve(known_size);
+    while (file.read(piece.data(), static_cast<std::streamsize>(piece.size())).gcount() > 0) {
+      check_size(bytes.size() + file.gcount());
+      bytes.append(piece, 0, file.gcount());
+    }
+  } catch (const std::bad_alloc&) {
+    throw fail("it does not fit the memory that this process may use");
   }
   if (file.bad()) throw fail(std::strerror(errno));
   return bytes;

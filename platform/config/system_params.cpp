@@ -11,6 +11,8 @@
 namespace weir {
 namespace {
 
+constexpr std::size_t kLongestExpansion = 16 << 20;
+
 template <class T>
 std::string canonical(const SystemParam& param, const std::string& text) {
   using Text = Quantity<T>;
@@ -121,6 +123,8 @@ Value SystemParams::substitute(const Value& value) const {
       const SystemParam& param = params_[index_of(text.substr(at + 2, end - at - 2), value.where)];
       if (at == 0 && param.type == "path") result.base = param.value.base;
       result.text += param.value.text;
+      if (result.text.size() > kLongestExpansion)
+        throw InputError(value.where, "with its params put in, this value is past the limit of 16 MiB");
       at = end;
     } else {
       result.text += text[at];

@@ -7,80 +7,10 @@
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "config/paths.hpp"
+#include "config/file_stack.hpp"
 
 namespace weir {
 namespace {
-
-namespace fs = std::filesystem;
-
-const std::vector<std::string> kSections{"plugins", "nodes", "links", "unlink", "topology", "workloads", "sim", "set"};
-
-// A file and all that it extends, each once, the most basic first.
-class FileStack {
- public:
-  explicit FileStack(const Value& name) { load(name); }
-  const std::vector<Yaml>& files() const { return files_; }
-
- private:
-  static constexpr std::size_t kLongestChain = 64;
-
-  void load(const Value& name) {
-    const fs::path path = find_system(name);
-    std::error_code no_real_path;  // as for a pipe
-    const fs::path real = fs::canonical(path, no_real_path);
-    if (const auto again = std::find(chain_.begin(), chain_.end(), real); again != chain_.end()) {
-      std::string cycle;
-      for (auto file = again; file != chain_.end(); ++file) cycle += file->filename().string() + " -> ";
-      throw InputError(name.where, "'extend' makes a cycle: " + cycle + real.filename().string());
-    }
-    if (chain_.size() >= kLongestChain) throw InputError(name.where, "'extend' goes more than 64 files deep");
-    if (!loaded_.insert(real).second) return;
-
-    Yaml file = read_yaml(path, name.where);
-    std::vector<std::string> keys{"description", "extend", "params", "when"};
-    keys.insert(keys.end(), kSections.begin(), kSections.end());
-    file.allow_only("a system file", keys);
-    chain_.push_back(real);
-    if (const Yaml* extend = file.find("extend"); extend != nullptr && extend->is(Yaml::Shape::list)) {
-      for (const Yaml& item : extend->items) load(item.scalar("a file to extend"));
-    } else if (extend != nullptr) {
-      load(extend->scalar("'extend'"));
-    }
-    chain_.pop_back();
-    files_.push_back(std::move(file));
-  }
-
-  std::vector<fs::path> chain_;
-  std::set<fs::path> loaded_;
-  std::vector<Yaml> files_;
-};
-
-bool mentions(const Yaml& node, const std::string& param) {
-  const std::string& text = node.value.text;
-  return text == "$" + param || text.find("${" + param + "}") != std::string::npos ||
-         (node.key.find('=') != std::string::npos && trim(split(node.key, '=').front()) == param) ||
-         std::any_of(node.items.begin(), node.items.end(), [&](const Yaml& item) { return mentions(item, param); });
-}
-
-// A new param that nothing refers to is most likely a misspelt override. A file that only serves as a base is exempt.
-void declare_params(const Yaml& file, const std::vector<Yaml>& files, SystemParams& params) {
-  const Yaml* section = file.find("params");
-  if (section == nullptr) return;
-  std::vector<std::string> inherited;
-  inherited.reserve(params.all().size());
-  for (const SystemParam& param : params.all()) inherited.push_back(param.name);
-  for (const Yaml& entry : section->entries("'params'")) {
-    params.declare(entry);
-    const bool is_base = &file != &files.back() && file.find("extend") == nullptr;
-    const auto uses_it = [&](const Yaml& any) { return mentions(any, entry.key); };
-    if (is_base || std::count(inherited.begin(), inherited.end(), entry.key) != 0 ||
-        std::any_of(files.begin(), files.end(), uses_it))
-      continue;
-    throw InputError(entry.key_where,
-                     fmt::format("nothing uses the param '{}'{}", entry.key, suggest(entry.key, inherited)));
-  }
-}
 
 // Turns the sections of one file into the spec's lists and settings.
 class LayerReader {
@@ -196,6 +126,17 @@ class LayerReader {
   int layer_;
 };
 
+// Reads the branch as if its condition held, and throws the outcome away. Only models can check the rest.
+void check_form_of_idle(const Yaml& branch, const SystemParams& params) {
+  SystemSpec trial;
+  trial.params = params;
+  const std::size_t equals = branch.key.find('=');
+  trial.params.assign(std::string(trim(branch.key.substr(0, equals))),
+                      {std::string(trim(branch.key.substr(equals + 1))), branch.key_where});
+  trial.params.settle();
+  LayerReader(trial, 0).read(branch);
+}
+
 }  // namespace
 
 void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignments) {
@@ -214,31 +155,28 @@ void apply_assignments(SystemSpec& spec, const std::vector<std::string>& assignm
 }
 
 bool system_has_param(const Value& name_or_path, const std::string& param) {
-  const FileStack stack(name_or_path);
-  SystemParams params;
-  for (const Yaml& file : stack.files()) declare_params(file, stack.files(), params);
-  return std::ranges::count(params.all(), param, &SystemParam::name) != 0;
+  return std::ranges::count(FileStack(name_or_path).params().all(), param, &SystemParam::name) != 0;
 }
 
 SystemSpec read_system(const std::string& name_or_path, const std::vector<std::string>& assignments) {
   const FileStack stack(Value{name_or_path});
   SystemSpec spec;
-  for (const Yaml& file : stack.files()) {
-    if (const Yaml* description = file.find("description"))
-      spec.description = description->scalar("'description'").text;
-    declare_params(file, stack.files(), spec.params);
-  }
+  spec.params = stack.params();
   apply_assignments(spec, assignments);
   spec.params.settle();
 
   int layer = 0;
   for (const Yaml& file : stack.files()) {
+    if (const Yaml* description = file.find("description"))
+      spec.description = description->scalar("'description'").text;
     LayerReader(spec, ++layer).read(file);
-    const Yaml* when = file.find("when");
-    if (when == nullptr) continue;
-    for (const Yaml& branch : when->entries("'when'")) {
-      branch.allow_only("a branch of 'when'", kSections);
-      if (spec.params.holds({branch.key, branch.key_where})) LayerReader(spec, ++layer).read(branch);
+    for (const Yaml& branch : FileStack::branches_of(file)) {
+      branch.allow_only("a branch of 'when'", kSystemSections);
+      if (spec.params.holds({branch.key, branch.key_where})) {
+        LayerReader(spec, ++layer).read(branch);
+      } else {
+        check_form_of_idle(branch, spec.params);
+      }
     }
   }
   if (spec.nodes.empty()) throw InputError(stack.files().back().value.where, "the system has no nodes");

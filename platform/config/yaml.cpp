@@ -115,7 +115,9 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void spend(std::size_t bytes, const std::string& where) {
     spent_ += bytes;
-    if (spent_ > kMostTreeBytes) throw InputError(where, "the file is too large once its aliases are expanded");
+    if (spent_ > kMostTreeBytes)
+      throw InputError(
+          where, "the file is too large once it is read and its aliases are expanded: the limit is 256 MiB of memory");
   }
 
   Yaml make(const YAML::Mark& mark, Yaml::Shape shape, const std::string& text) {

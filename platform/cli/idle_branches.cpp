@@ -1,0 +1,65 @@
+#include "cli/idle_branches.hpp"
+
+#include <array>
+#include <cstring>
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "cli/undestroyed.hpp"
+#include "config/file_stack.hpp"
+#include "config/paths.hpp"
+#include "system/system.hpp"
+
+namespace weir {
+namespace {
+
+bool is_placed_in(const Yaml& node, const std::string& error) {
+  return error.starts_with(node.value.where + ": ") || error.starts_with(node.key_where + ": ") ||
+         std::ranges::any_of(node.items, [&](const Yaml& item) { return is_placed_in(item, error); });
+}
+
+// SystemC allows one system in a process, so a child builds it. Empty if there is no error.
+std::string error_in_building(const std::string& target, const std::vector<std::string>& assignments) {
+  std::array<int, 2> ends{};
+  const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
+  if (child < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+  if (child == 0) {
+    try {
+      undestroyed<System>(read_system(target, assignments), System::Options{});
+    } catch (const std::exception& error) {
+      dprintf(ends[1], "%s", error.what());
+    }
+    _exit(0);
+  }
+  close(ends[1]);
+  std::string error;
+  std::array<char, 4096> piece{};
+  for (ssize_t count = 0; (count = read(ends[0], piece.data(), piece.size())) > 0;) error.append(piece.data(), count);
+  close(ends[0]);
+  waitpid(child, nullptr, 0);
+  return error;
+}
+
+}  // namespace
+
+std::vector<std::string> mistakes_in_idle_branches(const RunOptions& options, const SystemParams& params) {
+  if (!is_regular_file(find_system({options.target}))) return {};  // a pipe can be read only once
+  std::vector<std::string> mistakes;
+  const FileStack stack(Value{options.target});
+  for (const Yaml& file : stack.files()) {
+    if (file.value.where.starts_with((shipped_folder() / "").string())) continue;
+    for (const Yaml& branch : FileStack::branches_of(file)) {
+      if (params.holds({branch.key, branch.key_where})) continue;
+      std::vector<std::string> assignments = options.assignments;
+      const std::size_t value = branch.key.find('=') + 1;
+      assignments.push_back(branch.key.substr(0, value).append(trim(branch.key.substr(value))));
+      const std::string error = error_in_building(options.target, assignments);
+      if (is_placed_in(branch, error)) mistakes.push_back(fmt::format("{} (when {})", error, branch.key));
+    }
+  }
+  return mistakes;
+}
+
+}  // namespace weir
