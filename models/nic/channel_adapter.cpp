@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 namespace weir {
+namespace {
+
+constexpr std::int64_t kMostUnfinishedWork = 16'384;
+
+}  // namespace
 
 ChannelAdapter::ChannelAdapter(const sc_module_name& name, const Config& config, std::uint64_t memory_base,
                                std::uint64_t memory_size)
@@ -29,6 +34,9 @@ void ChannelAdapter::ring(std::uint32_t descriptor, Access& access) {
   if (!dma.reaches(descriptor, sizeof work)) return access.refuse("posted a descriptor that is not in memory");
   const Picos fetched = dma.read(descriptor, &work, sizeof work, access.time());
   if (const std::string problem = problem_with(work); !problem.empty()) return access.refuse(problem);
+  if (++unfinished_ > kMostUnfinishedWork)
+    return access.refuse(
+        fmt::format("went past the limit of {} requests that are posted and not done", kMostUnfinishedWork));
   ++(work.operation == WEIR_WORK_RECEIVE ? receives_ : sends_);
   post(descriptor, work, fetched);
 }
@@ -62,6 +70,7 @@ std::string ChannelAdapter::problem_with(const weir_work& work) const {
 void ChannelAdapter::complete(std::uint32_t descriptor, const weir_work_outcome& outcome, Picos time) {
   last_completion_ = std::max(last_completion_, time);
   agenda_.at(last_completion_, [this, descriptor, outcome] {
+    --unfinished_;
     const Picos written = dma.write(descriptor + offsetof(weir_work, outcome), &outcome, sizeof outcome, now());
     agenda_.at(written, [this] { interrupt.set(true); });
   });

@@ -40,6 +40,7 @@ class ChannelAdapter : public Endpoint {
 
   std::vector<std::unique_ptr<Registers>> registers_;
   Picos last_completion_{0};
+  std::int64_t unfinished_ = 0;  // firmware may complete what was never posted
 
   Counter sends_{*this, "sends", "Sends posted"};
   Counter receives_{*this, "receives", "Receives posted"};

@@ -21,6 +21,7 @@ Supervisor::Supervisor(Simulation& simulation, const Instruments& instruments)
   // A second one ends the program at once. Neither restarts a system call, since a guest may be waiting for input.
   attend_to_signal(SIGINT, SA_RESETHAND);
   attend_to_signal(SIGTERM, SA_RESETHAND);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a file past `ulimit -f` is an error like a full disk
   if (isatty(STDERR_FILENO) == 0) return;
   attend_to_signal(SIGALRM, SA_RESTART);
   const itimerval ticks{.it_interval = {0, 500'000}, .it_value = {2, 0}};
@@ -36,6 +37,7 @@ Supervisor::~Supervisor() {
 
 void Supervisor::attend() {
   if (is_interrupted()) return simulation_.end(Status::interrupted);
+  if (memory_.is_short()) return simulation_.end(Status::limit, "the simulator has used all the memory that it may");
   for (const auto& instrument : instruments_) instrument->attend();
   if (!take_alarm()) return;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;

@@ -2,11 +2,13 @@
 
 #include <chrono>
 
+#include "cli/memory_guard.hpp"
 #include "debug/instrument.hpp"
 
 namespace weir {
 
-// While it lives, Ctrl-C ends the run in good order, and a long run shows a progress line if stderr is a terminal.
+// While it lives, Ctrl-C or a lack of memory ends the run in good order, and a long run shows a progress line if stderr
+// is a terminal.
 class Supervisor {
  public:
   Supervisor(Simulation& simulation, const Instruments& instruments);
@@ -19,6 +21,7 @@ class Supervisor {
 
   Simulation& simulation_;
   const Instruments& instruments_;
+  MemoryGuard memory_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool line_shown_ = false;
 };

@@ -12,6 +12,9 @@ namespace {
 // Data moves in pieces, so that a length from the guest never decides how much the host allocates.
 using Chunk = std::array<char, 16384>;
 
+// Well below the usual limit of a process, so that results can still be written.
+constexpr std::size_t kMostOpenFiles = 512;
+
 [[noreturn]] void throw_error(int number) { throw std::system_error(number, std::generic_category()); }
 
 int leave_open(std::FILE* /*stream*/) { return 0; }
@@ -112,9 +115,11 @@ bool OpenFiles::is_console(Handle handle) {
 
 OpenFiles::Handle OpenFiles::add(std::FILE* stream, int (*closer)(std::FILE*)) {
   if (stream == nullptr) throw_error(errno);
+  Stream owned(stream, closer);
+  if (streams_.size() >= kMostOpenFiles) throw_error(EMFILE);
   Handle handle = STDERR_FILENO + 1;
   while (streams_.contains(handle)) ++handle;
-  streams_.emplace(handle, Stream(stream, closer));
+  streams_.emplace(handle, std::move(owned));
   return handle;
 }
 

@@ -50,7 +50,10 @@ std::optional<std::string> OutputFolder::problem_with(const std::string& name) {
 
 void OutputFolder::append(const std::string& name, std::string_view bytes) {
   constexpr std::size_t kMostOpen = 256;
+  constexpr std::size_t kMostFiles = 65'536;
   if (!folder_) return;
+  if (files_.size() >= kMostFiles && !files_.contains(name))
+    fail(name, fmt::format("the run is past the limit of {} output files", kMostFiles));
   const auto [entry, is_new] = files_.try_emplace(name);
   if (is_new && is_input(name)) fail(name, "it is an input of this run; choose another --out");
   OpenFile& file = entry->second;
