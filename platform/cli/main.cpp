@@ -95,6 +95,7 @@ int dispatch(std::vector<std::string> args) {
   CLI::App& run = *app.add_subcommand("run", "Simulate a system");
   run.add_option("CONFIG", options.target, kConfig)->required();
   add_run_options(run, options);
+  run.add_flag("--for-suite", options.for_suite)->group("");
 
   CLI::App& exec = *app.add_subcommand("exec", "Run one bare-metal RISC-V program");
   exec.add_option("--timing", options.timing, "The core's timing model")

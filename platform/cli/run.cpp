@@ -12,6 +12,7 @@ struct Finished {
   System& system;
   RunRecord record;
   std::vector<std::string> files;
+  std::set<std::string> left_over;  // of the run that last used the folder
   std::string instruments_summary;
 };
 
@@ -36,26 +37,36 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
     write_result(record, outputs);
     write_speed(record, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), outputs);
     std::vector<std::string> files = outputs.names();
+    std::set<std::string> left_over = outputs.earlier_files();
     outputs.commit();
+    for (const std::string& name : files) left_over.erase(name);
+    std::erase_if(left_over,
+                  [&](const std::string& name) { return !std::filesystem::exists(*options.out + "/" + name); });
     std::fflush(stdout);
-    return {system, std::move(record), std::move(files), summary};
+    return {system, std::move(record), std::move(files), std::move(left_over), summary};
   } catch (...) {
     outputs.discard();
     throw;
   }
 }
 
+template <class Names>
+std::string named_or_counted(const Names& files) {
+  constexpr std::size_t kMostNamed = 6;
+  return files.size() > kMostNamed ? fmt::format("{} files", files.size()) : fmt::to_string(fmt::join(files, ", "));
+}
+
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  constexpr std::size_t kMostNamed = 6;
-  const auto [system, record, files, instruments_summary] =
+  const auto [system, record, files, left_over, instruments_summary] =
       simulate(read_system(options.target, options.assignments), options);
   fmt::print(stderr, "{}", record.outcome.status == Status::ok ? summarize(record) : describe_outcome(record));
   fmt::print(stderr, "{}", instruments_summary);
-  if (files.size() > kMostNamed) fmt::print(stderr, "\nWrote {} files to {}\n", files.size(), *options.out);
-  if (!files.empty() && files.size() <= kMostNamed)
-    fmt::print(stderr, "\nWrote {} to {}\n", fmt::join(files, ", "), *options.out);
+  if (options.out && !options.for_suite) {
+    fmt::print(stderr, "\nWrote {} to {}\n", named_or_counted(files), *options.out);
+    if (!left_over.empty()) fmt::print(stderr, "Still there from an earlier run: {}\n", named_or_counted(left_over));
+  }
   return exit_code(record.outcome.status);
 }
 
@@ -76,7 +87,7 @@ int exec_command(const ExecOptions& options) {
   }
   apply_assignments(spec, assignments);
 
-  const auto [system, record, files, instruments_summary] = simulate(std::move(spec), options);
+  const auto [system, record, files, left_over, instruments_summary] = simulate(std::move(spec), options);
   const Status status = record.outcome.status;
   const bool crashed = !record.report.empty() && record.report.front().backtrace.is_crash;
   if (status != Status::ok && (status != Status::failed || crashed)) fmt::print(stderr, "{}", describe_outcome(record));

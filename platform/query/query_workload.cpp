@@ -38,7 +38,6 @@ class QueryWorkload final : public FileWorkload {
   void collect(Stage& stage) override {
     if (!stage.outputs().enabled()) return;
     const File& file = volumes(stage).front()->file(results_);
-    if (file.size() == 0) empty_earlier_results(stage.outputs());
     std::set<std::uint32_t> begun;
     std::vector<std::uint8_t> tuple;
     for (std::uint64_t offset = 0; offset + 4 <= file.size(); offset += 4 + tuple.size()) {
@@ -84,18 +83,6 @@ class QueryWorkload final : public FileWorkload {
   std::string output_name(std::uint32_t stream, std::uint32_t copy) const {
     const std::string& name = query_.streams[stream].name;
     return copy == 0 ? name + ".csv" : fmt::format("{}-core{}.csv", name, copy - 1);
-  }
-
-  // After a failed run, what an earlier one saved under this query's names must not pass for its results.
-  void empty_earlier_results(OutputFolder& outputs) const {
-    for (const std::string& name : outputs.earlier_files()) {
-      bool is_result = name == "placement.csv";
-      for (std::uint32_t stream = 0; stream < query_.streams.size(); ++stream) {
-        is_result |= (query_.results >> stream & 1) != 0 &&
-                     (name == output_name(stream, 0) || name.starts_with(query_.streams[stream].name + "-core"));
-      }
-      if (is_result) outputs.append(name, "");
-    }
   }
 
   void begin_files(Stage& stage, std::uint32_t copy) const {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "config/paths.hpp"
+#include "config/text_file.hpp"
 #include "suite/baseline.hpp"
 #include "suite/wording.hpp"
 
@@ -11,6 +11,7 @@ namespace weir {
 namespace {
 
 constexpr int kBaselineFormat = 1;
+constexpr std::uint64_t kMostBaselineBytes = 64 << 20;
 
 nlohmann::json amounts_as_json(const Amounts& amounts) {
   auto json = nlohmann::json::object();
@@ -30,7 +31,7 @@ Baseline read_baseline(const std::filesystem::path& file) {
                     file.string(), printable(cause)));
   };
   try {
-    const auto json = nlohmann::json::parse(read_whole_file(file, UINT32_MAX, ""));
+    const auto json = nlohmann::json::parse(read_text_file(file, kMostBaselineBytes, ""));
     if (json.at("format") != kBaselineFormat)
       throw unusable(
           fmt::format("it has format {}, and this Weir reads {}", json.at("format").dump(), kBaselineFormat));

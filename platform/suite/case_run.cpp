@@ -75,7 +75,7 @@ class CaseRun {
     verdict_.command = "weir run " + shell_command(arguments_);
 
     refuse_to_overwrite_references();
-    call("run", {"--out", folder_.string()}, "");
+    call("run", {"--for-suite", "--out", folder_.string()}, "");
   }
 
   // The run would write over the file, which would then equal itself.
@@ -98,11 +98,7 @@ class CaseRun {
     args.insert(args.end(), arguments_.begin(), arguments_.end());
     args.insert(args.end(), options.begin(), options.end());
     const Ending ending = run_weir(args, beside(step + "stdout"), beside(step + "stderr"), case_.timeout);
-    std::string report = end_of_file(beside(step + "stderr"), kMostShownBytes);
-    // The run's last line names a folder that is gone by the time that anyone reads this.
-    const std::size_t last_line = report.rfind("\nWrote ");
-    if (last_line != std::string::npos && report.find('\n', last_line + 1) == report.size() - 1)
-      report.erase(last_line);
+    const std::string report = end_of_file(beside(step + "stderr"), kMostShownBytes);
     if (step.empty()) {
       verdict_.stdout_end = end_of_file(beside("stdout"), kMostShownBytes);
       verdict_.stderr_end = report;
@@ -202,7 +198,7 @@ class CaseRun {
 
   // Profiling is slow and adds to the console, so it has a run of its own, and only when it is needed.
   void read_code_facts(const RunResult& result) {
-    call("run", {"--out", folder_.string(), "--profile"}, "profile.");
+    call("run", {"--for-suite", "--out", folder_.string(), "--profile"}, "profile.");
     read_images();
     verdict_.measured.code.read_profile(folder_ / "profile.work.folded", names_of_handlers_that_ran(result));
   }

@@ -114,7 +114,8 @@ std::vector<std::string> Budget::check(const Amounts& costs) const {
     found = true;
     const std::string name = ran.back() + "." + cost->name;
     if (!costs.contains(name)) {
-      problems.push_back(fmt::format("{} has a budget, but {}", name, kNeverReturned));
+      problems.push_back(
+          fmt::format("{} has a budget, but it was never measured: the run ended before the handler returned", name));
     } else if (costs.at(name) > limit) {
       problems.push_back(
           fmt::format("{} is {}, over its budget of {}", name, cost->format(costs.at(name)), cost->format(limit)));

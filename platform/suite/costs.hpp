@@ -22,8 +22,6 @@ struct Cost {
 // that never returned on some node has no latencies.
 Amounts costs_of(const RunResult& result);
 
-inline constexpr std::string_view kNeverReturned = "it was never measured: the run ended before the handler returned";
-
 std::set<std::string> names_of_handlers_that_ran(const RunResult& result);
 
 // Null for a name that ends in no known cost.

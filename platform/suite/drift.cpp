@@ -38,9 +38,6 @@ Drift::Drift(const Amounts& old_costs, const Amounts& new_costs, const Tolerance
     if (now == new_costs.end()) {
       if (tells)
         worse.push_back(fmt::format("{} was {} in the baseline, but this run has none", name, cost.format(old)));
-      const std::string handler = name.substr(0, name.find('.'));
-      if (name.ends_with(".latency") && new_costs.contains(handler + ".cycles"))
-        worse.push_back(fmt::format("{} was {}, but now {}", name, cost.format(old), kNeverReturned));
       continue;
     }
     const Amount change = now->second - old;

@@ -203,13 +203,14 @@ def test_an_operator_that_cannot_go_on_is_named_and_saves_nothing(weir, operator
     assert f"operator 'mine' {cause}" in run.stderr
 
 
-def test_a_failed_run_leaves_no_earlier_results(weir):
-    for where, code, saved in (("ts < 2", 0, "ts\n0\n1\n"), ("1 / ts > 0", 1, "")):
+def test_a_failed_run_keeps_earlier_results_and_says_whose_they_are(weir):
+    for where, code in (("ts < 2", 0), ("1 / ts > 0", 1)):
         query = write_query(
             weir, inputs={"rows": {"schema": {"ts": "int32"}}}, operators={"few": {"kind": "filter", "where": where}}
         )
         done = weir("run", "active_nic/query", "--set", f"query={query}", "--set", "tuples=5", "--out", "same")
-        assert (done.code, (weir.folder / "same/few.csv").read_text()) == (code, saved)
+        assert (done.code, (weir.folder / "same/few.csv").read_text()) == (code, "ts\n0\n1\n")
+    assert "Still there from an earlier run: few.csv" in done.stderr
 
 
 def test_saved_texts_read_back_the_same(weir):

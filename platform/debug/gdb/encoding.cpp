@@ -2,11 +2,8 @@
 
 #include <charconv>
 #include <cstring>
-#include <fmt/format.h>
 
 namespace weir::gdb {
-
-std::string to_hex(std::span<const std::uint8_t> bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 
 std::string to_hex(std::string_view text) {
   return to_hex({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});

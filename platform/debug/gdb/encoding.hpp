@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "workloads/messages.hpp"
 
 // How GDB's remote protocol spells values.
 namespace weir::gdb {
@@ -13,7 +14,7 @@ namespace weir::gdb {
 // A request that is malformed or cannot be met. It is answered with an error, and the session goes on.
 struct Refusal : std::exception {};
 
-std::string to_hex(std::span<const std::uint8_t> bytes);
+using weir::to_hex;
 std::string to_hex(std::string_view text);
 // A register's bytes, lowest first.
 std::string to_hex(std::uint64_t value, unsigned bytes);
