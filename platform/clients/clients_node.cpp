@@ -2,6 +2,7 @@
 
 #include "clients/client_model.hpp"
 #include "clients/socket_bridge.hpp"
+#include "cluster/disk_engine.hpp"
 #include "results/live_input.hpp"
 #include "system/environment.hpp"
 #include "system/node.hpp"
@@ -77,15 +78,10 @@ class ClientsNode final : public Node, public LiveInput {
 
   std::uint64_t bytes_from_disks() const {
     std::uint64_t bytes = 0;
-    for (Component* block : simulation().children()) {
-      auto* node = dynamic_cast<Node*>(block);
-      if (node == nullptr || node->volume() == nullptr) continue;
-      node->for_each([&](const Component& part) {
-        for (const Counter* counter : part.counters()) {
-          if (counter->name() == std::string_view("read_bytes")) bytes += measurement_->during_region(*counter);
-        }
-      });
-    }
+    simulation().for_each([&](const Component& block) {
+      if (dynamic_cast<const DiskEngine*>(&block) != nullptr)
+        bytes += measurement_->during_region(block.find_counter("read_bytes"));
+    });
     return bytes;
   }
 

@@ -26,7 +26,7 @@ Site scan_site(const std::filesystem::path& root, OutputFolder& outputs);
 Site generate_site(std::uint32_t files, std::uint64_t file_bytes, std::uint32_t disks, std::uint64_t seed);
 
 // The disks of <weir/abi/volume.h>. Throws an InputError if the site does not fit.
-std::vector<File> format_disks(const Site& site, std::uint32_t disks, std::uint64_t most_index_bytes);
+std::vector<File> format_disks(const Site& site, std::uint32_t disks);
 
 // A workload that has a site. Nodes load before workloads prepare, so they leave word.
 class SiteOwner {

@@ -12,11 +12,12 @@ namespace weir {
 namespace {
 
 constexpr std::uint64_t kLargestDisk = std::uint64_t{WEIR_SECTOR_BYTES} << 32;
+constexpr std::uint64_t kLargestIndex = 1 << 30;
 
 std::uint64_t round_up(std::uint64_t bytes, std::uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
 std::uint32_t hash_of(const std::string& path) { return weir_volume_hash(path.data(), path.size()); }
 
-File format_disk(const std::vector<const SiteEntry*>& entries, weir_volume head, std::uint64_t most_index_bytes) {
+File format_disk(const std::vector<const SiteEntry*>& entries, weir_volume head) {
   head.bucket_count = std::max<std::size_t>(entries.size(), 1);
   head.buckets_at = round_up(sizeof head, WEIR_VOLUME_ALIGNMENT);
   head.entries_at = round_up(head.buckets_at + (head.bucket_count + 1) * sizeof(std::uint32_t), WEIR_VOLUME_ALIGNMENT);
@@ -30,9 +31,9 @@ File format_disk(const std::vector<const SiteEntry*>& entries, weir_volume head,
     starts[bucket_of(*entry) + 1] += weir_volume_entry_bytes(entry->path.size());
     index_bytes += weir_volume_entry_bytes(entry->path.size());
   }
-  if (index_bytes > most_index_bytes) {
+  if (index_bytes > kLargestIndex) {
     throw InputError(fmt::format("there are too many names: the index of disk {} needs {} bytes, and may have {}",
-                                 head.disk, index_bytes, most_index_bytes));
+                                 head.disk, index_bytes, kLargestIndex));
   }
   for (std::size_t bucket = 1; bucket < starts.size(); ++bucket) starts[bucket] += starts[bucket - 1];
   head.index_bytes = round_up(index_bytes, WEIR_SECTOR_BYTES);
@@ -65,13 +66,13 @@ File format_disk(const std::vector<const SiteEntry*>& entries, weir_volume head,
 
 }  // namespace
 
-std::vector<File> format_disks(const Site& site, std::uint32_t disks, std::uint64_t most_index_bytes) {
+std::vector<File> format_disks(const Site& site, std::uint32_t disks) {
   std::vector<std::vector<const SiteEntry*>> shares(disks);
   for (const SiteEntry& entry : site.entries) shares[weir_volume_disk(hash_of(entry.path), disks)].push_back(&entry);
   std::vector<File> images;
   images.reserve(disks);
   for (std::uint32_t disk = 0; disk < disks; ++disk)
-    images.push_back(format_disk(shares[disk], {WEIR_VOLUME_MAGIC, disk, disks, 0, 0, 0, 0}, most_index_bytes));
+    images.push_back(format_disk(shares[disk], {WEIR_VOLUME_MAGIC, disk, disks, 0, 0, 0, 0}));
   return images;
 }
 

@@ -21,7 +21,7 @@ class SiteWorkload final : public Workload, public SiteOwner {
     try {
       site_ = root_.empty() ? generate_site(*files_, file_size_->count, volumes.size(), stage.seed())
                             : scan_site(resolve(*root_), stage.outputs());
-      std::vector<File> disks = format_disks(site_, volumes.size(), index_limit_->count);
+      std::vector<File> disks = format_disks(site_, volumes.size());
       for (std::size_t disk = 0; disk < disks.size(); ++disk)
         volumes[disk]->add(config().name(), std::move(disks[disk]));
     } catch (const InputError& error) {
@@ -44,8 +44,6 @@ class SiteWorkload final : public Workload, public SiteOwner {
   PathParam root_{*this, "root", "", "The user's folder, which is never modified"};
   Param<std::uint32_t> files_{*this, "files", 8192, "Files to generate if there is no root", {}, {{1, 1'000'000}}};
   Param<Bytes> file_size_{*this, "file_size", 16_KiB, "The size of each", kPaper, {{0_B, 1024_GiB}}};
-  Param<Bytes> index_limit_{*this, "index_limit",   4_MiB, "The largest index of a disk that the server has memory for",
-                            {},    {{512_B, 1_GiB}}};
   Site site_;
   Counter left_out_{*this, "left_out", "Things under the root that are not served", Counter::Level{},
                     [this] { return site_.left_out.size(); }};
