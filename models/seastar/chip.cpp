@@ -14,8 +14,9 @@ constexpr std::uint32_t kMostCompletions = 1 << 17;
 
 }  // namespace
 
-Chip::Chip(Device& node, Ram& host_memory, Ram& scratch)
+Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
     : scratch_(scratch),
+      registers_(registers),
       dma_(node.child("dma")),
       hypertransport_(make<HyperTransport>(node.child("hypertransport"), host_memory, scratch)),
       router_(make<Router>(node.child("router"))),
@@ -74,7 +75,7 @@ void Chip::receive(const Packet& packet) { is_on_ ? receiver_->receive(packet) :
 // ---- The core's side
 
 void Chip::on_read(std::uint32_t offset, std::uint32_t (Chip::*reader)()) {
-  registers.on_read(offset, [this, reader](Access& access) {
+  registers_.on_read(offset, [this, reader](Access& access) {
     access.take(*dma_.access_time);
     return (this->*reader)();
   });
@@ -82,7 +83,7 @@ void Chip::on_read(std::uint32_t offset, std::uint32_t (Chip::*reader)()) {
 
 // A core that is switched off in mid-access still finishes it.
 void Chip::on_write(std::uint32_t offset, Command command) {
-  registers.on_write(offset, [this, command](std::uint32_t value, Access& access) {
+  registers_.on_write(offset, [this, command](std::uint32_t value, Access& access) {
     access.take(*dma_.access_time);
     try {
       if (context_.completions.size() >= kMostCompletions) throw BadCommand{"let the queue of completions overflow"};

@@ -11,11 +11,10 @@ namespace weir::seastar {
 // come ahead of the simulation's time.
 class Chip final : private Endpoint {
  public:
-  Registers registers{"seastar_registers"};
   std::function<void()> wake;  // the event word has changed
 
   // Its blocks become those of `node`, in whose constructor it must be built.
-  Chip(Device& node, Ram& host_memory, Ram& scratch);
+  Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers);
 
   Router& router() const { return *router_; }
   HyperTransport& hypertransport() const { return *hypertransport_; }
@@ -66,6 +65,7 @@ class Chip final : private Endpoint {
   void may_send() override { sender_->resume(); }
 
   Ram& scratch_;
+  Registers& registers_;
   Dma dma_;
   std::unique_ptr<HyperTransport> hypertransport_;
   std::unique_ptr<Router> router_;

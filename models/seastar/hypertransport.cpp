@@ -8,8 +8,9 @@ HyperTransport::HyperTransport(const sc_module_name& name, const Config& config,
     : Device(name, config),
       scratch_window("scratch_window",
                      [this](Transaction& transaction, sc_core::sc_time& delay) { transport(transaction, delay); }),
-      to_host_(*this, "to_host", host_memory, *bandwidth_, *latency_, [this](std::uint32_t causes) { raise(causes); }),
-      to_nic_(*this, "to_nic", scratch, *bandwidth_, *latency_, [this](std::uint32_t) { on_host_write(); }) {
+      to_host_("to_host", child("to_host"), host_memory, *bandwidth_, *latency_,
+               [this](std::uint32_t causes) { raise(causes); }),
+      to_nic_("to_nic", child("to_nic"), scratch, *bandwidth_, *latency_, [this](std::uint32_t) { on_host_write(); }) {
   scratch_window.on_debug([this](Transaction& transaction) { return debug(transaction); });
 }
 

@@ -64,10 +64,6 @@ class HyperTransport final : public Device {
   Counter io_bytes_{*this, "io_bytes", "Moved to and from host memory by the DMA engines"};
   Counter interrupts_{*this, "interrupts", "Interrupts that the firmware raised"};
   Counter receive_interrupts_{*this, "receive_interrupts", "Those for a message that came in"};
-  Counter to_host_busy_{*this, "to_host_busy_ps", "Time spent carrying data to the host",
-                        [this] { return to_host_.busy_time().count(); }};
-  Counter to_nic_busy_{*this, "to_nic_busy_ps", "Time spent carrying data to the NIC",
-                       [this] { return to_nic_.busy_time().count(); }};
 };
 
 }  // namespace weir::seastar

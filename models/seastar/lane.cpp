@@ -7,20 +7,15 @@ constexpr Picos kCombiningTime = 10ns;
 
 }  // namespace
 
-Lane::Lane(Device& owner, const char* name, Ram& memory, Bandwidth bandwidth, Picos latency,
+Lane::Lane(const sc_module_name& name, const Config& config, Ram& memory, Bandwidth bandwidth, Picos latency,
            std::function<void(std::uint32_t)> landed)
-    : memory_(memory),
-      bandwidth_(bandwidth),
-      latency_(latency),
-      landed_(std::move(landed)),
-      socket_(name),
-      timer_(owner, [this] { land(); }) {
+    : Device(name, config), memory_(memory), bandwidth_(bandwidth), latency_(latency), landed_(std::move(landed)) {
   socket_.bind(memory.add_port());
 }
 
 Picos Lane::occupy(std::uint64_t bytes, Picos time) {
   const Picos duration = bandwidth_.time_for(bytes);
-  busy_ += duration;
+  busy_ += duration.count();
   return free_at_ = std::max(free_at_, time) + duration;
 }
 
@@ -85,7 +80,7 @@ void Lane::land() {
       const Picos done = access(tlm::TLM_WRITE_COMMAND, entry.offset, {entry.bytes.data(), entry.length}, present);
       free_at_ = std::max(free_at_, done - latency_);  // A memory that falls behind holds the lane up.
     }
-    if (landed_) landed_(entry.signal);
+    landed_(entry.signal);
   }
   if (!posted_.empty()) timer_.at(posted_.front().lands);
 }

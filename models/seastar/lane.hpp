@@ -7,14 +7,13 @@
 namespace weir::seastar {
 
 // One direction of HyperTransport, and the memory at its far end. What is posted lands in order.
-class Lane {
+class Lane final : public Device {
  public:
-  // `landed` hears of each write with 0, and of each signal. Build it in the constructor of `owner`.
-  Lane(Device& owner, const char* name, Ram& memory, Bandwidth bandwidth, Picos latency,
+  // `landed` hears of each write with 0, and of each signal.
+  Lane(const sc_module_name& name, const Config& config, Ram& memory, Bandwidth bandwidth, Picos latency,
        std::function<void(std::uint32_t signal)> landed);
 
   Ram& memory() const { return memory_; }
-  Picos busy_time() const { return busy_; }
 
   // Takes the lane for that many bytes, from `time` or later. Returns when they have left.
   Picos occupy(std::uint64_t bytes, Picos time);
@@ -50,13 +49,14 @@ class Lane {
   const Bandwidth bandwidth_;
   const Picos latency_;
   std::function<void(std::uint32_t)> landed_;
-  InitiatorSocket socket_;
+  InitiatorSocket socket_{"socket"};
   Transaction transaction_;
-  Timer timer_;
+  Timer timer_{*this, [this] { land(); }};
   Ring<Posted> posted_;
   Picos free_at_{0};
-  Picos busy_{0};
   Picos stored_at_{0};
+
+  Counter busy_{*this, "busy_ps", "Time spent carrying data"};
 };
 
 }  // namespace weir::seastar

@@ -54,13 +54,10 @@ SeaStarNic::SeaStarNic(const sc_module_name& name, const Config& config)
     scratch().size_param().reject("scratch memory is a multiple of 64 B, and at most 16 MiB");
   if (cpu().clock().frequency().hertz > UINT32_MAX) throw InputError(cpu().path() + ".clock: it can be at most 4 GHz");
   Processors::Core& core = processors_.cores().front();
+  core.bus.map(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES, registers.socket);
+  core.cpu->post_stores_to(iss::AddressRange::of(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES));
   processors_.devices().add_core(*core.cpu, core.bus);
   processors_.devices().build(NodeDevices::Cores::run_programs);
-}
-
-void SeaStarNic::map_registers(TargetSocket& registers) {
-  processors_.cores().front().bus.map(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES, registers);
-  cpu().post_stores_to(iss::AddressRange::of(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES));
 }
 
 std::uint64_t SeaStarNic::load(Environment& environment, const Value& firmware, const weir_seastar_boot& record) {

@@ -37,12 +37,12 @@ class FirmwareSettings {
 // The SeaStar's core and its scratch memory.
 class SeaStarNic final : public Device {
  public:
+  Registers registers{"registers"};  // for the rest of the chip to fill
+
   SeaStarNic(const sc_module_name& name, const Config& config);
 
   Ram& scratch() const { return processors_.ram(); }
   Cpu& cpu() const { return *processors_.cores().front().cpu; }
-  // Call it in the node's constructor.
-  void map_registers(TargetSocket& registers);
 
   // Fills scratch memory, which must be empty, and returns where the core is to start.
   std::uint64_t load(Environment& environment, const Value& firmware, const weir_seastar_boot& record);

@@ -40,7 +40,6 @@ SeaStarNode::Power::Power(const Config& config) : Component(config) {
 }
 
 SeaStarNode::SeaStarNode(const sc_module_name& name, const Config& config) : Node(name, config) {
-  nic_->map_registers(chip_.registers.socket);
   chip_.wake = [cpu = &nic_->cpu()] { cpu->wake(); };
 
   Processors::Core& core = host_.cores().front();

@@ -54,7 +54,7 @@ class SeaStarNode final : public Node {
   SeaStarSoftware software_{*this, host_};
   FirmwareSettings firmware_{*this};
   std::unique_ptr<SeaStarNic> nic_ = make<SeaStarNic>(child("nic"));
-  seastar::Chip chip_{*this, host_.ram(), nic_->scratch()};
+  seastar::Chip chip_{*this, host_.ram(), nic_->scratch(), nic_->registers};
   KernelCosts os_{child("os")};
   Power power_{child("power")};
   Registers host_registers_{"host_registers"};
