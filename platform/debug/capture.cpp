@@ -7,20 +7,41 @@
 #include "cluster/ethernet.hpp"
 #include "config/paths.hpp"
 #include "debug/streamed_file.hpp"
+#include "seastar/router.hpp"
 #include "workloads/pcap.hpp"
 
 namespace weir {
 namespace {
 
 // A packet goes in an Ethernet frame of IEEE 802's local experimental type, between addresses that end in node IDs.
-std::vector<std::uint8_t> frame_of(const Packet& packet) {
-  std::vector<std::uint8_t> frame;
-  for (const NodeId node : {packet.header.destination, packet.header.source})
+Frame frame_between(NodeId source, NodeId destination, std::uint8_t type) {
+  Frame frame;
+  for (const NodeId node : {destination, source})
     frame.insert(frame.end(), {2, 0, 0, 0, static_cast<std::uint8_t>(node >> 8), static_cast<std::uint8_t>(node)});
-  frame.insert(frame.end(), {0x88, 0xb5});
+  frame.insert(frame.end(), {0x88, type});
+  return frame;
+}
+
+Frame frame_of(const Packet& packet) {
+  Frame frame = frame_between(packet.header.source, packet.header.destination, 0xb5);
   const auto* header = reinterpret_cast<const std::uint8_t*>(&packet.header);
   frame.insert(frame.end(), header, header + sizeof(Header));
   frame.insert(frame.end(), packet.payload.begin(), packet.payload.end());
+  return frame;
+}
+
+// The second experimental type. The envelope comes first, as the dissector has it.
+Frame frame_of(const seastar::Packet& packet) {
+  Frame frame = frame_between(packet.source, packet.destination, 0xb6);
+  const auto append = [&](auto... fields) {
+    const auto append_one = [&](auto field) {
+      for (std::size_t byte = 0; byte < sizeof field; ++byte) frame.push_back(field >> 8 * byte & 0xff);
+    };
+    (append_one(fields), ...);
+  };
+  append(packet.destination, packet.source, static_cast<std::uint8_t>(packet.kind), packet.channel,
+         std::uint16_t{packet.length}, packet.label, packet.body_bytes, packet.crc);
+  frame.insert(frame.end(), packet.data().begin(), packet.data().end());
   return frame;
 }
 
@@ -54,11 +75,13 @@ class Capture final : public Instrument {
     file_.append(ethernet_pcap_header());
     Port::on_departure = [this](const Packet& packet, Picos time) { take(frame_of(packet), time); };
     EthernetPort::on_departure = [this](const Frame& frame, Picos time) { take(frame, time); };
+    seastar::Router::on_injection = [this](const seastar::Packet& packet, Picos time) { take(frame_of(packet), time); };
   }
 
   void finish(const RunRecord& /*record*/) override {
     Port::on_departure = nullptr;
     EthernetPort::on_departure = nullptr;
+    seastar::Router::on_injection = nullptr;
     write_until(kNever);
     file_.check();
   }

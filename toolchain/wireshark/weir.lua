@@ -42,3 +42,43 @@ function weir.dissector(bytes, info, tree)
 end
 
 DissectorTable.get("ethertype"):add(0x88b5, weir)
+
+-- A SeaStar packet: its envelope, and then its bytes. The label is read as the shipped firmware's protocol.h has it.
+local seastar = Proto("seastar", "SeaStar packet")
+local packet_kinds = { [0] = "header", "body", "tail", "cut" }
+local label_kinds = {
+  [0] = { [0] = "REQUEST", "OFFER", "RESPONSE", "BODY" },
+  { [0] = "ACK", "FIRST_POSTBOOT_ACK", "CLEAR", "PREBOOT_ACK", "NACK", "NACK_OUT_OF_ORDER", "NACK_OFFER", "BODY_IS_COMING" },
+}
+local envelope = {
+  { 0, 2, ProtoField.uint16("seastar.destination", "Destination") },
+  { 2, 2, ProtoField.uint16("seastar.source", "Source") },
+  { 4, 1, ProtoField.uint8("seastar.kind", "Kind", base.DEC, packet_kinds) },
+  { 5, 1, ProtoField.uint8("seastar.channel", "Channel", base.DEC, { [0] = "data", "control" }) },
+  { 6, 2, ProtoField.uint16("seastar.length", "Length") },
+  { 8, 4, ProtoField.uint32("seastar.label", "Label", base.HEX) },
+  { 8, 2, ProtoField.uint16("seastar.sequence", "Sequence number") },
+  { 12, 4, ProtoField.uint32("seastar.body_bytes", "Bytes in the body") },
+  { 16, 4, ProtoField.uint32("seastar.crc", "CRC-32 so far", base.HEX) },
+}
+local envelope_bytes = 20
+local meaning = ProtoField.string("seastar.meaning", "Meaning")
+local data = ProtoField.bytes("seastar.data", "Data")
+
+local seastar_fields = { meaning, data }
+for _, field in ipairs(envelope) do table.insert(seastar_fields, field[3]) end
+seastar.fields = seastar_fields
+
+function seastar.dissector(bytes, info, tree)
+  local subtree = tree:add(seastar, bytes())
+  for _, field in ipairs(envelope) do subtree:add_le(field[3], bytes(field[1], field[2])) end
+  local name = label_kinds[bytes(5, 1):uint()][bytes(11, 1):bitfield(0, 3)] or "?"
+  subtree:add(meaning, bytes(11, 1), name)
+  if bytes:len() > envelope_bytes then subtree:add(data, bytes(envelope_bytes)) end
+
+  info.cols.protocol = "SeaStar"
+  info.cols.info = string.format("%d > %d: %s %d, %s, %d bytes", bytes(2, 2):le_uint(), bytes(0, 2):le_uint(), name,
+    bytes(8, 2):le_uint(), packet_kinds[bytes(4, 1):uint()], bytes(6, 2):le_uint())
+end
+
+DissectorTable.get("ethertype"):add(0x88b6, seastar)
