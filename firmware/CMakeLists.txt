@@ -13,8 +13,10 @@ weir_guest_image(seastar_firmware firmware SOURCES ${seastar_sources})
 file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 
-file(GLOB process_sources CONFIGURE_DEPENDS process/*.c portals/library/*.c seastar/user/*.c)
+file(GLOB process_sources CONFIGURE_DEPENDS process/*.c libc/*.c portals/library/*.c seastar/user/*.c)
 weir_guest_runtime(process ${process_sources})
+file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.c)
+weir_guest_library(mpi process ${mpi_sources})
 
 file(GLOB splitos_sources CONFIGURE_DEPENDS splitos/*.c splitos/*.S)
 weir_guest_image(splitos host SOURCES ${splitos_sources})

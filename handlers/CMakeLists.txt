@@ -12,3 +12,6 @@ foreach(host_program IN LISTS host_programs)
   weir_guest_image(${name}_host host SOURCES ${host_sources} ${shared} ${common})
   weir_guest_image(${name}_handler handler SOURCES ${handler_sources} ${shared})
 endforeach()
+
+file(GLOB mpi_benchmarks CONFIGURE_DEPENDS mpi_benchmarks/*.c)
+weir_guest_image(mpi_benchmarks process SOURCES ${mpi_benchmarks})

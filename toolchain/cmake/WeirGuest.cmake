@@ -15,6 +15,7 @@ set(WEIR_FIRMWARE "${PROJECT_SOURCE_DIR}/firmware")
 function(weir_guest_kind kind march extensions abi)
   set(compile --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany -march=${march} -mabi=${abi}
     -mno-riscv-attribute -Wa,-march=${march}${extensions} -O2 -g -ffunction-sections -fdata-sections -Iweir:include)
+  list(APPEND compile ${${kind}_options})
   set(link ${ARGN} -Wl,--no-warn-rwx-segments -lm)
   foreach(step compile link)
     list(JOIN ${step} "\n" lines)
@@ -31,8 +32,12 @@ endforeach()
 weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.ld -Wl,--emit-relocs ${handler_runtime})
 weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
 weir_guest_kind(host rv64gc _zawrs lp64d -Tweir:lib/machine.ld ${host_runtime})
-# The launcher moves all but the first process of a node, by their relocations.
-weir_guest_kind(process rv64gc _zawrs lp64d -Tweir:lib/process.ld -Wl,--emit-relocs ${process_runtime})
+# The launcher moves all but the first process of a node, by their relocations. A process gets more of POSIX than
+# picolibc has, and of MPI only what it calls.
+set(process_options -Iweir:include/weir/posix -D_POSIX_TIMERS -D_POSIX_MONOTONIC_CLOCK -D_POSIX_CPUTIME
+  -D_POSIX_THREAD_CPUTIME -D_POSIX_PRIORITY_SCHEDULING)
+weir_guest_kind(process rv64gc _zawrs lp64d -Tweir:lib/process.ld -Wl,--emit-relocs,--wrap=fdopen,--wrap=fclose,--wrap=fflush
+  weir:lib/libweir_mpi.a ${process_runtime})
 
 # For `weir exec`: 16 MiB of code and constants, and then data, heap and stack in the rest of the 128 MiB.
 set(semihosted --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x1000000
@@ -76,13 +81,19 @@ function(weir_guest_objects result name kind)
   set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 
-# The library that every image of a kind links.
-function(weir_guest_runtime kind)
-  set(library "${WEIR_SHIPPED}/lib/libweir_${kind}.a")
-  weir_guest_objects(objects runtime_${kind} ${kind} ${ARGN})
+# A library that every image of a kind links.
+function(weir_guest_library name kind)
+  set(library "${WEIR_SHIPPED}/lib/libweir_${name}.a")
+  set_property(GLOBAL APPEND PROPERTY WEIR_${kind}_libraries "${library}" runtime_${name})
+  weir_guest_objects(objects runtime_${name} ${kind} ${ARGN})
   add_custom_command(OUTPUT "${library}" COMMAND ${CMAKE_COMMAND} -E rm -f "${library}"
     COMMAND ${WEIR_GUEST_AR} rcsD "${library}" ${objects} DEPENDS ${objects} VERBATIM)
-  add_custom_target(runtime_${kind} DEPENDS "${library}")
+  add_custom_target(runtime_${name} DEPENDS "${library}")
+  add_dependencies(images runtime_${name})
+endfunction()
+
+function(weir_guest_runtime kind)
+  weir_guest_library(${kind} ${kind} ${ARGN})
 endfunction()
 
 add_custom_target(images ALL)
@@ -96,15 +107,14 @@ function(weir_guest_image name kind)
     set(arg_FOLDER "${WEIR_SHIPPED}/images")
   endif()
   set(image "${arg_FOLDER}/${name}.elf")
-  set(runtime "${WEIR_SHIPPED}/lib/libweir_${kind}.a")
+  get_property(libraries GLOBAL PROPERTY WEIR_${kind}_libraries)
   file(MAKE_DIRECTORY "${arg_FOLDER}")
   file(GLOB scripts "${WEIR_SHIPPED}/lib/*.ld")
   weir_guest_objects(objects ${name} ${kind} ${arg_SOURCES})
   add_custom_command(OUTPUT "${image}"
     COMMAND ${WEIR_GUEST_CC} ${WEIR_${kind}_compile} ${objects} ${WEIR_${kind}_link} -o "${image}"
-    DEPENDS ${objects} "${runtime}" ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
+    DEPENDS ${objects} ${libraries} ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
   add_custom_target(image_${name} DEPENDS "${image}")
-  add_dependencies(image_${name} runtime_${kind})
   add_dependencies(images image_${name})
 endfunction()
 

@@ -1,0 +1,12 @@
+/* Adds what picolibc lacks. */
+#pragma once
+
+#include_next <stdio.h>
+#include <sys/cdefs.h>
+
+#if __POSIX_VISIBLE >= 200809
+__BEGIN_DECLS
+_ssize_t getline(char** line, size_t* room, FILE* stream);
+_ssize_t getdelim(char** line, size_t* room, int delimiter, FILE* stream);
+__END_DECLS
+#endif

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include <weir/abi/services.h>
+
+#include "host_io/sandbox.hpp"
+#include "memory/ram.hpp"
+
+namespace weir {
+
+// The console and the files of one node's processes, as <weir/abi/files.h> states them.
+class ProcessFiles {
+ public:
+  ProcessFiles(std::string node, Ram& ram) : node_(std::move(node)), ram_(ram) {}
+
+  // The caller has read the call's name, if it has one, and has checked that its bytes lie in memory.
+  std::uint32_t serve(const weir_service_call& call, const std::string& name);
+
+  // Prints what is left of unfinished lines.
+  void flush();
+
+ private:
+  std::int64_t perform(const weir_service_call& call, const std::string& name);
+  int open(const std::string& name, std::uint32_t how);
+  std::int64_t read(std::uint32_t descriptor, const weir_service_call& call);
+  void print(std::uint64_t stream, std::string_view text);
+  void describe(const weir_service_call& call, const std::string& name);
+  int host_descriptor(std::uint32_t descriptor) const;
+  Sandbox sandbox() const;
+
+  std::string node_;
+  Ram& ram_;
+  std::map<std::uint32_t, int> descriptors_;
+  std::map<std::uint64_t, std::string> lines_;  // by process and stream, so that those of different ranks do not mix
+};
+
+}  // namespace weir
