@@ -21,8 +21,16 @@ std::uint16_t SnoopingBus::join(Snooper& cache) {
   return 1U << (caches_.size() - 1);
 }
 
-Calendar::Booking SnoopingBus::occupy(Picos when, Picos duration) {
-  const Calendar::Booking booking = bus_.book(when, duration);
+// Returns when the caches have answered the first of them.
+Picos SnoopingBus::send_addresses(Picos when, std::int64_t count) {
+  const Picos start = address_wires_.book(when, cycle_ * count).start;
+  address_busy_ += (cycle_ * count).count();
+  waited_ += (start - when).count();
+  return start + answer_time_;
+}
+
+Calendar::Booking SnoopingBus::send_data(Picos when, Picos duration) {
+  const Calendar::Booking booking = data_wires_.book(when, duration);
   busy_ += duration.count();
   waited_ += (booking.start - when).count();
   return booking;
@@ -56,20 +64,18 @@ bool SnoopingBus::take_from_others(std::uint16_t cache, std::uint64_t line) {
 SnoopingBus::Grant SnoopingBus::fetch(std::uint16_t cache, std::uint64_t line, bool for_write, Picos when) {
   const bool from_cache = for_write ? take_from_others(cache, line) : share(line);
   const bool is_shared = (holders(line) |= cache) != cache;
-  const Calendar::Booking booking = occupy(when, cycle_ + line_time_);
   read_ += kLineBytes;
-  return {std::max(serve(line, from_cache, booking.start + answer_time_), booking.end - line_time_) + cycle_,
-          is_shared};
+  return {send_data(serve(line, from_cache, send_addresses(when, 1)), line_time_).start + cycle_, is_shared};
 }
 
 Picos SnoopingBus::upgrade(std::uint16_t cache, std::uint64_t line, Picos when) {
   take_from_others(cache, line);
   ++upgrades_;
-  return occupy(when, cycle_).start + answer_time_;
+  return send_addresses(when, 1);
 }
 
 void SnoopingBus::write_back(std::uint64_t line, Picos when) {
-  serve(line, false, occupy(when, cycle_ + line_time_).end);
+  serve(line, false, send_data(send_addresses(when, 1), line_time_).end);
   written_ += kLineBytes;
 }
 
@@ -77,19 +83,26 @@ void SnoopingBus::write_back(std::uint64_t line, Picos when) {
 MemoryModel::Transfer SnoopingBus::access(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) {
   const std::uint64_t first = offset >> kLineShift;
   const auto lines = static_cast<std::int64_t>(((offset + bytes - 1) >> kLineShift) - first + 1);
-  const Calendar::Booking booking = occupy(when, cycle_ * lines + data_time(bytes));
-  const Picos pace = (booking.end - booking.start) / lines;
-  const Picos last_data = std::min(line_time_, data_time(bytes));
-  Transfer transfer{booking.start, kNever, booking.end};
-  for (std::int64_t index = 0; index < lines; ++index) {
-    const std::uint64_t line = first + index;
-    if (is_write) take_from_others(0, line);
-    const Picos served = serve(line, !is_write && share(line), booking.start + pace * index + answer_time_);
-    transfer.first_word = std::min(transfer.first_word, served + cycle_);
-    transfer.done = std::max(transfer.done, served + last_data);
-  }
+  const Picos answered = send_addresses(when, lines);
   (is_write ? written_ : read_) += bytes;
-  return transfer;
+  if (is_write) {
+    const Calendar::Booking data = send_data(answered, data_time(bytes));
+    Picos done = data.end;
+    for (std::int64_t index = 0; index < lines; ++index) {
+      take_from_others(0, first + index);
+      done = std::max(done, serve(first + index, false, data.start + (data.end - data.start) * (index + 1) / lines));
+    }
+    return {data.start, data.start, done};
+  }
+  Picos first_served = kNever;
+  Picos last_served = when;
+  for (std::int64_t index = 0; index < lines; ++index) {
+    const Picos served = serve(first + index, share(first + index), answered + cycle_ * index);
+    first_served = std::min(first_served, served);
+    last_served = std::max(last_served, served);
+  }
+  const Calendar::Booking data = send_data(first_served, data_time(bytes));
+  return {answered, data.start + cycle_, std::max(data.end, last_served + std::min(line_time_, data_time(bytes)))};
 }
 
 }  // namespace weir

@@ -10,8 +10,8 @@
 namespace weir {
 
 // The memory bus of an SMP, with the banks behind it. A transaction has three phases: its address, the snoop, and its
-// data. The first and last take the bus, and other transactions overlap the rest. Consecutive lines lie in consecutive
-// banks. access() is DMA, which is snooped too.
+// data. Addresses and data have wires of their own, and the phases of different transactions overlap. Consecutive lines
+// lie in consecutive banks. access() is DMA, which is snooped too.
 class SnoopingBus final : public MemoryModel {
  public:
   static constexpr std::size_t kMostCaches = 16;
@@ -50,7 +50,8 @@ class SnoopingBus final : public MemoryModel {
   std::uint16_t& holders(std::uint64_t line) { return line < lines_ ? holders_[line] : beyond_ = 0; }
   bool share(std::uint64_t line);
   bool take_from_others(std::uint16_t cache, std::uint64_t line);
-  Calendar::Booking occupy(Picos when, Picos duration);
+  Picos send_addresses(Picos when, std::int64_t count);
+  Calendar::Booking send_data(Picos when, Picos duration);
   Picos serve(std::uint64_t line, bool from_cache, Picos when);
   Picos data_time(std::uint64_t bytes) const {
     return cycle_ * static_cast<std::int64_t>((bytes + width_->count - 1) / width_->count);
@@ -78,8 +79,9 @@ class SnoopingBus final : public MemoryModel {
 
   Counter read_{*this, "read_bytes", "Data read by caches and devices"};
   Counter written_{*this, "written_bytes", "Data written by caches and devices"};
-  Counter busy_{*this, "busy_ps", "Time that the bus was taken"};
-  Counter waited_{*this, "wait_ps", "Time that transactions waited for it"};
+  Counter busy_{*this, "busy_ps", "Time that the bus carried data"};
+  Counter address_busy_{*this, "address_busy_ps", "Time that it carried addresses"};
+  Counter waited_{*this, "wait_ps", "Time that transactions waited for either"};
   Counter bank_accesses_{*this, "bank_accesses", "Lines that a bank read or wrote"};
   Counter bank_busy_{*this, "bank_busy_ps", "Time that the mean bank was taken",
                      [this] { return bank_accesses_.value() * bank_time_->count() / *bank_count_; }};
@@ -90,7 +92,8 @@ class SnoopingBus final : public MemoryModel {
   const Picos cycle_ = Clock(*clock_).time_of(1);
   const Picos answer_time_ = cycle_ * (1 + *snoop_cycles_);
   const Picos line_time_ = data_time(kLineBytes);
-  Calendar bus_;
+  Calendar address_wires_;
+  Calendar data_wires_;
   std::vector<Calendar> banks_ = std::vector<Calendar>(*bank_count_);
   std::vector<Snooper*> caches_;
   // A bit for each cache that has the line. The hardware asks them all; this only spares the simulator that.

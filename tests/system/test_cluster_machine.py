@@ -86,8 +86,8 @@ def test_instruments_see_every_node_and_change_nothing(weir, rally):
 
 def test_gdb_stops_in_a_devices_firmware(weir, rally):
     with Debugged(weir, "run", rally, "--gdb-core", "storage0.*") as session:
-        output = session.gdb("break post", "continue", "continue", "print *(int*)0x80800000", "delete", "continue")
-        assert "$1 = 4" in output  # It has every second turn.
+        output = session.gdb("watch *(int*)0x80800000", "continue", "continue", "delete", "continue")
+        assert re.search(r"Old value = 2\s+New value = 4\s+.*increment", output)  # It has every second turn.
         assert session.finish().code == 0
 
 
@@ -140,3 +140,25 @@ def test_grep_finds_what_gnu_grep_does_at_the_controller_and_at_the_host(weir, f
         moved[mode] = run.metrics["host_io_bytes"]
     assert moved["normal"] > len(text)
     assert moved["active"] < len(expected) + 2000
+
+
+@pytest.mark.parametrize(("fabric", "latency_us"), [("rapidio", 0.25), ("infiniband", 4)])
+def test_a_word_crosses_a_switched_fabric_in_the_papers_time(weir, rally, fabric, latency_us):
+    out = weir.folder / "traced"
+    weir("run", rally, "--set", f"fabric={fabric}", "--trace", "--out", out).ok()
+    events = json.loads((out / "trace.json").read_text())["traceEvents"]
+    hops = sorted((event["ts"], event["dur"]) for event in events if event.get("name") == "remote write, 4 B")
+    (left, _), (forwarded, duration) = hops[:2]
+    flight_us = 0.025
+    assert forwarded + duration + flight_us - left == pytest.approx(latency_us, abs=0.002)
+
+
+def test_the_wires_frames_dissect_as_http_with_good_checksums(weir):
+    out = weir.folder / "captured"
+    small = ["harts=2", "interfaces=1", "disks=1", "clients0.connections=2", "site.files=16"]
+    small += [f"clients0.{part}=32KiB" for part in ("hot_set", "warmup", "measure")]
+    weir("run", "device_cluster/web", *(f"--set={each}" for each in small), "--pcap", "--out", out).ok()
+    checked = ("-o", "tcp.check_checksum:TRUE", "-Y", "tcp")
+    rows = fields(out / "packets.pcap", "tcp.checksum.status", "http.response.code", options=checked)
+    assert {row[0] for row in rows} == {"1"}
+    assert {row[1] for row in rows} == {"", "200"}

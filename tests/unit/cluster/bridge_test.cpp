@@ -90,7 +90,7 @@ Command copy_of(std::uint32_t bytes, NodeId from, NodeId to) {
 
 struct DiskCluster : Cluster {
   // A sector passes in 10 us.
-  DiskCluster() : Cluster({{"disk.bandwidth", "51.2 MB/s"}}) { start(); }
+  DiskCluster() : Cluster(Assignments{{"disk.bandwidth", "51.2 MB/s"}}) { start(); }
 
   // How long the controller's own read takes.
   Picos read(std::uint32_t sector, std::uint32_t sectors, Picos at) {
@@ -151,7 +151,7 @@ TEST_CASE("On a bus they take turns") {
 }
 
 TEST_CASE("A slow memory holds a remote write back, and loses none of it") {
-  Cluster cluster({{"n1.memory.timing.latency", "10 us"}});
+  Cluster cluster(Assignments{{"n1.memory.timing.latency", "10 us"}});
   cluster.start();
   cluster[0].post(copy_of(100 * 512, 0, 1), 1);
   cluster.run_until(10us);
@@ -162,7 +162,7 @@ TEST_CASE("A slow memory holds a remote write back, and loses none of it") {
 }
 
 TEST_CASE("Frames are gathered from other nodes and leave back to back; one that comes in waits for a buffer") {
-  Cluster cluster({{"n1.ethernet.wire.bandwidth", "100 MB/s"}});
+  Cluster cluster(Assignments{{"n1.ethernet.wire.bandwidth", "100 MB/s"}});
   const auto ethernet = make<FrameEngine>(cluster[1].child("ethernet"), *cluster[1].bridge);
   std::vector<std::pair<Picos, Frame>> got;
   EthernetPort client(cluster.child("client"), [&](const Frame& frame) { got.emplace_back(now(), frame); });

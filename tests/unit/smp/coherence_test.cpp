@@ -1,5 +1,3 @@
-#include <deque>
-
 #include "smp/coherent_cache.hpp"
 #include "support/models.hpp"
 
@@ -7,8 +5,8 @@ namespace weir::test {
 namespace {
 
 // With cores of 1 GHz and a bus of 100 MHz, a cycle of the bus is 10 of theirs. A miss takes 10 in the second level,
-// 30 for its address and the snoop, 60 in a bank or 45 in another cache, and 10 for its first word. A line takes the
-// bus for 1 + 4 of its cycles.
+// 30 for its address and the snoop, 60 in a bank or 45 in another cache, and 10 for its first word. A line's data takes
+// the bus for 40.
 constexpr Cycles kFromBank = 110;
 constexpr Cycles kFromCache = 95;
 constexpr std::uint64_t kBase = 0x8000'0000;
@@ -60,7 +58,7 @@ TEST_CASE_METHOD(Smp, "A line that one cache alone has read is written without t
   a.load(0, 0);
   CHECK(a.store(0, 1000) == 0);
   CHECK(bus.counter("upgrades") == 0);
-  CHECK(bus.counter("busy_ps") == 50'000);
+  CHECK(bus.counter("busy_ps") == 40'000);
 }
 
 TEST_CASE_METHOD(Smp, "A modified line goes from cache to cache, and a store takes it back") {
@@ -86,7 +84,7 @@ TEST_CASE_METHOD(Smp, "A snoop closes the fast path of the core that it reaches"
 }
 
 TEST_CASE("Stores to a line share an entry of the write buffer, and only a full buffer stalls") {
-  Smp smp({{"a.dcache.write_buffer", "2"}});
+  Smp smp(Assignments{{"a.dcache.write_buffer", "2"}});
   CHECK(smp.a.store(0, 0) == 0);
   CHECK(smp.a.store(8, 1) == 0);
   CHECK(smp.a.store(64, 2) == 0);
@@ -95,13 +93,13 @@ TEST_CASE("Stores to a line share an entry of the write buffer, and only a full 
   CHECK(smp.a.load(128, kFromBank) == kFromBank);
 }
 
-// The bus books its time in windows of 64 ns, so these start on one.
-TEST_CASE_METHOD(Smp, "Misses wait for the bus, and for a bank only if they share it") {
-  CHECK(a.load(0, 54) == kFromBank);
-  CHECK(b.load(64, 54) == kFromBank + 50);
-  CHECK(bus.counter("wait_ps") == 50'000);
+// The bus books its time in windows of 64 ns, so what is contended for here starts on one.
+TEST_CASE("Misses wait for the bus, and for a bank only if they share it") {
+  Smp smp;
+  CHECK(smp.a.load(0, 28) == kFromBank);
+  CHECK(smp.b.load(64, 28) == kFromBank + 40);
 
-  Smp slow({{"bus.bank_time", "640 ns"}});
+  Smp slow(Assignments{{"bus.bank_time", "640 ns"}});
   CHECK(slow.a.load(0, 24) == kFromBank + 580);
   CHECK(slow.b.load(8 * 64, 24) == kFromBank + 580 + 640);
 }
@@ -116,8 +114,9 @@ TEST_CASE_METHOD(Smp, "DMA reads a modified line from its cache, and a write tak
   CHECK(a.load(0, 5000) == kFromBank);
 }
 
-TEST_CASE_METHOD(Smp, "Long DMA moves a line in five cycles of the bus") {
-  CHECK(bus.access(0, 100 * 64, false, 0ns).done == 99 * 50ns + 30ns + 60ns + 40ns);
+TEST_CASE_METHOD(Smp, "Long DMA moves a line in four cycles of the bus") {
+  CHECK(bus.access(0, 100 * 64, false, 0ns).done == 30ns + 60ns + 100 * 40ns);
+  CHECK(bus.access(0, 100 * 64, true, 10us).done == 10us + 30ns + 100 * 40ns + 60ns);
 }
 
 TEST_CASE_METHOD(Smp, "A line that leaves the second level is written back, and leaves the first too") {
