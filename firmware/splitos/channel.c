@@ -128,7 +128,7 @@ static void take_message(struct action* action, const struct weir_event* event) 
   if (message->kind == MESSAGE_REPLY) {
     struct call* call = (struct call*)(uintptr_t)message->call;
     call->reply = message;
-    call->thread->resume.run(&call->thread->resume, NULL);
+    thread_resume(call->thread);
   } else {
     channel_receiver(channel, message);
   }

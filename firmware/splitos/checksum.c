@@ -18,20 +18,20 @@ static inline void add(struct sum* sum, uint64_t value) {
 
 static inline uint64_t first_bytes(uint64_t value, uint32_t count) { return value & (((uint64_t)1 << 8 * count) - 1); }
 
-// Loads come in fours, so that none is used in the next cycle.
+// The loads come first, so that none is used in the next cycle.
+static inline void add_four(struct sum* sum, word* to, const word* from, bool copies) {
+  const uint64_t a = from[0], b = from[1], c = from[2], d = from[3];
+  if (copies) to[0] = a, to[1] = b, to[2] = c, to[3] = d;
+  add(sum, a), add(sum, b), add(sum, c), add(sum, d);
+}
+
 static inline __attribute__((always_inline)) uint16_t sum_words(word* to, const word* from, uint32_t length,
                                                                 uint64_t initial, bool copies) {
   struct sum sum = {initial, 0};
-  for (const word* end = from + length / 64 * 8; from < end;) {
-#pragma GCC unroll 2
-    for (int half = 0; half < 2; half++, from += 4) {
-      const uint64_t a = from[0], b = from[1], c = from[2], d = from[3];
-      if (copies) {
-        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
-        to += 4;
-      }
-      add(&sum, a), add(&sum, b), add(&sum, c), add(&sum, d);
-    }
+  for (const word* end = from + length / 64 * 8; from < end; from += 8) {
+    add_four(&sum, to, from, copies);
+    add_four(&sum, copies ? to + 4 : NULL, from + 4, copies);
+    if (copies) to += 8;
   }
   for (const word* end = from + length % 64 / 8; from < end; from++) {
     if (copies) *to++ = *from;

@@ -53,6 +53,9 @@ struct thread* this_thread(void);
 // Returns once the thread's `resume` action has run.
 void thread_block(void);
 
+// From an action: runs a blocked thread of this hart until it blocks again.
+static inline void thread_resume(struct thread* thread) { thread->resume.run(&thread->resume, NULL); }
+
 // ---- The adapter
 
 extern weir_node this_node;

@@ -121,6 +121,7 @@ static void call_interface(struct socket* socket, struct message* call, const ch
 void socket_send(struct socket* socket, const char* text, uint32_t text_bytes, const void* data, uint32_t length) {
   if (layout.mode == MODE_CONVENTIONAL) {
     struct tcp_connection* connection = local_connection(socket);
+    tcp_wait_for_wire(connection);
     tcp_write(connection, text, text_bytes);
     tcp_write(connection, data, length);
     socket->is_writable = tcp_push(connection, socket->consumed);

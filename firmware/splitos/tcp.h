@@ -30,6 +30,10 @@ struct tcp_buffer* tcp_buffer(struct tcp_connection* connection, uint32_t length
 void* tcp_buffer_data(struct tcp_buffer* buffer);
 void tcp_queue(struct tcp_connection* connection, struct tcp_buffer* buffer);
 
+// Blocks the thread while the interface has enough to be going on with. A host that copied further ahead would push its
+// buffers out of its cache before they are fetched, and so double its traffic on the memory bus.
+void tcp_wait_for_wire(struct tcp_connection* connection);
+
 // Copies into a buffer, summing on the way, and queues that.
 void tcp_write(struct tcp_connection* connection, const void* data, uint32_t length);
 

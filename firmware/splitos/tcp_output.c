@@ -149,12 +149,32 @@ void tcp_write(struct tcp_connection* connection, const void* data, uint32_t len
 
 // ---- Segments with data
 
+static bool wire_has_enough(const struct tcp* tcp) { return tcp->posted_bytes > PIECE_BYTES + HEAD_BYTES; }
+
+void tcp_wait_for_wire(struct tcp_connection* connection) {
+  struct tcp* tcp = connection->tcp;
+  if (!wire_has_enough(tcp)) return;
+  struct thread* thread = this_thread();
+  thread->next = NULL;
+  *(tcp->first_waiting ? &tcp->last_waiting->next : &tcp->first_waiting) = thread;
+  tcp->last_waiting = thread;
+  thread_block();
+}
+
+static void resume_writers(struct tcp* tcp) {
+  for (struct thread* thread; (thread = tcp->first_waiting) && !wire_has_enough(tcp);) {
+    tcp->first_waiting = thread->next;
+    thread_resume(thread);
+  }
+}
+
 static void finish_burst(struct action* action, const struct weir_event* event) {
   (void)event;
   struct burst* burst = OWNER_OF(action, struct burst, departure);
   struct tcp_connection* connection = burst->connection;
   connection->queued_bytes -= burst->bytes;
   connection->bursts--;
+  connection->tcp->posted_bytes -= burst->bytes;
   release_buffer(burst->buffer);
   pool_give(&bursts, burst);
   if (connection->is_throttled && connection->queued_bytes <= QUEUE_BYTES / 2) {
@@ -162,6 +182,7 @@ static void finish_burst(struct action* action, const struct weir_event* event) 
     connection_tell(connection, MESSAGE_WRITABLE, NULL, 0);
   }
   connection_free_if_done(connection);
+  resume_writers(connection->tcp);
 }
 
 // The window cuts a segment short only when no acknowledgment is to come that might widen it.
@@ -191,6 +212,7 @@ static void send_burst(struct tcp_connection* connection, uint32_t bytes) {
   burst->buffer = buffer;
   burst->bytes = bytes;
   connection->bursts++;
+  connection->tcp->posted_bytes += bytes;
 
   uint32_t at = buffer->sent;
   uint32_t sequence = connection->send_next;

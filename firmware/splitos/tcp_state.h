@@ -85,6 +85,9 @@ struct tcp_connection {
 struct tcp {
   tcp_listener* listener;
   uint32_t interface;
+  uint32_t posted_bytes;  // that the interface has yet to send
+  struct thread* first_waiting;
+  struct thread* last_waiting;
   uint32_t next_initial_sequence;
   uint32_t connections_ever_used;
   struct tcp_connection* free;
