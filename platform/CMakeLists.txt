@@ -11,7 +11,8 @@ weir_library(nodes USES host_io active nic seastar clients)
 weir_library(embedding USES nodes)
 weir_library(debug USES nodes)
 weir_library(suite USES nodes)
-weir_library(cli USES suite debug LINK CLI11::CLI11)
+weir_library(estimate USES config LINK nlohmann_json::nlohmann_json)
+weir_library(cli USES suite debug estimate LINK CLI11::CLI11)
 # Parsing a command line is not worth the minute that it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")

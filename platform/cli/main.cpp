@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/estimate.hpp"
 #include "cli/files.hpp"
 #include "cli/new.hpp"
 #include "cli/test.hpp"
@@ -68,6 +69,18 @@ CLI::App& add_test(CLI::App& app, TestOptions& options) {
   return test;
 }
 
+CLI::App& add_estimate(CLI::App& app, EstimateOptions& options) {
+  CLI::App& estimate = *app.add_subcommand("estimate", "Give a server's throughput and bottleneck, without simulating");
+  const auto add_each = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
+    estimate.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  };
+  add_each("--set", options.assignments, "KEY=VALUE", "Set a parameter (disks=16)");
+  add_each("--from", options.runs, "DIR", "Take the machine, its rates and its cycles a byte from a finished run");
+  estimate.add_flag("--json", options.json, "Print JSON");
+  estimate.add_flag("--parameters", options.parameters, "List the parameters instead")->excludes("--json");
+  return estimate;
+}
+
 // Whatever follows exec's ELF file is the guest's, even if it looks like one of our options.
 std::vector<std::string> split_off_guest_args(const CLI::App& exec, std::vector<std::string>& args) {
   if (args.empty() || args[0] != "exec") return {};
@@ -127,6 +140,8 @@ int dispatch(std::vector<std::string> args) {
   app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
 
+  EstimateOptions estimate_options;
+  const CLI::App& estimate = add_estimate(app, estimate_options);
   TestOptions test_options;
   const CLI::App& test = add_test(app, test_options);
   std::optional<std::string> directory;
@@ -146,6 +161,7 @@ int dispatch(std::vector<std::string> args) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
+  if (estimate) return estimate_command(estimate_options);
   if (create) return new_command(options.target, firmware);
   if (directory && options.out && !options.out->empty()) options.out = std::filesystem::absolute(*options.out).string();
   if (directory) std::filesystem::current_path(*directory);
