@@ -12,6 +12,8 @@ const char* image_kind_name(std::uint32_t kind) {
   if (kind == WEIR_IMAGE_HANDLER) return "a handler image";
   if (kind == WEIR_IMAGE_NIC_FIRMWARE) return "firmware for a NIC's protocol CPU";
   if (kind == WEIR_IMAGE_SEASTAR_FIRMWARE) return "SeaStar firmware";
+  if (kind == WEIR_IMAGE_LIGHTWEIGHT_KERNEL) return "a kernel for a SeaStar node's host";
+  if (kind == WEIR_IMAGE_PROCESS) return "a program from `weir mpicc`";
   return kind == WEIR_IMAGE_FIRMWARE ? "a kernel for the cores that run handlers" : "an image of an unknown kind";
 }
 

@@ -26,6 +26,7 @@ class Processors {
   Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory);
 
   Ram& ram() const { return *ram_; }
+  const Clint& clint() const { return *clint_; }
   NodeDevices& devices() { return devices_; }
   std::deque<Core>& cores() { return cores_; }
   const std::deque<Core>& cores() const { return cores_; }
