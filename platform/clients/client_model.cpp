@@ -3,6 +3,12 @@
 #include <fmt/format.h>
 
 namespace weir {
+namespace {
+
+// A server may cache a file only once it is asked for again.
+constexpr std::size_t kPrimingPasses = 2;
+
+}  // namespace
 
 ClientModel::ClientModel(Device& node, ClientWires& wires, Measurement& measurement, RequestPlan plan, Load load)
     : node_(node), wires_(wires), measurement_(measurement), plan_(std::move(plan)), load_(load) {}
@@ -15,7 +21,8 @@ void ClientModel::start() {
 
 const SiteEntry* ClientModel::next_file() {
   if (phase_ != Phase::priming) return &plan_.next();
-  return hot_asked_ < plan_.hot_files().size() ? plan_.hot_files()[hot_asked_++] : nullptr;
+  const auto& hot = plan_.hot_files();
+  return hot_asked_ < kPrimingPasses * hot.size() ? hot[hot_asked_++ % hot.size()] : nullptr;
 }
 
 void ClientModel::count_body(std::uint64_t bytes) {
@@ -28,7 +35,7 @@ void ClientModel::count_response(std::uint64_t bytes, Picos latency) {
   if (phase_ == Phase::measuring) served_.latency_ns.add(latency / 1ns);
   if (phase_ != Phase::priming) {
     progress_ += kLeastProgress - std::min(bytes, kLeastProgress);
-  } else if (++hot_fetched_ == plan_.hot_files().size()) {
+  } else if (++hot_fetched_ == kPrimingPasses * plan_.hot_files().size()) {
     phase_ = Phase::warming;
     progress_ = 0;
     for (Client& client : clients_) client.attend();
