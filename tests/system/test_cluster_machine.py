@@ -1,11 +1,13 @@
 """The hardware of a cluster of devices, under guests that drive it directly, and Grep on a disk controller."""
 
 import gzip
+import hashlib
 import json
 import os
 import re
 import subprocess
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from support.captures import fields
@@ -162,3 +164,49 @@ def test_the_wires_frames_dissect_as_http_with_good_checksums(weir):
     rows = fields(out / "packets.pcap", "tcp.checksum.status", "http.response.code", options=checked)
     assert {row[0] for row in rows} == {"1"}
     assert {row[1] for row in rows} == {"", "200"}
+
+
+def test_the_manuals_system_deals_a_file_to_two_handlers_on_a_controller(weir):
+    page = (Path(__file__).parents[2] / "docs" / "device-cluster.md").read_text()
+    (system,) = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    data = bytes(range(251)) * 300
+    run = weir.run(weir.write("md5.yaml", system), {"input.path": weir.write("data", data)}).ok()
+    blocks = [data[at : at + 512] for at in range(0, len(data), 512)]
+    chains = b"".join(hashlib.md5(b"".join(blocks[cpu::2])).digest() for cpu in range(2))
+    assert (run.out / "digest.txt").read_text().strip() == hashlib.md5(chains).hexdigest()
+
+
+def test_a_handler_on_one_controller_writes_to_another(weir):
+    files = {"a": b"x" * 70_001, "b": b"", "c": bytes(range(256)) * 9}
+    for name, content in files.items():
+        weir.write(f"tree/{name}", content)
+    system = """
+extend: device_cluster/grep
+nodes:
+  host0:
+    program: weir:images/tar_host.elf
+    args: [mode=active, prefetch=true, request=65536, switch=storage0, storage=storage0, remote=storage1]
+  storage0: {active.handlers: [weir:images/tar_handler.elf]}
+  storage1: {model: disk_controller}
+links: [[storage1, fabric0]]
+workloads:
+  input: {model: folder, path: tree, output: archive.tar}
+  archive: {model: save, node: storage1, name: archive.tar}
+"""
+    run = weir.run(weir.write("tar.yaml", system), fabric="rapidio").ok()
+    for name, content in files.items():
+        assert subprocess.check_output(["tar", "-xOf", run.out / "archive.tar", name]) == content
+    assert run.metrics["host_io_bytes"] < 10_000
+
+
+def test_the_run_outlives_firmware_that_returns_and_a_host_that_is_early(weir, cluster, guests):
+    early = f'"{guests}/cluster_host.elf", args: [nothing]'
+    system = f"""
+extend: cluster.yaml
+nodes:
+  host0: {{args: [tour]}}
+  host1: {{model: smp_host, cpus: 2, program: {early}}}
+  nic0: {{firmware: {early}}}
+links: [[host1, fabric0]]
+"""
+    assert weir.run(weir.write("two.yaml", system)).ok().counters["storage0.engine.commands"] == 20
