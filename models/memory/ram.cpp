@@ -5,14 +5,15 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "memory/lazy_pages.hpp"
 #include "timing/checked_access.hpp"
 
 namespace weir {
 
 Ram::Ram(const sc_module_name& name, const Config& config) : Device(name, config), bytes_(nullptr, Unmap{size()}) {
   ask(*timing_, &MemoryModel::fit, size());
-  void* start = mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
+  void* start = reserve_lazy_pages(size());
+  if (start == nullptr) size_.reject(fmt::format("this machine cannot reserve so much: {}", std::strerror(errno)));
   bytes_.reset(static_cast<std::uint8_t*>(start));
 #ifdef MADV_NOHUGEPAGE
   // Huge pages speed up scattered accesses, but one touched byte commits 2 MiB. Only a system's first nodes get them.
@@ -40,12 +41,14 @@ std::span<const std::uint8_t> Ram::peek(std::uint64_t offset, std::uint64_t byte
   if (!contains(offset, bytes)) {
     throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", bytes, offset, path()));
   }
+  touch_lazy_pages({bytes_.get() + offset, bytes});
   return {bytes_.get() + offset, bytes};
 }
 
 void Ram::clear() {
-  // Linux takes the pages back and gives zeros, where filling would commit every one.
-  if (madvise(bytes_.get(), size(), MADV_DONTNEED) != 0) std::memset(bytes_.get(), 0, size());
+  // Linux takes the pages back and gives zeros, where filling would commit every one. ENOMEM only says that some
+  // are not mapped yet.
+  if (madvise(bytes_.get(), size(), MADV_DONTNEED) != 0 && errno != ENOMEM) std::memset(bytes_.get(), 0, size());
   hook_.device_wrote(iss::AddressRange::of(reinterpret_cast<std::uintptr_t>(bytes_.get()), size()), now());
 }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace weir {
+
+// Zeroed memory that costs nothing until it is touched. Gives null and sets errno on failure; munmap() frees it.
+//
+// `ulimit -v` counts even what is only reserved. Under it, this merely sets addresses aside, and maps a piece when it
+// is first touched. If that fails, it calls the new-handler, and without one it ends the process with exit code 2.
+void* reserve_lazy_pages(std::uint64_t bytes);
+
+// For bytes that a system call may read, since that maps nothing.
+void touch_lazy_pages(std::span<const std::uint8_t> bytes);
+
+}  // namespace weir
