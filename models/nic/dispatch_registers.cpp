@@ -6,6 +6,7 @@ namespace weir {
 
 DispatchRegisters::DispatchRegisters(Registers& page, ActiveSide& side, NicInputs& inputs, DmaEngine& receiver)
     : side_(side), inputs_(inputs), receiver_(receiver) {
+  inputs.on_take = [this](const Packet& packet) { forget(packet); };
   page.hold(WEIR_NIC_HANDLER_ID, handler_id_);
   page.on_read(WEIR_NIC_HANDLER_PC, [this](Access&) { return side_.entry(handler_id_); });
   page.on_read(WEIR_NIC_ROOM, [this](Access& access) { return find_room(access); });
@@ -19,6 +20,19 @@ DispatchRegisters::DispatchRegisters(Registers& page, ActiveSide& side, NicInput
                   [this, cpu](std::uint32_t pc, Access& access) { enqueue(cpu, pc, access); });
     page.on_write(WEIR_NIC_ATB + 4 * cpu,
                   [this, cpu](std::uint32_t buffer, Access& access) { map(cpu, buffer, access); });
+  }
+}
+
+// However a packet leaves, what was found out about it must not pass to the next one in its input.
+void DispatchRegisters::forget(const Packet& packet) {
+  if (&packet == invocation_) {
+    invocation_ = nullptr;
+    room_.clear();
+    seats_.clear();
+  } else if (&packet == data_) {
+    data_ = nullptr;
+    readers_.reset();
+    if (const std::optional<std::uint32_t> buffer = std::exchange(buffer_, {})) side_.release_buffer(*buffer);
   }
 }
 
@@ -50,10 +64,10 @@ void DispatchRegisters::start(Access& access) {
   if (packet == nullptr) return;
   if (packet != invocation_ || packet->lane() != invoke_lane || seats_.size() != team_size(packet->header))
     return access.refuse("the firmware started an invocation without giving it as many CPUs as it asks for");
+  const std::vector<ActiveSide::Seat> seats = seats_;
   Packet arguments = inputs_.take();
   arguments.tail = receiver_.move_buffer(arguments, true, receiver_.begin(access));
-  side_.start(arguments, std::exchange(seats_, {}));
-  room_.clear();
+  side_.start(arguments, seats);
 }
 
 // ---- Streams
@@ -74,7 +88,7 @@ std::uint32_t DispatchRegisters::find_readers(Access& access) {
 }
 
 std::uint32_t DispatchRegisters::take_buffer(Access& access) {
-  if (!readers_ || buffer_ || !side_.starts_block(*data_)) {
+  if (!readers_ || buffer_ || data_->payload.empty() || !side_.starts_block(*data_)) {
     access.refuse("the firmware took a data buffer that no packet needs");
     return 0;
   }
@@ -93,19 +107,19 @@ void DispatchRegisters::map(std::uint32_t cpu, std::uint32_t buffer, Access& acc
 void DispatchRegisters::fill(Access& access) {
   const Packet* selected = inputs_.selected(access);
   if (selected == nullptr) return;
-  if (selected != std::exchange(data_, nullptr))
-    return access.refuse("the firmware stored a packet without asking for its readers");
-  Packet packet = inputs_.take();
-  if (const std::shared_ptr<Team> team = std::exchange(readers_, {})) {
-    for (const Invocation* run : team->members) {
-      if (side_.wants(*run, packet) && side_.buffer_for(*run, packet) == nullptr)
-        return access.refuse(fmt::format("the firmware stored a packet that CPU {}'s ATB does not map", run->cpu));
-    }
-    packet.head = receiver_.begin(access);
-    packet.tail = receiver_.move_buffer(packet, true, packet.head);
-    side_.store(*team, packet);
+  if (selected != data_) return access.refuse("the firmware stored a packet without asking for its readers");
+  if (!readers_) return void(inputs_.take());
+  for (const Invocation* run : readers_->members) {
+    if (side_.wants(*run, *data_) && side_.buffer_for(*run, *data_) == nullptr)
+      return access.refuse(fmt::format("the firmware stored a packet that CPU {}'s ATB does not map", run->cpu));
   }
-  if (const std::optional<std::uint32_t> buffer = std::exchange(buffer_, {})) side_.release_buffer(*buffer);
+  const std::shared_ptr<Team> team = readers_;
+  const std::optional<std::uint32_t> buffer = std::exchange(buffer_, {});
+  Packet packet = inputs_.take();
+  packet.head = receiver_.begin(access);
+  packet.tail = receiver_.move_buffer(packet, true, packet.head);
+  side_.store(*team, packet);
+  if (buffer) side_.release_buffer(*buffer);
 }
 
 }  // namespace weir

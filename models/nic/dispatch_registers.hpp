@@ -12,6 +12,8 @@ class DispatchRegisters {
   DispatchRegisters(Registers& page, ActiveSide& side, NicInputs& inputs, DmaEngine& receiver);
 
  private:
+  void forget(const Packet& packet);
+
   std::uint32_t find_room(Access& access);
   void enqueue(std::uint32_t cpu, std::uint32_t pc, Access& access);
   void start(Access& access);

@@ -28,6 +28,9 @@ class NicInputs {
     return true;
   }
 
+  // Before a packet leaves its input, whose place the next one takes.
+  std::function<void(const Packet&)> on_take = [](const Packet&) {};
+
   // A bit for each input.
   std::uint32_t full() const { return full_; }
   const Packet& at(std::uint32_t number) const { return inputs_[number].packet; }
@@ -43,6 +46,7 @@ class NicInputs {
 
   // The selected packet, which must be there.
   Packet take() {
+    on_take(inputs_[selected_].packet);
     Input taken = std::exchange(inputs_[selected_], {});
     full_ &= ~(1U << selected_);
     taken.port->offer_again(taken.packet.lane());

@@ -92,3 +92,13 @@ def test_the_protocol_cpus_firmware_is_refused_as_a_kernel(weir):
     run = weir.run("active_nic/md5", {"host0.nic.kernel": "weir:images/nic_firmware.elf"})
     assert run.code == 2
     assert "is firmware for a NIC's protocol CPU, not a kernel for the cores that run handlers" in run.stderr
+
+
+def test_what_firmware_learnt_of_a_packet_ends_when_the_packet_leaves_its_input(weir):
+    weir("new", "mine", "--firmware", "nic").ok()
+    [source] = (weir.folder / "mine").rglob("dispatch.c")
+    asks = "uint32_t readers = NIC(READERS);"
+    source.write_text(source.read_text().replace(asks, f"{asks} NIC(RECEIVE) = NIC(PACKET_MEMORY);"))
+    weir("cc", "--target", "firmware", *source.parent.glob("*.[cS]"), "-o", "mine.elf").ok()
+    run = weir.run("active_nic/md5", {"host0.firmware": "mine.elf"}, size="4 KiB")
+    assert (run.code, "took a data buffer that no packet needs" in run.stderr) == (3, True), run.stderr
