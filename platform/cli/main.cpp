@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <systemc>
@@ -188,8 +189,8 @@ int sc_main(int argc, char* argv[]) {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "weir: %s\n", error.what());
   }
-  if (std::fflush(stdout) != 0 && code == 0) {
-    std::perror("weir: cannot write to standard output");
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && code == 0) {
+    std::fputs("weir: cannot write to standard output\n", stderr);
     code = weir::kBadInput;
   }
   // SystemC's teardown is quadratic in the number of modules, and everything is written by now.
@@ -198,5 +199,6 @@ int sc_main(int argc, char* argv[]) {
 
 int main(int argc, char* argv[]) {
   setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a file past `ulimit -f` is an error, as on a full disk
   return sc_core::sc_elab_and_sim(argc, argv);
 }

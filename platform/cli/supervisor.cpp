@@ -21,7 +21,10 @@ Supervisor::Supervisor(Simulation& simulation, const Instruments& instruments)
   // A second one ends the program at once. Neither restarts a system call, since a guest may be waiting for input.
   attend_to_signal(SIGINT, SA_RESETHAND);
   attend_to_signal(SIGTERM, SA_RESETHAND);
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a file past `ulimit -f` is an error like a full disk
+  // The terminal or the reader of a pipe has gone. Under nohup, a hang-up stays ignored.
+  for (const int signal : {SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, SIG_IGN) != SIG_IGN) attend_to_signal(signal, 0);
+  }
   if (isatty(STDERR_FILENO) == 0) return;
   attend_to_signal(SIGALRM, SA_RESTART);
   const itimerval ticks{.it_interval = {0, 500'000}, .it_value = {2, 0}};

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "config/paths.hpp"
 #include "results/output_folder.hpp"
 #include "suite/case_run.hpp"
 #include "suite/process.hpp"
@@ -59,7 +60,9 @@ void check_report_path(const fs::path& file, const Suite& suite) {
   if (file.filename().empty() || fs::is_directory(file))
     throw InputError(fmt::format("'{}' must name a file", file.string()));
   if (!is_stream(file)) OutputFolder(folder_of_file(file)).create();
-  for (const fs::path& input : {suite.path, suite.baseline}) {
+  std::vector<fs::path> inputs = resolved_paths();
+  inputs.insert(inputs.end(), {suite.path, suite.baseline});
+  for (const fs::path& input : inputs) {
     if (fs::exists(input) && fs::exists(file) && fs::equivalent(input, file))
       throw InputError(fmt::format("a report would replace '{}'", input.string()));
   }

@@ -31,9 +31,14 @@ std::string with_known_line_ends(std::string text) {
 std::string hint_for(const std::string& source, int line_number) {
   std::istringstream lines(source);
   std::string line;
-  for (int i = 0; i <= line_number; ++i) std::getline(lines, line);
+  std::string before;
+  for (int i = 0; i <= line_number; ++i) {
+    before = line;
+    std::getline(lines, line);
+  }
   if (line.starts_with("```")) return "; remove the Markdown fence";
   if (line.find("\u00a0") != std::string::npos) return "; the line has a no-break space, where YAML needs a plain one";
+  if (before.find(":\u00a0") != std::string::npos) return "; the line before has a no-break space after its colon";
   if (line.find('\t') != std::string::npos) return "; the line has a tab, and YAML is indented with spaces";
   if (line.find("${") != std::string::npos) return "; inside [...] or {...}, put a value with ${name} in quotes";
   return "";
@@ -80,6 +85,8 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     if (tag.starts_with('!') && source_[std::min<std::size_t>(source_.size(), mark.pos)] == '!')
       throw InputError(place(mark), "YAML would drop the '!' that starts this value; put the value in quotes");
+    if (tag == "?" && text.find(":\u00a0") != std::string::npos)
+      throw InputError(place(mark), "a no-break space follows the colon; use a plain one, or put the text in quotes");
     const std::size_t before = spent_;
     finish(make(mark, Yaml::Shape::scalar, text), anchor, before);
   }

@@ -12,7 +12,7 @@ std::atomic<bool> interrupt_has_come = false;
 std::atomic<bool> alarm_has_come = false;
 
 void note_signal(int signal) {
-  if (signal == SIGINT || signal == SIGTERM) interrupt_has_come = true;
+  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE) interrupt_has_come = true;
   if (signal == SIGALRM) alarm_has_come = true;
   Simulation::request_attention();
 }

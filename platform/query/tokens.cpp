@@ -20,7 +20,11 @@ std::string Tokens::take() {
   static const std::map<std::string_view, std::string_view> kPairs{
       {"==", "=="}, {"!=", "!="}, {"<>", "!="}, {"<=", "<="}, {">=", ">="}, {"&&", "and"}, {"||", "or"}};
   std::string left = std::exchange(current_, "");
-  next_ = std::min(source_.find_first_not_of(" \t\r\n", next_), source_.size());
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  for (;; next_ += kNoBreakSpace.size()) {
+    next_ = std::min(source_.find_first_not_of(" \t\r\n", next_), source_.size());
+    if (!source_.substr(next_).starts_with(kNoBreakSpace)) break;
+  }
   const std::string_view rest = source_.substr(next_);
   kind_ = rest.empty() ? Kind::end : Kind::symbol;
   if (rest.empty()) return left;

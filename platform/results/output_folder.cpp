@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "config/paths.hpp"
 
 namespace weir {
 
@@ -56,6 +57,8 @@ void OutputFolder::append(const std::string& name, std::string_view bytes) {
     fail(name, fmt::format("the run is past the limit of {} output files", kMostFiles));
   const auto [entry, is_new] = files_.try_emplace(name);
   if (is_new && is_input(name)) fail(name, "it is an input of this run; choose another --out");
+  if (std::error_code not_there; is_new && is_directory(symlink_status(*folder_ / name, not_there)))
+    fail(name, "a folder has that name");
   OpenFile& file = entry->second;
   if (!file) {
     if (++open_count_ > kMostOpen) close_all();
@@ -92,8 +95,9 @@ std::set<std::string> OutputFolder::earlier_files() const {
 
 bool OutputFolder::is_input(const std::string& name) const {
   std::error_code not_there;
-  return std::any_of(inputs_.begin(), inputs_.end(),
-                     [&](const fs::path& input) { return fs::equivalent(input, *folder_ / name, not_there); });
+  const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, *folder_ / name, not_there); };
+  return exists(*folder_ / name, not_there) &&
+         (std::ranges::any_of(inputs_, is_it) || std::ranges::any_of(resolved_paths(), is_it));
 }
 
 void OutputFolder::remove_stale_parts() const {
@@ -116,10 +120,13 @@ void OutputFolder::remove_stale_parts() const {
 void OutputFolder::commit() {
   close_all();
   remove_stale_parts();
-  for (const auto& file : files_) {
+  // Whoever finds the new result.json also finds the files that it names.
+  std::vector<std::string> in_order = names();
+  std::ranges::stable_partition(in_order, [](const std::string& name) { return name != "result.json"; });
+  for (const std::string& name : in_order) {
     std::error_code error;
-    fs::rename(temporary(file.first), *folder_ / file.first, error);
-    if (error) fail(file.first, error.message());
+    fs::rename(temporary(name), *folder_ / name, error);
+    if (error) fail(name, error.message());
   }
   files_.clear();
 }

@@ -58,15 +58,17 @@ void Layout::add_links(const LinkSpec& link) {
   constexpr std::size_t kMostLinks = 8 * std::size_t{kMostNodes};
   const std::vector<NodeId> seconds = matching(link.second);
   const std::size_t before = edges_.size();
-  for (const NodeId first : matching(link.first)) {
+  const std::vector<NodeId> firsts = matching(link.first);
+  const auto joins = [&](NodeId a, NodeId b) {
+    return std::ranges::binary_search(firsts, a) && std::ranges::binary_search(seconds, b);
+  };
+  if (link.removes) {
+    std::erase_if(edges_,
+                  [&](const Edge& edge) { return joins(edge.first, edge.second) || joins(edge.second, edge.first); });
+  }
+  for (const NodeId first : link.removes ? std::vector<NodeId>() : firsts) {
     for (const NodeId second : seconds) {
-      if (link.removes) {
-        std::erase_if(edges_, [&](const Edge& edge) {
-          return std::minmax(edge.first, edge.second) == std::minmax(first, second);
-        });
-      } else if (first != second) {
-        edges_.push_back({first, second, link.first.where, &link.settings});
-      }
+      if (first != second) edges_.push_back({first, second, link.first.where, &link.settings});
     }
     if (edges_.size() > kMostLinks)
       throw InputError(link.first.where, fmt::format("the system is past the limit of {} links", kMostLinks));

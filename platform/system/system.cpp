@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "plugins/plugins.hpp"
+#include "system/core_limits.hpp"
 #include "system/direct_topology.hpp"
 #include "system/waveforms.hpp"
 
@@ -25,7 +26,11 @@ System::System(SystemSpec spec, const Options& options)
                                            simulation_.child("topology").recorded_by(&recorder_), "single")
                                      : std::nullopt),
       layout_(spec_, topology_ ? &**topology_ : nullptr) {
-  for (const std::string& name : layout_.names()) nodes_.push_back(build<Node>(name, layout_.where(nodes_.size())));
+  CoreLimits cores;
+  for (const std::string& name : layout_.names()) {
+    const std::string& where = layout_.where(nodes_.size());
+    cores.add(*nodes_.emplace_back(build<Node>(name, where)), where);
+  }
   build_links();
   for (const NodeSpec& workload : spec_.workloads) {
     if (layout_.find(workload.name))
@@ -39,6 +44,7 @@ System::System(SystemSpec spec, const Options& options)
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
   environment_.next_hop = [this](NodeId from, NodeId to) { return graph_.next_hop(from, to); };
   for (const Slot<Node>& node : nodes_) node->load(environment_);
+  CoreLimits::check_room_for_threads(simulation_);
   for (const Slot<Workload>& workload : workloads_) workload->prepare(*this);
 }
 

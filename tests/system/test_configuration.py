@@ -64,12 +64,26 @@ def refusal(run):
             r"\d+:\d+: the file is too large once",
         ),
         ("", r"1:1: the system has no nodes"),
+        ("nodes: {a:\u00a0host}", r"1:9: a no-break space follows the colon"),
+        ("description:\u00a0x\nnodes: {}", r"2:\d+: this is not valid YAML.*no-break space"),
+        (f"extend: {GREP}\nwhen:\n  mode=normal: {{set: {{host0.args: $patern}}}}", r"3:\d+: .*no param 'patern'"),
+        (f"extend: {GREP}\nwhen:\n  mode=normal: {{links: [[a]]}}", r"3:\d+: a link is"),
     ],
     ids=lambda text: text[-30:],
 )
 def test_a_bad_file_is_refused_with_its_line_and_cause(weir, text, message):
     weir.write("system.yaml", text)
     assert re.match("system.yaml:" + message, refusal(weir.run("system.yaml")))
+
+
+def test_validate_checks_the_branches_whose_conditions_do_not_hold(weir):
+    # The first is right only with its own condition, and the last fails for a cause outside its branch.
+    branches = ["rtl=true: {set: {switch0.dispatch.clock: 1 GHz}}", "input=absent: {sim: {seed: 2}}"]
+    system = f"extend: {GREP}\nwhen:\n" + "".join(f"  {branch}\n" for branch in branches)
+    weir("validate", weir.write("good.yaml", system)).ok()
+    weir.write("bad.yaml", system + "  mode = normal: {set: {host0.cpu.clok: 1 GHz}}")
+    message = r"bad.yaml:5:25: host0.cpu0 has no parameter 'clok'; did you mean 'clock'\? \(when mode = normal\)\n"
+    assert re.fullmatch(message, refusal(weir("validate", "bad.yaml")))
 
 
 def test_a_cycle_through_several_files_is_named(weir):

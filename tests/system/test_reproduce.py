@@ -157,3 +157,12 @@ def test_the_example_in_the_manual_works(weir, tmp_path):
     weir("reproduce", "--experiments", weir.write("mine.yaml", example), "--out", "out").ok()
     assert list(rows_of(tmp_path / "out/claims.csv")) == ["mine.gain"]
     assert (tmp_path / "out/report.html").read_text().count("<img") == 1
+
+
+def test_the_claims_measured_before_a_failure_are_kept_apart(weir):
+    mine = one_claim(weir, "active_switch/grep", "{}")
+    text = mine.read_text().replace("claims:", "  bad: {system: active_switch/grep, set: {host0.args: x}}\nclaims:")
+    mine.write_text(text + "  later: {what: Time, kind: timing, paper: 1, band: [1, 2], value: bad().time_ns}\n")
+    assert weir("reproduce", "--experiments", mine, "--out", "out", "-j", "1").code == 1
+    assert os.listdir(weir.folder / "out") == ["claims.partial.csv"]
+    assert list(rows_of(weir.folder / "out/claims.partial.csv")) == ["mine.time"]

@@ -9,6 +9,15 @@ import yaml
 
 from weir.errors import InputError, suggest
 
+_MOST_BYTES = 1 << 20
+
+
+def _hint(source: bytes) -> str:
+    """Causes of a syntax error that the parser's message hides."""
+    if b"```" in source:
+        return "; remove the Markdown fence"
+    return "; a no-break space follows a colon, where YAML needs a plain one" if ":\u00a0".encode() in source else ""
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -18,12 +27,16 @@ class Entry:
     @staticmethod
     def read(file: Path) -> "Entry":
         try:
-            node = yaml.compose(file.read_bytes(), yaml.BaseLoader)
+            with file.open("rb") as stream:
+                source = stream.read(_MOST_BYTES + 1)
+            if len(source) > _MOST_BYTES:
+                raise InputError(f"cannot read '{file}': it is larger than the limit of 1 MiB")
+            node = yaml.compose(source, yaml.BaseLoader)
         except OSError as error:
             raise InputError(f"cannot read '{file}': {error.strerror}") from None
         except yaml.MarkedYAMLError as error:
             line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-            raise InputError(f"{file}{line}: {error.problem}") from None
+            raise InputError(f"{file}{line}: {error.problem}{_hint(source)}") from None
         except (yaml.YAMLError, RecursionError):
             raise InputError(f"{file}: this is not YAML text") from None
         if node is None:

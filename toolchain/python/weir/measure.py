@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from weir.errors import RunError
+from weir.errors import RunError, WeirError
 from weir.estimates import Assignments, Estimate
 from weir.papers import Claim, Figure, Paper
 from weir.plots import Plot
@@ -83,19 +84,33 @@ class Study:
         notes = self._filled_notes(scope)
         return Findings(self._paper, measurements, notes, figures, [runner.results[run] for run in scope.used])
 
+    def measured_so_far(self, runner: Runner) -> list[Measurement]:
+        """The claims whose runs have all been made, without the causes of misses."""
+        scope = Scope(self._paper, self._variant, runner.results, lambda *given: runner.estimate(*given))
+        measurements = []
+        for claim in self._claims:
+            if all(run in runner.results for run in self._runs_of(partial(_readings, claim))):
+                with suppress(WeirError):
+                    measurements.append(_measurement(claim, scope))
+        return measurements
+
     def _measure(self, claim: Claim, scope: Scope, runner: Runner) -> Measurement:
-        value, *conditions = _readings(claim, scope)
-        for formula, met in zip(claim.requires, conditions, strict=True):
-            if not met:
-                raise RunError(f"{claim.id} cannot be measured: its runs do not meet '{formula.text}'")
-        if not math.isfinite(value):
-            raise RunError(f"{claim.id} cannot be measured: '{claim.value.text}' divides by zero, or finds nothing")
-        # Rounded first, so that the verdict is that of the number which is shown.
-        measurement = Measurement(claim, float(f"{value:.{_SIGNIFICANT_DIGITS}g}"))
+        measurement = _measurement(claim, scope)
         if measurement.holds or not self._as_published:
             return measurement
         runner.run(self._cause_runs[claim.id])
         return Measurement(claim, measurement.ours, _cause(claim, scope))
+
+
+def _measurement(claim: Claim, scope: Scope) -> Measurement:
+    value, *conditions = _readings(claim, scope)
+    for formula, met in zip(claim.requires, conditions, strict=True):
+        if not met:
+            raise RunError(f"{claim.id} cannot be measured: its runs do not meet '{formula.text}'")
+    if not math.isfinite(value):
+        raise RunError(f"{claim.id} cannot be measured: '{claim.value.text}' divides by zero, or finds nothing")
+    # Rounded first, so that the verdict is that of the number which is shown.
+    return Measurement(claim, float(f"{value:.{_SIGNIFICANT_DIGITS}g}"))
 
 
 def _readings(claim: Claim, scope: Scope) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from weir import tables
-from weir.errors import InputError, suggest
+from weir.errors import InputError, WeirError, suggest
 from weir.files import prepare_folder, write_atomically
 from weir.measure import Findings, Study
 from weir.papers import Paper
@@ -28,14 +28,23 @@ def choose(papers: list[Paper], name: str | None, only: Collection[str]) -> list
     return [paper for paper in papers if not only or any(claim.id in only for claim in paper.claims)]
 
 
-def carry_out(program: Path, studies: list[Study], jobs: int | None = None) -> list[Findings]:
+def carry_out(
+    program: Path, studies: list[Study], jobs: int | None = None, partial: Path | None = None
+) -> list[Findings]:
+    """If it is cut short, the claims that could be measured by then go to the file `partial`."""
     # Slow to import, and bad usage should be told at once.
     from weir.cluster import open_cluster
     from weir.simulator import Simulator
 
     with open_cluster(jobs) as cluster:
         simulator = Simulator(cluster, program)
-        return [study.carry_out(simulator) for study in studies]
+        try:
+            return [study.carry_out(simulator) for study in studies]
+        except (KeyboardInterrupt, WeirError):
+            if partial and (so_far := [each for study in studies for each in study.measured_so_far(simulator)]):
+                write_atomically(partial, tables.claims_csv(so_far))
+                print(f"Wrote the claims measured so far to {partial}", file=sys.stderr)
+            raise
 
 
 def reproduce(
@@ -45,8 +54,10 @@ def reproduce(
     prepare_folder(out)
     from weir import report  # before the runs, in case matplotlib is missing
 
-    findings = carry_out(program, studies, jobs)
+    partial = out / "claims.partial.csv"
+    findings = carry_out(program, studies, jobs, partial)
     measurements = [measurement for found in findings for measurement in found.measurements]
     write_atomically(out / "report.html", report.render(findings, variant))
     write_atomically(out / "claims.csv", tables.claims_csv(measurements))
+    partial.unlink(missing_ok=True)
     print(f"\n{tables.summary(measurements)}\nWrote claims.csv, report.html to {out}", file=sys.stderr)

@@ -1,0 +1,40 @@
+#include "system/core_limits.hpp"
+
+#include <fmt/format.h>
+#include <fstream>
+
+#include "cpu/cpu.hpp"
+
+namespace weir {
+namespace {
+
+std::size_t count_cores(const Component& root, bool only_running) {
+  std::size_t count = 0;
+  root.for_each([&](const Component& block) {
+    const auto* cpu = dynamic_cast<const Cpu*>(&block);
+    count += cpu != nullptr && !(only_running && cpu->halted()) ? 1 : 0;
+  });
+  return count;
+}
+
+}  // namespace
+
+void CoreLimits::add(const Component& node, const std::string& where) {
+  constexpr std::size_t kMostCores = 65'536;
+  built_ += count_cores(node, false);
+  if (built_ > kMostCores) throw InputError(where, fmt::format("the system is past the limit of {} cores", kMostCores));
+}
+
+void CoreLimits::check_room_for_threads(const Component& root) {
+  constexpr std::size_t kOtherMappings = 500;
+  const std::size_t cores = count_cores(root, true);
+  const std::size_t needed = 2 * cores + kOtherMappings;
+  if (std::size_t allowed = 0; std::ifstream("/proc/sys/vm/max_map_count") >> allowed && needed > allowed) {
+    throw InputError(
+        fmt::format("{} cores would run, for which Linux must allow {} mappings, not {}; raise the "
+                    "sysctl vm.max_map_count",
+                    cores, needed, allowed));
+  }
+}
+
+}  // namespace weir

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/component.hpp"
+
+namespace weir {
+
+// Both throw an InputError.
+class CoreLimits {
+ public:
+  // After each node is built, so that a system with far too many is refused early.
+  void add(const Component& node, const std::string& where);
+
+  // After the nodes are loaded. A core that runs is a thread, for which Linux must have two mappings to spare.
+  static void check_room_for_threads(const Component& root);
+
+ private:
+  std::size_t built_ = 0;
+};
+
+}  // namespace weir
