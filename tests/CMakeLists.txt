@@ -42,3 +42,4 @@ endforeach()
 
 add_subdirectory(plugins)
 add_subdirectory(rtl)
+add_subdirectory(fuzz)

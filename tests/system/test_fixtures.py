@@ -1,0 +1,45 @@
+"""What a release built and wrote works in this one. Times are not compared, since a correction may move them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+RELEASES = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name, autouse=True)
+def _release(request, tmp_path):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+
+
+def test_its_images_pass_its_suite_and_its_baseline_still_counts(weir):
+    assert "3 passed, 0 failed" in weir("test", "suite.yaml").ok().stderr
+    baseline = json.loads((weir.folder / "suite.baseline.json").read_text())
+    baseline["cases"]["packets"]["costs"]["shout.cycles"] = 1
+    weir.write("suite.baseline.json", json.dumps(baseline).encode("utf-16"))
+    run = weir("test", "suite.yaml", "--filter", "packets")
+    assert (run.code, "shout.cycles was 1," in run.stderr) == (1, True)
+
+
+def test_its_sources_still_build_and_run(weir):
+    for kind in ("handler", "host"):
+        weir("cc", "--target", kind, "-Werror", f"{kind}.c", "-o", f"{kind}.elf").ok()
+    run = weir.run("system.yaml").ok()
+    assert (run.stdout, run.metrics["found"]) == ("ab\n", (weir.folder / "handler.c").read_text().count("e"))
+
+
+def test_its_result_can_be_reported_and_a_new_one_has_all_its_names(weir):
+    old, run = json.loads((weir.folder / "result/result.json").read_text()), weir.run("system.yaml").ok()
+    new = run.result
+    assert {key: type(new.get(key)) for key in old if key != "end_time_ns"}.items() <= {
+        key: type(value) for key, value in old.items()
+    }.items()
+    for section in ("metrics", "counters", "region_counters", "config", "images", "utilization"):
+        assert old[section].keys() - new[section].keys() == set(), section
+    for key in ("format", "status", "outputs"):
+        assert new[key] == old[key]
+    assert (new["metrics"]["found"], "end_time_ns" in new) == (old["metrics"]["found"], True)
+    weir("report", "result", run.out).ok()
+    assert "streamed_bytes" in (weir.folder / "result/report.html").read_text()
