@@ -1,10 +1,15 @@
 set(guests "${CMAKE_CURRENT_BINARY_DIR}/guests")
-file(GLOB guest_sources CONFIGURE_DEPENDS system/guests/*_host.c system/guests/*_handler.c)
+file(GLOB guest_sources CONFIGURE_DEPENDS system/guests/*_host.c system/guests/*_handler.c system/guests/*_process.c)
 foreach(source IN LISTS guest_sources)
   get_filename_component(name "${source}" NAME_WE)
   string(REGEX MATCH "[a-z]+$" kind "${name}")
   weir_guest_image(${name} ${kind} SOURCES "${source}" FOLDER "${guests}")
 endforeach()
+file(GLOB portals_sources CONFIGURE_DEPENDS system/guests/portals/*.c)
+list(FILTER portals_sources EXCLUDE REGEX "/trials.c$")
+weir_guest_image(portals_conformance process SOURCES ${portals_sources} FOLDER "${guests}")
+weir_guest_image(portals_trials process SOURCES system/guests/portals/trials.c system/guests/portals/harness.c
+  FOLDER "${guests}")
 
 find_package(Catch2 2 QUIET)
 if(NOT Catch2_FOUND AND WEIR_STRICT)
