@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t kPage = 4 << 10;
 constexpr std::uint64_t kStackGuard = 256 << 10;
-constexpr std::uint64_t kLargestInterface = 2560 << 10;  // holds as many entries as a handle can name
+constexpr std::uint64_t kLargestInterface = 2688 << 10;  // holds as many entries as a handle can name
 constexpr std::uint64_t kSmallestHost = 32 << 20;
 constexpr std::uint16_t kUser = 1000;
 constexpr std::uint16_t kJob = 1;

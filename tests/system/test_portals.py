@@ -59,7 +59,7 @@ def test_a_system_call_costs_what_its_parameter_says(trial):
 
 @pytest.mark.parametrize(("mode", "size", "each"), [("host", 16, 1), ("host", 17, 2), ("nic", 17, 0)])
 def test_interrupts_for_each_message_received(trial, mode, size, each):
-    assert trial("latency", size, mode=mode).ok().counters["node0.hypertransport.receive_interrupts"] == 21 * each
+    assert trial("latency", size, mode=mode).ok().counters["node0.hypertransport.receive_interrupts"] == 101 * each
 
 
 def test_the_nic_walks_a_list_more_slowly_than_the_host(trial):

@@ -6,7 +6,8 @@
 #include "pool.h"
 
 struct entry {
-  struct slot slot;  // `next` is the next of its list
+  uint32_t handle;
+  uint16_t next;
   uint16_t previous;
   uint16_t md;
   uint16_t nid;
@@ -18,26 +19,27 @@ struct entry {
 };
 
 struct descriptor {
-  struct slot slot;  // `next` is its match entry
+  uint32_t handle;
   struct portals_description is;
   uint32_t offset;
+  uint32_t transfers;  // that are under way
   uint16_t options;
+  uint16_t entry;
   uint16_t iovecs;
-  uint16_t transfers;  // that are under way
+  bool spent;  // an operation has made it inactive
   bool unlinks : 1;
-  bool spent : 1;   // an operation has made it inactive
   bool orphan : 1;  // PtlNIFini() came during a transfer
 };
 
 struct iovecs {
-  struct slot slot;
+  uint32_t handle;
   uint32_t bytes;
   bool writable;
   struct portals_piece pieces[PORTALS_IOVECS];
 };
 
 struct queue {
-  struct slot slot;
+  uint32_t handle;
   uint32_t ring;
   uint32_t mask;
   uint32_t posted;
@@ -51,7 +53,8 @@ struct match_list {
 };
 
 struct access_entry {
-  struct portals_identity who;
+  uint64_t who;     // as a struct portals_identity
+  uint64_t tested;  // its bits that are not wildcards
   uint16_t portal;
 };
 
@@ -94,24 +97,38 @@ static inline struct descriptor* md_at(const struct portals_interface* ni, uint3
   return (struct descriptor*)ni->descriptors.entries + index;
 }
 
+static inline struct iovecs* iovecs_at(const struct portals_interface* ni, uint32_t index) {
+  return (struct iovecs*)ni->iovecs.entries + index;
+}
+
+static inline struct entry* entry_find(const struct portals_interface* ni, uint32_t handle) {
+  return pool_find(&ni->entries, sizeof(struct entry), handle);
+}
+
+static inline struct queue* queue_find(const struct portals_interface* ni, uint32_t handle) {
+  return pool_find(&ni->queues, sizeof(struct queue), handle);
+}
+
 static inline struct descriptor* md_find(const struct portals_interface* ni, uint32_t handle) {
-  struct descriptor* md = pool_find(&ni->descriptors, handle);
+  struct descriptor* md = pool_find(&ni->descriptors, sizeof *md, handle);
   return md != NULL && !md->orphan ? md : NULL;
 }
 
 static inline bool md_is_active(const struct descriptor* md) { return md->is.threshold != 0 && !md->spent; }
 
-static inline const struct iovecs* md_iovecs(const struct portals_interface* ni, const struct descriptor* md) {
-  return md->iovecs == NO_INDEX ? NULL : pool_at(&ni->iovecs, md->iovecs);
-}
-
 static inline uint32_t md_bytes(const struct portals_interface* ni, const struct descriptor* md) {
-  return md->iovecs == NO_INDEX ? md->is.length : md_iovecs(ni, md)->bytes;
+  return md->iovecs == NO_INDEX ? md->is.length : iovecs_at(ni, md->iovecs)->bytes;
 }
 
 // Counts one operation against the threshold.
 static inline void md_count(struct descriptor* md) {
   if (md->is.threshold > 0 && --md->is.threshold == 0) md->spent = true;
+}
+
+static inline uint64_t identity_bits(const struct portals_identity* identity) {
+  uint64_t bits;
+  __builtin_memcpy(&bits, identity, sizeof bits);
+  return bits;
 }
 
 // Each carries out a command, and gives its status.

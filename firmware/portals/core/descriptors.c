@@ -41,8 +41,8 @@ __attribute__((noinline)) static int install_iovecs(struct portals_interface* ni
     if (pool_is_full(&ni->iovecs)) return PTL_NO_SPACE;
     *index = pool_take(&ni->iovecs);
   }
-  struct iovecs* kept = pool_at(&ni->iovecs, *index);
-  list.slot = kept->slot;
+  struct iovecs* kept = iovecs_at(ni, *index);
+  list.handle = kept->handle;
   *kept = list;
   return PTL_OK;
 }
@@ -55,7 +55,7 @@ static void drop_iovecs(struct portals_interface* ni, struct descriptor* md) {
 // A failure changes nothing.
 static int install(struct portals_interface* ni, const struct portals_command* command, struct descriptor* md) {
   const struct portals_description* given = &command->entry.md;
-  if (given->queue != PTL_EQ_NONE && pool_find(&ni->queues, given->queue) == NULL) return PTL_EQ_INVALID;
+  if (given->queue != PTL_EQ_NONE && queue_find(ni, given->queue) == NULL) return PTL_EQ_INVALID;
   if (given->threshold < PTL_MD_THRESH_INF || command->options > KNOWN_OPTIONS) return PTL_MD_ILLEGAL;
   if (command->options & PTL_MD_IOVEC) {
     const int status = install_iovecs(ni, command, &md->iovecs);
@@ -82,18 +82,18 @@ int md_create(struct portals_interface* ni, const struct portals_command* comman
     pool_give_back(&ni->descriptors, index);
     return status;
   }
-  md->slot.next = entry;
+  md->entry = entry;
   md->transfers = 0;
   md->unlinks = command->flags & PORTALS_MD_UNLINKS;
   md->orphan = false;
   if (entry != NO_INDEX) entry_at(ni, entry)->md = index;
-  *handle = pool_handle(&ni->descriptors, index);
+  *handle = md->handle;
   return PTL_OK;
 }
 
 void md_free(struct portals_interface* ni, uint16_t index) {
   struct descriptor* md = md_at(ni, index);
-  const uint16_t entry = md->slot.next;
+  const uint16_t entry = md->entry;
   if (entry != NO_INDEX) {
     entry_at(ni, entry)->md = NO_INDEX;
     if (entry_at(ni, entry)->unlinks) me_free(ni, entry);
@@ -109,7 +109,7 @@ void md_unlink_now(struct portals_interface* ni, uint16_t index) {
 }
 
 int md_attach(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
-  const struct entry* entry = pool_find(&ni->entries, command->handle);
+  const struct entry* entry = entry_find(ni, command->handle);
   if (entry == NULL) return PTL_ME_INVALID;
   if (entry->md != NO_INDEX) return PTL_ME_IN_USE;
   return md_create(ni, command, (uint16_t)portals_index(command->handle), &result->value[0]);
@@ -132,7 +132,7 @@ int md_unlink(struct portals_interface* ni, const struct portals_command* comman
 int md_update(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
   struct descriptor* md = md_find(ni, command->handle);
   if (md == NULL) return PTL_MD_INVALID;
-  result->value[0] = md->slot.next != NO_INDEX;
+  result->value[0] = md->entry != NO_INDEX;
   result->md = md->is;
   result->options = md->options;
   if (!(command->flags & PORTALS_INSTALLS_MD)) return PTL_OK;
@@ -143,15 +143,15 @@ int md_update(struct portals_interface* ni, const struct portals_command* comman
 
 bool md_is_writable(const struct portals_interface* ni, const struct descriptor* md, uint32_t offset, uint32_t length) {
   if (length == 0) return true;
-  return md->iovecs == NO_INDEX ? md->is.start + offset >= ni->process.writable : md_iovecs(ni, md)->writable;
+  return md->iovecs == NO_INDEX ? md->is.start + offset >= ni->process.writable : iovecs_at(ni, md->iovecs)->writable;
 }
 
 unsigned md_pieces(const struct portals_interface* ni, const struct descriptor* md, uint32_t offset, uint32_t length,
                    struct portals_piece pieces[PORTALS_IOVECS]) {
   const struct portals_piece whole = {md->is.start, md->is.length};
   unsigned count = 0;
-  for (const struct portals_piece* from = md->iovecs == NO_INDEX ? &whole : md_iovecs(ni, md)->pieces; length != 0;
-       ++from) {
+  for (const struct portals_piece* from = md->iovecs == NO_INDEX ? &whole : iovecs_at(ni, md->iovecs)->pieces;
+       length != 0; ++from) {
     if (offset >= from->length) {
       offset -= from->length;
       continue;

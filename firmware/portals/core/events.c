@@ -11,30 +11,29 @@ int eq_alloc(struct portals_interface* ni, const struct portals_command* command
     return PTL_SEGV;
   }
   if (pool_is_full(&ni->queues)) return PTL_NO_SPACE;
-  const uint16_t index = pool_take(&ni->queues);
-  struct queue* queue = pool_at(&ni->queues, index);
-  *queue = (struct queue){.slot = queue->slot, .ring = ring, .mask = count - 1};
-  result->value[0] = pool_handle(&ni->queues, index);
+  struct queue* queue = (struct queue*)pool_handle(&ni->queues, pool_take(&ni->queues));
+  *queue = (struct queue){.handle = queue->handle, .ring = ring, .mask = count - 1};
+  result->value[0] = queue->handle;
   return PTL_OK;
 }
 
 int eq_free(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
   (void)result;
-  if (pool_find(&ni->queues, command->handle) == NULL) return PTL_EQ_INVALID;
+  if (queue_find(ni, command->handle) == NULL) return PTL_EQ_INVALID;
   pool_give_back(&ni->queues, (uint16_t)portals_index(command->handle));
   return PTL_OK;
 }
 
 int eq_test(const struct portals_interface* ni, const struct portals_command* command) {
   if (command->entry.test_queue == PTL_EQ_NONE) return PTL_OK;
-  const struct queue* queue = pool_find(&ni->queues, command->entry.test_queue);
+  const struct queue* queue = queue_find(ni, command->entry.test_queue);
   if (queue == NULL) return PTL_EQ_INVALID;
   return queue->posted != command->entry.events_read || queue->owed != 0 ? PTL_MD_NO_UPDATE : PTL_OK;
 }
 
 // Adds what the MD says.
-static void post(struct portals_interface* ni, struct queue* queue, uint16_t index, struct portals_event* event) {
-  const struct descriptor* md = md_at(ni, index);
+static inline void post(struct portals_interface* ni, struct queue* queue, const struct descriptor* md,
+                        struct portals_event* event) {
   event->user_pointer[0] = md->is.user_pointer[0];
   event->user_pointer[1] = md->is.user_pointer[1];
   event->start = md->is.start;
@@ -42,7 +41,7 @@ static void post(struct portals_interface* ni, struct queue* queue, uint16_t ind
   event->threshold = md->is.threshold;
   event->max_size = md->is.max_size;
   event->options = md->options;
-  event->md = pool_handle(&ni->descriptors, index);
+  event->md = md->handle;
   const uint32_t address = queue->ring + (queue->posted & queue->mask) * (uint32_t)sizeof *event;
   event->sequence = ++queue->posted;
   portals_write_words(address, (const uint32_t*)event, sizeof *event / 4);
@@ -52,8 +51,8 @@ static void post(struct portals_interface* ni, struct queue* queue, uint16_t ind
 void post_unlink(struct portals_interface* ni, uint16_t md) {
   const unsigned options = md_at(ni, md)->options;
   if ((options & NO_EVENTS) == NO_EVENTS || (options & PTL_MD_EVENT_UNLINK_DISABLE)) return;
-  struct queue* queue = pool_find(&ni->queues, md_at(ni, md)->is.queue);
-  if (queue != NULL) post(ni, queue, md, &(struct portals_event){.kind = PTL_EVENT_UNLINK});
+  struct queue* queue = queue_find(ni, md_at(ni, md)->is.queue);
+  if (queue != NULL) post(ni, queue, md_at(ni, md), &(struct portals_event){.kind = PTL_EVENT_UNLINK});
 }
 
 static void post_about(struct portals_interface* ni, struct queue* queue, const struct portals_transfer* transfer,
@@ -65,21 +64,18 @@ static void post_about(struct portals_interface* ni, struct queue* queue, const 
   event.requested = header->requested;
   event.moved = transfer->role == TAKES_ACK ? header->moved : transfer->length;
   event.offset = transfer->offset;
-  event.nid = transfer->initiator.nid;
-  event.pid = transfer->initiator.pid;
-  event.uid = transfer->initiator.uid;
-  event.jid = transfer->initiator.jid;
+  event.initiator = transfer->initiator;
   event.kind = (uint8_t)kind;
   event.failed = failed;
   event.portal = header->portal;
   event.link = transfer->link;
-  post(ni, queue, transfer->md, &event);
+  post(ni, queue, md_at(ni, transfer->md), &event);
 }
 
 // The queue for the operation's last event, if it has one.
 static struct queue* queue_for_end(const struct portals_interface* ni, const struct descriptor* md, unsigned role) {
   const unsigned off = role == TAKES_ACK ? NO_EVENTS : PTL_MD_EVENT_END_DISABLE;
-  return (md->options & off) == off ? NULL : pool_find(&ni->queues, md->is.queue);
+  return (md->options & off) == off ? NULL : queue_find(ni, md->is.queue);
 }
 
 void operation_begin(struct portals_interface* ni, struct portals_transfer* transfer) {
@@ -94,7 +90,7 @@ void operation_begin(struct portals_interface* ni, struct portals_transfer* tran
   struct queue* queue = queue_for_end(ni, md, transfer->role);
   if (queue != NULL) ++queue->owed;
   if (transfer->role == TAKES_ACK || (md->options & PTL_MD_EVENT_START_DISABLE)) return;
-  if (queue == NULL) queue = pool_find(&ni->queues, md->is.queue);
+  if (queue == NULL) queue = queue_find(ni, md->is.queue);
   if (queue != NULL) post_about(ni, queue, transfer, transfer->role, false);
 }
 

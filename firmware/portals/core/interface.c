@@ -41,6 +41,12 @@ bool portals_owns(const struct portals_interface* ni, uint32_t address, uint32_t
 // A wish of 0 is for all that there is.
 static uint16_t granted(uint32_t wish, uint16_t most) { return wish != 0 && wish < most ? (uint16_t)wish : most; }
 
+static struct access_entry access_for(struct portals_identity who, uint16_t portal) {
+  const struct portals_identity tested = {-(who.nid != PORTALS_ANY), -(who.pid != PORTALS_ANY),
+                                          -(who.uid != PORTALS_ANY), -(who.jid != PORTALS_ANY)};
+  return (struct access_entry){identity_bits(&who), identity_bits(&tested), portal};
+}
+
 static int ni_init(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
   if (!ni->initialized) {
     ni->initialized = true;
@@ -49,8 +55,8 @@ static int ni_init(struct portals_interface* ni, const struct portals_command* c
     ni->descriptors.limit = granted(command->limits.mds, ni->descriptors.capacity);
     ni->queues.limit = granted(command->limits.queues, ni->queues.capacity);
     ni->longest_list = granted(command->limits.list, ni->entries.limit);
-    const struct access_entry same_user = {{PORTALS_ANY, PORTALS_ANY, ni->process.identity.uid, PORTALS_ANY},
-                                           PORTALS_ANY};
+    const struct access_entry same_user = access_for(
+        (struct portals_identity){PORTALS_ANY, PORTALS_ANY, ni->process.identity.uid, PORTALS_ANY}, PORTALS_ANY);
     for (unsigned i = 0; i < PORTALS_AC_ENTRIES; ++i) ni->access[i] = same_user;
     for (unsigned i = 0; i < PORTALS_PORTALS; ++i) ni->lists[i] = (struct match_list){NO_INDEX, NO_INDEX, 0};
   }
@@ -88,7 +94,7 @@ static int ni_handle(struct portals_interface* ni, const struct portals_command*
                      struct portals_result* result) {
   (void)result;
   const uint32_t handle = command->handle;
-  const bool exists = pool_find(&ni->entries, handle) || md_find(ni, handle) || pool_find(&ni->queues, handle);
+  const bool exists = entry_find(ni, handle) || md_find(ni, handle) || queue_find(ni, handle);
   return exists ? PTL_OK : PTL_HANDLE_INVALID;
 }
 
@@ -97,8 +103,7 @@ static int ac_entry(struct portals_interface* ni, const struct portals_command* 
   (void)result;
   if (command->handle >= PORTALS_AC_ENTRIES) return PTL_AC_INDEX_INVALID;
   if (command->access.portal >= PORTALS_PORTALS && command->access.portal != PORTALS_ANY) return PTL_PT_INDEX_INVALID;
-  ni->access[command->handle] = (struct access_entry){
-      {command->access.nid, command->access.pid, command->access.uid, command->access.jid}, command->access.portal};
+  ni->access[command->handle] = access_for(command->access.who, command->access.portal);
   return PTL_OK;
 }
 
@@ -110,12 +115,13 @@ static command_function* const kCommands[PORTALS_PUT] = {
     [PORTALS_ME_INSERT] = me_insert, [PORTALS_ME_UNLINK] = me_unlink,
     [PORTALS_MD_ATTACH] = md_attach, [PORTALS_MD_BIND] = md_bind,
     [PORTALS_MD_UNLINK] = md_unlink, [PORTALS_MD_UPDATE] = md_update,
-    [PORTALS_POST] = me_post, [PORTALS_NI_HANDLE] = ni_handle,
+    [PORTALS_POST] = me_post,        [PORTALS_NI_HANDLE] = ni_handle,
 };
 
 bool portals_execute(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result,
                      struct portals_transfer* transfer) {
   const unsigned code = command->code;
+  result->value[0] = result->value[1] = result->value[2] = result->value[3] = 0;
   if (code < PORTALS_NI_INIT || code > PORTALS_GETPUT) {
     result->status = PTL_FAIL;
   } else if (!ni->initialized && code != PORTALS_NI_INIT) {
@@ -124,25 +130,26 @@ bool portals_execute(struct portals_interface* ni, const struct portals_command*
     result->status = (uint32_t)initiate(ni, command, transfer);
     return result->status == PTL_OK;
   } else {
-    *result = (struct portals_result){0};
     result->status = (uint32_t)kCommands[code](ni, command, result);
   }
   return false;
 }
 
+#define IN_ANSWERS(member) (ni->process.answers + (uint32_t)offsetof(struct portals_answers, member))
+
 void portals_answer(struct portals_interface* ni, const struct portals_command* command,
                     const struct portals_result* result) {
+  const uint32_t status = result->status;
   if (command->flags & PORTALS_NO_RESULT) {
-    if (result->status == PTL_OK) return;
-    const uint32_t words[] = {++ni->rejected, result->status};
-    portals_write_words(ni->process.answers + offsetof(struct portals_answers, rejected), words, 2);
+    if (status != PTL_OK) portals_write_words(IN_ANSWERS(rejected), (const uint32_t[]){++ni->rejected, status}, 2);
     return;
   }
-  // The rest of a failure's result was never set, and may hold what is not this process's.
-  struct portals_answers answers = {.result.status = result->status, .results = ++ni->results};
-  if (command->code < PORTALS_PUT && (result->status == PTL_OK || result->status == PTL_MD_NO_UPDATE))
-    answers.result = *result;
-  portals_write_words(ni->process.answers, (const uint32_t*)&answers, offsetof(struct portals_answers, rejected) / 4);
+  // Otherwise it was never set, and may hold what is not this process's.
+  if (command->code == PORTALS_MD_UPDATE && (status == PTL_OK || status == PTL_MD_NO_UPDATE))
+    portals_write_words(IN_ANSWERS(result.md), (const uint32_t*)result, offsetof(struct portals_result, value) / 4);
+  const uint32_t* value = result->value;
+  const uint32_t words[] = {value[0], value[1], value[2], value[3], status, ++ni->results};
+  portals_write_words(IN_ANSWERS(result.value), words, sizeof words / 4);
 }
 
 void portals_ring_doorbell(const struct portals_interface* ni) {

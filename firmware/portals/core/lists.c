@@ -12,13 +12,13 @@ static uint16_t link_entry(struct portals_interface* ni, const struct portals_co
   struct match_list* list = &ni->lists[portal];
   const uint16_t index = pool_take(&ni->entries);
   struct entry* entry = entry_at(ni, index);
-  uint16_t* from_before = previous == NO_INDEX ? &list->head : &entry_at(ni, previous)->slot.next;
+  uint16_t* from_before = previous == NO_INDEX ? &list->head : &entry_at(ni, previous)->next;
   const uint16_t next = *from_before;
   *from_before = index;
   *(next == NO_INDEX ? &list->tail : &entry_at(ni, next)->previous) = index;
   ++list->length;
 
-  entry->slot.next = next;
+  entry->next = next;
   entry->previous = previous;
   entry->md = NO_INDEX;
   entry->nid = command->entry.nid;
@@ -34,17 +34,17 @@ static uint16_t link_entry(struct portals_interface* ni, const struct portals_co
 void me_free(struct portals_interface* ni, uint16_t index) {
   const struct entry* entry = entry_at(ni, index);
   struct match_list* list = &ni->lists[entry->portal];
-  *(entry->previous == NO_INDEX ? &list->head : &entry_at(ni, entry->previous)->slot.next) = entry->slot.next;
-  *(entry->slot.next == NO_INDEX ? &list->tail : &entry_at(ni, entry->slot.next)->previous) = entry->previous;
+  *(entry->previous == NO_INDEX ? &list->head : &entry_at(ni, entry->previous)->next) = entry->next;
+  *(entry->next == NO_INDEX ? &list->tail : &entry_at(ni, entry->next)->previous) = entry->previous;
   --list->length;
-  if (entry->md != NO_INDEX) md_at(ni, entry->md)->slot.next = NO_INDEX;
+  if (entry->md != NO_INDEX) md_at(ni, entry->md)->entry = NO_INDEX;
   pool_give_back(&ni->entries, index);
 }
 
 static int add_entry(struct portals_interface* ni, const struct portals_command* command, uint32_t portal,
                      uint16_t previous, uint32_t* handle) {
   const int status = room_in(ni, portal);
-  if (status == PTL_OK) *handle = pool_handle(&ni->entries, link_entry(ni, command, portal, previous));
+  if (status == PTL_OK) *handle = entry_at(ni, link_entry(ni, command, portal, previous))->handle;
   return status;
 }
 
@@ -65,7 +65,7 @@ int me_attach_any(struct portals_interface* ni, const struct portals_command* co
 }
 
 int me_insert(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
-  const struct entry* base = pool_find(&ni->entries, command->handle);
+  const struct entry* base = entry_find(ni, command->handle);
   if (base == NULL) return PTL_ME_INVALID;
   const uint16_t previous = command->flags & PORTALS_AFTER ? (uint16_t)portals_index(command->handle) : base->previous;
   return add_entry(ni, command, base->portal, previous, &result->value[0]);
@@ -83,13 +83,13 @@ int me_post(struct portals_interface* ni, const struct portals_command* command,
 
 // The result names the MD that went with it, if any.
 int me_unlink(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
-  const struct entry* entry = pool_find(&ni->entries, command->handle);
+  const struct entry* entry = entry_find(ni, command->handle);
   if (entry == NULL) return PTL_ME_INVALID;
   const uint16_t md = entry->md;
   if (md != NO_INDEX && md_at(ni, md)->transfers != 0) return PTL_ME_IN_USE;
   me_free(ni, (uint16_t)portals_index(command->handle));
   if (md != NO_INDEX && md_at(ni, md)->unlinks) {
-    result->value[0] = pool_handle(&ni->descriptors, md);
+    result->value[0] = md_at(ni, md)->handle;
     md_unlink_now(ni, md);
   }
   return PTL_OK;

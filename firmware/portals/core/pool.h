@@ -1,17 +1,15 @@
 // Pools of equal entries, named by handles. An entry is first touched when it is first taken.
+//
+// Every entry starts with its own handle. In a free one that has no kind, and its index is that of the next free one.
 #pragma once
 
 #include <stddef.h>
 
 #include <weir/portals_core.h>
 
-#define NO_INDEX 0xffff
-
-// How every entry starts.
-struct slot {
-  uint16_t generation;  // odd while it is in use
-  uint16_t next;        // among the free ones; its user's otherwise
-};
+#define NO_INDEX PORTALS_MOST_ENTRIES
+#define ONE_GENERATION (1U << PORTALS_INDEX_BITS)
+#define GENERATIONS ((1U << PORTALS_KIND_SHIFT) - ONE_GENERATION)
 
 struct pool {
   char* entries;
@@ -24,24 +22,20 @@ struct pool {
   uint16_t free;
 };
 
-static inline void* pool_at(const struct pool* pool, uint32_t index) {
-  return pool->entries + (size_t)index * pool->entry_bytes;
+static inline uint32_t* pool_handle(const struct pool* pool, uint32_t index) {
+  return (uint32_t*)(pool->entries + (size_t)index * pool->entry_bytes);
 }
 
 static inline bool pool_is_live(const struct pool* pool, uint32_t index) {
-  return index < pool->touched && (((const struct slot*)pool_at(pool, index))->generation & 1);
+  return *pool_handle(pool, index) >> PORTALS_KIND_SHIFT != 0;
 }
 
-static inline uint32_t pool_handle(const struct pool* pool, uint32_t index) {
-  const uint32_t generations = 1U << (PORTALS_KIND_SHIFT - PORTALS_INDEX_BITS);
-  const uint32_t generation = ((const struct slot*)pool_at(pool, index))->generation / 2 % generations;
-  return (uint32_t)pool->kind << PORTALS_KIND_SHIFT | generation << PORTALS_INDEX_BITS | index;
-}
-
-// Null for a handle that is stale, of another kind, or made up.
-static inline void* pool_find(const struct pool* pool, uint32_t handle) {
+// Null for a handle that is stale, of another kind, or made up. The caller knows the size, which saves a load.
+static inline void* pool_find(const struct pool* pool, size_t entry_bytes, uint32_t handle) {
   const uint32_t index = portals_index(handle);
-  return pool_is_live(pool, index) && pool_handle(pool, index) == handle ? pool_at(pool, index) : NULL;
+  if (handle >> PORTALS_KIND_SHIFT == 0 || index >= pool->touched) return NULL;
+  uint32_t* entry = (uint32_t*)(pool->entries + index * entry_bytes);
+  return *entry == handle ? entry : NULL;
 }
 
 static inline bool pool_is_full(const struct pool* pool) { return pool->live >= pool->limit; }
@@ -50,17 +44,16 @@ static inline bool pool_is_full(const struct pool* pool) { return pool->live >= 
 static inline uint16_t pool_take(struct pool* pool) {
   const bool is_new = pool->free == NO_INDEX;
   const uint16_t index = is_new ? pool->touched++ : pool->free;
-  struct slot* slot = pool_at(pool, index);
-  if (!is_new) pool->free = slot->next;
-  slot->generation = is_new ? 1 : slot->generation + 1;
+  uint32_t* handle = pool_handle(pool, index);
+  if (!is_new) pool->free = (uint16_t)portals_index(*handle);
+  *handle = (uint32_t)pool->kind << PORTALS_KIND_SHIFT | (is_new ? 0 : *handle & GENERATIONS) | index;
   ++pool->live;
   return index;
 }
 
 static inline void pool_give_back(struct pool* pool, uint16_t index) {
-  struct slot* slot = pool_at(pool, index);
-  ++slot->generation;
-  slot->next = pool->free;
+  uint32_t* handle = pool_handle(pool, index);
+  *handle = ((*handle + ONE_GENERATION) & GENERATIONS) | pool->free;
   pool->free = index;
   --pool->live;
 }

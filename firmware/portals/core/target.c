@@ -6,10 +6,7 @@ static bool admits(uint16_t wanted, uint16_t given) { return wanted == given || 
 static bool has_access(const struct portals_interface* ni, const struct portals_header* header) {
   if (header->portal >= PORTALS_PORTALS || header->access >= PORTALS_AC_ENTRIES) return false;
   const struct access_entry* entry = &ni->access[header->access];
-  const struct portals_identity* source = &header->source;
-  return admits(entry->who.nid, source->nid) && admits(entry->who.pid, source->pid) &&
-         admits(entry->who.uid, source->uid) && admits(entry->who.jid, source->jid) &&
-         admits(entry->portal, header->portal);
+  return ((identity_bits(&header->source) ^ entry->who) & entry->tested) == 0 && admits(entry->portal, header->portal);
 }
 
 // Takes the message's room in the MD, if the MD wants it.
@@ -41,7 +38,7 @@ static bool match_request(struct portals_interface* ni, struct portals_transfer*
   const uint64_t bits = header->match_bits;
   for (uint16_t index = ni->lists[header->portal].head; index != NO_INDEX;) {
     const struct entry* entry = entry_at(ni, index);
-    index = entry->slot.next;
+    index = entry->next;
     if ((entry->match_bits ^ bits) & entry->tested_bits) continue;
     if (!admits(entry->nid, header->source.nid) || !admits(entry->pid, header->source.pid)) continue;
     if (entry->md == NO_INDEX || !accept(ni, md_at(ni, entry->md), needed, transfer)) continue;

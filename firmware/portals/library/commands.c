@@ -25,27 +25,30 @@ bool open_channel(void) {
 
 volatile struct seastar_replies* seastar_replies(void) { return &replies; }
 
-// Each store crosses HyperTransport, so they are wide, and zeros at the end are left out.
-void seastar_submit(enum seastar_request_kind kind, const void* command, uint32_t bytes) {
-  uint64_t words[SEASTAR_PROCESS_WORDS / 2];
-  if (bytes > sizeof words) bytes = sizeof words;
-  uint32_t count = (bytes + 7) / 8;
-  if (count != 0) words[count - 1] = 0;
-  memcpy(words, command, bytes);
-  while (count != 0 && words[count - 1] == 0) --count;
+typedef uint64_t command_word __attribute__((may_alias));
 
+// Each store crosses HyperTransport, so they are wide, and zeros at the end are left out.
+static void submit(enum seastar_request_kind kind, const command_word* words, uint32_t count) {
+  while (count != 0 && words[count - 1] == 0) --count;
   if (submitted - replies.commands_taken >= SEASTAR_PROCESS_SLOTS) {
     while (submitted - read_and_reserve(&replies.commands_taken) >= SEASTAR_PROCESS_SLOTS) wait_for_write();
   }
   volatile uint64_t* slot = (volatile uint64_t*)&mailbox->slots[submitted % SEASTAR_PROCESS_SLOTS];
   for (uint32_t i = 0; i < count; ++i) slot[i] = words[i];
-  _Static_assert(offsetof(struct seastar_request, kind) == sizeof words, "kind, word_count and serial are one store");
+  _Static_assert(offsetof(struct seastar_request, kind) == 4 * SEASTAR_PROCESS_WORDS,
+                 "kind, word_count and serial are one store");
   slot[SEASTAR_PROCESS_WORDS / 2] = kind | 2 * count << 16 | (uint64_t)++submitted << 32;
+}
+
+void seastar_submit(enum seastar_request_kind kind, const void* command, uint32_t bytes) {
+  uint64_t words[SEASTAR_PROCESS_WORDS / 2] = {0};
+  memcpy(words, command, bytes < sizeof words ? bytes : sizeof words);
+  submit(kind, words, sizeof words / 8);
 }
 
 int run_command(const struct portals_command* command, struct portals_result* result) {
   if (!weir_process->nic_mode) return (int)system_call(CALL_PORTALS, (uintptr_t)command, (uintptr_t)result);
-  seastar_submit(SEASTAR_PORTALS, command, sizeof *command);
+  submit(SEASTAR_PORTALS, (const command_word*)command, sizeof *command / 8);
   if (command->flags & PORTALS_NO_RESULT) return PTL_OK;
   // A round trip is shorter than a switch to another process and back.
   for (++results; read_and_reserve(&answers.results) != results;) wait_for_write();

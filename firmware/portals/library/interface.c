@@ -131,7 +131,7 @@ int PtlACEntry(ptl_handle_ni_t ni, ptl_ac_index_t index, ptl_process_id_t match_
   const struct portals_command command = {
       .code = PORTALS_AC_ENTRY,
       .handle = index,
-      .access = {narrow16(match_id.nid), narrow16(match_id.pid), narrow16(uid), narrow16(jid), narrow16(portal)}};
+      .access = {{narrow16(match_id.nid), narrow16(match_id.pid), narrow16(uid), narrow16(jid)}, narrow16(portal)}};
   struct portals_result result;
   return run_command(&command, &result);
 }

@@ -26,7 +26,8 @@ static struct queue* find(ptl_handle_eq_t handle) {
   return index < PORTALS_QUEUES && handle != PTL_EQ_NONE && queues[index].handle == handle ? &queues[index] : NULL;
 }
 
-// Not from malloc(), which writes all that it gives. Fresh memory is zero, and costs nothing until an event lands in it.
+// Not from malloc(), which writes all that it gives. Fresh memory is zero, and costs nothing until an event lands in
+// it.
 static struct ring* take_ring(unsigned order) {
   struct ring* ring = free_rings[order];
   if (ring != NULL) {
@@ -112,9 +113,9 @@ static int fetch(struct queue* queue, ptl_event_t* event) {
     copied = sequence;
     const uint32_t pointer[2] = {from->user_pointer[0], from->user_pointer[1]};
     event->type = from->kind;
-    event->initiator = (ptl_process_id_t){from->nid, from->pid};
-    event->uid = from->uid;
-    event->jid = from->jid;
+    event->initiator = (ptl_process_id_t){from->initiator.nid, from->initiator.pid};
+    event->uid = from->initiator.uid;
+    event->jid = from->initiator.jid;
     event->pt_index = from->portal;
     event->match_bits = from->match_bits;
     event->rlength = from->requested;

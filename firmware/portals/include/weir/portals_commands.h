@@ -53,6 +53,14 @@ enum portals_command_flags {
   PORTALS_INSTALLS_MD = 0x40,
 };
 
+// The part of a header that a process must not choose. It is the same in all that a process sends.
+struct portals_identity {
+  _Alignas(4) uint16_t nid;
+  uint16_t pid;
+  uint16_t uid;
+  uint16_t jid;
+};
+
 // An MD but for its options.
 struct portals_description {
   uint32_t user_pointer[2];
@@ -91,10 +99,7 @@ struct portals_command {
       uint32_t get_md;  // of a getput
     } move;
     struct {
-      uint16_t nid;
-      uint16_t pid;
-      uint16_t uid;
-      uint16_t jid;
+      struct portals_identity who;
       uint16_t portal;
     } access;
     struct {
@@ -112,10 +117,10 @@ struct portals_command {
 };
 
 struct portals_result {
-  uint32_t value[4];  // handles in the order of the call's outputs, a portal, a count, or limits
   struct portals_description md;
-  uint32_t options;  // of `md`
-  uint32_t status;   // PTL_OK or an error
+  uint32_t options;   // of `md`
+  uint32_t value[4];  // handles in the order of the call's outputs, a portal, a count, or limits
+  uint32_t status;    // PTL_OK or an error
 };
 
 struct portals_event {
@@ -130,10 +135,7 @@ struct portals_event {
   uint32_t requested;
   uint32_t moved;
   uint32_t offset;
-  uint16_t nid;
-  uint16_t pid;
-  uint16_t uid;
-  uint16_t jid;
+  struct portals_identity initiator;
   uint16_t options;
   uint8_t kind;
   uint8_t failed;

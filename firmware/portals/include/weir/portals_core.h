@@ -11,14 +11,6 @@
 
 #include <weir/portals_commands.h>
 
-// The part of a header that a process must not choose. It is the same in all that a process sends.
-struct portals_identity {
-  uint16_t nid;
-  uint16_t pid;
-  uint16_t uid;
-  uint16_t jid;
-};
-
 enum portals_operation {
   PORTALS_OP_PUT = 1,
   PORTALS_OP_PUT_WITH_ACK,
@@ -89,7 +81,7 @@ struct portals_interface;
 
 #define PORTALS_LEAST_ARENA 4096
 
-// Builds an interface in `arena`, which is aligned to 8 bytes and need not be zero. A posted receive takes about 75
+// Builds an interface in `arena`, which is aligned to 8 bytes and need not be zero. A posted receive takes about 80
 // bytes. Only the first 2 KiB are touched before they are needed. To close one, just stop taking its commands and pass
 // null to portals_match(), but keep its arena until its transfers have ended.
 struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct portals_process* process);

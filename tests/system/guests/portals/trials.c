@@ -10,9 +10,9 @@
 
 static long number;  // the second argument
 
-// After `number` entries that do not match, which are passed on each arrival.
+// After `entries` that do not match, which are passed on each arrival.
 static void ping_pong(size_t bytes, long entries) {
-  enum { ROUNDS = 20 };
+  enum { ROUNDS = 100 };
   begin_step(NULL);
   for (long i = 0; i < entries; ++i) post(2, md_of(sink, 8, 1, ECHO, served), PTL_RETAIN);
   post(1, md_of(sink, sizeof sink, INF, ECHO, served), PTL_RETAIN);
@@ -130,9 +130,8 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } kTrials[] = {TRIAL(latency),  TRIAL(long_list),    TRIAL(call_times), TRIAL(unreachable),
-                 TRIAL(slices),    TRIAL(trespass),   TRIAL(overflow),
-                 TRIAL(deadlock), TRIAL(give_up),      TRIAL(environment)};
+  } kTrials[] = {TRIAL(latency),  TRIAL(long_list), TRIAL(call_times), TRIAL(unreachable), TRIAL(slices),
+                 TRIAL(trespass), TRIAL(overflow),  TRIAL(deadlock),   TRIAL(give_up),     TRIAL(environment)};
   number = argc > 2 ? atol(argv[2]) : 0;
   for (size_t i = 0; i < sizeof kTrials / sizeof kTrials[0]; ++i) {
     if (strcmp(kTrials[i].name, argv[1]) != 0) continue;
