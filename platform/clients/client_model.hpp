@@ -9,7 +9,7 @@
 namespace weir {
 
 // Clients that each keep one connection, and ask for their next file as soon as they have the last. They fetch every
-// hot file once, warm up, and measure. Then they end the run, while the server is still fully busy.
+// hot file, warm up, and measure. Then they end the run, while the server is still fully busy.
 class ClientModel {
  public:
   struct Load {

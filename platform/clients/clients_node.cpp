@@ -96,8 +96,8 @@ class ClientsNode final : public Node, public LiveInput {
   Param<double> miss_rate_{*this, "miss_rate", 0.1, "Share of the requests that are for cold files", kPaper, {{0, 1}}};
   Param<Bytes> hot_set_{*this, "hot_set", 4_MiB, "Bytes in the files that the other requests are for",
                         assumed("more than the processors' caches hold, and less than the server's")};
-  Param<Bytes> warmup_{*this, "warmup", 4_MiB, "Bytes served after the hot files and before the measured region"};
-  Param<Bytes> measure_{*this, "measure", 16_MiB, "Bytes served in the measured region", {}, {{1_B, 1024_GiB}}};
+  Param<Bytes> warmup_{*this, "warmup", 64_MiB, "Bytes served after the hot files and before the measured region"};
+  Param<Bytes> measure_{*this, "measure", 128_MiB, "Bytes served in the measured region", {}, {{1_B, 1024_GiB}}};
   Param<std::uint32_t> interface_limit_{
       *this, "interface_limit", 256, "Connections that the server takes on one interface", {}, {{1, 65536}}};
 

@@ -1,6 +1,8 @@
 """`weir estimate`, against figures that are worked out by hand."""
 
+import csv
 import json
+import sys
 
 import pytest
 
@@ -83,3 +85,23 @@ def test_bad_input_is_named(weir, args, cause):
     done = weir("estimate", *args)
     assert (done.code, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_experiments_search_the_model_and_compare_it_with_a_run(weir, monkeypatch):
+    monkeypatch.setenv("WEIR_PYTHON", sys.executable)
+    small = {"harts": 1, "interfaces": 1, "disks": 1, "miss_rate": 0}
+    small |= {f"clients.{part}": "256KiB" for part in ("hot_set", "warmup", "measure")}
+    values = {
+        "crossover": "crossover(disk_bound, 0, 1)",
+        "first": "first(disk_bound, [0.1, 0.2, 0.3])",
+        "simulated": "estimate(web()).simulated / web().throughput_bytes_per_s",
+        "slower": 'estimate(web(), interface_rate=unit(1.5, "MB/s")).estimated',
+    }
+    paper = {"paper": "mine", "title": "Mine", "experiments": {"web": {"system": "device_cluster/web", "set": small}}}
+    paper["define"] = {"disk_bound(m)": 'estimate(miss_rate=m)["conventional.bottleneck"] == "disks"'}
+    claim = {"what": "", "kind": "timing", "paper": 1, "band": [1, 1]}
+    paper["claims"] = {name: {**claim, "value": value} for name, value in values.items()}
+    weir("reproduce", "--experiments", weir.write("mine.yaml", json.dumps(paper)), "--out", ".").ok()
+    ours = [float(row["ours"]) for row in csv.DictReader((weir.folder / "claims.csv").read_text().splitlines())]
+    # 26.8 MiB/s / m = 1.5 GHz / (8.5 + 1.5 m)
+    assert ours == pytest.approx([8.5 / (1.5e9 / (26.8 * MIB) - 1.5), 0.2, 1, 1.5e6], rel=1e-5)
