@@ -11,6 +11,7 @@ namespace weir {
 namespace {
 
 const std::vector<std::string> kTargets{"handler", "host", "firmware", "bare32", "bare64"};
+constexpr const char* kInstallAdvice = "install gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf";
 
 // The build leaves the flags that it uses itself beside the run-time libraries, one a line.
 void append_flags(std::vector<std::string>& words, const std::string& file) {
@@ -70,15 +71,34 @@ std::string specs_that_compile_for(const std::string& isa) {
   return fmt::format("--specs=/proc/self/fd/{}", file);
 }
 
+bool has_any(const std::vector<std::string>& args, std::initializer_list<std::string_view> flags) {
+  return std::find_first_of(args.begin(), args.end(), flags.begin(), flags.end()) != args.end();
+}
+
+std::vector<std::string> compiler_command(const std::string& target, const std::vector<std::string>& args) {
+  std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
+  append_flags(words, target + ".compile");
+  const std::string isa = last_option(args, "-march=");
+  const bool names_isa = glob_matches("rv[36][24]?*", isa) && !glob_matches("*[!a-z0-9_]*", isa);
+  if (names_isa) words.push_back("-Wa,-march=" + assembler_isa(isa, last_option(words, "-Wa,-march=")));
+  words.insert(words.end(), args.begin(), args.end());
+  if (!has_any(args, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}) && args != std::vector<std::string>{"-v"}) {
+    if (names_isa) {
+      words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
+      words.push_back(specs_that_compile_for(isa));
+    }
+    words.emplace_back("-xnone");  // or a user's -x would apply to the libraries
+    append_flags(words, target + ".link");
+  }
+  return words;
+}
+
 }  // namespace
 
 int cc_command(std::vector<std::string> args) {
-  const auto has_any = [&](std::initializer_list<std::string_view> flags) {
-    return std::find_first_of(args.begin(), args.end(), flags.begin(), flags.end()) != args.end();
-  };
   const std::string usage = fmt::format("usage: weir cc --target {} [GCC's arguments]...", fmt::join(kTargets, "|"));
   const std::string target = take_target(args);
-  if (target.empty() && has_any({"-h", "--help"})) {
+  if (target.empty() && has_any(args, {"-h", "--help"})) {
     fmt::print("{}\n", usage);
     return 0;
   }
@@ -87,21 +107,24 @@ int cc_command(std::vector<std::string> args) {
     throw InputError(fmt::format("there is no target '{}'{}", target, suggest(target, kTargets)));
   }
 
-  std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
-  append_flags(words, target + ".compile");
-  const std::string isa = last_option(args, "-march=");
-  const bool names_isa = glob_matches("rv[36][24]?*", isa) && !glob_matches("*[!a-z0-9_]*", isa);
-  if (names_isa) words.push_back("-Wa,-march=" + assembler_isa(isa, last_option(words, "-Wa,-march=")));
-  words.insert(words.end(), args.begin(), args.end());
-  if (!has_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"})) {
-    if (names_isa) {
-      words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
-      words.push_back(specs_that_compile_for(isa));
-    }
-    words.emplace_back("-xnone");  // or a user's -x would apply to the libraries
-    append_flags(words, target + ".link");
+  become(compiler_command(target, args), kInstallAdvice);
+}
+
+int mpicc_command(std::vector<std::string> args) {
+  if (args.empty() || args == std::vector<std::string>{"--help"} || args == std::vector<std::string>{"-h"}) {
+    constexpr const char* kUsage = "usage: weir mpicc [-show] [GCC's arguments]...";
+    if (args.empty()) throw InputError(kUsage);
+    fmt::print("{}\n", kUsage);
+    return 0;
   }
-  become(std::move(words), "install gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf");
+  const bool only_shows = std::erase(args, "-show") != 0;
+  // Makefiles name these, and all that a process can have of them is linked anyway.
+  for (const char* flag : {"-lmpi", "-lmpich", "-lportals", "-lrt", "-ldl", "-lpthread", "-pthread"})
+    std::erase(args, flag);
+  const std::vector<std::string> words = compiler_command("process", args);
+  if (!only_shows) become(words, kInstallAdvice);
+  fmt::print("{}\n", fmt::join(words, " "));
+  return 0;
 }
 
 }  // namespace weir

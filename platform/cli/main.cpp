@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/estimate.hpp"
 #include "cli/files.hpp"
+#include "cli/mpirun.hpp"
 #include "cli/new.hpp"
 #include "cli/test.hpp"
 #include "plugins/plugins.hpp"
@@ -82,11 +83,12 @@ CLI::App& add_estimate(CLI::App& app, EstimateOptions& options) {
   return estimate;
 }
 
-// Whatever follows exec's ELF file is the guest's, even if it looks like one of our options.
+// Whatever follows a command's ELF file is the guest's, even if it looks like one of our options.
 std::vector<std::string> split_off_guest_args(const CLI::App& exec, std::vector<std::string>& args) {
-  if (args.empty() || args[0] != "exec") return {};
+  if (args.empty() || args[0] != exec.get_name()) return {};
   std::size_t at = 1;
   for (; at < args.size() && args[at].starts_with('-'); ++at) {
+    if (args[at] == "-np") args[at] = "-n";  // as every mpirun takes it
     const CLI::Option* option = exec.get_option_no_throw(args[at]);
     if (option != nullptr && option->get_items_expected_max() != 0) ++at;
   }
@@ -100,6 +102,7 @@ int dispatch(std::vector<std::string> args) {
   if (!args.empty() && (args[0] == "reproduce" || args[0] == "sweep" || args[0] == "report"))
     return python_command(args);
   if (!args.empty() && args[0] == "cc") return cc_command({args.begin() + 1, args.end()});
+  if (!args.empty() && args[0] == "mpicc") return mpicc_command({args.begin() + 1, args.end()});
   CLI::App app{"Weir simulates computing inside the network.", "weir"};
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
@@ -117,7 +120,16 @@ int dispatch(std::vector<std::string> args) {
       ->capture_default_str();
   add_run_options(exec, options);
   exec.add_option("ELF", options.target, "The program, followed by its arguments")->required();
-  options.args = split_off_guest_args(exec, args);
+
+  CLI::App& mpirun = *app.add_subcommand("mpirun", "Run an MPI or Portals program on SeaStar nodes");
+  MpiOptions mpi;
+  mpirun.add_option("-n,--np", mpi.ranks, "Ranks")->type_name("N")->required();
+  mpirun.add_option("--env", mpi.environment, "Add to the ranks' environment")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  add_run_options(mpirun, options);
+  mpirun.add_option("ELF", options.target, "The program, followed by its arguments")->required();
+  options.args = split_off_guest_args(!args.empty() && args[0] == "mpirun" ? mpirun : exec, args);
 
   CLI::App& validate = *app.add_subcommand("validate", "Check a system and its images, and print it resolved");
   validate.add_option("CONFIG", options.target, kConfig)->required();
@@ -137,6 +149,7 @@ int dispatch(std::vector<std::string> args) {
   create.add_option("--firmware", firmware, "Write a copy of that firmware, such as nic, in its place");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
+  app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program");
   app.add_subcommand("sweep", "Simulate every combination of some settings, here or on a cluster");
   app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
@@ -169,6 +182,7 @@ int dispatch(std::vector<std::string> args) {
   if (test) return test_command(test_options, WEIR_VERSION);
   if (run) return run_command(options);
   if (exec) return exec_command(options);
+  if (mpirun) return mpirun_command(options, mpi);
   if (validate) return files ? files_command(options) : validate_command(options);
   if (models) return markdown ? model_reference_command() : models_command(options.target, options.assignments);
   std::fputs(app.help().c_str(), stderr);

@@ -59,8 +59,11 @@ std::string named_or_counted(const Names& files) {
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  const auto [system, record, files, left_over, instruments_summary] =
-      simulate(read_system(options.target, options.assignments), options);
+  return run_system(read_system(options.target, options.assignments), options);
+}
+
+int run_system(SystemSpec spec, const RunOptions& options) {
+  const auto [system, record, files, left_over, instruments_summary] = simulate(std::move(spec), options);
   fmt::print(stderr, "{}", record.outcome.status == Status::ok ? summarize(record) : describe_outcome(record));
   fmt::print(stderr, "{}", instruments_summary);
   if (options.out && !options.for_suite) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <fmt/format.h>
 
+#include <weir/abi/files.h>
 #include <weir/abi/memory_map.h>
 
 namespace weir {
@@ -48,6 +49,7 @@ void GuestServices::flush() {
   std::fwrite(lines_[0].data(), 1, lines_[0].size(), stdout);
   std::fwrite(lines_[1].data(), 1, lines_[1].size(), stderr);
   lines_ = {};
+  if (files_) files_->flush();
 }
 
 std::string_view GuestServices::bytes_at(std::uint32_t address, std::uint32_t length) const {
@@ -88,6 +90,10 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
     if (environment.measurement().guest_metrics().size() > kMostGuestNames)
       throw BadCall{fmt::format("went past the limit of {} metrics", kMostGuestNames)};
   };
+  if (files_ && call.service >= WEIR_FILE_OPEN) {
+    bytes_at(call.address, call.length);
+    return files_->serve(call, call.name == 0 ? "" : name_at(call.name));
+  }
   switch (call.service) {
     case WEIR_SERVICE_EXIT:
       flush();

@@ -5,6 +5,7 @@
 #include <weir/abi/services.h>
 
 #include "cpu/cpu.hpp"
+#include "host_io/process_files.hpp"
 #include "memory/ram.hpp"
 #include "system/environment.hpp"
 #include "tlm/registers.hpp"
@@ -19,6 +20,9 @@ class GuestServices {
   GuestServices(const std::string& name, Cpu& cpu, const Ram& ram);
 
   void open(Environment& environment, std::uint32_t boot_record);
+
+  // Only then may the guest use the services of <weir/abi/files.h>.
+  void allow_files(const std::string& node, Ram& ram) { files_ = std::make_unique<ProcessFiles>(node, ram); }
 
   // Prints what is left of unfinished lines.
   void flush();
@@ -35,6 +39,7 @@ class GuestServices {
   Environment* environment_ = nullptr;
   std::uint32_t boot_record_ = 0;
   std::uint32_t result_ = 0;
+  std::unique_ptr<ProcessFiles> files_;
   std::array<std::string, 2> lines_;  // so that the lines of different cores do not mix
 };
 

@@ -108,6 +108,7 @@ void SeaStarNode::boot() {
     wraps |= grid.is_ring(dimension) ? 1U << dimension : 0;
   const SeaStarSoftware::Start start = software_.load(*environment_, host_, record_, {grid.size, wraps});
   host_.cores().front().services.open(*environment_, start.boot_record);
+  if (is_first) host_.cores().front().services.allow_files(path(), host_.ram());
   host_entry_ = start.entry;
   is_first&&* power_.boot_delay == 0ns ? host_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
 }

@@ -15,6 +15,9 @@ params:
   z: {default: 0, type: count, max: 32768, description: "Places in z, or 0"}
   torus: {default: z, choices: [none, x, y, z, xy, xz, yz, xyz], description: The dimensions whose ends are joined}
   generation: {default: first, choices: [first, second], description: The second has DMA engines twice as fast}
+  eager_limit: {default: 128 KiB, type: size, max: 16 MiB, description: The longest MPI message that is short}
+  unexpected_messages: {default: 16000, type: count, max: 1048576, description: Messages that a rank holds for later receives}
+  unexpected_bytes: {default: 32 MiB, type: size, max: 1 GiB, description: The data of the short ones among them}
 
 nodes:
   node:
@@ -28,6 +31,10 @@ nodes:
     backoff: $backoff
     rendezvous: $rendezvous
     collectives: $collectives
+    env:
+      - WEIR_MPI_EAGER_LIMIT=${eager_limit}
+      - WEIR_MPI_UNEXPECTED_MESSAGES=${unexpected_messages}
+      - WEIR_MPI_UNEXPECTED_BYTES=${unexpected_bytes}
 
 topology: {model: mesh, x: $x, y: $y, z: $z, torus: $torus}
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace weir {
+
+struct MpiOptions {
+  std::string ranks;
+  std::vector<std::string> environment;  // NAME=VALUE
+};
+
+// `run.target` is the program.
+int mpirun_command(const ExecOptions& run, const MpiOptions& mpi);
+
+}  // namespace weir
