@@ -8,7 +8,7 @@ weir_guest_image(switch_kernel firmware
   SOURCES kernel/loader.c kernel/protection.c kernel/scheduler.c kernel/start.S kernel/trap.c)
 
 file(GLOB seastar_sources CONFIGURE_DEPENDS seastar/*.c seastar/*.S portals/core/*.c)
-weir_guest_image(seastar_firmware firmware SOURCES ${seastar_sources})
+weir_guest_image(seastar_firmware firmware SOURCES ${seastar_sources} OPTIONS -O3 -flto -frandom-seed=1)
 
 file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})

@@ -65,18 +65,9 @@ static void fail_earlier(const struct pending* send, bool refused_ones_too) {
   }
 }
 
-void answer_take(uint16_t source, uint32_t label) {
+static OUT_OF_LINE void take_unusual(struct peer* peer, struct pending* send, uint32_t label) {
   const uint32_t kind = label_kind(label);
-  if (kind == BODY_IS_COMING) {
-    rendezvous_keep_waiting(source, label_detail(label));
-    return;
-  }
   const bool unordered = label & LABEL_UNORDERED;
-  struct peer* peer = peer_find(source, unordered);
-  struct pending* send = peer != NULL ? peer->first : NULL;
-  while (send != NULL && (send->state != AWAITED || send->sequence != label_sequence(label))) send = send->next;
-  if (send == NULL) return;  // it has timed out, or is from before a reboot
-
   const bool is_about_boot = kind == PREBOOT_ACK || kind == FIRST_POSTBOOT_ACK;
   if (send != peer->first) fail_earlier(send, is_about_boot || (kind < NACK && !unordered));
   if (kind >= NACK) {
@@ -93,6 +84,25 @@ void answer_take(uint16_t source, uint32_t label) {
     send_settle(send, kind == PREBOOT_ACK ? SEASTAR_NOT_BOOTED : SEASTAR_OK);
   }
   move_on(peer);
+}
+
+void answer_take(uint16_t source, uint32_t label) {
+  const uint32_t kind = label_kind(label);
+  if (kind == BODY_IS_COMING) {
+    rendezvous_keep_waiting(source, label_detail(label));
+    return;
+  }
+  struct peer* peer = peer_find(source, label & LABEL_UNORDERED);
+  struct pending* send = peer != NULL ? peer->first : NULL;
+  while (send != NULL && (send->state != AWAITED || send->sequence != label_sequence(label))) send = send->next;
+  if (send == NULL) return;  // it has timed out, or is from before a reboot
+
+  if (kind == ACK && send == peer->first && peer->state == FLOWING) {  // nearly always
+    figures.early_acks += send->in_engine;
+    send_settle(send, SEASTAR_OK);
+    return;
+  }
+  take_unusual(peer, send, label);
 }
 
 void answer_give_up(struct pending* send) {

@@ -10,7 +10,7 @@
 // The node's `firmware_words`; 0 asks for the default.
 enum firmware_word {
   WORD_RENDEZVOUS_BYTES,  // the shortest put that is offered first
-  WORD_SECOND_SEQUENCE,   // the number that follows the reserved one; a high one makes them wrap soon
+
 };
 
 extern struct weir_seastar_boot boot;

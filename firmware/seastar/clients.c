@@ -108,7 +108,7 @@ static void execute(struct client* client, const struct portals_command* command
   if (!is_message) client_free_pending(send);
 }
 
-static __attribute__((noinline)) bool take_request(struct client* client, const volatile struct seastar_request* slot) {
+static OUT_OF_LINE bool take_request(struct client* client, const volatile struct seastar_request* slot) {
   // Otherwise the command stays in the mailbox, which in time holds up its process.
   if (client->sends >= sends_each || !pool_has(SPARE_FOR_RESPONSES + SEASTAR_TREE_CHILDREN)) return false;
   union command command;
@@ -116,7 +116,11 @@ static __attribute__((noinline)) bool take_request(struct client* client, const 
   const uint32_t count = slot->word_count;
 #pragma GCC unroll 16
   for (uint32_t i = 0; i < sizeof command / 4; i++) command.words[i] = slot->words[i];
-  for (uint32_t i = count; i < sizeof command / 4; i++) command.words[i] = 0;
+#pragma GCC unroll 16
+  for (uint32_t i = sizeof command / 4; i != 0; i--) {
+    if (i <= count) break;
+    command.words[i - 1] = 0;
+  }
 
   if (kind == SEASTAR_PORTALS) {
     execute(client, &command.portals);

@@ -11,7 +11,7 @@ void weir_metric(const char* name, int64_t amount) {
 }
 
 // Node 0 names them all, so that the others can leave out their many zeros.
-static __attribute__((noinline)) void publish(const char* name, uint32_t amount) {
+static OUT_OF_LINE void publish(const char* name, uint32_t amount) {
   if (amount != 0 || boot.node == 0) weir_metric(name, amount);
 }
 

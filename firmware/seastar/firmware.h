@@ -8,6 +8,9 @@
 #include "chip.h"
 #include "protocol.h"
 
+// Mostly for the work behind a test of the main loop, so that an idle pass saves no registers.
+#define OUT_OF_LINE __attribute__((noinline))
+
 // ---- Pending structures: one for each message under way (memory.c)
 
 #define POOL_PENDINGS 512
@@ -41,10 +44,10 @@ struct pending {
   uint8_t state;   // enum pending_state
   uint8_t status;  // enum seastar_status
   uint8_t age;     // in ticks of the timer
-  bool in_engine : 1;
-  bool numbered : 1;
-  bool may_go_unanswered : 1;
-  bool is_commanded : 1;  // by its client, and not an answer to another's
+  bool in_engine;
+  bool numbered;
+  bool may_go_unanswered;
+  bool is_commanded;  // by its client, and not an answer to another's
 };
 
 struct sequences {
@@ -139,7 +142,7 @@ extern uint32_t kernel_memory;  // its address, or 0 before the host has booted
 extern uint32_t kernel_sends_touched;
 
 bool kernel_serve(void);
-bool kernel_has_room(void);  // for one event, which the next three may need
+bool kernel_has_room(uint32_t events);  // each of the next three may post one
 uint32_t kernel_take_message(const struct weir_seastar_header* arrival);
 void kernel_received(struct pending* receive, enum seastar_status status);
 void kernel_sent(struct pending* send);
@@ -201,12 +204,12 @@ void reduce(struct seastar_collective* command, const uint64_t values[2]);
 
 // ---- Figures (figures.c). Each is a metric, with "firmware_" before its name.
 
-#define FIGURES(X)                                                                                                    \
-  X(messages_sent)                                                                                                    \
-  X(messages_received) X(implicit_acks) X(nacks) X(early_acks) X(early_nacks) X(retransmissions) X(streams_exhausted) \
-      X(pendings_exhausted) X(crc_errors) X(lost_messages) X(failed_sends) X(time_outs) X(preboot_acks)               \
-          X(first_postboot_acks) X(sequence_wraps) X(back_offs) X(offers) X(collectives) X(bad_commands)              \
-              X(ecc_corrections) X(idle_passes)
+#define FIGURES(X)                                                                                                     \
+  X(messages_sent)                                                                                                     \
+  X(messages_received)                                                                                                 \
+  X(implicit_acks) X(nacks) X(early_acks) X(early_nacks) X(retransmissions) X(streams_exhausted) X(pendings_exhausted) \
+      X(crc_errors) X(lost_messages) X(failed_sends) X(time_outs) X(preboot_acks) X(first_postboot_acks)               \
+          X(sequence_wraps) X(back_offs) X(offers) X(collectives) X(bad_commands) X(ecc_corrections) X(idle_passes)
 
 #define DECLARE_FIGURE(name) uint32_t name;
 

@@ -14,7 +14,7 @@ static uint32_t events_posted;
 static uint32_t closing;  // mailboxes
 static enum { RUNNING, REPORT_DUE, REPORTED } phase;
 
-bool kernel_has_room(void) { return events_posted - MAILBOX->events_taken < SEASTAR_EVENTS; }
+bool kernel_has_room(uint32_t events) { return events_posted - MAILBOX->events_taken <= SEASTAR_EVENTS - events; }
 
 // Writes the event from its byte `from` on.
 static void post(struct seastar_event* event, uint32_t from, enum weir_seastar_interrupt cause) {
@@ -107,8 +107,8 @@ static void manage(const struct seastar_command* command) {
 }
 
 // CLOSE and REPORT end when the messages under way have.
-static bool finish_commands(void) {
-  if (!kernel_has_room()) return false;
+static OUT_OF_LINE bool finish_commands(void) {
+  if (!kernel_has_room(1)) return false;
   if (closing != 0) {
     const uint32_t mailbox = client_take_closed();
     if (mailbox == 0) return false;
@@ -123,12 +123,12 @@ static bool finish_commands(void) {
   return true;
 }
 
-static __attribute__((noinline)) bool take_command(const struct seastar_command* command) {
+static OUT_OF_LINE bool take_command(const struct seastar_command* command) {
   if (command->kind == SEASTAR_SEND) {
     start_send(command);
   } else if (command->kind == SEASTAR_DEPOSIT) {
     start_deposit(command);
-  } else if (kernel_has_room()) {
+  } else if (kernel_has_room(1)) {
     manage(command);
   } else {
     return false;
@@ -140,6 +140,7 @@ static __attribute__((noinline)) bool take_command(const struct seastar_command*
 
 bool kernel_serve(void) {
   const volatile struct seastar_command* slot = &MAILBOX->slots[commands_taken % SEASTAR_KERNEL_SLOTS];
-  if (slot->serial == commands_taken + 1) return take_command((const struct seastar_command*)slot);
-  return (closing != 0 || phase == REPORT_DUE) && finish_commands();
+  if (slot->serial != commands_taken + 1) return (closing != 0 || phase == REPORT_DUE) && finish_commands();
+  atomic_signal_fence(memory_order_acquire);
+  return take_command((const struct seastar_command*)slot);
 }

@@ -34,19 +34,16 @@ static void serve_memory_error(void) {
   figures.ecc_corrections++;
 }
 
-// One piece of work. Completions come first, since they give back what the headers will need.
+// A completion comes before a header, since it gives back what the header may need. Either may post the kernel an
+// event.
 static bool serve_hardware(uint32_t events) {
-  if (events & WEIR_SEASTAR_ECC_WAITS) {
-    serve_memory_error();
-  } else if (events & WEIR_SEASTAR_TIMER_DUE) {
-    timer_serve();
-  } else if (!kernel_has_room()) {
-    return false;
-  } else if (events & WEIR_SEASTAR_DONE_WAITS) {
-    serve_completion();
-  } else {
-    receive_header();
+  if (events & (WEIR_SEASTAR_ECC_WAITS | WEIR_SEASTAR_TIMER_DUE)) {
+    events& WEIR_SEASTAR_ECC_WAITS ? serve_memory_error() : timer_serve();
+    return true;
   }
+  if (!kernel_has_room(2)) return false;
+  if (events & WEIR_SEASTAR_DONE_WAITS) serve_completion();
+  if (events & WEIR_SEASTAR_HEADER_WAITS) receive_header();
   return true;
 }
 

@@ -1,12 +1,12 @@
 // The hash table of the nodes that have unsettled messages, and the line in which they wait for the DMA engine.
 #include "firmware.h"
 
-#define BUCKETS 61  // a prime, since the nodes that one talks to are often a power of two apart
+#define BUCKET_BITS 6
 
 static struct peer pool[PENDINGS];  // each peer has a message, so these never run out
 static uint32_t touched;
 static struct peer* free_peers;
-static struct peer* buckets[BUCKETS];
+static struct peer* buckets[1 << BUCKET_BITS];
 static struct peer* first_ready;
 static struct peer* last_ready;
 
@@ -14,9 +14,12 @@ uint32_t peers_taken;
 
 static uint32_t key_of(uint16_t node, bool unordered) { return (uint32_t)node << 1 | unordered; }
 
+// The nodes that one talks to are often a power of two apart.
+static struct peer** bucket_of(uint32_t key) { return &buckets[key * 0x9e3779b1 >> (32 - BUCKET_BITS)]; }
+
 struct peer* peer_find(uint16_t node, bool unordered) {
   const uint32_t key = key_of(node, unordered);
-  struct peer* peer = buckets[key % BUCKETS];
+  struct peer* peer = *bucket_of(key);
   while (peer != NULL && peer->key != key) peer = peer->next;
   return peer;
 }
@@ -31,8 +34,8 @@ static struct peer* open_peer(uint32_t key) {
   peers_taken++;
   peer->key = key;
   peer->state = FLOWING;
-  peer->next = buckets[key % BUCKETS];
-  buckets[key % BUCKETS] = peer;
+  peer->next = *bucket_of(key);
+  *bucket_of(key) = peer;
   return peer;
 }
 
@@ -47,7 +50,7 @@ static void leave_line(struct peer* peer) {
 
 static void close_peer(struct peer* peer) {
   if (peer->ready) leave_line(peer);
-  struct peer** link = &buckets[peer->key % BUCKETS];
+  struct peer** link = bucket_of(peer->key);
   while (*link != peer) link = &(*link)->next;
   *link = peer->next;
   peer->next = free_peers;

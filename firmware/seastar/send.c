@@ -15,8 +15,8 @@ static uint16_t next_sequence(const struct pending* send) {
   if (*next == RESERVED_SEQUENCE) {
     figures.sequence_wraps++;
     ++*next;
-  } else if (sequence == RESERVED_SEQUENCE && (uint16_t)boot.words[WORD_SECOND_SEQUENCE] != 0) {
-    *next = (uint16_t)boot.words[WORD_SECOND_SEQUENCE];
+  } else if (sequence == RESERVED_SEQUENCE) {
+    *next = (uint16_t)boot.first_sequence;
   }
   return sequence;
 }
@@ -75,27 +75,33 @@ static struct pending* next_to_send(const struct peer* peer) {
   return send != NULL && !send->in_engine ? send : NULL;
 }
 
-// The peers take turns, a message each.
-static void feed_engine(void) {
+// `send` is next_to_send(peer).
+static void send_next(struct peer* peer, struct pending* send) {
+  // Behind an unanswered message it could be dropped for the sake of order, and then it must be sent again.
+  if (send->may_go_unanswered && send == peer->first && !send->numbered && peer->state == FLOWING) {
+    peer_remove(send);
+    transmit_unanswered(send);
+  } else {
+    peer->unsent = send->next;
+    transmit_answered(send);
+  }
+}
+
+// The peers take turns, a message each. Afterwards the engine is full, or none of them is ready.
+static OUT_OF_LINE void feed_engine(void) {
   while (in_engine < WEIR_SEASTAR_SEND_QUEUE) {
     struct peer* peer = peer_take_ready();
     if (peer == NULL) return;
     struct pending* send = next_to_send(peer);
     if (send == NULL) continue;
-    // Behind an unanswered message it could be dropped for the sake of order, and then it must be sent again.
-    if (send->may_go_unanswered && send == peer->first && !send->numbered && peer->state == FLOWING) {
-      peer_remove(send);
-      transmit_unanswered(send);
-    } else {
-      peer->unsent = send->next;
-      transmit_answered(send);
-    }
+    send_next(peer, send);
     if (next_to_send(peer) != NULL) peer_make_ready(peer);
   }
 }
 
 void send_resume(struct peer* peer) {
-  if (peer != NULL && peer->first != NULL && next_to_send(peer) != NULL) peer_make_ready(peer);
+  if (peer == NULL || next_to_send(peer) == NULL) return;
+  peer_make_ready(peer);
   feed_engine();
 }
 
@@ -125,7 +131,12 @@ void send_start(struct pending* send) {
   send->state = QUEUED;
   send->numbered = false;
   peer_append(peer, send);
-  send_resume(send->peer);
+  peer = send->peer;
+  if (in_engine < WEIR_SEASTAR_SEND_QUEUE && next_to_send(peer) == send) {
+    send_next(peer, send);
+  } else {
+    send_resume(peer);
+  }
 }
 
 static void finish(struct pending* send) {
@@ -136,9 +147,10 @@ static void finish(struct pending* send) {
 
 void send_left_engine(struct pending* send) {
   send->in_engine = false;
-  in_engine--;
+  const bool was_full = in_engine-- == WEIR_SEASTAR_SEND_QUEUE;
   if (send->state == SETTLED) finish(send);
-  send_resume(send->peer);
+  if (was_full) feed_engine();
+  if (send->state == QUEUED) send_resume(send->peer);
 }
 
 void send_settle(struct pending* send, enum seastar_status status) {
@@ -150,10 +162,10 @@ void send_settle(struct pending* send, enum seastar_status status) {
 }
 
 // One answer can end many messages, for which the kernel's ring of events may lack room; so they wait in a list.
-void send_report_finished(void) {
+static OUT_OF_LINE void report_finished(void) {
   while (first_finished != NULL) {
     struct pending* send = first_finished;
-    if (send->client == NULL && !kernel_has_room()) return;
+    if (send->client == NULL && !kernel_has_room(1)) return;
     first_finished = send->next;
     send->state = IDLE;
     if (send->client == NULL) {
@@ -162,6 +174,10 @@ void send_report_finished(void) {
       transfer_sent(send);
     }
   }
+}
+
+void send_report_finished(void) {
+  if (first_finished != NULL) report_finished();
 }
 
 bool send_is_quiet(void) { return peers_taken == 0 && in_engine == 0 && first_finished == NULL; }

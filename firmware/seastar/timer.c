@@ -35,8 +35,10 @@ static void start_ticking(uint32_t now) {
   ring_by(next_tick, now);
 }
 
+static OUT_OF_LINE void start_ticking_now(void) { start_ticking(now_us()); }
+
 void timer_watch(void) {
-  if (!ticking) start_ticking(now_us());
+  if (!ticking) start_ticking_now();
 }
 
 void timer_put_to_sleep(struct peer* peer, uint32_t microseconds) {
@@ -74,7 +76,7 @@ static void wake_if_due(struct peer* peer, uint32_t now) {
   }
 }
 
-void timer_serve(void) {
+OUT_OF_LINE void timer_serve(void) {
   const uint32_t now = now_us();
   CHIP(TIMER) = 0;
   armed = false;

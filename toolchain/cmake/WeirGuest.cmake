@@ -98,11 +98,12 @@ endfunction()
 
 add_custom_target(images ALL)
 
-# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>])
+# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>] [OPTIONS <flag>...])
 #
 # Makes <name>.elf, among the shipped images unless a folder is given.
 function(weir_guest_image name kind)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER" "SOURCES;OPTIONS")
+  list(APPEND WEIR_${kind}_compile ${arg_OPTIONS})
   if(NOT arg_FOLDER)
     set(arg_FOLDER "${WEIR_SHIPPED}/images")
   endif()
@@ -112,7 +113,7 @@ function(weir_guest_image name kind)
   file(GLOB scripts "${WEIR_SHIPPED}/lib/*.ld")
   weir_guest_objects(objects ${name} ${kind} ${arg_SOURCES})
   add_custom_command(OUTPUT "${image}"
-    COMMAND ${WEIR_GUEST_CC} ${WEIR_${kind}_compile} ${objects} ${WEIR_${kind}_link} -o "${image}"
+    COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile} ${objects} ${WEIR_${kind}_link} -o "${image}"
     DEPENDS ${objects} ${libraries} ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
   add_custom_target(image_${name} DEPENDS "${image}")
   add_dependencies(images image_${name})
