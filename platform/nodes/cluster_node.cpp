@@ -27,6 +27,7 @@ const Presets kDeviceMemory{{"size", "32 MiB", assumed("buffers for some hundred
 
 ClusterNode::ClusterNode(const sc_module_name& name, const Config& config, Role role)
     : Node(name, config),
+      role_(role),
       image_(*this, role == Role::host ? "program" : "firmware", "",
              "The ELF file to run; without one, the cores stay off"),
       cpus_(*this, "cpus", role == Role::host ? WEIR_CLUSTER_MAX_HARTS : 1, "Harts, which all run it", kPaper,
@@ -59,8 +60,7 @@ void ClusterNode::load(Environment& environment) {
   const ElfImage& image = processors_.open_image(environment, *image_, WEIR_IMAGE_HOST);
   const std::uint32_t boot_record = boot_.load(processors_, image, bridge_->network().self);
   environment.place(*this, image);
-  // The cluster is one computer, whose program ends with the first exit.
-  if (!environment.programs_running()) environment.program_started();
+  if (role_ == Role::host) environment.program_started();
   const std::uint64_t others_start = image.symbol("weir_hart_start").value_or(image.entry());
   constexpr unsigned kA0 = 10;
   for (std::uint32_t hart = 0; hart < *cpus_; ++hart) {
@@ -69,6 +69,12 @@ void ClusterNode::load(Environment& environment) {
     core.cpu->set_reg(kA0, hart);
     core.cpu->start(hart == 0 ? image.entry() : others_start);
   }
+}
+
+// A host's program ends with the first hart that exits. The run does not wait for firmware.
+bool ClusterNode::ends_program() const {
+  const auto has_exited = [](const Processors::Core& core) { return core.cpu->halted(); };
+  return role_ == Role::host && std::ranges::count_if(processors_.cores(), has_exited) == 1;
 }
 
 }  // namespace weir

@@ -2,13 +2,14 @@
 
 #include "cluster/bridge.hpp"
 #include "nodes/host_boot.hpp"
+#include "system/exit_judge.hpp"
 #include "system/node.hpp"
 
 namespace weir {
 
 // What the host and the devices of a cluster have in common: cores with coherent caches, a memory, and a bridge to the
 // I/O fabric.
-class ClusterNode : public Node {
+class ClusterNode : public Node, public ExitJudge {
  public:
   enum class Role { host, device };
 
@@ -18,6 +19,7 @@ class ClusterNode : public Node {
   Port& add_port() override { return bridge_->port(); }
   void attach(const Attachment& network, const RoutingTable& /*routes*/) override { bridge_->attach(network); }
   void load(Environment& environment) override;
+  bool ends_program() const override;
 
  protected:
   Bridge& bridge() const { return *bridge_; }
@@ -28,6 +30,7 @@ class ClusterNode : public Node {
   std::function<void(bool)> connect_cores();
 
  private:
+  Role role_;
   PathParam image_;
   HostBoot boot_{*this};
   Param<std::uint32_t> cpus_;

@@ -5,6 +5,7 @@
 #include "config/paths.hpp"
 #include "cpu/cpu.hpp"
 #include "plugins/plugins.hpp"
+#include "system/exit_judge.hpp"
 
 namespace weir {
 
@@ -68,7 +69,8 @@ void Environment::finish(Picos time) {
 
 void Environment::program_exited(const Component& who, int code, const Cpu* cpu) {
   if (simulation_.ended()) return;
-  --programs_running_;
+  const auto* judge = dynamic_cast<const ExitJudge*>(&who);
+  if (judge == nullptr || judge->ends_program()) --programs_running_;
   exit_code_ = code;
   if (code != 0) {
     // After a return from main, there is nothing of the user's left to show.

@@ -6,7 +6,8 @@
 //
 // All harts start together at the image's entry, with their number in a0. If it has the symbol `weir_hart_start`, all
 // but hart 0 start there instead, with no stack. Harts interrupt each other through the CLINT: msip is at 4 * hart,
-// mtimecmp at 0x4000 + 8 * hart, and mtime, of 10 MHz, at 0xbff8. The run ends when a hart of any node exits.
+// mtimecmp at 0x4000 + 8 * hart, and mtime, of 10 MHz, at 0xbff8. A host's program ends when one of its harts
+// exits. The run does not wait for a device's, but fails if that exits with a code other than 0.
 //
 // Hardware carries out every command, whichever node posts it and wherever its data lies. So a host can drive a wire
 // or a disk with the device's core off, and a device's own core drives it in just the same way.
