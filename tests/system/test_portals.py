@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from support.debugger import Debugged, printed
 
 GUESTS = Path(__file__).parent / "guests" / "portals"
 MODES = pytest.mark.parametrize("mode", ["host", "nic"])
@@ -39,14 +40,14 @@ def test_conformance(weir, guests, mode, nodes, processes, options):
     assert run.metrics["max_mes"] * processes >= 2000
 
 
-def test_a_put_takes_no_round_trip_a_post_one_and_the_separate_calls_three(trial):
-    nic = trial("call_times", ranks=1, mode="nic").ok().metrics
-    assert nic["put_ns"] < 200
-    assert 1000 < nic["post_ns"] < 2200
-    assert 3000 < nic["three_calls_ns"] < 3 * nic["post_ns"]
-    host = trial("call_times", ranks=1, mode="host").ok().metrics
-    assert 65 < host["post_ns"] < 400
-    assert 3 * 65 < host["three_calls_ns"] < 800
+@pytest.mark.parametrize(("mode", "trips"), [("nic", [0, 1, 3]), ("host", [0, 0, 0])])
+def test_round_trips_of_a_put_a_post_and_the_three_separate_calls(trial, mode, trips):
+    near, far = (
+        trial("call_times", ranks=1, mode=mode, settings={"node0.hypertransport.latency": latency}).ok().metrics
+        for latency in ("1us", "3us")
+    )
+    added = [far[call] - near[call] for call in ("put_ns", "post_ns", "three_calls_ns")]
+    assert added == pytest.approx([4000 * count for count in trips], abs=300)
 
 
 def test_a_system_call_costs_what_its_parameter_says(trial):
@@ -76,14 +77,28 @@ def test_operations_on_a_dead_node_fail_and_free_their_descriptors(trial, mode):
     assert (run.metrics["failed_sends"], run.metrics["failed_replies"]) == (2, 2)
 
 
+@MODES
+def test_corrupt_data_fails_at_both_ends(trial, mode):
+    metrics = trial("corruption", mode=mode, settings={"topology.link.corruption_rate": 0.01}).ok().metrics
+    assert 0 < metrics["failed_puts"] == metrics["failed_acks"] < 40
+    assert 0 < metrics["failed_replies"] < 40
+
+
+@MODES
+def test_a_rebooted_node_starts_its_processes_again(trial, mode):
+    power = {"node1.power.down_at": "2ms", "node1.power.down_for": "1ms", "node*.processes": 2}
+    assert trial("reboot", mode=mode, settings=power).ok().metrics["boots"] == 2
+
+
 @pytest.mark.parametrize(("mode", "processes", "ranks"), [("nic", 4, 7), ("host", 20, 21)])
 def test_processes_that_never_wait_share_a_core(trial, mode, processes, ranks):
     run = trial("slices", mode=mode, settings={"node*.processes": processes, "node*.ranks": ranks}).ok()
     assert run.metrics["ranks"] == ranks
 
 
-def test_large_arrays_heaps_and_stacks(weir, guests):
-    weir.run("seastar/mpi", program=guests / "large_process.elf").ok()
+def test_the_allocator_and_large_arrays_that_cost_nothing_until_touched(weir, guests):
+    run = weir.run("seastar/mpi", program=guests / "memory_process.elf", ranks=1).ok()
+    assert run.metrics["instructions"] < 10_000_000  # clearing the heap would take 50 million stores
 
 
 def test_the_environment_reaches_a_process(trial):
@@ -140,3 +155,16 @@ def test_bad_settings_are_refused(trial, settings, message):
     run = trial("slices", settings=settings)
     assert run.code == 2
     assert message in run.stderr
+
+
+def test_the_manuals_program_runs_under_gdb_with_a_profile_and_coverage(weir):
+    page = (Path(__file__).parents[2] / "docs" / "portals.md").read_text()
+    weir.write("hello.c", re.findall(r"```c\n(.*?)```", page, re.DOTALL)[0])
+    weir("mpicc", "-O0", "-Wall", "-Werror", "hello.c", "-o", "hello.elf").ok()
+    with Debugged(weir, "mpirun", "-n", "2", "--profile", "--coverage", "hello.elf") as debugged:
+        output = debugged.gdb("break PtlPut", "continue", "p target.nid", "up", "p text", "delete", "continue")
+        run = debugged.finish().ok()
+    assert printed(output) == ["1", '"hello\\000\\000"'], output
+    assert sorted(run.stdout.splitlines()) == ["rank 0: PTL_EVENT_SEND_END", "rank 1: PTL_EVENT_PUT_END"]
+    assert ";main;PtlEQWait" in (run.out / "profile.folded").read_text()
+    assert re.search(r"SF:.*hello\.c", (run.out / "coverage.info").read_text())

@@ -68,7 +68,42 @@ static void unreachable(void) {
   }
 }
 
-// Rank 0 spins until the last rank has computed, which takes several slices. Neither ever waits.
+// A message whose header is corrupt is sent again, so each operation has its events.
+static void corruption(void) {
+  begin_step(NULL);
+  post(1, md_of(sink, 2000, INF, ECHO, served), PTL_RETAIN);
+  post(2, md_of(source, 2000, INF, PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE, PTL_EQ_NONE), PTL_RETAIN);
+  const ptl_handle_md_t from = bind(md_of(source, 2000, INF, PTL_MD_EVENT_END_DISABLE, mine), PTL_RETAIN);
+  const ptl_handle_md_t to = bind(md_of(sink + 2000, 2000, INF, QUIET, mine), PTL_RETAIN);
+  for (int round = 0; round < 20; ++round) {
+    ptl_event_t event;
+    weir_job_barrier();
+    OK(PtlPut(from, PTL_ACK_REQ, next, PORTAL, 0, 1, 0, 0));
+    EXPECT(mine, SEND_START);
+    CHECK(PtlEQWait(served, &event) == PTL_OK && (event.ni_fail_type == PTL_NI_OK) == holds(sink, before, 0, 2000));
+    metric("failed_puts", event.ni_fail_type);
+    CHECK(PtlEQWait(mine, &event) == PTL_OK && event.type == PTL_EVENT_ACK);
+    metric("failed_acks", event.ni_fail_type);
+    OK(PtlGet(to, next, PORTAL, 0, 2, 0));
+    CHECK(PtlEQWait(mine, &event) == PTL_OK && (event.ni_fail_type == PTL_NI_OK) == holds(sink + 2000, next, 0, 2000));
+    metric("failed_replies", event.ni_fail_type);
+  }
+  weir_job_barrier();
+}
+
+// In its first life on node 1, one process exits and the other waits in the barrier. Node 0 comes only later.
+static void reboot(void) {
+  begin_step(NULL);
+  if (RANK == 2 && weir_process->boots == 0) return;
+  post(1, md_of(sink, 8, INF, ECHO, served), PTL_RETAIN);
+  if (self.nid == 0) weir_sleep_until(5000000);
+  weir_job_barrier();
+  put(1, 8, 0);
+  CHECK(same(EXPECT(served, PUT_END).initiator, before));
+  metric("boots", weir_process->boots);
+}
+
+// Each computes for several slices, and then spins until it hears from the rank before. None ever waits.
 static void slices(void) {
   static _Thread_local uint32_t own_rank = 77;
   static uint8_t* volatile stored_address = sink;
@@ -131,7 +166,7 @@ int main(int argc, char** argv) {
     const char* name;
     void (*run)(void);
   } kTrials[] = {TRIAL(latency),  TRIAL(long_list), TRIAL(call_times), TRIAL(unreachable), TRIAL(slices),
-                 TRIAL(trespass), TRIAL(overflow),  TRIAL(deadlock),   TRIAL(give_up),     TRIAL(environment)};
+                 TRIAL(trespass), TRIAL(overflow),  TRIAL(deadlock),   TRIAL(give_up),     TRIAL(environment), TRIAL(corruption), TRIAL(reboot)};
   number = argc > 2 ? atol(argv[2]) : 0;
   for (size_t i = 0; i < sizeof kTrials / sizeof kTrials[0]; ++i) {
     if (strcmp(kTrials[i].name, argv[1]) != 0) continue;
