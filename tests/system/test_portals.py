@@ -162,9 +162,9 @@ def test_the_manuals_program_runs_under_gdb_with_a_profile_and_coverage(weir):
     weir.write("hello.c", re.findall(r"```c\n(.*?)```", page, re.DOTALL)[0])
     weir("mpicc", "-O0", "-Wall", "-Werror", "hello.c", "-o", "hello.elf").ok()
     with Debugged(weir, "mpirun", "-n", "2", "--profile", "--coverage", "hello.elf") as debugged:
-        output = debugged.gdb("break PtlPut", "continue", "p target.nid", "up", "p text", "delete", "continue")
+        output = debugged.gdb("break PtlPut", "continue", "p match_bits", "up", "p text", "delete", "continue")
         run = debugged.finish().ok()
-    assert printed(output) == ["1", '"hello\\000\\000"'], output
+    assert printed(output) == ["42", '"hello\\000\\000"'], output
     assert sorted(run.stdout.splitlines()) == ["rank 0: PTL_EVENT_SEND_END", "rank 1: PTL_EVENT_PUT_END"]
     assert ";main;PtlEQWait" in (run.out / "profile.folded").read_text()
     assert re.search(r"SF:.*hello\.c", (run.out / "coverage.info").read_text())

@@ -165,8 +165,9 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } kTrials[] = {TRIAL(latency),  TRIAL(long_list), TRIAL(call_times), TRIAL(unreachable), TRIAL(slices),
-                 TRIAL(trespass), TRIAL(overflow),  TRIAL(deadlock),   TRIAL(give_up),     TRIAL(environment), TRIAL(corruption), TRIAL(reboot)};
+  } kTrials[] = {TRIAL(latency), TRIAL(long_list),   TRIAL(call_times), TRIAL(unreachable),
+                 TRIAL(slices),  TRIAL(trespass),    TRIAL(overflow),   TRIAL(deadlock),
+                 TRIAL(give_up), TRIAL(environment), TRIAL(corruption), TRIAL(reboot)};
   number = argc > 2 ? atol(argv[2]) : 0;
   for (size_t i = 0; i < sizeof kTrials / sizeof kTrials[0]; ++i) {
     if (strcmp(kTrials[i].name, argv[1]) != 0) continue;
