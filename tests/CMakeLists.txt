@@ -10,6 +10,8 @@ list(FILTER portals_sources EXCLUDE REGEX "/trials.c$")
 weir_guest_image(portals_conformance process SOURCES ${portals_sources} FOLDER "${guests}")
 weir_guest_image(portals_trials process SOURCES system/guests/portals/trials.c system/guests/portals/harness.c
   FOLDER "${guests}")
+file(GLOB mpi_checks CONFIGURE_DEPENDS system/guests/mpi/*.c)
+weir_guest_image(mpi_checks process SOURCES ${mpi_checks} FOLDER "${guests}")
 
 find_package(Catch2 2 QUIET)
 if(NOT Catch2_FOUND AND WEIR_STRICT)

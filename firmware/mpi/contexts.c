@@ -29,11 +29,7 @@ static int swap(const struct bridge* bridge, struct span ours, struct span their
   return error ?: wmpi_broadcast(theirs, bridge->leader, bridge->local);
 }
 
-// `side` is filled with the inter-communicator's local group, as a communicator of its own.
-static struct bridge bridge_of(MPI_Comm comm, struct wmpi_comm* side) {
-  *side = (struct wmpi_comm){.context = comm->context, .group = comm->group, .peers = comm->group};
-  return (struct bridge){side, 0, comm->is_inter ? comm : MPI_COMM_NULL, 0, 0};
-}
+static struct bridge bridge_of(MPI_Comm comm) { return (struct bridge){comm, 0, comm, 0, 0}; }
 
 static int agree_on_context(const struct bridge* bridge, bool has_two_sides, int* context) {
   struct context_set ours = in_use, theirs = {{0}};
@@ -49,8 +45,7 @@ static int agree_on_context(const struct bridge* bridge, bool has_two_sides, int
 }
 
 static int context_for(MPI_Comm comm, int* context) {
-  struct wmpi_comm side;
-  const struct bridge bridge = bridge_of(comm, &side);
+  const struct bridge bridge = bridge_of(comm);
   return agree_on_context(&bridge, comm->is_inter, context);
 }
 
@@ -181,8 +176,7 @@ int MPI_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm across, int remote_
 int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm* result) {
   TRY(comm, wmpi_check_comm(comm));
   REQUIRE(comm, comm->is_inter, MPI_ERR_COMM);
-  struct wmpi_comm side;
-  const struct bridge bridge = bridge_of(comm, &side);
+  const struct bridge bridge = bridge_of(comm);
   int context = 0, other_high = 0;
   TRY(comm, context_for(comm, &context) ?: swap(&bridge, span_of(&high, 1, MPI_INT), span_of(&other_high, 1, MPI_INT)));
   const bool goes_first = !high != !other_high ? !high : wmpi_member(comm->group, 0) < wmpi_member(comm->peers, 0);

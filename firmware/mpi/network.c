@@ -64,8 +64,10 @@ void wmpi_open_network(void) {
     wmpi_expect_ok(code, "send, perhaps from a buffer outside its memory");          \
   } while (0)
 
+// The collectives that the library runs on an inter-communicator stay within its local group.
 static ptl_process_id_t target_of(MPI_Request send) {
-  return weir_id_of_rank(wmpi_member(send->envelope.comm->peers, send->envelope.rank));
+  const struct envelope* to = &send->envelope;
+  return weir_id_of_rank(wmpi_member(to->channel == CHANNEL_COLLECTIVE ? to->comm->group : to->comm->peers, to->rank));
 }
 
 static bool is_long(MPI_Request send) { return span_bytes(send->span) > wmpi_network.eager_limit; }

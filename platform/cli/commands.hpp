@@ -28,7 +28,7 @@ int cc_command(std::vector<std::string> args);
 int mpicc_command(std::vector<std::string> args);
 int run_command(const RunOptions& options);
 struct SystemSpec;
-int run_system(SystemSpec spec, const RunOptions& options);
+int run_system(SystemSpec spec, const RunOptions& options, bool summarizes);
 int exec_command(const ExecOptions& options);
 int validate_command(const RunOptions& options);
 int models_command(const std::string& name, const std::vector<std::string>& assignments);

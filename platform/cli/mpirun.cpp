@@ -38,7 +38,8 @@ int mpirun_command(const ExecOptions& run, const MpiOptions& mpi) {
   SystemSpec spec = read_system("seastar/mpi", assignments);
   extend_list(spec, "args", run.args);
   extend_list(spec, "env", mpi.environment);
-  return run_system(std::move(spec), run);
+  // As from any mpirun, a run that succeeds shows only what its ranks print, unless results were asked for.
+  return run_system(std::move(spec), run, run.out.has_value());
 }
 
 }  // namespace weir

@@ -59,12 +59,13 @@ std::string named_or_counted(const Names& files) {
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  return run_system(read_system(options.target, options.assignments), options);
+  return run_system(read_system(options.target, options.assignments), options, true);
 }
 
-int run_system(SystemSpec spec, const RunOptions& options) {
+int run_system(SystemSpec spec, const RunOptions& options, bool summarizes) {
   const auto [system, record, files, left_over, instruments_summary] = simulate(std::move(spec), options);
-  fmt::print(stderr, "{}", record.outcome.status == Status::ok ? summarize(record) : describe_outcome(record));
+  if (record.outcome.status != Status::ok) fmt::print(stderr, "{}", describe_outcome(record));
+  if (record.outcome.status == Status::ok && summarizes) fmt::print(stderr, "{}", summarize(record));
   fmt::print(stderr, "{}", instruments_summary);
   if (options.out && !options.for_suite) {
     fmt::print(stderr, "\nWrote {} to {}\n", named_or_counted(files), *options.out);

@@ -132,7 +132,8 @@ std::int64_t ProcessFiles::read(std::uint32_t descriptor, const weir_service_cal
   };
   std::uint32_t done = 0;
   if (descriptor == STDIN_FILENO) {
-    flush();
+    const std::uint64_t prompt = call.value - STDIN_FILENO + STDOUT_FILENO;
+    if (isatty(STDIN_FILENO) != 0 && lines_.contains(prompt)) show(prompt, lines_.extract(prompt).mapped());
     for (int next = 0; done < call.length && next != '\n' && (next = read_from_console()) != EOF; ++done)
       store(done, std::array{static_cast<std::uint8_t>(next)});
     return done;

@@ -1,5 +1,6 @@
 /* Adds what picolibc lacks. */
 #pragma once
+#pragma GCC system_header
 
 #include_next <stdio.h>
 #include <sys/cdefs.h>
