@@ -112,7 +112,7 @@ ObservedRun observe_run(const std::filesystem::path& folder, EstimateDefaults& d
     const auto json = nlohmann::json::parse(text);
     if (json.at("status") != "ok") throw unfit("is the result of a run that did not finish");
     const ClusterResult run(json);
-    const ObservedRun observed{run.setting("mode"), json.at("metrics").at("throughput_bytes_per_s").get<double>()};
+    ObservedRun observed{run.setting("mode"), json.at("metrics").at("throughput_bytes_per_s").get<double>()};
     const double served = json.at("metrics").at("served_bytes").get<double>();
     if (observed.mode != "conventional" && observed.mode != "active" && observed.mode != "direct") throw unfit(kOther);
     if (served <= 0 || observed.throughput <= 0) throw unfit("is the result of a run that served no bytes");
