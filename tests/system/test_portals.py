@@ -35,7 +35,7 @@ def test_conformance(weir, guests, mode, nodes, processes, options):
     settings = {"node*.processes": processes, "sim.time_limit": "1s"}
     program = guests / "portals_conformance.elf"
     run = weir.run("seastar/mpi", settings, program=program, ranks=nodes, mode=mode, **options).ok()
-    assert run.metrics["steps"] == 30
+    assert run.metrics["steps"] == 31
     assert run.metrics["swap_balance"] == 0
     assert run.metrics["max_mes"] * processes >= 2000
 

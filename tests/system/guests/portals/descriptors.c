@@ -138,6 +138,21 @@ static void a_late_ack_misses_the_next_descriptor(void) {
   OK(PtlMDUnlink(successor));
 }
 
+// The reply comes after the update, since it has further to go.
+static void a_reply_keeps_within_an_updated_descriptor(void) {
+  post(1, md_of(source, 64, INF, PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE, PTL_EQ_NONE), PTL_RETAIN);
+  for (unsigned truncates = 0; truncates < 2 && weir_process->ranks_per_node == 1; ++truncates) {
+    const ptl_handle_md_t md = bind(md_of(sink, 64, INF, QUIET, mine), PTL_RETAIN);
+    ptl_md_t smaller = md_of(sink, 30, INF, QUIET | truncates * PTL_MD_TRUNCATE, mine);
+    settle();
+    OK(PtlGetRegion(md, 10, 54, next, PORTAL, 0, 1, 0));
+    OK(PtlMDUpdate(md, NULL, &smaller, PTL_EQ_NONE));
+    settle();
+    CHECK(drops() == 1 && sink[30] == 0);
+    CHECK(truncates ? EXPECT(mine, REPLY_END).mlength == 20 && holds(sink + 10, next, 0, 20) : sink[10] == 0);
+  }
+}
+
 static void update_and_post_test_a_queue(void) {
   const struct posted overflow = post(1, md_of(sink, 64, INF, PUTS, served), PTL_RETAIN);
   ptl_md_t md = md_of(sink + 64, 8, 1, PUTS, mine);
@@ -194,6 +209,7 @@ void check_descriptors(void) {
   STEP(explicit_unlinks);
   STEP(a_busy_descriptor_stays);
   STEP(a_late_ack_misses_the_next_descriptor);
+  STEP(a_reply_keeps_within_an_updated_descriptor);
   STEP(update_and_post_test_a_queue);
   STEP(scattered_buffers);
 }
