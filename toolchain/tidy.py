@@ -15,15 +15,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-INCLUDE_FOLDERS = [
-    "models",
-    "platform",
-    "platform/include",
-    "tests",
-    "firmware/abi/include",
-    "firmware/runtime/include",
-    "firmware/host/include",
-]
+INCLUDE_FOLDERS = ["models", "platform", "platform/include", "tests"]
+INCLUDE_FOLDERS += sorted(map(str, Path("firmware").glob("*/include")))
 INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
 CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"']
@@ -68,7 +61,8 @@ def picolibc_headers() -> str:
 def c_unit(source: Path) -> Unit:
     if "drivers" in source.parts:  # a test's native program around an application's code
         return Unit(str(source), [source], [f"-I{folder}" for folder in sorted(Path("handlers").glob("*/"))])
-    for_host = any(path.name == "host.h" for path in with_includes([source]))
+    for_host = any(path.name in ("host.h", "job.h", "mpi.h") for path in with_includes([source]))
+    for_host |= "process" in source.parts or source.stem.endswith("_process")
     flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
     return Unit(str(source), [source], flags)
 

@@ -127,7 +127,7 @@ static void sent(const struct seastar_event* event) {
 
 static void deposited(struct message* message, const struct seastar_event* event) {
   portals_deposited(message->ni, &message->transfer, event->status == SEASTAR_OK) ? send(message)
-                                                                                   : free_message(message);
+                                                                                  : free_message(message);
 }
 
 static void arrived(const struct seastar_event* event) {
@@ -143,7 +143,8 @@ static void arrived(const struct seastar_event* event) {
     return;
   }
   receiving[event->pending] = message;
-  nic_submit((struct seastar_command){.kind = SEASTAR_DEPOSIT, .pending = event->pending, .deposit = buffer_of(message)});
+  nic_submit(
+      (struct seastar_command){.kind = SEASTAR_DEPOSIT, .pending = event->pending, .deposit = buffer_of(message)});
 }
 
 void driver_event(const struct seastar_event* event) {

@@ -10,11 +10,11 @@
 
 #include "../process/calls.h"
 
-#define READ_CSR(name)                                 \
-  __extension__({                                      \
-    uint64_t csr_value;                                \
+#define READ_CSR(name)                                     \
+  __extension__({                                          \
+    uint64_t csr_value;                                    \
     __asm__ volatile("csrr %0, " #name : "=r"(csr_value)); \
-    csr_value;                                         \
+    csr_value;                                             \
   })
 #define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"((uint64_t)(value)))
 

@@ -8,7 +8,8 @@ static struct portals_command entry_command(enum portals_code code, uint32_t han
       .code = code,
       .flags = (unlink == PTL_UNLINK ? PORTALS_ME_UNLINKS : 0) | (position == PTL_INS_AFTER ? PORTALS_AFTER : 0),
       .handle = handle,
-      .entry = {.match_bits = match_bits, .ignore_bits = ignore_bits, .nid = narrow16(id.nid), .pid = narrow16(id.pid)}};
+      .entry = {
+          .match_bits = match_bits, .ignore_bits = ignore_bits, .nid = narrow16(id.nid), .pid = narrow16(id.pid)}};
 }
 
 static void describe(struct portals_command* command, const ptl_md_t* md, ptl_unlink_t unlink) {

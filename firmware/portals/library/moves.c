@@ -123,7 +123,9 @@ int PtlGetRegion(ptl_handle_md_t md, ptl_size_t local_offset, ptl_size_t length,
 
 int PtlGetPut(ptl_handle_md_t get_md, ptl_handle_md_t put_md, ptl_process_id_t target, ptl_pt_index_t portal,
               ptl_ac_index_t ac, ptl_match_bits_t match_bits, ptl_size_t remote_offset, ptl_hdr_data_t hdr_data) {
-  struct portals_command command = {
-      .code = PORTALS_GETPUT, .flags = PORTALS_WHOLE_MD, .handle = put_md, .move = {.data = hdr_data, .get_md = get_md}};
+  struct portals_command command = {.code = PORTALS_GETPUT,
+                                    .flags = PORTALS_WHOLE_MD,
+                                    .handle = put_md,
+                                    .move = {.data = hdr_data, .get_md = get_md}};
   return start(&command, target, portal, ac, match_bits, remote_offset);
 }

@@ -63,7 +63,8 @@ static void wrong_arguments(void) {
   CHECK(PtlMDBind(ni, md_of(sink, 8, 1, 0, posted.me), PTL_RETAIN, &out) == PTL_EQ_INVALID);
   CHECK(PtlMDBind(ni, md_of(NULL, 8, 1, 0, mine), PTL_RETAIN, &out) == PTL_MD_ILLEGAL);
   CHECK(PtlMDBind(ni, md_of(sink, (1ULL << 32) + 8, 1, 0, mine), PTL_RETAIN, &out) == PTL_MD_ILLEGAL);
-  CHECK(PtlMDBind(ni, md_of((void*)((uintptr_t)sink + (1ULL << 32)), 8, 1, 0, mine), PTL_RETAIN, &out) == PTL_MD_ILLEGAL);
+  CHECK(PtlMDBind(ni, md_of((void*)((uintptr_t)sink + (1ULL << 32)), 8, 1, 0, mine), PTL_RETAIN, &out) ==
+        PTL_MD_ILLEGAL);
   CHECK(PtlMDBind(ni, md_of((void*)kConstant, 8, 1, PTL_MD_OP_PUT, mine), PTL_RETAIN, &out) == PTL_MD_ILLEGAL);
   OK(PtlMDBind(ni, md_of(NULL, 0, 1, 0, mine), PTL_RETAIN, &out));
 
