@@ -24,11 +24,13 @@ struct cache_set {
 void cache_create(struct cache* cache, uint32_t sets, uint32_t ways, uint32_t block_bytes) {
   const size_t lines = (sizeof(struct cache_set) + ways * sizeof(struct cache_way) + LINE_BYTES - 1) / LINE_BYTES;
   *cache = (struct cache){.sets = allocate(sets * lines * LINE_BYTES),
-                          .data = allocate((size_t)sets * ways * block_bytes),
+                          .data = allocate_if_plenty((size_t)sets * ways * block_bytes),
                           .set_count = sets,
                           .set_bytes = (uint32_t)lines * LINE_BYTES,
                           .ways = ways,
                           .block_bytes = block_bytes};
+  if (!cache->data)
+    weir_refuse("too little memory for the cache and the file system's buffers: lower `cache`, or raise memory.size");
 }
 
 static uint32_t age_of(const struct cache_set* set, const struct cache_way* way) {

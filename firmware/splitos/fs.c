@@ -8,7 +8,9 @@
 #include "cache.h"
 #include "memory.h"
 
-#define BUFFER_BYTES_PER_DISK (2 << 20)
+// For each disk.
+#define LEAST_BUFFERS 16
+#define LEAST_BUFFER_BYTES (2 << 20)
 
 static struct cache buffers[MAX_DEVICES];
 
@@ -20,7 +22,8 @@ struct prefetch {
 static struct pool prefetches;
 
 void fs_create(uint32_t disk) {
-  cache_create(&buffers[disk], 1, BUFFER_BYTES_PER_DISK / layout.prefetch_bytes, layout.prefetch_bytes);
+  const uint32_t count = LEAST_BUFFER_BYTES / layout.prefetch_bytes;
+  cache_create(&buffers[disk], 1, count > LEAST_BUFFERS ? count : LEAST_BUFFERS, layout.prefetch_bytes);
 }
 
 static struct weir_command window_read(const struct file* file, uint64_t start, const struct block* block) {

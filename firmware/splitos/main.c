@@ -8,7 +8,7 @@
 #include "server.h"
 
 #define DEVICE_THREADS 64
-#define LARGEST_PREFETCH (512 * 1024)
+#define LARGEST_PREFETCH (256 * 1024)
 
 struct layout layout;
 
@@ -19,16 +19,18 @@ static const char* setting(const char* name) {
   const size_t length = strlen(name);
   for (char** each = arguments; *each; each++)
     if (strncmp(*each, name, length) == 0 && (*each)[length] == '=') return *each + length + 1;
-  fputs("the split operating system needs the argument ", stderr);
-  weir_fail(name);
+  char cause[80];
+  snprintf(cause, sizeof cause, "the split operating system needs the argument %s=", name);
+  weir_refuse(cause);
 }
 
 static uint64_t number_setting(const char* name, uint64_t least, uint64_t most) {
   char* end;
   const uint64_t number = strtoull(setting(name), &end, 10);
   if (*end == '\0' && number >= least && number <= most) return number;
-  fprintf(stderr, "%s must be from %lu to %lu, not ", name, (unsigned long)least, (unsigned long)most);
-  weir_fail(setting(name));
+  char cause[80];
+  snprintf(cause, sizeof cause, "%s must be a number from %lu to %lu", name, (unsigned long)least, (unsigned long)most);
+  weir_refuse(cause);
 }
 
 static enum mode mode_setting(void) {
@@ -36,7 +38,7 @@ static enum mode mode_setting(void) {
   if (strcmp(mode, "conventional") == 0) return MODE_CONVENTIONAL;
   if (strcmp(mode, "active") == 0) return MODE_ACTIVE;
   if (strcmp(mode, "direct") == 0) return MODE_DIRECT;
-  weir_fail("mode must be conventional, active or direct");
+  weir_refuse("mode must be conventional, active or direct");
 }
 
 static uint32_t find_devices(const char* kind, weir_node* nodes) {
@@ -89,6 +91,6 @@ int main(int argc, char** argv) {
   if (strcmp(role, "host") == 0) run_host();
   if (strcmp(role, "interface") == 0) channel_receiver = interface_receive;
   if (strcmp(role, "controller") == 0) channel_receiver = controller_receive;
-  if (!channel_receiver) weir_fail("role must be host, interface or controller");
+  if (!channel_receiver) weir_refuse("role must be host, interface or controller");
   runtime_run(DEVICE_THREADS);
 }

@@ -2,8 +2,13 @@
 
 #include <unistd.h>
 
-// For the threads, channels and frame headers that each hart may yet need.
-#define RESERVE_BYTES_PER_HART (1 << 20)
+// What is kept back: for channels, messages and frame headers, and for each thread's stack and buffer.
+#define RESERVE_BYTES (4 << 20)
+#define RESERVE_BYTES_PER_THREAD (32 << 10)
+
+static size_t reserve_bytes;
+
+void memory_reserve_for(uint32_t threads) { reserve_bytes = RESERVE_BYTES + (size_t)threads * RESERVE_BYTES_PER_THREAD; }
 
 static void* take_from_heap(size_t bytes, size_t reserve) {
   static atomic_uint heap_lock;
@@ -22,4 +27,4 @@ void* allocate(size_t bytes) {
   return memory;
 }
 
-void* allocate_if_plenty(size_t bytes) { return take_from_heap(bytes, (size_t)hart_count() * RESERVE_BYTES_PER_HART); }
+void* allocate_if_plenty(size_t bytes) { return take_from_heap(bytes, reserve_bytes); }

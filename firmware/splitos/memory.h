@@ -6,7 +6,9 @@
 // Zeroed, aligned to a line, and never freed. Ends the run if the node's memory is too small.
 void* allocate(size_t bytes);
 
-// Null if little would be left. For what clients can make the server hold.
+void memory_reserve_for(uint32_t threads);
+
+// Null if it would cut into the reserve. For caches, and for what clients can make the server hold.
 void* allocate_if_plenty(size_t bytes);
 
 // Objects of one size. Each hart has its own list, last in and first out, so what it takes is likely to be in its

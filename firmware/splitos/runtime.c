@@ -159,6 +159,7 @@ _Noreturn void hart_main(void) {
 }
 
 _Noreturn void runtime_run(uint32_t threads) {
+  memory_reserve_for(hart_count() * threads);
   for (uint32_t hart = 0, count = hart_count(); hart < count; hart++) {
     harts[hart].free_threads = threads;
     if (hart > 0) hart_stacks[hart] = (char*)allocate(STACK_BYTES) + STACK_BYTES;

@@ -2,6 +2,7 @@
 
 import http.client
 import random
+import re
 import socket
 import struct
 
@@ -202,8 +203,9 @@ def test_idle_and_slow_clients_hold_no_thread(server):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_clients_that_leave_at_any_point_leak_nothing(weir_program, root, tmp_path, mode):
-    # TCP has 512 connections, and the memory left for buffers would hold about 150.
-    tight = {"harts": 1, "interfaces": 1, "disks": 1, "cache": 0, "host0.memory.size": "8MiB", "nic0.memory.size": "5MiB"}
+    # TCP has 512 connections, and these memories leave under 1 MiB for buffers.
+    memories = {"host0.memory.size": "8MiB" if mode == "conventional" else "5760KiB", "nic0.memory.size": "7MiB"}
+    tight = {"harts": 1, "interfaces": 1, "disks": 1, "cache": 0, **memories}
     with serving(weir_program, tmp_path, root=root, mode=mode, **tight) as server:
         for turn in range(600):
             with server.connect(receive_buffer=2048) as aborted, server.connect() as polite:
@@ -215,3 +217,33 @@ def test_clients_that_leave_at_any_point_leak_nothing(weir_program, root, tmp_pa
                 assert Answers(polite).next()[2] == b"1"
         assert ask(server, get("/cached.bin"))[2] == FILES["cached.bin"]
         server.stop()
+
+
+def test_each_mode_moves_its_work_and_its_data(weir):
+    short = {"clients0.connections": 6, "clients0.hot_set": "96KiB", "clients0.warmup": 0, "clients0.measure": "2MiB"}
+    for mode, crossings in [("conventional", 1.5), ("active", 1.5), ("direct", 0.5)]:
+        run = weir.run("device_cluster/web", short, mode=mode, miss_rate=0.5, **{**SMALL, "cache": "8MiB"}).ok()
+        served, counters = run.metrics["served_bytes"], run.result["region_counters"]
+        assert run.metrics["miss_rate"] == pytest.approx(0.5, abs=0.1)
+        # A hit leaves the host's memory, and a miss enters it first or passes it by. The rest is headers and requests.
+        assert run.metrics["host_io_bytes"] / served == pytest.approx(crossings, abs=0.2)
+        host, interfaces = (
+            sum(count for name, count in counters.items() if re.fullmatch(rf"{node}\d\.cpu\d\.instructions", name))
+            for node in ("host", "nic")
+        )
+        # Summing takes four instructions for eight bytes.
+        assert (host > served / 2, interfaces > served / 2) == (mode == "conventional", mode != "conventional")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_prefetching_pays_one_seek_for_each_read(weir, mode):
+    streams = {"site.files": 4, "site.file_size": "1MiB", "clients0.connections": 4}
+    short = {"clients0.warmup": "1MiB", "clients0.measure": "2MiB"}
+    run = weir.run("device_cluster/vod", streams | short, mode=mode, harts=2, interfaces=2, disks=1, prefetch="64KiB")
+    # 2 ms for the seek and a track or two, and 64 KiB at 40 MiB/s.
+    assert run.ok().metrics["throughput_bytes_per_s"] == pytest.approx(65536 / (2.03e-3 + 1.5625e-3), rel=0.1)
+
+
+def test_a_cache_that_does_not_fit_is_refused(weir):
+    run = weir.run("device_cluster/web", cache="200MiB")
+    assert (run.code, "lower `cache`" in run.stderr) == (2, True), run.stderr

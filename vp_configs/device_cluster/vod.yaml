@@ -4,6 +4,12 @@ extend: parts/server.yaml
 params:
   cache: 0 B
   miss_rate: 1
+  prefetch: 176 KiB  # fitted to vod.switch_gain
+
+nodes:
+  # The buffers of all streams must fill before the rate is steady.
+  clients0: {warmup: 48 MiB, measure: 96 MiB}
 
 workloads:
+  # One for each client.
   site: {files: 128, file_size: 64 MiB}
