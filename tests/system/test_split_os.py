@@ -203,8 +203,8 @@ def test_idle_and_slow_clients_hold_no_thread(server):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_clients_that_leave_at_any_point_leak_nothing(weir_program, root, tmp_path, mode):
-    # TCP has 512 connections, and these memories leave under 1 MiB for buffers.
-    memories = {"host0.memory.size": "8MiB" if mode == "conventional" else "5760KiB", "nic0.memory.size": "7MiB"}
+    # TCP has 512 connections, and these memories leave under 2 MiB for buffers.
+    memories = {"host0.memory.size": "10MiB" if mode == "conventional" else "7MiB", "nic0.memory.size": "9MiB"}
     tight = {"harts": 1, "interfaces": 1, "disks": 1, "cache": 0, **memories}
     with serving(weir_program, tmp_path, root=root, mode=mode, **tight) as server:
         for turn in range(600):

@@ -5,11 +5,23 @@ source: >-
   of Network Servers, 2002
 caveat: >-
   The paper's MB is 2^20 bytes, and is written MiB here. Figures 2 to 7 come from the analytical model, with the
-  parameters of the paper's tables; their axes are our choice.
+  parameters of the paper's tables; their axes are our choice. Figures 8 and 9 are simulated. The paper's servers were
+  never published, and ours do far less work for each byte. docs/validation-cluster.md lists what is assumed.
 
 models: [smp_host, network_interface, disk_controller, pci, rapidio, infiniband, clients]
 
-experiments: {}
+experiments:
+  web:
+    system: device_cluster/web
+    quick: {clients0.connections: 48, clients0.hot_set: 512 KiB, clients0.warmup: 2 MiB, clients0.measure: 4 MiB, site.files: 1024}
+  # With no queues at the disks, the rate is steady much sooner.
+  hits:
+    system: device_cluster/web
+    set: {miss_rate: 0, clients0.warmup: 8 MiB, clients0.measure: 24 MiB}
+    quick: {clients0.connections: 48, clients0.hot_set: 512 KiB, clients0.warmup: 1 MiB, clients0.measure: 2 MiB, site.files: 1024}
+  vod:
+    system: device_cluster/vod
+    quick: {disks: 4, site.files: 8, clients0.connections: 8, clients0.warmup: 2 MiB, clients0.measure: 4 MiB}
 
 define:
   MiB: 1024 * 1024
@@ -30,6 +42,35 @@ define:
   conventional_saturates(h): scaled(h, 1)["conventional.bottleneck"] == "fabric"
   active_saturates(h): scaled(h, 1)["active.bottleneck"] == "fabric"
   host_counts: "[1, 2, 3, 4, 5, 6, 7, 8]"
+
+  tolerance: 0.01
+  fabrics: '["pci", "rapidio", "infiniband"]'
+  clocks: '["100 MHz", "300 MHz", "1.5 GHz"]'
+  plain(server, fabric): server(mode="conventional", fabric=fabric)
+  active(server, fabric, clock): server(mode="active", fabric=fabric, device_clock=clock)
+  direct(server, fabric): server(mode="direct", fabric=fabric, device_clock="300 MHz")
+  rate(run): run.throughput_bytes_per_s / MiB
+  gain(server, fabric, clock): rate(active(server, fabric, clock)) / rate(plain(server, fabric))
+  switch_gain(server): rate(plain(server, "infiniband")) / rate(plain(server, "pci"))
+  misses_a_tenth(run): abs(run.miss_rate - 0.1) < tolerance
+
+  # The share of the measured time for which each of `count` parts is busy.
+  use(run, parts, count): run[parts + ".busy_ps"] / count / 1000 / run.time_ns
+  bus_use(run): use(run, "host0.memory.timing", 1)
+  pci_use(run): use(run, "fabric0.crossbar", 1)
+  disk_use(run): use(run, "storage*.engine", 16)
+  bus_traffic(run): (run["host0.memory.timing.read_bytes"] + run["host0.memory.timing.written_bytes"]) / run.served_bytes
+  per_byte(run, cores, counter): run[cores + ".cpu*." + counter] / run.served_bytes
+  work(run, cores): per_byte(run, cores, "busy_cycles") + per_byte(run, cores, "cache_stall_cycles")
+  host_idle(run): run["host0.cpu*.idle_cycles"] / run["host0.cpu*.cycles"]
+
+  error(run): abs(estimate(run).estimated / estimate(run).simulated - 1)
+  active_error(server, fabric): max(error(active(server, fabric, clock)) for clock in clocks)
+  largest_error(server): >-
+    max(max(error(plain(server, fabric)), active_error(server, fabric)) for fabric in ["pci", "infiniband"])
+
+quick:
+  tolerance: 0.05
 
 claims:
   model.conventional:
@@ -84,6 +125,101 @@ claims:
     band: [1.09, 1.11]
     value: scaled(16, 1).direct / scaled(16, 1).active
     requires: ['scaled(16, 1)["direct.bottleneck"] == "fabric"']
+  model.error_no_miss:
+    what: The model's largest error without misses, over conventional and active servers on PCI and InfiniBand
+    kind: timing
+    paper: 0.09
+    band: [0, 0.09]
+    value: largest_error(hits)
+    miss: >
+      That is the conventional server on InfiniBand, whose limit is the host's memory bus
+      ({bus_use(plain(hits, "infiniband")):.0%} busy). The model has no such stage. It sees the bus only as the harts'
+      stalls, and the harts also sleep for {host_idle(plain(hits, "infiniband")):.0%} of the time, while the interfaces'
+      reads wait for the same bus. On PCI its error is {error(plain(hits, "pci")):.1%}, and for the active servers at
+      most {max(active_error(hits, "pci"), active_error(hits, "infiniband")):.1%}.
+  model.error_miss:
+    what: The same with 10% misses
+    kind: timing
+    paper: 0.22
+    band: [0, 0.22]
+    value: largest_error(web)
+  web.switch_gain:
+    what: The conventional web server on InfiniBand, relative to PCI
+    kind: code
+    paper: 1.15
+    band: [1.05, 1.45]
+    value: switch_gain(web)
+    requires: ['misses_a_tenth(plain(web, "pci"))', 'misses_a_tenth(plain(web, "infiniband"))']
+    miss: >
+      PCI is {pci_use(plain(web, "pci")):.0%} busy at {rate(plain(web, "pci")):.0f} MiB/s, since it also carries a
+      command and two reads for each frame, and every acknowledgment. On a switch our host goes on to
+      {rate(plain(web, "infiniband")):.0f} MiB/s, where its memory bus is full. It copies and sums in one pass, and
+      reuses buffers while they are in its cache, so each byte served crosses that bus
+      {bus_traffic(plain(web, "infiniband")):.1f} times. The paper's host cannot have passed 535 MiB/s, which is 1.15
+      times the most that PCI could serve.
+  web.active_300mhz:
+    what: The active web server with 300 MHz devices, relative to the conventional one, on InfiniBand
+    kind: code
+    paper: 1.85
+    band: [1.5, 2.2]
+    value: gain(web, "infiniband", "300 MHz")
+    requires: ['misses_a_tenth(active(web, "infiniband", "300 MHz"))']
+    miss: >
+      The active server is limited by its disks, which are {disk_use(active(web, "infiniband", "300 MHz")):.0%} busy at
+      {rate(active(web, "infiniband", "300 MHz")):.0f} MiB/s. The paper's 6.7 MiB/s a disk allows no more than 1,072, so
+      the difference lies in our faster conventional server.
+  web.active_1500mhz:
+    what: The same with 1.5 GHz devices
+    kind: code
+    paper: 2.12
+    band: [1.7, 2.6]
+    value: gain(web, "infiniband", "1.5 GHz")
+    requires: ['misses_a_tenth(active(web, "infiniband", "1.5 GHz"))']
+    miss: >
+      The disks are already the limit at 300 MHz, and are {disk_use(active(web, "infiniband", "1.5 GHz")):.0%} busy here,
+      so faster devices have nothing to give. Our TCP takes {work(active(web, "infiniband", "300 MHz"), "nic*"):.1f}
+      cycles a byte on a 300 MHz interface, against the paper's 3.8. The paper's gain over our conventional server would
+      be {2.12 * rate(plain(web, "infiniband")):,.0f} MiB/s, which is beyond its own disks.
+  web.fabrics_alike:
+    what: The active web server with 300 MHz devices on RapidIO, relative to InfiniBand
+    kind: timing
+    paper: 1.00
+    band: [0.95, 1.05]
+    value: rate(active(web, "rapidio", "300 MHz")) / rate(active(web, "infiniband", "300 MHz"))
+  vod.active_gain:
+    what: The active video server with 300 MHz devices, relative to the conventional one, on PCI
+    kind: code
+    paper: 1.47
+    band: [1.15, 1.85]
+    value: gain(vod, "pci", "300 MHz")
+    miss: >
+      The paper's conventional server loses locality, because the bus interleaves the disk requests of its processors.
+      Ours runs the same file system as the controllers do, and each of its reads is one command, which nothing can
+      split. Both servers fill PCI ({pci_use(plain(vod, "pci")):.0%} and {pci_use(active(vod, "pci", "300 MHz")):.0%}
+      busy), and the active one gains only by keeping frames and acknowledgments off it.
+  vod.switch_gain:
+    what: The conventional video server on InfiniBand, relative to PCI
+    kind: code
+    paper: 1.31
+    band: [1.08, 1.65]
+    value: switch_gain(vod)
+    fitted: the size of the file system's reads
+
+notes:
+  - >
+    vod.switch_gain holds, but not for the paper's reason, which is the order of disk requests. Here every byte crosses
+    PCI twice, and that stops the server at {rate(plain(vod, "pci")):.0f} MiB/s with its disks
+    {disk_use(plain(vod, "pci")):.0%} busy. On a switch the disks are the limit, at
+    {rate(plain(vod, "infiniband")):.0f} MiB/s. With reads of 64 KiB they are the limit on both, and the gain is
+    {rate(vod(mode="conventional", fabric="infiniband", prefetch="64 KiB")) / rate(vod(mode="conventional", fabric="pci", prefetch="64 KiB")):.2f}.
+  - >
+    web.fabrics_alike compares servers that their disks limit. For the conventional server, RapidIO gives
+    {rate(plain(web, "rapidio")) / rate(plain(web, "infiniband")):.2f} of InfiniBand's throughput.
+  - >
+    The paper only modelled direct transfers. Simulated on PCI, they give the web server
+    {rate(direct(web, "pci")) / rate(active(web, "pci", "300 MHz")):.2f} times the active one's throughput, where the
+    model says 1.10, and the video server {rate(direct(vod, "pci")) / rate(active(vod, "pci", "300 MHz")):.2f} times.
+    On a switch the disks limit both.
 
 figures:
   - label: Figure 2
@@ -220,3 +356,43 @@ figures:
           2 hosts: dynamic(2, work).active / MiB
           4 hosts: dynamic(4, work).active / MiB
           8 hosts: dynamic(8, work).active / MiB
+  - label: Figure 8
+    title: The web server
+    caption: Files of 16 KiB, with 10% misses. PCI limits every server on it; on a switch, the memory bus limits the conventional one.
+    given: {server: web}
+    panels: &throughput
+      - title: MiB/s
+        for: fabric in fabrics
+        series:
+          conventional: rate(plain(server, fabric))
+          active, 100 MHz: rate(active(server, fabric, "100 MHz"))
+          active, 300 MHz: rate(active(server, fabric, "300 MHz"))
+          active, 1.5 GHz: rate(active(server, fabric, "1.5 GHz"))
+          direct, 300 MHz: rate(direct(server, fabric))
+  - label: Figure 9
+    title: The video server
+    caption: Each client reads its own large file. The disks are the limit, unless the data crosses PCI twice.
+    given: {server: vod}
+    panels: *throughput
+  - title: Model and simulation, without misses
+    caption: Each estimate takes its cycles a byte and its rates from the run beside it.
+    given: {server: hits}
+    panels: &comparison
+      - title: Conventional, MiB/s
+        for: fabric in ["pci", "infiniband"]
+        series:
+          model: estimate(plain(server, fabric)).estimated / MiB
+          simulation: rate(plain(server, fabric))
+      - title: Active on PCI, MiB/s
+        for: clock in clocks
+        series:
+          model: estimate(active(server, "pci", clock)).estimated / MiB
+          simulation: rate(active(server, "pci", clock))
+      - title: Active on InfiniBand, MiB/s
+        for: clock in clocks
+        series:
+          model: estimate(active(server, "infiniband", clock)).estimated / MiB
+          simulation: rate(active(server, "infiniband", clock))
+  - title: Model and simulation, with 10% misses
+    given: {server: web}
+    panels: *comparison

@@ -8,7 +8,7 @@ params:
 
 nodes:
   # The buffers of all streams must fill before the rate is steady.
-  clients0: {warmup: 48 MiB, measure: 96 MiB}
+  clients0: {warmup: 64 MiB, measure: 96 MiB}
 
 workloads:
   # One for each client.

@@ -3,4 +3,4 @@ extend: parts/server.yaml
 
 nodes:
   # The queues at the disks must build up before the rate is steady.
-  clients0: {warmup: 32 MiB, measure: 96 MiB}
+  clients0: {warmup: 48 MiB, measure: 96 MiB}

@@ -17,8 +17,7 @@ nodes:
   host0:
     program: weir:images/splitos.elf
     args: [role=host, "mode=${mode}", "cache=${cache}", "threads=${threads}", "prefetch=${prefetch}"]
-  # Room for the buffers of as many connections as TCP takes.
-  nic: {firmware: "weir:images/splitos.elf", args: [role=interface], memory.size: 32 MiB}
+  nic: {firmware: "weir:images/splitos.elf", args: [role=interface]}
   storage: {firmware: "weir:images/splitos.elf", args: [role=controller]}
   clients0: {model: clients, listen: $listen, miss_rate: $miss_rate}
 
