@@ -73,7 +73,7 @@ static bool try_to_send(struct channel* channel, const struct message* message, 
   channel->sent = start + room_for(length);
   struct message* slot = (struct message*)(channel->outgoing + start % RING_BYTES);
   *slot = *message;
-  if (message->text_bytes > 0) memcpy(slot + 1, text, message->text_bytes);
+  if (text) memcpy(slot + 1, text, message->text_bytes);
   write_to_peer(channel, start % RING_BYTES, length, channel->remote + (uint32_t)offsetof(struct channel, arrival));
   return true;
 }
@@ -89,7 +89,7 @@ void channel_send(struct channel* channel, const struct message* message, const 
       pool_take(pool, sizeof *waiting + (pool == &short_messages ? SHORT_TEXT_BYTES : MESSAGE_TEXT_BYTES));
   waiting->next = NULL;
   waiting->message = *message;
-  if (message->text_bytes > 0) memcpy(waiting->text, text, message->text_bytes);
+  if (text) memcpy(waiting->text, text, message->text_bytes);
   *(channel->first_waiting ? &channel->last_waiting->next : &channel->first_waiting) = waiting;
   channel->last_waiting = waiting;
 }

@@ -8,7 +8,9 @@
 
 static size_t reserve_bytes;
 
-void memory_reserve_for(uint32_t threads) { reserve_bytes = RESERVE_BYTES + (size_t)threads * RESERVE_BYTES_PER_THREAD; }
+void memory_reserve_for(uint32_t threads) {
+  reserve_bytes = RESERVE_BYTES + (size_t)threads * RESERVE_BYTES_PER_THREAD;
+}
 
 static void* take_from_heap(size_t bytes, size_t reserve) {
   static atomic_uint heap_lock;

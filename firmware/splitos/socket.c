@@ -91,7 +91,7 @@ void sockets_listen(socket_step* step, size_t bytes) {
       if (layout.mode == MODE_CONVENTIONAL) stacks[interface][hart] = tcp_create(interface, take_news);
     }
     if (layout.mode == MODE_CONVENTIONAL) {
-      wire_listen(interface, stacks[interface], interface % layout.harts);
+      wire_listen(interface, stacks[interface], first_hart_of(interface));
     } else {
       const struct message start = {.kind = MESSAGE_START, .device = (uint8_t)interface, .text_bytes = sizeof layout};
       channel_send(channel_to(layout.interfaces[interface], 0), &start, &layout);

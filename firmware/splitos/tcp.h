@@ -46,6 +46,8 @@ void tcp_close(struct tcp_connection* connection);
 
 // ---- The wire
 
+uint32_t first_hart_of(uint32_t interface);
+
 // Which of the host's harts serves a client's port on an interface.
 uint32_t hart_for(uint32_t interface, uint32_t port);
 bool hart_serves(uint32_t hart, uint32_t interface);

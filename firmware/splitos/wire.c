@@ -20,19 +20,21 @@ struct frame_buffer {
 };
 
 // Interface i belongs to hart i % harts. If harts are left over, hart h helps with interface h % interfaces.
+uint32_t first_hart_of(uint32_t interface) { return interface % layout.harts; }
+
 static uint32_t harts_of(uint32_t interface) {
   if (layout.harts <= layout.interface_count) return 1;
   return (layout.harts - interface + layout.interface_count - 1) / layout.interface_count;
 }
 
 bool hart_serves(uint32_t hart, uint32_t interface) {
-  return hart == interface % layout.harts || hart % layout.interface_count == interface;
+  return hart == first_hart_of(interface) || hart % layout.interface_count == interface;
 }
 
 // Multiples of the golden ratio spread any evenly spaced ports evenly.
 uint32_t hart_for(uint32_t interface, uint32_t port) {
   const uint64_t helper = (uint64_t)(port * 2654435769U) * harts_of(interface) >> 32;
-  return interface % layout.harts + (uint32_t)helper * layout.interface_count;
+  return first_hart_of(interface) + (uint32_t)helper * layout.interface_count;
 }
 
 static void offer(struct frame_buffer* buffer) {

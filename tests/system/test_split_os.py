@@ -40,6 +40,9 @@ def root(tmp_path_factory):
         path = folder / "root" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
+    with (folder / "root/sparse").open("wb") as sparse:
+        sparse.seek(5 << 30)
+        sparse.write(b"far end")
     return folder / "root"
 
 
@@ -142,6 +145,8 @@ def test_ranges(server):
         assert (status, body) == (206, large[first:end])
         assert headers["Content-Range"] == f"bytes {first}-{end - 1}/{len(large)}"
     assert ask(server, get("/cached.bin", "Range: bytes=16381-" + "9" * 30))[2] == FILES["cached.bin"][16381:]
+    _, headers, body = ask(server, get("/sparse", f"Range: bytes={(5 << 30) - 1}-"))
+    assert (headers["Content-Range"], body) == ("bytes 5368709119-5368709126/5368709127", b"\0far end")
     for ignored in [["Range: bytes=0-1,5-6"], ["Range: bytes=5-2"], ["Range: bytes=1-2", 'If-Range: "old"']]:
         assert ask(server, get("/piece.png", *ignored))[::2] == (200, FILES["piece.png"])
 
