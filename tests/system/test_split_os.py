@@ -220,7 +220,14 @@ def test_clients_that_leave_at_any_point_leak_nothing(weir_program, root, tmp_pa
                     assert aborted.recv(1) == b"H"
                 polite.sendall(get("/one.css", "Connection: close") if turn % 2 else get("/one.css"))
                 assert Answers(polite).next()[2] == b"1"
-        assert ask(server, get("/cached.bin"))[2] == FILES["cached.bin"]
+        for _ in range(8):
+            stalled = [server.connect(receive_buffer=2048) for _ in range(10)]
+            for connection in stalled:
+                connection.sendall(get("/large.bin"))
+            # They take turns with this one, so by its end their windows are shut and their buffers full.
+            assert ask(server, get("/large.bin", "Range: bytes=0-499999"))[2] == FILES["large.bin"][:500000]
+            for connection in stalled:
+                connection.close()
         server.stop()
 
 
