@@ -148,10 +148,12 @@ bool md_is_writable(const struct portals_interface* ni, const struct descriptor*
 
 unsigned md_pieces(const struct portals_interface* ni, const struct descriptor* md, uint32_t offset, uint32_t length,
                    struct portals_piece pieces[PORTALS_IOVECS]) {
-  const struct portals_piece whole = {md->is.start, md->is.length};
+  if (md->iovecs == NO_INDEX) {
+    pieces[0] = (struct portals_piece){md->is.start + offset, length};
+    return length != 0;
+  }
   unsigned count = 0;
-  for (const struct portals_piece* from = md->iovecs == NO_INDEX ? &whole : iovecs_at(ni, md->iovecs)->pieces;
-       length != 0; ++from) {
+  for (const struct portals_piece* from = iovecs_at(ni, md->iovecs)->pieces; length != 0; ++from) {
     if (offset >= from->length) {
       offset -= from->length;
       continue;

@@ -16,7 +16,8 @@ static void offsets_and_truncation(void) {
   put(2, 20, UINT64_MAX - 9);  // the sum wraps
   put(2, 20, 1ULL << 32);
   put(3, 5000, 0);
-  CHECK(EXPECT(served, PUT_END).offset == 0 && EXPECT(served, PUT_END).offset == 40);
+  CHECK(EXPECT(served, PUT_END).offset == 0);
+  CHECK(EXPECT(served, PUT_END).offset == 40);
   CHECK(holds(sink, before, 0, 40) && holds(sink + 40, before, 0, 60) && sink[100] == 0);
   CHECK(EXPECT(served, PUT_END).offset == 70 && holds(sink + 270, before, 0, 30) && sink[269] == 0 && sink[200] == 0);
   ptl_event_t event = EXPECT(served, PUT_END);

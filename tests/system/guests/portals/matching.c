@@ -79,7 +79,8 @@ static void access_control(void) {
   post(1, md_of(sink, 64, INF, PUTS, served), PTL_RETAIN);
   settle();
   for (uint32_t ac = 0; ac < 8; ++ac) OK(PtlPutRegion(silent, 0, 0, PTL_NO_ACK_REQ, next, PORTAL, ac, 1, 0, ac));
-  CHECK(EXPECT(served, PUT_END).hdr_data == 0 && EXPECT(served, PUT_END).hdr_data == 6);
+  CHECK(EXPECT(served, PUT_END).hdr_data == 0);
+  CHECK(EXPECT(served, PUT_END).hdr_data == 6);
   CHECK(EXPECT(served, PUT_END).hdr_data == 7 && drops() == 5);
 }
 
