@@ -99,7 +99,7 @@ void client_free_pending(struct pending* pending) {
   pending_free(pending);
 }
 
-static void execute(struct client* client, const struct portals_command* command) {
+static OUT_OF_LINE void initiate_message(struct client* client, const struct portals_command* command) {
   struct pending* send = client_take_send(client);
   struct portals_result result;
   const bool is_message = portals_execute(client->ni, command, &result, &send->transfer);
@@ -108,9 +108,19 @@ static void execute(struct client* client, const struct portals_command* command
   if (!is_message) client_free_pending(send);
 }
 
+static void execute(struct client* client, const struct portals_command* command) {
+  if (command->code >= PORTALS_PUT) {
+    initiate_message(client, command);
+    return;
+  }
+  struct portals_result result;
+  portals_execute(client->ni, command, &result, NULL);
+  portals_answer(client->ni, command, &result);
+}
+
 static OUT_OF_LINE bool take_request(struct client* client, const volatile struct seastar_request* slot) {
   // Otherwise the command stays in the mailbox, which in time holds up its process.
-  if (client->sends >= sends_each || !pool_has(SPARE_FOR_RESPONSES + SEASTAR_TREE_CHILDREN)) return false;
+  if (client->sends >= sends_each || !pool_has(LEFT_BY_COMMANDS + SEASTAR_TREE_CHILDREN)) return false;
   union command command;
   const uint32_t kind = slot->kind;
   const uint32_t count = slot->word_count;

@@ -89,7 +89,7 @@ static bool is_valid(const struct seastar_collective* command) {
   return (is_root(command) || exists(command->parent)) && reduce_is_valid(command);
 }
 
-void collective_start(struct client* client, const struct seastar_collective* command) {
+OUT_OF_LINE void collective_start(struct client* client, const struct seastar_collective* command) {
   struct collective* collective = &client->collective;
   if (!HAS_OPTION(COLLECTIVES) || collective->phase != NO_COLLECTIVE || !is_valid(command)) {
     figures.bad_commands++;
@@ -107,7 +107,7 @@ void collective_start(struct client* client, const struct seastar_collective* co
   gather(client);
 }
 
-void collective_take_message(struct client* client, const struct portals_header* header) {
+OUT_OF_LINE void collective_take_message(struct client* client, const struct portals_header* header) {
   struct collective* collective = &client->collective;
   const struct seastar_member source = {header->source.nid, header->source.pid};
   if (header->source.jid != client->identity.jid) return;

@@ -16,10 +16,10 @@
 #define POOL_PENDINGS 512
 #define PENDINGS (POOL_PENDINGS + SEASTAR_KERNEL_SENDS)
 
-// What must stay in the pool. A request keeps its structure until its response is acknowledged, so responses must
-// always find one; and a message that wants no answer cannot be refused, so the last is only ever lent for a moment.
-#define SPARE_FOR_RESPONSES 32
-#define SPARE_FOR_INLINE 1
+// What each user must leave in the pool. A request keeps its structure until its response is acknowledged, so requests
+// leave some for this node's own commands, and both leave some for the responses that come in.
+#define LEFT_BY_REQUESTS 96
+#define LEFT_BY_COMMANDS 32
 
 enum pending_state {
   IDLE,
@@ -103,6 +103,10 @@ void peer_remove(struct pending* send);
 void peer_make_ready(struct peer* peer);
 struct peer* peer_take_ready(void);  // or null
 void peers_visit(void (*visit)(struct peer*, uint32_t), uint32_t argument);
+
+static inline bool gets_response(uint32_t operation) {
+  return operation > PORTALS_OP_PUT && operation < PORTALS_OP_REPLY;
+}
 
 // `send` has its node, header, buffer and kind. Its owner hears of its end through send_take_finished().
 void send_start(struct pending* send);
@@ -204,12 +208,14 @@ void reduce(struct seastar_collective* command, const uint64_t values[2]);
 
 // ---- Figures (figures.c). Each is a metric, with "firmware_" before its name.
 
-#define FIGURES(X)                                                                                                     \
-  X(messages_sent)                                                                                                     \
-  X(messages_received)                                                                                                 \
-  X(implicit_acks) X(nacks) X(early_acks) X(early_nacks) X(retransmissions) X(streams_exhausted) X(pendings_exhausted) \
-      X(crc_errors) X(lost_messages) X(failed_sends) X(time_outs) X(preboot_acks) X(first_postboot_acks)               \
-          X(sequence_wraps) X(back_offs) X(offers) X(collectives) X(bad_commands) X(ecc_corrections) X(idle_passes)
+#define FIGURES(X)                                                                                           \
+  X(messages_sent)                                                                                           \
+  X(messages_received)                                                                                       \
+  X(implicit_acks)                                                                                           \
+  X(nacks)                                                                                                   \
+  X(early_acks) X(early_nacks) X(retransmissions) X(streams_exhausted) X(pendings_exhausted) X(crc_errors)   \
+      X(lost_messages) X(failed_sends) X(time_outs) X(preboot_acks) X(first_postboot_acks) X(sequence_wraps) \
+          X(back_offs) X(offers) X(collectives) X(bad_commands) X(ecc_corrections) X(idle_passes)
 
 #define DECLARE_FIGURE(name) uint32_t name;
 

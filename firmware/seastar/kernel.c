@@ -46,7 +46,7 @@ uint32_t kernel_take_message(const struct weir_seastar_header* arrival) {
   struct seastar_event event;
   event.pending = 0;
   if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
-    struct pending* receive = pending_take(SPARE_FOR_INLINE);
+    struct pending* receive = pending_take(0);
     if (receive == NULL) return VERDICT(NACK);
     receive->client = NULL;
     receive->ticket = arrival->stream;

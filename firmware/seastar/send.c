@@ -107,13 +107,12 @@ void send_resume(struct peer* peer) {
 
 void send_classify(struct pending* send, uint32_t operation) {
   const bool is_put = operation == PORTALS_OP_PUT || operation == PORTALS_OP_PUT_WITH_ACK;
-  const bool is_request = operation < PORTALS_OP_REPLY;
   const bool is_tiny = send->buffer.length <= WEIR_SEASTAR_INLINE_BYTES;
-  send->kind = is_request ? REQUEST : RESPONSE;
+  send->kind = operation < PORTALS_OP_REPLY ? REQUEST : RESPONSE;
   figures.messages_sent++;
   // Nothing can run out for a tiny message that gets no response.
-  send->may_go_unanswered = !HAS_OPTION(FLOW_CONTROL) ||
-                            (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && (!is_request || operation == PORTALS_OP_PUT));
+  send->may_go_unanswered =
+      !HAS_OPTION(FLOW_CONTROL) || (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && !gets_response(operation));
   if (is_tiny || !is_put || !HAS_OPTION(RENDEZVOUS) || !HAS_OPTION(FLOW_CONTROL) || send->client == NULL) return;
   const uint32_t least = boot.words[WORD_RENDEZVOUS_BYTES];
   if (send->buffer.length >= (least != 0 ? least : DEFAULT_RENDEZVOUS_BYTES)) {

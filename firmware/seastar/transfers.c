@@ -24,7 +24,7 @@ uint32_t portals_swap_buffer(const struct portals_transfer* transfer) {
   return IN_HOST_PART((const struct pending*)transfer, swap);
 }
 
-static void list_pieces(struct pending* pending) {
+static OUT_OF_LINE void list_pieces(struct pending* pending) {
   struct portals_piece pieces[PORTALS_IOVECS];
   pending->buffer.pieces = portals_pieces(pending->client->ni, &pending->transfer, pieces);
   pending->buffer.address = IN_HOST_PART(pending, pieces);
@@ -63,53 +63,65 @@ void transfer_received(struct pending* receive, bool intact) {
   }
 }
 
-static void scatter_inline(const struct pending* receive, const uint8_t* payload) {
+static OUT_OF_LINE void scatter_inline(const struct client* client, const struct portals_transfer* transfer,
+                                       const uint8_t* payload) {
   struct portals_piece pieces[PORTALS_IOVECS];
-  const unsigned count = portals_pieces(receive->client->ni, &receive->transfer, pieces);
+  const unsigned count = portals_pieces(client->ni, transfer, pieces);
   for (unsigned i = 0; i < count; payload += pieces[i++].length)
     write_host(pieces[i].address, payload, pieces[i].length);
 }
 
-static uint32_t spare_for(const struct weir_seastar_header* arrival, uint32_t operation) {
-  if (operation < PORTALS_OP_REPLY && (operation != PORTALS_OP_PUT || label_kind(arrival->label) == OFFER))
-    return SPARE_FOR_RESPONSES;
-  return arrival->stream == WEIR_SEASTAR_NO_BODY ? 0 : SPARE_FOR_INLINE;
-}
-
-uint32_t transfer_take_message(struct client* client, const struct weir_seastar_header* arrival) {
-  const struct portals_header* header = (const struct portals_header*)arrival->bytes;
-  if (header->operation >= PORTALS_OP_FIRMWARE) {
-    collective_take_message(client, header);
-    return VERDICT(ACK);
-  }
-  if (client->closing) {
-    receive_discard(arrival->stream);
-    return VERDICT(ACK);
-  }
-  struct pending* receive = client_take_pending(client, spare_for(arrival, header->operation));
-  if (receive == NULL) return VERDICT(NACK);
-  struct portals_transfer* transfer = &receive->transfer;
-  transfer->header = *header;
+static void match(const struct client* client, const struct weir_seastar_header* arrival,
+                  struct portals_transfer* transfer) {
+  transfer->header = *(const struct portals_header*)arrival->bytes;
   transfer->header.source.nid = arrival->source;
   portals_match(client->ni, transfer);
+}
 
+static void deposit_inline(const struct client* client, const struct weir_seastar_header* arrival,
+                           const struct portals_transfer* transfer) {
+  const uint8_t* payload = arrival->bytes + sizeof transfer->header;
+  if (transfer->length == 0) return;
+  if (transfer->scattered) {
+    scatter_inline(client, transfer, payload);
+  } else {
+    write_host(transfer->address, payload, transfer->length);
+  }
+}
+
+static uint32_t take_with_pending(struct client* client, const struct weir_seastar_header* arrival, uint32_t spare) {
+  struct pending* receive = client_take_pending(client, spare);
+  if (receive == NULL) return VERDICT(NACK);
+  match(client, arrival, &receive->transfer);
   if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
     find_buffer(receive);
     receive_body(arrival->stream, receive);
-    return VERDICT(ACK);
+  } else if (label_kind(arrival->label) == OFFER && receive->transfer.length != 0) {
+    find_buffer(receive);
+    return rendezvous_promise(receive);
+  } else {
+    deposit_inline(client, arrival, &receive->transfer);
+    transfer_received(receive, true);
   }
-  if (transfer->length != 0) {
-    if (label_kind(arrival->label) == OFFER) {
-      find_buffer(receive);
-      return rendezvous_promise(receive);
-    }
-    const uint8_t* payload = arrival->bytes + sizeof *header;
-    if (transfer->scattered) {
-      scatter_inline(receive, payload);
-    } else {
-      write_host(transfer->address, payload, transfer->length);
-    }
+  return VERDICT(ACK);
+}
+
+uint32_t transfer_take_message(struct client* client, const struct weir_seastar_header* arrival) {
+  const uint32_t operation = arrival->bytes[offsetof(struct portals_header, operation)];
+  if (operation >= PORTALS_OP_FIRMWARE) {
+    collective_take_message(client, (const struct portals_header*)arrival->bytes);
+  } else if (client->closing) {
+    receive_discard(arrival->stream);
+  } else if (gets_response(operation) || label_kind(arrival->label) == OFFER) {
+    return take_with_pending(client, arrival, LEFT_BY_REQUESTS);
+  } else if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
+    return take_with_pending(client, arrival, 0);
+  } else {
+    // It is over at once, and so needs nothing that can run out.
+    static struct portals_transfer transfer;
+    match(client, arrival, &transfer);
+    deposit_inline(client, arrival, &transfer);
+    portals_deposited(client->ni, &transfer, true);
   }
-  transfer_received(receive, true);
   return VERDICT(ACK);
 }
