@@ -14,10 +14,22 @@ file(GLOB firmwares RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/firmware" firmware/*)
 foreach(name IN LISTS firmwares)
   set(copy "${WEIR_SHIPPED}/templates/firmware/${name}")
   file(WRITE "${copy}/CMakeLists.txt" "${lists}")
-  file(GLOB sources CONFIGURE_DEPENDS "${WEIR_FIRMWARE}/${name}/*")
+  file(GLOB sources CONFIGURE_DEPENDS "${WEIR_FIRMWARE}/${name}/*.[chS]")
   foreach(source IN LISTS sources ITEMS project/.gitignore)
     configure_file("${source}" "${copy}" COPYONLY)
   endforeach()
+endforeach()
+
+# The SeaStar's has the Portals core too, and an MPI program to check it with.
+set(copy "${WEIR_SHIPPED}/templates/firmware/seastar")
+string(REPLACE "*.S)" "*.S portals/*.c)" lists "${lists}")
+string(REPLACE "-Wextra)" "-Wextra -O3 -flto)  # -Og is easier to step through\nweir_add_mpi_program(gather check/gather.c)"
+  lists "${lists}")
+file(WRITE "${copy}/CMakeLists.txt" "${lists}")
+file(GLOB sources CONFIGURE_DEPENDS "${WEIR_FIRMWARE}/portals/core/*")
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  configure_file("${source}" "${copy}/portals/${name}" COPYONLY)
 endforeach()
 
 install(DIRECTORY "${WEIR_SHIPPED}/templates" DESTINATION share/weir)

@@ -13,7 +13,11 @@ function(_weir_add_image name kind)
     get_filename_component(folder "${folder}" ABSOLUTE)
     list(APPEND flags "-I${folder}")
   endforeach()
-  set(cc Weir::weir cc --target ${kind} ${flags} ${arg_OPTIONS})
+  set(cc Weir::weir cc --target ${kind})
+  if(kind STREQUAL process)
+    set(cc Weir::weir mpicc)
+  endif()
+  list(APPEND cc ${flags} ${arg_OPTIONS})
   set(shipped "${WEIR_PREFIX}/share/weir/lib")
 
   set(objects)
@@ -53,6 +57,11 @@ endfunction()
 # The same, for firmware.
 function(weir_add_firmware name)
   _weir_add_image(${name} firmware ${ARGN})
+endfunction()
+
+# The same, for an MPI or Portals program on SeaStar nodes.
+function(weir_add_mpi_program name)
+  _weir_add_image(${name} process ${ARGN})
 endfunction()
 
 # weir_add_test(<name> <suite> [<argument of weir test>...])

@@ -1,0 +1,260 @@
+"""The SeaStar's firmware: flow control, dead nodes, its options, and processes that misbehave."""
+
+import subprocess
+
+import pytest
+
+MODES = ["nic", "host"]
+STREAMS = "node*.dma.receive.streams"
+
+
+@pytest.fixture
+def trial(weir, guests):
+    """Runs tests/system/guests/firmware_<name>_process.c, which checks itself. Nothing may leak."""
+
+    def run(name, args="", settings=None, **params):
+        settings = {**({"node*.args": ",".join(args.split())} if args else {}), **(settings or {})}
+        done = weir.run("seastar/mpi", settings, program=guests / f"firmware_{name}_process.elf", **params)
+        assert done.code == 0, done.stdout + done.stderr
+        assert done.metrics.get("firmware_leaked", 0) == 0
+        return done
+
+    return run
+
+
+def figures(run):
+    return {name.removeprefix("firmware_"): value for name, value in run.metrics.items()}
+
+
+def total(run, counter):
+    return sum(value for name, value in run.counters.items() if name.endswith(counter))
+
+
+# ---- Flow control
+
+
+def test_a_thousand_nodes_exhaust_the_streams_of_one_and_nothing_is_lost(trial):
+    run = trial("flood", "one p 2 2048 2048", ranks=1001)
+    seen = figures(run)
+    assert (seen["intact"], seen["failed"], seen["messages_received"]) == (2000, 0, 2000)
+    assert total(run, "receive.peak_streams") == 256
+    assert total(run, "receive.no_stream") >= seen["streams_exhausted"] > 100
+    assert seen["retransmissions"] == seen["nacks"] >= seen["streams_exhausted"]
+    assert total(run, "receive.open_streams") == 0
+
+
+@pytest.mark.parametrize(
+    ("seed", "streams", "params"),
+    [
+        (1, 1, {"mode": "nic"}),
+        (2, 1, {"mode": "host"}),
+        (3, 2, {"mode": "nic", "implicit_acks": True, "rendezvous": True}),
+        (4, 2, {"mode": "host", "implicit_acks": True, "backoff": True}),
+        (5, 1, {"mode": "nic", "implicit_acks": True, "rendezvous": True, "backoff": True}),
+    ],
+)
+def test_few_streams_link_errors_and_wrapping_numbers_lose_nothing(trial, seed, streams, params):
+    settings = {"sim.seed": seed, STREAMS: streams, "topology.link.bit_error_rate": 1e-4, "node*.first_sequence": 65530}
+    run = trial("flood", f"all ppagu {20 + seed} 0 6000", settings, ranks=6, **params)
+    seen = figures(run)
+    assert (seen["intact"], seen["failed"]) == (36 * (20 + seed), 0)
+    assert seen["sequence_wraps"] == 36
+    assert seen["retransmissions"] == seen["nacks"] > seen["streams_exhausted"] > 0  # some were out of order
+    assert total(run, ".retries") > 0
+    # Answers came both before and after the DMA engine had finished.
+    assert 0 < seen["early_nacks"] < seen["nacks"]
+    assert 0 < seen["early_acks"] < seen["messages_sent"] - seen["implicit_acks"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_failed_crc_resends_a_header_and_fails_a_bodys_event(trial, mode):
+    seen = figures(trial("flood", "all pag 40 0 400", {"topology.link.corruption_rate": 0.02}, ranks=4, mode=mode))
+    assert seen["intact"] + seen["failed"] == 16 * 40
+    assert 0 < seen["failed"] < seen["crc_errors"]
+    assert seen["retransmissions"] >= seen["crc_errors"] - seen["failed"]
+
+
+def test_nodes_that_run_out_of_pending_structures_for_each_others_gets_go_on(trial):
+    seen = figures(trial("flood", "all g 90 600 600", {"node0.dma.bandwidth": "20 MB/s"}, ranks=8))
+    assert (seen["intact"], seen["pendings_exhausted"] > 0) == (64 * 90, True)
+
+
+def test_without_flow_control_nothing_is_answered_and_a_drop_is_final(trial, weir, guests):
+    run = trial("flood", "all pag 10 0 3000", ranks=4, flow_control=False)
+    assert (run.metrics["intact"], total(run, "control_messages")) == (160, 0)
+    settings = {"node*.args": "one,p,2,3000,3000", STREAMS: 1}
+    run = weir.run("seastar/mpi", settings, program=guests / "firmware_flood_process.elf", ranks=8, flow_control=False)
+    assert (run.code, "is lost" in run.stderr) == (4, True)
+
+
+def test_nodes_in_different_modes_exchange_offers_and_plain_messages(trial):
+    seen = figures(trial("flood", "all pau 12 4096 9000", {"node1.mode": "host"}, ranks=3, rendezvous=True))
+    assert (seen["intact"], seen["offers"]) == (9 * 12, 6 * 12)
+    assert seen["nacks"] >= 2 * 12
+
+
+@pytest.mark.parametrize(("mode", "length", "each"), [("host", 16, 1), ("host", 17, 2), ("nic", 17, 0)])
+def test_receive_interrupts(trial, mode, length, each):
+    run = trial("flood", f"one p 200 {length} {length}", mode=mode)
+    assert total(run, "receive_interrupts") == 200 * each
+
+
+# ---- Nodes that are down. Message i leaves at (i + 1) gaps.
+
+
+def story(run):
+    """The numbers of the messages, by what happened to them. None may arrive twice or out of order."""
+    told = {word: [] for word in ("sent", "unsent", "began", "got", "broken")}
+    for word, number in map(str.split, run.stdout.splitlines()):
+        told[word].append(int(number))
+    assert told["began"] == sorted(set(told["began"])) == sorted(told["got"] + told["broken"])
+    assert set(told["sent"]) <= set(told["got"])
+    return told
+
+
+@pytest.mark.parametrize("params", [{"mode": "nic"}, {"mode": "host"}, {"rendezvous": True}])
+def test_more_sends_to_a_dead_node_than_there_are_structures_all_fail(trial, params):
+    run = trial("mortal", "700 4096 1 9000", {"node1.power.off": True, "node0.ack_timeout": "700 us"}, **params)
+    seen = figures(run)
+    assert seen["time_outs"] == seen["failed_sends"] == seen["messages_sent"] > 650
+    assert sorted(story(run)["unsent"]) == [*range(700 - seen["messages_sent"], 700)]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_node_that_has_not_booted_fails_messages_at_once(trial, mode):
+    run = trial("mortal", "6 1000 100 800", {"node1.power.boot_delay": "320 us"}, mode=mode)
+    assert (story(run)["unsent"], story(run)["sent"]) == ([0, 1, 2], [3, 4, 5])
+    assert [figures(run)[name] for name in ("preboot_acks", "first_postboot_acks", "time_outs")] == [3, 1, 0]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_first_message_after_a_reboot_fails_those_that_were_lost(trial, mode):
+    run = trial(
+        "mortal", "6 1000 100 800", {"node1.power.down_at": "250 us", "node1.power.down_for": "170 us"}, mode=mode
+    )
+    assert (story(run)["unsent"], story(run)["sent"]) == ([2, 3], [0, 1, 4, 5])
+    assert (figures(run)["first_postboot_acks"], figures(run)["time_outs"]) == (2, 0)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_sender_that_dies_in_mid_message_breaks_that_one_alone(trial, mode):
+    run = trial(
+        "mortal", "4 100000 400 2000", {"node0.power.down_at": "850 us", "node0.power.down_for": "100 us"}, mode=mode
+    )
+    assert (story(run)["broken"], story(run)["got"], total(run, "open_streams")) == ([1], [0, 2, 3], 0)
+
+
+def test_a_rebooted_sender_is_heard_by_a_node_that_had_dropped_its_messages(trial):
+    settings = {STREAMS: 1, "node0.power.down_at": "130 us", "node0.power.down_for": "25 us"}
+    run = trial("mortal", "8 1000 50 800", settings, ranks=3)
+    assert story(run)["got"] == [3, 4, 5, 6, 7]
+    assert figures(run)["streams_exhausted"] > figures(run)["nacks"]  # the others went to its former self
+
+
+def test_a_node_that_waits_for_a_message_that_was_given_up_takes_the_next(trial):
+    # With slow memory, the NIC's first NACK comes from a cold cache and too late, and its later ones in time.
+    settings = {STREAMS: 1, "node0.ack_timeout": "3 us", "node2.dma.bandwidth": "60 MB/s"}
+    runs = [
+        trial("mortal", "3 1000 4000 14000", {**settings, "node1.nic.memory.timing.latency": latency}, ranks=3)
+        for latency in ("2 us", "3 us", "4 us")
+    ]
+    assert [1, 2] in [story(run)["got"] for run in runs]
+
+
+def test_an_offer_is_awaited_while_its_sender_lives_and_no_longer(trial):
+    # Each body takes ten time-outs to send, and the next waits behind it.
+    settings = {"node*.ack_timeout": "50 us", "node0.dma.bandwidth": "100 MB/s"}
+    run = trial("mortal", "3 50000 50 3000", settings, rendezvous=True)
+    assert story(run)["got"] == [0, 1, 2]
+    settings = {"node*.ack_timeout": "200 us", "node0.power.down_at": "825 us", "topology.link.latency": "20 us"}
+    run = trial("mortal", "2 5000 400 1500", settings, rendezvous=True)
+    assert (story(run)["broken"], figures(run)["time_outs"]) == ([1], 1)
+
+
+def test_memory_errors_are_counted_or_end_the_run(trial, weir, guests):
+    run = trial("mortal", "4 1000 100 4000", {"node1.ecc.upsets": 5})
+    assert (story(run)["got"], figures(run)["ecc_corrections"]) == ([0, 1, 2, 3], 5)
+    settings = {"node*.args": "4,1000,100,4000", "node1.ecc.double_upset_at": "1 ms"}
+    run = weir.run("seastar/mpi", settings, program=guests / "firmware_mortal_process.elf")
+    assert (run.code, "ECC cannot correct" in run.stderr) == (1, True)
+
+
+# ---- The options
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_implicit_acknowledgments_spare_tiny_messages_their_answers(trial, mode):
+    plain, implicit = (trial("flood", "one p 200 16 16", mode=mode, implicit_acks=on) for on in (False, True))
+    assert (total(plain, "control_messages"), total(implicit, "control_messages")) == (200, 0)
+    assert implicit.metrics["flood_ns"] < plain.metrics["flood_ns"]
+
+
+def test_back_off_spares_retransmissions(trial):
+    eager, patient = (
+        figures(trial("flood", "one u 2 4096 4096", {STREAMS: 4}, ranks=32, backoff=on)) for on in (False, True)
+    )
+    assert (eager["back_offs"], patient["back_offs"] > 0) == (0, True)
+    assert patient["nacks"] < 0.75 * eager["nacks"]
+
+
+def test_rendezvous_sends_no_byte_that_the_target_does_not_want(trial):
+    def bytes_moved(length, settings=None):
+        return trial("flood", f"one u 10 {length} {length}", settings, rendezvous=True).metrics["host_io_bytes"]
+
+    assert (bytes_moved(4095), bytes_moved(4096)) == (10 * (48 + 4095), 10 * 48)
+    assert bytes_moved(100, {"node*.firmware_words": 100}) == 10 * 48
+
+
+@pytest.mark.parametrize(("nodes", "each", "params"), [(1, 1, {}), (23, 1, {}), (3, 3, {"implicit_acks": True})])
+def test_barrier_and_allreduce_on_the_nics(trial, nodes, each, params):
+    run = trial("collectives", "", {"node*.processes": each}, ranks=nodes, collectives=True, **params)
+    assert total(run, "receive_interrupts") == 0
+    assert figures(run)["collectives"] >= 30 * nodes * each
+
+
+# ---- Protection, size and speed
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_hostile_process_harms_neither_the_nic_nor_its_neighbour(trial, seed):
+    seen = figures(trial("hostile", str(seed), {"node*.processes": 2}, collectives=True, rendezvous=seed == 2))
+    assert seen["bad_commands"] > 300
+    assert seen["messages_sent"] > 601 + 50  # the neighbours' own, and nonsense that was legal
+
+
+def test_16000_nodes_leave_room_for_a_thousand_posted_receives(trial, build_dir):
+    assert figures(trial("flood", "one p 1 0 0", ranks=5))["sequence_bytes"] == 5 * 5 * 4
+    image = build_dir / "share/weir/images/seastar_firmware.elf"
+    symbols = subprocess.run(["riscv64-unknown-elf-nm", image], capture_output=True, text=True, check=True).stdout
+    end = next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" __heap_start"))
+    first_mailbox = 0x8005_9000
+    assert first_mailbox - end - 16000 * 4 - 2 * 16000 // 8 > 1000 * 100
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_an_idle_pass_takes_under_130_ns(trial, mode):
+    seen = figures(trial("mortal", "100 16 20 2100", mode=mode))
+    assert 30 < seen["idle_pass_ns"] / seen["idle_passes"] < 130
+
+
+def test_a_copy_from_an_installed_weir_is_changed_rebuilt_and_booted(weir, build_dir):
+    subprocess.run(
+        ["cmake", "--install", build_dir, "--prefix", weir.folder / "a prefix"], check=True, capture_output=True
+    )
+    weir.program = weir.folder / "a prefix/bin/weir"
+    weir("new", "--firmware", "seastar", "my firmware").ok()
+    folder = weir.folder / "my firmware"
+    # One change in the firmware, and one in its Portals core.
+    for name, line, added in [
+        ("main.c", "memory_init();", 'weir_metric("booted", 1);'),
+        ("portals/target.c", "transfer->role = NO_ROLE;", 'weir_metric("matched", 1);'),
+    ]:
+        text = (folder / name).read_text()
+        (folder / name).write_text("#include <weir/common.h>\n" + text.replace(line, line + added, 1))
+    for command in (["-S", folder, "-B", folder / "build"], ["--build", folder / "build"]):
+        built = subprocess.run(["cmake", *command], check=True, capture_output=True, text=True)
+        assert "warning" not in built.stderr
+    weir("test", folder / "suite.yaml").ok()
+    run = weir.run("seastar/mpi", program=folder / "build/gather.elf", firmware=folder / "build/firmware.elf", ranks=3)
+    assert (run.ok().stdout, run.metrics["booted"]) == ("0 words are wrong\n", 3)
+    assert run.metrics["matched"] >= 6
