@@ -26,10 +26,11 @@ static void* allocate(uint32_t bytes) {
 void memory_init(void) {
   if (boot.scratch_bytes < SEASTAR_MAILBOX_OFFSET(SEASTAR_MAILBOXES) + STACK_BYTES)
     weir_fail("SeaStar firmware: it needs 384 KiB of scratch memory");
+  const uint32_t nodes = weir_min(table_nodes(), boot.scratch_bytes);  // lest the sizes overflow
   unused = (uint32_t)__heap_start;
-  dropped_sources = allocate((boot.nodes + 7) / 8);
-  known_sources = allocate((boot.nodes + 7) / 8);
-  sequences = allocate(boot.nodes * sizeof *sequences);
+  dropped_sources = allocate((nodes + 7) / 8);
+  known_sources = allocate((nodes + 7) / 8);
+  sequences = allocate(nodes * sizeof *sequences);
   if (unused + (SEASTAR_MAILBOXES - 1) * PORTALS_LEAST_ARENA > (uint32_t)mailbox_at(0))
     weir_fail("SeaStar firmware: the image and the sequence numbers of so many nodes do not fit in scratch memory");
 }

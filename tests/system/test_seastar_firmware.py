@@ -222,13 +222,12 @@ def test_a_hostile_process_harms_neither_the_nic_nor_its_neighbour(trial, seed):
     assert seen["messages_sent"] > 601 + 50  # the neighbours' own, and nonsense that was legal
 
 
-def test_16000_nodes_leave_room_for_a_thousand_posted_receives(trial, build_dir):
-    assert figures(trial("flood", "one p 1 0 0", ranks=5))["sequence_bytes"] == 5 * 5 * 4
-    image = build_dir / "share/weir/images/seastar_firmware.elf"
-    symbols = subprocess.run(["riscv64-unknown-elf-nm", image], capture_output=True, text=True, check=True).stdout
-    end = next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" __heap_start"))
-    first_mailbox = 0x8005_9000
-    assert first_mailbox - end - 16000 * 4 - 2 * 16000 // 8 > 1000 * 100
+def test_it_fits_when_booted_for_16000_nodes(trial, weir, guests):
+    seen = figures(trial("flood", "all pag 10 0 3000", {"node*.firmware_words": "0,16000"}))
+    assert (seen["intact"], seen["sequence_bytes"]) == (40, 2 * 64000)
+    assert seen["match_entries"] > 1500
+    run = weir.run("seastar/mpi", {"node*.firmware_words": "0,60000"}, program=guests / "firmware_flood_process.elf")
+    assert (run.code, "do not fit in scratch memory" in run.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -107,6 +107,7 @@ int main(int argc, char** argv) {
   if (rank == 0) add_to_metric("flood_ns", weir_time_ns() - start);
   weir_job_barrier();
   CHECK(PtlEQGet(eq, &event) == PTL_EQ_EMPTY);
+  if (rank == 0) add_to_metric("match_entries", limits.max_mes);
   add_to_metric("intact", intact);
   add_to_metric("failed", failed);
   return 0;

@@ -18,12 +18,13 @@
 #define OK(call) CHECK((call) == PTL_OK)
 
 static ptl_handle_ni_t ni;
+static ptl_ni_limits_t limits;
 static ptl_handle_eq_t eq;
 
 static inline void open_portals(size_t events) {
   int interfaces;
   OK(PtlInit(&interfaces));
-  OK(PtlNIInit(PTL_IFACE_DEFAULT, PTL_PID_ANY, NULL, NULL, &ni));
+  OK(PtlNIInit(PTL_IFACE_DEFAULT, PTL_PID_ANY, NULL, &limits, &ni));
   OK(PtlEQAlloc(ni, events, PTL_EQ_HANDLER_NONE, &eq));
 }
 
