@@ -14,8 +14,9 @@ constexpr std::uint32_t kMostCompletions = 1 << 17;
 
 }  // namespace
 
-Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
-    : scratch_(scratch),
+Chip::Chip(Device& node, Device& core, Ram& host_memory, Ram& scratch, Registers& registers)
+    : core_(core),
+      scratch_(scratch),
       registers_(registers),
       dma_(node.child("dma")),
       hypertransport_(make<HyperTransport>(node.child("hypertransport"), host_memory, scratch)),
@@ -23,7 +24,7 @@ Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
       sender_(make<SendEngine>(dma_.child("send"), context_)),
       receiver_(make<ReceiveEngine>(dma_.child("receive"), context_)),
       ecc_(make<Ecc>(node.child("ecc"), scratch, [this] { changed(); })),
-      timer_(node, [this] {
+      timer_(core, [this] {
         timer_due_ = true;
         changed();
       }) {

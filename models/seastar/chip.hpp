@@ -13,8 +13,9 @@ class Chip final : private Endpoint {
  public:
   std::function<void()> wake;  // the event word has changed
 
-  // Its blocks become those of `node`, in whose constructor it must be built.
-  Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers);
+  // Its blocks become those of `node`, in whose constructor it must be built. What the core can see happens
+  // on the timeline of `core`.
+  Chip(Device& node, Device& core, Ram& host_memory, Ram& scratch, Registers& registers);
 
   Router& router() const { return *router_; }
   HyperTransport& hypertransport() const { return *hypertransport_; }
@@ -64,12 +65,13 @@ class Chip final : private Endpoint {
   void receive(const Packet& packet) override;
   void may_send() override { sender_->resume(); }
 
+  Device& core_;
   Ram& scratch_;
   Registers& registers_;
   Dma dma_;
   std::unique_ptr<HyperTransport> hypertransport_;
   std::unique_ptr<Router> router_;
-  EngineContext context_{*hypertransport_, *router_, *dma_.bandwidth};
+  EngineContext context_{core_, *hypertransport_, *router_, *dma_.bandwidth};
   std::unique_ptr<SendEngine> sender_;
   std::unique_ptr<ReceiveEngine> receiver_;
   std::unique_ptr<Ecc> ecc_;

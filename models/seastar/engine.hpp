@@ -7,6 +7,7 @@ namespace weir::seastar {
 
 // What the two DMA engines share.
 struct EngineContext {
+  Device& core;  // whose timeline they are on
   HyperTransport& host;
   Router& router;
   Bandwidth bandwidth;

@@ -51,7 +51,7 @@ class Lane final : public Device {
   std::function<void(std::uint32_t)> landed_;
   InitiatorSocket socket_{"socket"};
   Transaction transaction_;
-  Timer timer_{*this, [this] { land(); }};
+  Timer timer_{memory_, [this] { land(); }};
   Ring<Posted> posted_;
   Picos free_at_{0};
   Picos stored_at_{0};

@@ -69,7 +69,7 @@ class ReceiveEngine final : public Device {
   std::uint32_t buffered_ = 0;
   std::uint32_t most_streams_ = 0;
   Picos free_at_{0};
-  Timer timer_{*this, [this] { advance(); }};
+  Timer timer_{context_.core, [this] { advance(); }};
 
   Counter messages_{*this, "messages", "Headers that came on the data channel"};
   Counter no_stream_{*this, "no_stream", "Bodies dropped because all streams were taken"};

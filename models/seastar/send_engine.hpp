@@ -36,7 +36,7 @@ class SendEngine final : public Device {
   EngineContext& context_;
   std::array<Ring<Message>, kChannels> queues_;
   Picos free_at_{0};
-  Timer timer_{*this, [this] { advance(); }};
+  Timer timer_{context_.core, [this] { advance(); }};
 
   Counter messages_{*this, "messages", "Messages sent on the data channel"};
   Counter control_messages_{*this, "control_messages", "Messages sent on the control channel"};

@@ -4,11 +4,12 @@
 #include "nodes/seastar_software.hpp"
 #include "seastar/chip.hpp"
 #include "system/node.hpp"
+#include "tlm/timeline_splitter.hpp"
 
 namespace weir {
 
 // A host and its SeaStar. A mesh joins such nodes by their routers.
-class SeaStarNode final : public Node {
+class SeaStarNode final : public Node, public TimelineSplitter {
  public:
   SeaStarNode(const sc_module_name& name, const Config& config);
 
@@ -17,6 +18,7 @@ class SeaStarNode final : public Node {
 
   void load(Environment& environment) override;
   bool is_stuck(const Component& waiter) const override;
+  bool has_own_timeline(const std::string& device) const override { return device == "nic" || device == "router"; }
 
  private:
   // The fixed costs of the host's kernel, beyond its instructions.
@@ -54,7 +56,7 @@ class SeaStarNode final : public Node {
   SeaStarSoftware software_{*this, host_};
   FirmwareSettings firmware_{*this};
   std::unique_ptr<SeaStarNic> nic_ = make<SeaStarNic>(child("nic"));
-  seastar::Chip chip_{*this, host_.ram(), nic_->scratch(), nic_->registers};
+  seastar::Chip chip_{*this, *nic_, host_.ram(), nic_->scratch(), nic_->registers};
   KernelCosts os_{child("os")};
   Power power_{child("power")};
   Registers host_registers_{"host_registers"};
