@@ -57,11 +57,14 @@ void Timeline::cancel(Timer& timer) {
 
 void Timeline::run_first() {
   Timer& first = timers_.top();
-  cancel(first);
+  // Most callbacks set another timer, so the timeline keeps its place at the top until it is known where it goes.
+  timers_.remove(first);
   first.callback_();
+  reorder();
 }
 
 void Timeline::reorder() {
+  if (index != kAbsent && !timers_.empty() && timers_.top().order == order) return;
   if (timers_.empty()) {
     scheduler_.timelines_.remove(*this);
   } else {
