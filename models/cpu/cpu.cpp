@@ -101,7 +101,7 @@ void Cpu::run() {
     const Stop stop = hart_.run(deadline());
     // A decoupled core falls asleep ahead of its time, unless it would wake at once.
     const bool waits = stop == Stop::wait_for_interrupt || stop == Stop::wait_for_store;
-    if (posted_.empty() || !waits || hart_.can_resume(stop)) catch_up();
+    if (!is_decoupled_ || !waits || hart_.can_resume(stop)) catch_up();
     if (stop == Stop::unhandled_trap) {
       report_trap(hart_.last_trap());
     } else if (limit != 0 && hart_.instructions() >= limit && phase_ != Phase::off) {
@@ -139,7 +139,7 @@ void Cpu::catch_up() {
 }
 
 void Cpu::synchronize() {
-  if (!posted_.empty() && timeline().next_event() > local_time()) return;
+  if (is_decoupled_ && timeline().next_event() > local_time()) return;
   // Whatever this core does that can start other activity also renews its deadline, or clears it.
   const Picos time = local_time();
   if ((hart_.state.meter.deadline != 0 && quiet_until_ > time) || next_activity() > time) return;
@@ -213,7 +213,9 @@ std::optional<iss::Region> Cpu::find_region(iss::Address address, iss::AccessKin
 
 iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address, std::span<std::byte> data,
                                    bool locked) {
-  if (!locked && (!posted_.contains(address) || timeline().next_event() <= local_time())) catch_up();
+  const bool stays_ahead = posted_.contains(address) && (access == iss::AccessKind::store ||
+                                                         (is_decoupled_ && timeline().next_event() > local_time()));
+  if (!locked && !stays_ahead) catch_up();
   if (!locked && hart_.moved_pc()) return iss::Completion::blocked;  // A debugger has taken the core elsewhere.
   device_address_ = address;
   woken_ = false;

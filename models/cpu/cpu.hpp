@@ -41,6 +41,9 @@ class Cpu final : public Device, private iss::Environment {
   // Stores to these devices do not wait for the simulation to reach the core's time, which makes them far cheaper to
   // simulate. The devices must schedule their effects by the annotated delay.
   void post_stores_to(iss::AddressRange devices) { posted_ = devices; }
+  // Goes further, for a core that shares its RAM with no other: loads from those devices, atomics, fences and falling
+  // asleep wait only for events of its own timeline. So it may learn of others up to a quantum late.
+  void decouple() { is_decoupled_ = quantum_ != Picos{0}; }
   // Retries a blocked access, and ends a `wrs` that waits on a device's register.
   void wake();
 
@@ -136,6 +139,7 @@ class Cpu final : public Device, private iss::Environment {
   Picos quantum_ = *simulation().options().quantum;
   Phase phase_ = Phase::off;
   bool has_thread_ = false;
+  bool is_decoupled_ = false;
   std::optional<std::uint64_t> restart_at_;
   iss::AddressRange posted_;
   iss::Stop waiting_for_ = iss::Stop::deadline;

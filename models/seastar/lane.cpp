@@ -26,7 +26,6 @@ Lane::Posted& Lane::post(std::uint32_t offset, std::span<const std::uint8_t> dat
   entry.length = data.size();
   entry.signal = 0;
   std::ranges::copy(data, entry.bytes.begin());
-  timer_.no_later_than(entry.lands);
   return entry;
 }
 
@@ -36,6 +35,7 @@ void Lane::write(std::uint32_t offset, std::span<const std::uint8_t> data, Picos
   for (std::size_t done = 0; done < data.size(); done += kPacketBytes)
     post(offset + done, data.subspan(done, std::min<std::size_t>(kPacketBytes, data.size() - done)), time);
   for (std::uint32_t part = first; part < posted_.size(); ++part) posted_[part].lands = posted_.back().lands;
+  schedule();
 }
 
 void Lane::store(std::uint32_t offset, std::span<const std::uint8_t> data, Picos time) {
@@ -48,11 +48,13 @@ void Lane::store(std::uint32_t offset, std::span<const std::uint8_t> data, Picos
   std::ranges::copy(data, last->bytes.begin() + last->length);
   last->length += data.size();
   last->lands = occupy(data.size(), time) + latency_;
+  schedule();
 }
 
 void Lane::signal(std::uint32_t value, Picos time) {
   constexpr std::uint64_t kSignalBytes = 8;
   post(0, {}, occupy(kSignalBytes, time)).signal = value;
+  schedule();
 }
 
 Picos Lane::read(std::uint32_t offset, std::span<std::uint8_t> data, Picos time) {
@@ -72,6 +74,13 @@ Picos Lane::access(tlm::tlm_command command, std::uint32_t offset, std::span<std
   return present + socket_.transport_early(transaction_, time - present);
 }
 
+void Lane::schedule() {
+  if (posted_.empty()) return;
+  std::uint32_t last = 0;
+  while (last + 1 < posted_.size() && posted_[last + 1].lands <= posted_.front().lands + batch_) ++last;
+  if (posted_[last].lands != timer_.due()) timer_.at(posted_[last].lands);
+}
+
 void Lane::land() {
   const Picos present = now();
   for (; !posted_.empty() && posted_.front().lands <= present; posted_.pop()) {
@@ -82,7 +91,7 @@ void Lane::land() {
     }
     landed_(entry.signal);
   }
-  if (!posted_.empty()) timer_.at(posted_.front().lands);
+  schedule();
 }
 
 void Lane::clear() {

@@ -30,6 +30,8 @@ class Lane final : public Device {
   // Gives the bytes as they will be once all that is posted has landed. Returns when the memory has moved them.
   Picos read(std::uint32_t offset, std::span<std::uint8_t> data, Picos time);
 
+  // Spares events: what lands this soon after a write holds that back, and they land together.
+  void batch_within(Picos span) { batch_ = span; }
   void clear();
 
  private:
@@ -43,6 +45,7 @@ class Lane final : public Device {
 
   Posted& post(std::uint32_t offset, std::span<const std::uint8_t> data, Picos time);
   Picos access(tlm::tlm_command command, std::uint32_t offset, std::span<std::uint8_t> data, Picos time);
+  void schedule();
   void land();
 
   Ram& memory_;
@@ -55,6 +58,7 @@ class Lane final : public Device {
   Ring<Posted> posted_;
   Picos free_at_{0};
   Picos stored_at_{0};
+  Picos batch_{0};
 
   Counter busy_{*this, "busy_ps", "Time spent carrying data"};
 };

@@ -14,11 +14,11 @@ class Mesh final : public DirectTopology {
     if (nodes.is_set()) nodes.reject("a mesh joins every node that has a router");
   }
 
-  void join(const std::vector<Node*>& members, Wiring& wiring) override {
+  void join(const std::vector<Slot<Node>>& members, Wiring& wiring) override {
     std::vector<SeaStarNode*> joined;
     std::vector<seastar::Router*> routers;
-    for (Node* member : members) {
-      auto* node = dynamic_cast<SeaStarNode*>(member);
+    for (const Slot<Node>& member : members) {
+      auto* node = dynamic_cast<SeaStarNode*>(&*member);
       if (node == nullptr) continue;
       joined.push_back(node);
       routers.push_back(&node->router());
@@ -27,6 +27,8 @@ class Mesh final : public DirectTopology {
     std::ranges::copy(network_.build(grid_for(joined.size()), routers), std::back_inserter(wiring.links));
     for (std::size_t number = 0; number < joined.size(); ++number) joined[number]->join(number, joined.size());
   }
+
+  std::size_t heap_bytes_per_node() const override { return 512 << 10; }
 
  private:
   using Size = Param<std::uint32_t>;

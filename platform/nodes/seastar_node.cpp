@@ -5,6 +5,7 @@
 namespace weir {
 namespace {
 
+constexpr std::uint32_t kMostTightNodes = 256;
 constexpr Origin kOpteron = assumed("as on an Opteron of 2005");
 
 const Registration<SeaStarNode> kSeaStarNode{"seastar", "A host with a SeaStar: a NIC with a core, and a 3D router"};
@@ -80,6 +81,11 @@ void SeaStarNode::join(std::uint32_t number, std::uint32_t nodes) {
   record_.node = number;
   record_.nodes = nodes;
   chip_.set_identity(number, nodes);
+  if (*coupling_ == "loose" || (*coupling_ == "auto" && nodes > kMostTightNodes)) {
+    host_cpu().decouple();
+    nic_->cpu().decouple();
+    chip_.hypertransport().batch_within(*simulation().options().quantum / 8);
+  }
 }
 
 void SeaStarNode::load(Environment& environment) {

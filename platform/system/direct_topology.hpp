@@ -14,7 +14,10 @@ class DirectTopology : public Topology {
   Plan plan(std::size_t /*ends*/) const final { return {}; }
 
   // Gets all the nodes of the system, by ID, before they are loaded. Throws an InputError.
-  virtual void join(const std::vector<Node*>& members, Wiring& wiring) = 0;
+  virtual void join(const std::vector<Slot<Node>>& members, Wiring& wiring) = 0;
+
+  // Roughly what the simulator allocates for one of its nodes, and uses all of.
+  virtual std::size_t heap_bytes_per_node() const = 0;
 };
 
 }  // namespace weir

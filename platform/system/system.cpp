@@ -6,6 +6,7 @@
 #include "plugins/plugins.hpp"
 #include "system/core_limits.hpp"
 #include "system/direct_topology.hpp"
+#include "system/huge_heap.hpp"
 #include "system/waveforms.hpp"
 
 namespace weir {
@@ -26,6 +27,8 @@ System::System(SystemSpec spec, const Options& options)
                                            simulation_.child("topology").recorded_by(&recorder_), "single")
                                      : std::nullopt),
       layout_(spec_, topology_ ? &**topology_ : nullptr) {
+  auto* direct = topology_ ? dynamic_cast<DirectTopology*>(&**topology_) : nullptr;
+  if (direct != nullptr && is_large()) prepare_huge_heap(layout_.names().size() * direct->heap_bytes_per_node());
   CoreLimits cores;
   for (const std::string& name : layout_.names()) {
     const std::string& where = layout_.where(nodes_.size());
@@ -39,6 +42,7 @@ System::System(SystemSpec spec, const Options& options)
   }
   check_settings();
   connect();
+  if (direct != nullptr) direct->join(nodes_, wiring_);
   for (const Plugin& plugin : loaded_plugins()) outputs().protect(plugin.path);
 
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
@@ -122,11 +126,6 @@ void System::connect() {
     }
   }
   graph_.compute_routes();
-  if (auto* direct = topology_ ? dynamic_cast<DirectTopology*>(&**topology_) : nullptr) {
-    std::vector<Node*> members;
-    for (const Slot<Node>& node : nodes_) members.push_back(&*node);
-    direct->join(members, wiring_);
-  }
   const std::uint32_t mtu = agree_on_mtu();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     nodes_[node]->attach({static_cast<NodeId>(node), mtu, &names}, graph_.routes(node));
