@@ -19,7 +19,7 @@ static bool is_same(struct seastar_member one, struct seastar_member other) {
 static void send_step(struct client* client, struct seastar_member to, uint8_t step, enum seastar_status status) {
   struct collective* collective = &client->collective;
   struct pending* send = collective->sends;
-  collective->sends = send->next;
+  collective->sends = send->next;  // NOLINT(clang-analyzer-core.NullDereference): one was set aside for each step
   send->transfer.header = (struct portals_header){.source = client->identity,
                                                   .operation = step,
                                                   .pid = (uint8_t)to.pid,

@@ -208,14 +208,13 @@ void reduce(struct seastar_collective* command, const uint64_t values[2]);
 
 // ---- Figures (figures.c). Each is a metric, with "firmware_" before its name.
 
-#define FIGURES(X)                                                                                           \
-  X(messages_sent)                                                                                           \
-  X(messages_received)                                                                                       \
-  X(implicit_acks)                                                                                           \
-  X(nacks)                                                                                                   \
-  X(early_acks) X(early_nacks) X(retransmissions) X(streams_exhausted) X(pendings_exhausted) X(crc_errors)   \
-      X(lost_messages) X(failed_sends) X(time_outs) X(preboot_acks) X(first_postboot_acks) X(sequence_wraps) \
-          X(back_offs) X(offers) X(collectives) X(bad_commands) X(ecc_corrections) X(idle_passes)
+// clang-format off
+#define FIGURES(X)                                                                                                \
+  X(messages_sent) X(messages_received) X(implicit_acks) X(nacks) X(early_acks) X(early_nacks) X(retransmissions) \
+  X(streams_exhausted) X(pendings_exhausted) X(crc_errors) X(lost_messages) X(failed_sends) X(time_outs)          \
+  X(preboot_acks) X(first_postboot_acks) X(sequence_wraps) X(back_offs) X(offers) X(collectives) X(bad_commands)  \
+  X(ecc_corrections) X(idle_passes)
+// clang-format on
 
 #define DECLARE_FIGURE(name) uint32_t name;
 

@@ -12,7 +12,7 @@ static uint32_t alarm;
 
 static uint32_t now_us(void) {
   uint32_t high, low, again;
-  do {
+  do {  // NOLINT(bugprone-infinite-loop): the assembly sets them
     __asm__ volatile("rdcycleh %0; rdcycle %1; rdcycleh %2" : "=r"(high), "=r"(low), "=r"(again));
   } while (high != again);
   const uint64_t cycles = (uint64_t)high << 32 | low;

@@ -66,12 +66,12 @@ int main(int argc, char** argv) {
 
   open_portals(2 * count * (targets + sources) + 2);
   uint8_t* own = make_bytes(longest + SHIFTS);
-  const ptl_handle_md_t source = bind(own, longest + SHIFTS, PTL_MD_EVENT_START_DISABLE);
+  const ptl_handle_md_t source = bind_bytes(own, longest + SHIFTS, PTL_MD_EVENT_START_DISABLE);
   ptl_handle_md_t sink = PTL_INVALID_HANDLE;
   if (strchr(operations, 'g') != NULL) {
     fetched = malloc(targets * count * (longest + 1) + 1);
     fetched_from = malloc(targets * count * sizeof *fetched_from + 1);
-    sink = bind(fetched, targets * count * (longest + 1), PTL_MD_EVENT_START_DISABLE);
+    sink = bind_bytes(fetched, targets * count * (longest + 1), PTL_MD_EVENT_START_DISABLE);
   }
   if (sources != 0) {
     next_from = calloc(ranks, sizeof *next_from);

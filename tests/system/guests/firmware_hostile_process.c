@@ -66,7 +66,7 @@ static void submit_portals_command(void) {
 static void attack(void) {
   volatile struct seastar_process_mailbox* mailbox = (void*)(WEIR_SEASTAR_SCRATCH_BASE + SEASTAR_MAILBOX_OFFSET(1));
   sandbox = (uintptr_t)calloc(1, SANDBOX_BYTES);
-  for (int i = 0; i < 8; i++) bind((void*)(uintptr_t)sandbox, 8192, 0);
+  for (int i = 0; i < 8; i++) bind_bytes((void*)(uintptr_t)sandbox, 8192, 0);
   uint32_t unknown = 0;
   for (uint32_t i = 0; i < COMMANDS; i++) {
     const uint32_t choice = roll(16);
@@ -111,7 +111,7 @@ static void converse(uint32_t partner, uint8_t* secret) {
   ptl_handle_md_t md;
   OK(PtlMEAttach(ni, SECRET_PORTAL, weir_id_of_rank(partner), 0, 0, PTL_RETAIN, PTL_INS_AFTER, &me));
   OK(PtlMDAttach(me, describe(landing, sizeof landing, PTL_MD_OP_PUT | PTL_MD_MANAGE_REMOTE), PTL_RETAIN, &md));
-  md = bind(secret, SECRET_BYTES, 0);
+  md = bind_bytes(secret, SECRET_BYTES, 0);
   weir_job_barrier();
   for (uint32_t round = 0; round < ROUNDS; round++) {
     ptl_event_t event;
@@ -130,7 +130,8 @@ int main(int argc, char** argv) {
   if (rank == 0 || rank == 3)
     expose(0, malloc(8192), 8192, PTL_MD_OP_PUT | PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE | PTL_MD_TRUNCATE);
   weir_job_barrier();
-  if (rank == 1) OK(PtlPut(bind(secret, 0, 0), PTL_NO_ACK_REQ, weir_id_of_rank(0), 0, 0, 0, 0, (uintptr_t)secret));
+  if (rank == 1)
+    OK(PtlPut(bind_bytes(secret, 0, 0), PTL_NO_ACK_REQ, weir_id_of_rank(0), 0, 0, 0, 0, (uintptr_t)secret));
   if (rank == 1 || rank == 2) {
     converse(3 - rank, secret);
   } else {

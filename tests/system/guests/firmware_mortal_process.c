@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
   const uint32_t first = weir_time_ns() / gap;  // after a reboot, the earlier ones are past
   open_portals(2 * count);
   if (weir_process->rank == 0) {
-    const ptl_handle_md_t md = bind(make_bytes(length), length, PTL_MD_EVENT_START_DISABLE);
+    const ptl_handle_md_t md = bind_bytes(make_bytes(length), length, PTL_MD_EVENT_START_DISABLE);
     for (uint32_t i = first; i < count; i++) {
       report_until((i + 1) * gap);
       OK(PtlPut(md, PTL_NO_ACK_REQ, weir_id_of_rank(1), 0, 0, i, 0, 0));
@@ -41,8 +41,8 @@ int main(int argc, char** argv) {
   } else if (weir_process->rank == 2) {
     static uint8_t ballast[200000];
     report_until(gap / 2);
-    OK(PtlPut(bind(ballast, sizeof ballast, PTL_MD_EVENT_END_DISABLE), PTL_NO_ACK_REQ, weir_id_of_rank(1), 1, 0, 0, 0,
-              0));
+    OK(PtlPut(bind_bytes(ballast, sizeof ballast, PTL_MD_EVENT_END_DISABLE), PTL_NO_ACK_REQ, weir_id_of_rank(1), 1, 0,
+              0, 0, 0));
   } else {
     landing = malloc((size_t)count * length);
     expose(0, landing, (size_t)count * length, PTL_MD_OP_PUT);

@@ -32,7 +32,7 @@ static inline ptl_md_t describe(void* start, size_t length, unsigned options) {
   return (ptl_md_t){start, length, PTL_MD_THRESH_INF, 0, options, NULL, eq};
 }
 
-static inline ptl_handle_md_t bind(void* start, size_t length, unsigned options) {
+static inline ptl_handle_md_t bind_bytes(void* start, size_t length, unsigned options) {
   ptl_handle_md_t md;
   OK(PtlMDBind(ni, describe(start, length, options), PTL_RETAIN, &md));
   return md;
