@@ -204,6 +204,8 @@ template <>
 Bytes Quantity<Bytes>::parse(std::string_view text) {
   Measure measure = read_measure(text, "a size, such as 32 KiB");
   const std::string unit = lower_case(measure.unit);
+  if (unit.empty() && lower_case(trim(text)).ends_with('b'))
+    reject(text, "ends in a B that may be a hex digit or the unit; put a space before the unit, as in 0x200 B");
   if (unit.empty() || unit == "byte" || unit == "bytes") measure.unit = "B";
   return {scale_by_unit(text, measure, kSizeUnits, "a size")};
 }

@@ -204,7 +204,7 @@ def test_an_operator_that_cannot_go_on_is_named_and_saves_nothing(weir, operator
 
 
 def test_a_failed_run_keeps_earlier_results_and_says_whose_they_are(weir):
-    for where, code in (("ts < 2", 0), ("1 / ts > 0", 1)):
+    for where, code in (("ts\u00a0< 2", 0), ("1 / ts > 0", 1)):
         query = write_query(
             weir, inputs={"rows": {"schema": {"ts": "int32"}}}, operators={"few": {"kind": "filter", "where": where}}
         )
