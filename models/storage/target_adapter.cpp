@@ -9,9 +9,6 @@ namespace {
 
 static_assert(sizeof(weir_disk_request) <= WEIR_MIN_MTU);
 
-// One byte at a far offset would otherwise have a saved file fill the user's disk with zeros.
-constexpr std::uint64_t kLargestWrittenFile = 16ULL << 30;
-
 // The bytes of a sequence that one of `hands` receivers gets, when blocks are dealt to them in turn.
 struct Hand {
   std::uint64_t index = 0;
@@ -93,8 +90,6 @@ bool TargetAdapter::write(const Packet& packet) {
     return false;
   }
   const std::uint64_t offset = std::uint64_t{header.serial} << 32 | header.address;
-  if (offset + packet.payload.size() > std::max(kLargestWrittenFile, volume_.file(header.tag).size()))
-    return reject(packet, "which would grow a file past the limit of 16 GiB");
   volume_.file(header.tag).write(offset, packet.payload);
   const Picos done =
       disks_.write(volume_.position(header.tag) + offset, packet.payload.size(), std::max(now(), packet.tail));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/quantity.hpp"
 #include "base/random.hpp"
 #include "config/paths.hpp"
 
@@ -56,6 +57,9 @@ class SavedFile final : public FileWorkload {
     const std::optional<std::uint32_t> number = volume.find(file_name());
     if (!number || !stage.outputs().enabled()) return;
     const File& file = volume.file(*number);
+    // One byte at a far offset would otherwise fill the user's disk with zeros.
+    if (file.size() > (16_GiB).count)
+      throw InputError(fmt::format("{}: cannot save '{}', which is past the limit of 16 GiB", path(), file_name()));
     std::vector<std::uint8_t> piece(64 << 10);
     stage.outputs().append(file_name(), "");
     for (std::uint64_t offset = 0; offset < file.size(); offset += piece.size()) {

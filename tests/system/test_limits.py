@@ -95,7 +95,6 @@ def test_a_small_run_gives_the_same_result_within_1_gib(weir, args):
     ("what", "limit", "code", "cause"),
     [
         ("receives", GIB, 3, "past the limit of 16384 requests"),
-        ("disk", GIB, 3, "past the limit of 16 GiB"),
         ("names", GIB, 3, "past the limit of 65536 metrics"),
         ("memory", "-v 250000", 5, "all the memory that it may"),
         ("memory", "-m 100000", 5, "all the memory that it may"),
@@ -106,6 +105,12 @@ def test_a_greedy_guest_is_stopped_and_leaves_its_results(weir, greedy, what, li
     assert (run.code, cause in run.stderr) == (code, True), run.stderr
     assert cause in run.result["report"]
     assert (run.out / "begun.txt").read_text() == "yes"
+
+
+def test_one_byte_far_into_a_file_does_not_fill_the_users_disk(weir, greedy):
+    weir.write("pair.yaml", PAIR + "\nworkloads: {file: {model: save}}\nsim: {time_limit: 20 ms}")
+    run = under(weir, "-f 1000", *greedy("disk"))
+    assert (run.code, "cannot save 'file', which is past the limit of 16 GiB" in run.stderr) == (2, True), run.stderr
 
 
 def test_a_bare_program_runs_out_of_handles(weir):
