@@ -13,9 +13,10 @@ MOST_CPU_SECONDS = 30
 
 
 @pytest.fixture
-def sanitized(build_dir, tmp_path, monkeypatch):
+def sanitized(build_dir, guests, tmp_path, monkeypatch):
     """Runs a program of the sanitized build, and checks that it came to no harm."""
     assert (build_dir / "bin/weir_sanitized").is_file(), "build the target `sanitized`"
+    (tmp_path / "ring.elf").symlink_to(guests / "ring_process.elf")  # for SeaStar nodes to run
     for name, value in SANITIZER_OPTIONS.items():
         monkeypatch.setenv(name, value)
 

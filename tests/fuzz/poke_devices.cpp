@@ -37,7 +37,7 @@ class Poker {
     for (int burst = 0; burst < kBursts && !chosen.empty() && !simulation_.ended(); ++burst) {
       Cpu& cpu = *pick(cores_);
       for (std::uint64_t left = below(8); left != 0 && !simulation_.ended() && !cpu.halted(); --left) {
-        std::uint32_t value = next_value();
+        std::uint32_t value = next_value(cpu);
         const auto command = below(2) == 0 ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND;
         if (access(cpu, command, pick(chosen), value) != tlm::TLM_OK_RESPONSE) continue;
         ++taken;
@@ -62,10 +62,12 @@ class Poker {
     return items[below(items.size())];
   }
 
-  std::uint32_t next_value() {
+  // The core's own registers point to commands that are, or were, valid.
+  std::uint32_t next_value(const Cpu& cpu) {
     const std::uint64_t some_bits = random_.next() >> (32 + below(32));
-    return pick<std::uint64_t>({below(4), below(16), some_bits, ~some_bits, pick(values_), pick(values_) + below(600),
-                                below(4) << 16 | below(4), below(10) << 16 | below(600)});
+    return pick<std::uint64_t>({below(4), below(16), cpu.reg(below(32)), cpu.reg(2) + 4 * below(32), some_bits,
+                                ~some_bits, pick(values_), pick(values_) + below(600), below(4) << 16 | below(4),
+                                below(10) << 16 | below(600)});
   }
 
   // Those that a core can read or write. Asking for neither leaves them as they are.

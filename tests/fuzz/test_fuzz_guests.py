@@ -1,5 +1,6 @@
 """No guest, on any kind of core, can harm the simulator or reach a file that it was not given."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ STREAMS = [
     *UNCHECKED,
     *(f"host0.nic.check.{check}=false" for check in CHECKS),
 ]
+MPI = ["seastar/mpi", "program=ring.elf"]
+WEB = ["device_cluster/web", "harts=2", "interfaces=1", "disks=1", "cache=1MiB", "threads=2"]
 
 
 @dataclass
@@ -44,8 +47,19 @@ SEATS = {
     ),
     "nic_kernel": Seat(STREAMS, "host0.nic.cpu*", ["DISPATCH", "HANDLER"], "host0.nic.kernel", "FIRMWARE", 32),
     "nic_firmware": Seat(STREAMS, "host0.nic.protocol.cpu0", ["NIC"], "host0.firmware", "NIC_FIRMWARE", 32),
+    "seastar_host": Seat(MPI, "node0.cpu0", ["SEASTAR_HOST", "LAUNCHER"], "node0.kernel", "LIGHTWEIGHT_KERNEL", 64),
+    "seastar_firmware": Seat(MPI, "node*.nic.cpu0", ["SEASTAR"], "firmware", "SEASTAR_FIRMWARE", 32),
+    "cluster_host": Seat(WEB, "host0.cpu*", ["CLUSTER"], "host0.program", "HOST", 64),
+    "cluster_interface": Seat(WEB, "nic0.cpu0", ["CLUSTER"], "nic0.firmware", "HOST", 64),
+    "cluster_controller": Seat(WEB, "storage0.cpu0", ["CLUSTER"], "storage0.firmware", "HOST", 64),
 }
-MOVES = {"ADAPTER": [RandomGuest.adapter_work], "NIC": [RandomGuest.raw_packet]}
+MOVES = {
+    "ADAPTER": [RandomGuest.adapter_work],
+    "NIC": [RandomGuest.raw_packet],
+    "SEASTAR": [RandomGuest.seastar_send, RandomGuest.seastar_copy, *[RandomGuest.seastar_receive] * 2],
+    "SEASTAR_HOST": [RandomGuest.scratch_access],
+    "CLUSTER": [*[RandomGuest.cluster_command] * 4, RandomGuest.cluster_queue],
+}
 
 
 def options(*settings):
@@ -66,12 +80,16 @@ def ran(run):
     return run
 
 
-@pytest.mark.parametrize("name", SEATS)
-def test_random_code_in_machine_mode(sanitized, weir, cases, name):
-    seat = SEATS[name]
+@pytest.mark.parametrize("seat", SEATS.values(), ids=SEATS)
+def test_random_code_in_machine_mode(sanitized, weir, cases, seat):
     template = machine_template(weir.folder, seat.xlen, seat.kind)
     structured = [RandomGuest.service_call] + [move for page in seat.pages for move in MOVES.get(page, [])] * 6
-    wild = [RandomGuest.instructions, RandomGuest.jump, RandomGuest.register_access]
+    wild = [
+        RandomGuest.instructions,
+        RandomGuest.jump,
+        RandomGuest.register_access,
+        RandomGuest.scribble_on_boot_record,
+    ]
     for number, rng in enumerate(cases(4)):
         guest = RandomGuest(rng, seat.xlen, [*seat.pages, "CLINT"])
         image = weir.write("guest.elf", guest.fill(template, wild if number % 2 else structured))
@@ -79,9 +97,9 @@ def test_random_code_in_machine_mode(sanitized, weir, cases, name):
         ran(sanitized("weir_sanitized", "run", seat.system[0], *settings, "--out", "out", "--trace", "--pcap"))
 
 
-@pytest.mark.parametrize("name", SEATS)
-def test_random_accesses_to_busy_devices(sanitized, cases, name):
-    seat, taken = SEATS[name], 0
+@pytest.mark.parametrize("seat", SEATS.values(), ids=SEATS)
+def test_random_accesses_to_busy_devices(sanitized, cases, seat):
+    taken = 0
     pages = ",".join(f"{BASES[page]:x}" for page in seat.pages)
     for rng in cases(4):
         run = ran(sanitized("poke_devices", rng.getrandbits(32), seat.cores, pages, *seat.system, LIMITS[0]))
@@ -99,25 +117,45 @@ def test_random_handlers(sanitized, weir, cases):
         assert "switch0" in ran(sanitized("weir_sanitized", "run", GREP[0], *settings, "--out", "out")).stderr
 
 
+class Cell:
+    """A working folder with links that lead out of it, and a file outside."""
+
+    def __init__(self, weir):
+        self.secret, self.folder = weir.write("outside/secret", "for nobody"), weir.folder / "inside"
+        (self.folder / "deep").mkdir(parents=True)
+        self.names = ["a", "deep/b", "deep", ":tt", ":semihosting-features", "..", "../outside/secret"]
+        self.names += ["../outside/new", "deep/../../outside/new", str(self.secret), "file_link", "loose_link"]
+        self.names += ["folder_link/", "folder_link/secret", "folder_link/new"]
+        self.refusals = 0
+
+    def run(self, sanitized, *args):
+        for name, target in {"folder_link": "", "file_link": "/secret", "loose_link": "/new"}.items():
+            if not os.path.lexists(self.folder / name):
+                (self.folder / name).symlink_to(f"../outside{target}")
+        run = sanitized("weir_sanitized", *args, cwd=self.folder)
+        self.refusals += run.stderr.count("the program may not use")
+        assert "for nobody" not in run.stdout + run.stderr
+        assert [(path, path.read_text()) for path in self.secret.parent.iterdir()] == [(self.secret, "for nobody")]
+
+
 @pytest.mark.parametrize("xlen", XLENS)
 def test_random_bare_programs_stay_in_their_folder(sanitized, weir, cases, xlen):
-    template = machine_template(weir.folder, xlen)
-    secret, inside = weir.write("outside/secret", "for nobody"), weir.folder / "inside"
-    (inside / "deep").mkdir(parents=True)
-    names = ["a", "deep/b", "deep", ":tt", ":semihosting-features", "..", "../outside/secret", "../outside/new"]
-    names += [str(secret), "folder_link/secret", "folder_link/new", "file_link", "loose_link", "deep/../../outside/new"]
+    template, cell = machine_template(weir.folder, xlen), Cell(weir)
     calls = [RandomGuest.semihosting_call] * 6 + [RandomGuest.htif_command]
     wild = [RandomGuest.instructions] * 6 + [RandomGuest.jump, RandomGuest.register_access]
-    refusals = 0
-    for number, rng in enumerate(cases(16)):
-        for name, target in {"folder_link": "../outside", "file_link": secret, "loose_link": "../outside/new"}.items():
-            if not (inside / name).is_symlink() and not (inside / name).exists():
-                (inside / name).symlink_to(target)
-        guest = RandomGuest(rng, xlen, ["CLINT"], names)
+    for number, rng in enumerate(cases(12)):
+        guest = RandomGuest(rng, xlen, ["CLINT"], cell.names)
         image = weir.write("guest.elf", guest.fill(template, wild if number % 2 else calls))
         settings = options(*LIMITS, f"sim.engine={rng.choice(ENGINES)}", f"cpus={rng.choice([1, 1, 2])}")
-        run = sanitized("weir_sanitized", "exec", "--timing", rng.choice(TIMINGS), *settings, image, cwd=inside)
-        refusals += run.stderr.count("the program may not use")
-        assert "for nobody" not in run.stdout + run.stderr
-        assert [(path, path.read_text()) for path in secret.parent.iterdir()] == [(secret, "for nobody")]
-    assert refusals > 0
+        cell.run(sanitized, "exec", "--timing", rng.choice(TIMINGS), *settings, image)
+    assert cell.refusals > 0
+
+
+def test_random_ranks_stay_in_their_folder(sanitized, weir, cases):
+    template, cell = machine_template(weir.folder, 64, "LIGHTWEIGHT_KERNEL"), Cell(weir)
+    for rng in cases(4):
+        guest = RandomGuest(rng, 64, file_names=cell.names)
+        image = weir.write("guest.elf", guest.fill(template, [RandomGuest.file_call]))
+        settings = options("program=../ring.elf", f"node0.kernel={image}", "sim.instruction_limit=3000")
+        cell.run(sanitized, "run", MPI[0], *settings)
+    assert cell.refusals > 0

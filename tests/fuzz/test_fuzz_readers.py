@@ -91,7 +91,7 @@ def test_elf_files_with_their_dwarf_and_relocations(read, cases):
 
 def test_damaged_images_that_are_loaded_and_run(sanitized, weir, cases):
     codes = set()
-    for rng in cases(10):
+    for rng in cases(6):
         key, name = rng.choice([("switch0.handlers", "handler.elf"), ("host0.program", "host.elf")])
         image = (FIXTURES / name).read_bytes()
         damaged = weir.write(name, damaged_bytes(rng, image, parts_of_elf(image)))

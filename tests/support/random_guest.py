@@ -157,6 +157,72 @@ class RandomGuest:
         # Puts a0 at the start of the packet memory, and sends from there.
         self.code += [0x0102A303, 0x00A32023, 0x0862A023]
 
+    def scribble_on_boot_record(self):
+        """The simulator reads what is near it, for its reports and for the launcher."""
+        self.load_constant(T0, BASES["SERVICES"])
+        self.load_constant(T1, self.value())
+        offset = 4 * self.rng.randrange(self.rng.choice([32, 200]))
+        load = 0x0082E283 if self.xlen == 64 else 0x0082A283
+        self.code += [load, offset >> 5 << 25 | T1 << 20 | T0 << 15 | offset % 32 << 7 | 0x2023]
+
+    def pieces(self):
+        """A struct weir_seastar_dma."""
+        mostly, fields = self.mostly, [self.mostly(0, 1, 1, 2, 4), self.mostly(0x8100_0000), self.mostly(0, 0, 3)]
+        for _ in range(4):
+            fields += [mostly(0x8100_1000, 0x8100_2003), mostly(0, 1, 48, 64, 65, 3000)]
+        return fields
+
+    def seastar_send(self):
+        mostly = self.mostly
+        fields = mostly(0, 1), mostly(0, 1, 1), mostly(0, 48, 64), self.value(), self.value()
+        self.store(BASES["SEASTAR"] + 0x04, self.place("HBBII" + "I" * 11, *fields, *self.pieces()))
+
+    def seastar_copy(self):
+        copy = self.place("III", self.mostly(0x8100_0000), self.mostly(DATA + DATA_BYTES - 512), self.mostly(0, 1, 300))
+        self.store(BASES["SEASTAR"] + self.rng.choice([0x14, 0x18]), copy)
+
+    def seastar_receive(self):
+        """Takes a header if one waits, and directs its stream if it has one."""
+        header = self.place_bytes(bytes(80))
+        command = self.place("I" * 14, 0, self.mostly(0, 1, 100), self.value(), *self.pieces())
+        self.load_constant(T0, BASES["SEASTAR"])
+        self.load_constant(A0, header)
+        self.load_constant(A1, command)
+        self.code += [
+            *(0x0002A303, 0x00137313, 0x00030E63),  # lw t1, 0(t0); andi t1, t1, 1; beqz t1, end
+            *(0x00A2A423, 0x00251303, 0x00034863),  # sw a0, 8(t0); lh t1, 2(a0); bltz t1, end
+            *(0x0065A023, 0x00B2A623, 0x00000013),  # sw t1, 0(a1); sw a1, 12(t0); nop
+        ]
+
+    def scratch_access(self):
+        self.store(BASES["SEASTAR_SCRATCH"] + self.rng.randrange(385 << 10), self.value(), self.rng.randrange(4))
+
+    def cluster_command(self):
+        """Nodes 0, 2 and 3 are the host, an interface and a controller."""
+        mostly, operation = self.mostly, self.rng.randint(1, 5)
+        device = mostly(2 if operation in (2, 3) else 3)
+        lengths = {2: [14, 60, 1000], 3: [1514, 4000]}.get(operation, [0, 1, 512, 700, 70_000])
+        places = [field for _ in range(3) for field in (mostly(0, 2, 3), mostly(0x8100_0000, 0x8100_1001))]
+        signals = [field for _ in range(2) for field in (mostly(0, 2, 3), mostly(0, 1, 63), self.value())]
+        fields = [mostly(operation), device, mostly(*lengths), *places, mostly(0, 1, 500), mostly(0, 1, 9000), *signals]
+        self.store(BASES["CLUSTER"], self.place("HH" + "I" * 9 + "HHI" * 2, *fields))
+
+    def cluster_queue(self):
+        mostly = self.mostly
+        queue = self.place("IIII", mostly(1, 63), mostly(0x8120_0000, 0x8130_0000), mostly(200), mostly(0, 1))
+        self.store(BASES["CLUSTER"] + 0x08, queue)
+
+    def file_call(self):
+        """One of <weir/abi/files.h>, for a SeaStar's host."""
+        mostly, rng = self.mostly, self.rng
+        service = rng.choice([0, 0, 0, *range(10)])
+        name, other = (rng.choice(self.file_names).encode() for _ in range(2))
+        data = other if service == 8 else struct.pack("<qq", rng.choice([-1, 0, 5, 2**40]), rng.randrange(4))
+        fields = [mostly(self.place_bytes(name)), mostly(self.place_bytes(data)), mostly(len(data))]
+        self.store(
+            BASES["SERVICES"], self.place("IIIIQ", 0x100 + service, *fields, rng.randrange(7 if service else 64))
+        )
+
     def semihosting_call(self):
         mostly, operation = self.mostly, self.mostly(*SEMIHOSTING_OPERATIONS)
         names = [self.rng.choice(self.file_names).encode() for _ in range(2)]
