@@ -95,17 +95,6 @@ int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* result) {
   return MPI_SUCCESS;
 }
 
-int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* result) {
-  TRY(comm, wmpi_check_intracomm(comm));
-  REQUIRE(comm, group != MPI_GROUP_NULL, MPI_ERR_GROUP);
-  for (int rank = 0; rank < group->size; rank++)
-    REQUIRE(comm, wmpi_rank_in(comm->group, wmpi_member(group, rank)) != MPI_UNDEFINED, MPI_ERR_GROUP);
-  int context = 0;
-  TRY(comm, context_for(comm, &context));
-  *result = group->rank == MPI_UNDEFINED ? MPI_COMM_NULL : make_comm(comm, context, RETAIN(group), MPI_GROUP_NULL);
-  return MPI_SUCCESS;
-}
-
 struct choice {
   int colour, key, rank;
 };
@@ -115,31 +104,52 @@ static int by_key(const void* first, const void* second) {
   return a->key != b->key ? (a->key < b->key ? -1 : 1) : a->rank - b->rank;
 }
 
+// Reorders the choices, of which there is one for each of the group.
+static MPI_Group group_of_colour(MPI_Group group, struct choice* choices, int colour) {
+  int size = 0;
+  for (int rank = 0; rank < group->size; rank++) {
+    if (choices[rank].colour == colour) choices[size++] = choices[rank];
+  }
+  qsort(choices, size, sizeof *choices, by_key);
+  int* members = wmpi_allocate(size * sizeof(int));
+  for (int rank = 0; rank < size; rank++) members[rank] = wmpi_member(group, choices[rank].rank);
+  return wmpi_make_group(size, members);
+}
+
 int wmpi_split(MPI_Comm comm, int colour, int key, MPI_Comm* result) {
-  struct choice* choices = wmpi_allocate(comm->group->size * sizeof *choices);
-  choices[comm->group->rank] = (struct choice){colour, key, comm->group->rank};
-  int context = 0;
-  const int error =
-      wmpi_allgather((struct layout){.each = raw_span(choices, sizeof *choices)}, comm) ?: context_for(comm, &context);
+  const size_t bytes = comm->group->size * sizeof(struct choice);
+  const size_t remote_bytes = comm->is_inter ? comm->peers->size * sizeof(struct choice) : 0;
+  struct choice *ours = wmpi_allocate(bytes + remote_bytes), *theirs = ours + comm->group->size;
+  ours[comm->group->rank] = (struct choice){colour, key, comm->group->rank};
+  const struct bridge bridge = bridge_of(comm);
+  int context = 0, error = wmpi_allgather((struct layout){.each = raw_span(ours, sizeof *ours)}, comm);
+  if (comm->is_inter) error = error ?: swap(&bridge, raw_span(ours, bytes), raw_span(theirs, remote_bytes));
+  error = error ?: context_for(comm, &context);
   *result = MPI_COMM_NULL;
   if (error == MPI_SUCCESS && colour != MPI_UNDEFINED) {
-    int size = 0;
-    for (int rank = 0; rank < comm->group->size; rank++) {
-      if (choices[rank].colour == colour) choices[size++] = choices[rank];
-    }
-    qsort(choices, size, sizeof *choices, by_key);
-    int* members = wmpi_allocate(size * sizeof(int));
-    for (int rank = 0; rank < size; rank++) members[rank] = wmpi_member(comm->group, choices[rank].rank);
-    *result = make_comm(comm, context, wmpi_make_group(size, members), MPI_GROUP_NULL);
+    MPI_Group remote = comm->is_inter ? group_of_colour(comm->peers, theirs, colour) : MPI_GROUP_NULL;
+    if (remote != MPI_GROUP_EMPTY) *result = make_comm(comm, context, group_of_colour(comm->group, ours, colour), remote);
   }
-  free(choices);
+  free(ours);
   return error;
 }
 
 int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm* result) {
-  TRY(comm, wmpi_check_intracomm(comm));
+  TRY(comm, wmpi_check_comm(comm));
   REQUIRE(comm, colour >= 0 || colour == MPI_UNDEFINED, MPI_ERR_ARG);
   TRY(comm, wmpi_split(comm, colour, key, result));
+  return MPI_SUCCESS;
+}
+
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* result) {
+  TRY(comm, wmpi_check_comm(comm));
+  REQUIRE(comm, group != MPI_GROUP_NULL, MPI_ERR_GROUP);
+  for (int rank = 0; rank < group->size; rank++)
+    REQUIRE(comm, wmpi_rank_in(comm->group, wmpi_member(group, rank)) != MPI_UNDEFINED, MPI_ERR_GROUP);
+  if (comm->is_inter) return MPI_Comm_split(comm, group->rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, group->rank, result);
+  int context = 0;
+  TRY(comm, context_for(comm, &context));
+  *result = group->rank == MPI_UNDEFINED ? MPI_COMM_NULL : make_comm(comm, context, RETAIN(group), MPI_GROUP_NULL);
   return MPI_SUCCESS;
 }
 

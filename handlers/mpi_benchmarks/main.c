@@ -23,7 +23,7 @@ static const struct {
 
 void* allocate(size_t bytes) {
   void* memory = memalign(64, bytes + 1);
-  if (memory != NULL) return memory;
+  if (memory != NULL) return memset(memory, 0, bytes);
   fprintf(stderr, "the host has no room for %zu more bytes\n", bytes);
   exit(EXIT_FAILURE);
 }

@@ -104,6 +104,14 @@ static void check_inter_communicators(void) {
     MPI_Sendrecv(&rank, 1, MPI_INT, peer, 0, &value, 1, MPI_INT, peer, 0, copy, MPI_STATUS_IGNORE);
     CHECK(value == (rank == 0 ? peer + 1 : 0));
   }
+  MPI_Comm evens;
+  MPI_Comm_split(copy, rank % 2, 0, &evens);
+  CHECK((evens == MPI_COMM_NULL) == (rank % 2 == 1 || size == 2));
+  if (evens != MPI_COMM_NULL) {
+    MPI_Comm_remote_group(evens, &remote);
+    CHECK(rank == 0 ? has_members(remote, (size - 1) / 2, 2, 2) : has_members(remote, 1, 0, 0));
+    MPI_Comm_free(&evens);
+  }
   MPI_Intercomm_merge(copy, rank == 0, &merged);
   int merged_rank = -1, sum = 0;
   MPI_Comm_rank(merged, &merged_rank);
