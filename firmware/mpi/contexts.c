@@ -128,7 +128,8 @@ int wmpi_split(MPI_Comm comm, int colour, int key, MPI_Comm* result) {
   *result = MPI_COMM_NULL;
   if (error == MPI_SUCCESS && colour != MPI_UNDEFINED) {
     MPI_Group remote = comm->is_inter ? group_of_colour(comm->peers, theirs, colour) : MPI_GROUP_NULL;
-    if (remote != MPI_GROUP_EMPTY) *result = make_comm(comm, context, group_of_colour(comm->group, ours, colour), remote);
+    if (remote != MPI_GROUP_EMPTY)
+      *result = make_comm(comm, context, group_of_colour(comm->group, ours, colour), remote);
   }
   free(ours);
   return error;
@@ -146,7 +147,8 @@ int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* result) {
   REQUIRE(comm, group != MPI_GROUP_NULL, MPI_ERR_GROUP);
   for (int rank = 0; rank < group->size; rank++)
     REQUIRE(comm, wmpi_rank_in(comm->group, wmpi_member(group, rank)) != MPI_UNDEFINED, MPI_ERR_GROUP);
-  if (comm->is_inter) return MPI_Comm_split(comm, group->rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, group->rank, result);
+  if (comm->is_inter)
+    return MPI_Comm_split(comm, group->rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, group->rank, result);
   int context = 0;
   TRY(comm, context_for(comm, &context));
   *result = group->rank == MPI_UNDEFINED ? MPI_COMM_NULL : make_comm(comm, context, RETAIN(group), MPI_GROUP_NULL);

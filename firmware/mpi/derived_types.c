@@ -96,6 +96,12 @@ static int make_listed(int count, struct listing list, MPI_Datatype* result) {
   return MPI_SUCCESS;
 }
 
+static void mark_bounds(MPI_Datatype type, MPI_Aint lb, MPI_Aint extent) {
+  type->lb = lb;
+  type->ub = lb + extent;
+  type->has_lb_marker = type->has_ub_marker = true;
+}
+
 void wmpi_release_type(MPI_Datatype type) {
   if (!IS_LAST_RELEASE(type)) return;
   for (size_t i = 0; i < type->block_count; i++) wmpi_release_type(type->blocks[i].type);
@@ -146,9 +152,30 @@ int MPI_Type_create_struct(int count, const int lengths[], const MPI_Aint offset
 
 int MPI_Type_create_resized(MPI_Datatype old, MPI_Aint lb, MPI_Aint extent, MPI_Datatype* type) {
   TRY(NULL, make_vector(1, 1, 0, old, type));
-  (*type)->lb = lb;
-  (*type)->ub = lb + extent;
-  (*type)->has_lb_marker = (*type)->has_ub_marker = true;
+  mark_bounds(*type, lb, extent);
+  return MPI_SUCCESS;
+}
+
+// A vector of vectors, from the dimension that varies fastest.
+int MPI_Type_create_subarray(int dimensions, const int sizes[], const int lengths[], const int starts[], int order,
+                             MPI_Datatype old, MPI_Datatype* type) {
+  REQUIRE(NULL, old != MPI_DATATYPE_NULL, MPI_ERR_TYPE);
+  REQUIRE(NULL, dimensions > 0 && (order == MPI_ORDER_C || order == MPI_ORDER_FORTRAN), MPI_ERR_ARG);
+  for (int i = 0; i < dimensions; i++)
+    REQUIRE(NULL, lengths[i] >= 0 && starts[i] >= 0 && starts[i] <= (long)sizes[i] - lengths[i], MPI_ERR_ARG);
+  MPI_Aint stride = wmpi_extent(old), offset = 0;
+  MPI_Datatype inner = RETAIN(old);
+  for (int level = 0; level < dimensions; level++) {
+    const int i = order == MPI_ORDER_C ? dimensions - 1 - level : level;
+    make_vector(level == 0 ? 1 : lengths[i], level == 0 ? lengths[i] : 1, stride, inner, type);
+    wmpi_release_type(inner);
+    inner = *type;
+    offset += starts[i] * stride;
+    stride *= sizes[i];
+  }
+  make_listed(1, (struct listing){.length = 1, .offsets = &offset, .type = inner}, type);
+  wmpi_release_type(inner);
+  mark_bounds(*type, 0, stride);
   return MPI_SUCCESS;
 }
 

@@ -23,7 +23,7 @@ cases:
   free_host: {node*.cpu0.clock: 100 GHz, node*.os.system_call_time: 0 ns}
   free_interrupts: {node*.os.interrupt_time: 0 ns}
   free_transport: {node*.hypertransport.latency: 1 ns}
-  free_firmware: {node*.nic.cpu0.clock: 100 GHz, node*.nic.memory.timing.latency: 0 ns, node*.dma.access_time: 0 ns}
+  free_firmware: {node*.nic.cpu0.clock: 4 GHz, node*.nic.memory.timing.latency: 0 ns, node*.dma.access_time: 0 ns}
   free_router: {topology.link.latency: 1 ns}
 
 experiments:
@@ -308,7 +308,8 @@ figures:
     title: Where a message's time goes
     caption: >-
       Each part is the latency that goes away in a run where that part costs nothing, so work that overlaps other work
-      does not count. The rest is memory, DMA, and what two parts hide of each other.
+      does not count. The NIC's core can only be made eight times as fast. The rest is that eighth, memory, DMA, and what
+      two parts hide of each other.
     panels:
       - title: Microseconds, one way
         kind: stacked

@@ -83,6 +83,8 @@ int MPI_Type_create_indexed_block(int count, int length, const int indices[], MP
 int MPI_Type_create_struct(int count, const int lengths[], const MPI_Aint offsets[], const MPI_Datatype types[],
                            MPI_Datatype* type);
 int MPI_Type_create_resized(MPI_Datatype old, MPI_Aint lb, MPI_Aint extent, MPI_Datatype* type);
+int MPI_Type_create_subarray(int dimensions, const int sizes[], const int lengths[], const int starts[], int order,
+                             MPI_Datatype old, MPI_Datatype* type);
 int MPI_Type_dup(MPI_Datatype old, MPI_Datatype* type);
 int MPI_Type_commit(MPI_Datatype* type);
 int MPI_Type_free(MPI_Datatype* type);

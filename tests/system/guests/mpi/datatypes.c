@@ -56,6 +56,8 @@ static void check_layouts(void) {
   CHECK_CELLS(type, 1, 0, 1, 2, 0);
   MPI_Type_create_hindexed(2, (int[]){1, 2}, (MPI_Aint[]){8, 12}, MPI_INT, &type);
   CHECK_CELLS(type, 2, 0, 2, 3, 4, 5, 6, 7);
+  MPI_Type_create_subarray(2, (int[]){4, 5}, (int[]){2, 2}, (int[]){1, 3}, MPI_ORDER_C, MPI_INT, &type);
+  CHECK_CELLS(type, 2, 0, 8, 9, 13, 14, 28, 29, 33, 34);
 
   MPI_Type_vector(2, 1, 2, MPI_INT, &inner);
   MPI_Type_contiguous(2, inner, &middle);
