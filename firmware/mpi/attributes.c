@@ -9,6 +9,7 @@ struct key {
   struct key* next;
   int references;
   int number;
+  bool is_freed;
   MPI_Copy_function* copy;
   MPI_Delete_function* delete;
   void* state;
@@ -96,7 +97,7 @@ int wmpi_copy_attributes(MPI_Comm from, MPI_Comm to) {
 
 int MPI_Comm_create_keyval(MPI_Copy_function* copy, MPI_Delete_function* discard, int* number, void* state) {
   struct key* key = wmpi_allocate(sizeof *key);
-  *key = (struct key){keys, 1, ++last_number, copy ?: MPI_NULL_COPY_FN, discard ?: MPI_NULL_DELETE_FN, state};
+  *key = (struct key){keys, 1, ++last_number, false, copy ?: MPI_NULL_COPY_FN, discard ?: MPI_NULL_DELETE_FN, state};
   keys = key;
   *number = key->number;
   return MPI_SUCCESS;
@@ -105,7 +106,9 @@ int MPI_Comm_create_keyval(MPI_Copy_function* copy, MPI_Delete_function* discard
 int MPI_Comm_free_keyval(int* number) {
   struct key* key = *find_key(*number);
   REQUIRE(NULL, key != NULL, MPI_ERR_KEYVAL);
-  release_key(key);
+  const bool was_freed = key->is_freed;
+  key->is_freed = true;
+  if (!was_freed) release_key(key);
   *number = MPI_KEYVAL_INVALID;
   return MPI_SUCCESS;
 }

@@ -107,6 +107,15 @@ void wmpi_cancel_send(MPI_Request send) {
   if (is_long(send) || send->mode == MODE_SYNCHRONOUS) wmpi_notify(target_of(send), NOTICE_CANCEL, name_of(send));
 }
 
+// The ack of a long message comes only when all of it has landed. By then the answer may be on its way, too soon for
+// the sender to post a receive, and would be sent twice. So a receiver that sees one begin to land says so at once.
+// Each such message has both a notice and an ack, and the later of the two means nothing.
+static bool is_first_news(MPI_Request send, int notices) {
+  const bool is_first = send->notices_ahead * notices >= 0;
+  send->notices_ahead += notices;
+  return is_first;
+}
+
 static void handle_notice(const ptl_event_t* event) {
   const enum notice notice = event->match_bits >> 32;
   const uint32_t send = (uint32_t)event->match_bits;
@@ -114,11 +123,18 @@ static void handle_notice(const ptl_event_t* event) {
     if (wmpi_withdraw_unexpected(event->initiator, send)) wmpi_notify(event->initiator, NOTICE_CANCELLED, send);
     return;
   }
+  if (notice == NOTICE_LANDING && !is_first_news(request_named(send), 1)) return;
   request_named(send)->status.wmpi_cancelled = notice == NOTICE_CANCELLED;
   wmpi_advance(request_named(send));
 }
 
 static void handle_expected(const ptl_event_t* event) {
+  const bool lands_long = event->mlength > wmpi_network.eager_limit;
+  if (event->type == PTL_EVENT_PUT_START) {
+    if (lands_long) wmpi_notify(event->initiator, NOTICE_LANDING, (uint32_t)event->hdr_data);
+    return;
+  }
+  if (event->type == PTL_EVENT_ACK && lands_long && !is_first_news(request_named(event->hdr_data), -1)) return;
   MPI_Request request = event->type == PTL_EVENT_PUT_END     ? event->md.user_ptr
                         : event->type == PTL_EVENT_GET_END   ? request_named(event->match_bits)
                         : event->type == PTL_EVENT_REPLY_END ? request_named(event->match_bits >> 32)

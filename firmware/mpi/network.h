@@ -46,7 +46,7 @@ static inline uint64_t pair_of(uint32_t high, uint32_t low) { return (uint64_t)h
 static inline uint32_t name_of(MPI_Request request) { return (uint32_t)(uintptr_t)request; }
 static inline MPI_Request request_named(uint64_t pair) { return (MPI_Request)(uintptr_t)(uint32_t)pair; }
 
-enum notice { NOTICE_MATCHED, NOTICE_CANCEL, NOTICE_CANCELLED };
+enum notice { NOTICE_MATCHED, NOTICE_LANDING, NOTICE_CANCEL, NOTICE_CANCELLED };
 
 enum { EXPECTED, UNEXPECTED, QUEUES };
 

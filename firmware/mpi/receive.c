@@ -11,7 +11,7 @@ void wmpi_open_receives(void) { end_of_posted = wmpi_open_unexpected(); }
 static int post(MPI_Request receive) {
   const size_t bytes = span_bytes(receive->span);
   const ptl_md_t md = {.start = bytes == 0 ? receive->copy : receive->staging ?: span_start(receive->span), .length = bytes, .threshold = 1,
-                       .options = PTL_MD_OP_PUT | PTL_MD_TRUNCATE | PTL_MD_EVENT_START_DISABLE | PTL_MD_EVENT_UNLINK_DISABLE,
+                       .options = PTL_MD_OP_PUT | PTL_MD_TRUNCATE | PTL_MD_EVENT_UNLINK_DISABLE | (bytes > wmpi_network.eager_limit ? 0 : PTL_MD_EVENT_START_DISABLE),
                        .user_ptr = receive, .eq_handle = wmpi_network.queues[EXPECTED]};
   const struct envelope from = receive->envelope;
   return PtlMEMDPost(wmpi_network.interface, end_of_posted, ANY_PROCESS, match_bits(from, from.rank), ignore_bits(from),

@@ -25,7 +25,8 @@ struct wmpi_request {
   struct span span;
   struct envelope envelope;
   enum mode mode;
-  int awaited;  // events until it is complete
+  int awaited;        // events until it is complete
+  int notices_ahead;  // of acks; see is_first_news(). It lasts from one use of the request to the next
   bool is_persistent;
   bool is_active;         // started, and not yet waited for
   bool is_detached;       // no handle is left, so it frees itself when complete

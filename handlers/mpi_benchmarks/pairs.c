@@ -34,7 +34,6 @@ void ping_pong(const struct trial* trial) {
   const double latency = time_steps(trial, bounce) / 2;
   report(trial, "latency_ns", latency);
   report(trial, "throughput_bytes_per_s", trial->bytes * 1e9 / latency);
-  report(trial, "messages", 2 * trial->repeats);
   for (int i = 0; i < trial->queued; i++) MPI_Cancel(&queued[i]);
   MPI_Waitall(trial->queued, queued, MPI_STATUSES_IGNORE);
 }

@@ -26,7 +26,7 @@ class SeaStarNode final : public Node, public TimelineSplitter {
     using Component::Component;
 
     // clang-format off
-    Param<Picos> interrupt{*this, "interrupt_time", 1us, "Fixed cost of taking an interrupt",
+    Param<Picos> interrupt{*this, "interrupt_time", 1600ns, "Fixed cost of taking an interrupt",
                            fitted("seastar.latency.gain_tiny"), {{0ns, 1ms}}};
     Param<Picos> system_call{*this, "system_call_time", 65ns, "Fixed cost of a system call", kPaper, {{0ns, 1ms}}};
     // clang-format on

@@ -117,6 +117,13 @@ def test_more_receives_than_the_nic_can_hold_match_in_order(limits):
     limits("post", 4500).ok()
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_a_plain_ping_pong_sends_long_messages_only_once(weir, mode):
+    size, repeats = 200_000, 4
+    run = weir.run("seastar/benchmark", size=size, repeats=repeats, mode=mode).ok()
+    assert run.metrics["host_io_bytes"] == pytest.approx(2 * repeats * 2 * size, rel=0.01)
+
+
 def test_a_loop_of_broadcasts_does_not_flood_a_late_rank(limits):
     limits("run_ahead", 100, 20_000, unexpected_bytes="300KB").ok()
 

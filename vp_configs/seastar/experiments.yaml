@@ -62,7 +62,9 @@ define:
   latency(case, size): us(ping_pong(case, size=size))
   gain(size): latency(host, size) - latency(nic, size)
   step_is_at_16(case): all(latency(case, 32) - latency(case, 16) > latency(case, b) - latency(case, a) for a, b in steps)
-  interrupts(run): run["node*.hypertransport.receive_interrupts"] / run.messages
+  # Of the 20 messages by which two runs differ, which leaves out those of starting and ending.
+  raised(case, size, n): ping_pong(case, size=size, repeats=n).whole_run["node*.hypertransport.receive_interrupts"]
+  interrupts(case, size): (raised(case, size, 20) - raised(case, size, 10)) / 20
   streamed(case, size): rate(stream(case, size=size))
   nic_advantage(size): streamed(nic, size) / streamed(host, size)
   per_message(run, counter): run[counter] / (run.messages_per_s * run.time_ns / 1e9)
@@ -115,19 +117,19 @@ claims:
     kind: structural
     paper: 1
     band: [1, 1]
-    value: interrupts(ping_pong(host, size=16))
+    value: interrupts(host, 16)
   interrupts.long:
     what: Receive interrupts for each longer message in host mode
     kind: structural
     paper: 2
     band: [2, 2]
-    value: interrupts(ping_pong(host, size=32))
+    value: interrupts(host, 32)
   interrupts.nic_mode:
     what: Receive interrupts for each message in NIC mode
     kind: structural
     paper: 0
     band: [0, 0]
-    value: max(interrupts(ping_pong(nic, size=size)) for size in small_sizes)
+    value: max(interrupts(nic, size) for size in [16, 32])
   bandwidth.peak:
     what: One-way MB/s of MPI's ping-pong
     kind: calibrated
