@@ -34,7 +34,7 @@ target_link_libraries(weir_sanitized PRIVATE ${folders} weir_cli weir_plugins we
 
 add_custom_target(sanitized DEPENDS weir_sanitized)
 foreach(driver read_files poke_devices)
-  add_executable(${driver} EXCLUDE_FROM_ALL ${driver}.cpp)
+  add_executable(${driver} EXCLUDE_FROM_ALL ${driver}/main.cpp)
   target_compile_options(${driver} PRIVATE -O0)
   target_link_libraries(${driver} PRIVATE weir_flags ${folders} weir_plugins weir_rtl)
   add_dependencies(sanitized ${driver})

@@ -204,13 +204,19 @@ def test_an_operator_that_cannot_go_on_is_named_and_saves_nothing(weir, operator
 
 
 def test_a_failed_run_keeps_earlier_results_and_says_whose_they_are(weir):
-    for where, code in (("ts\u00a0< 2", 0), ("1 / ts > 0", 1)):
+    for where, code in (("ts < 2", 0), ("1 / ts > 0", 1)):
         query = write_query(
             weir, inputs={"rows": {"schema": {"ts": "int32"}}}, operators={"few": {"kind": "filter", "where": where}}
         )
         done = weir("run", "active_nic/query", "--set", f"query={query}", "--set", "tuples=5", "--out", "same")
         assert (done.code, (weir.folder / "same/few.csv").read_text()) == (code, "ts\n0\n1\n")
     assert "Still there from an earlier run: few.csv" in done.stderr
+
+
+def test_an_expression_may_have_no_break_spaces(weir):
+    text = "inputs: {rows: {schema: {ts: int32}}}\noperators: {few: {kind: filter, where: ts\u00a0<\u00a0 2}}"
+    run = weir.run("active_nic/query", query=weir.write("query.yaml", text), tuples=5).ok()
+    assert (run.out / "few.csv").read_text() == "ts\n0\n1\n"
 
 
 def test_saved_texts_read_back_the_same(weir):
