@@ -122,7 +122,8 @@ void OutputFolder::commit() {
   remove_stale_parts();
   // Whoever finds the new result.json also finds the files that it names.
   std::vector<std::string> in_order = names();
-  std::ranges::stable_partition(in_order, [](const std::string& name) { return name != "result.json"; });
+  std::stable_partition(in_order.begin(), in_order.end(),
+                        [](const std::string& name) { return name != "result.json"; });
   for (const std::string& name : in_order) {
     std::error_code error;
     fs::rename(temporary(name), *folder_ / name, error);
