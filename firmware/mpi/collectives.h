@@ -37,7 +37,7 @@ struct layout {
 };
 
 static inline struct span part_of(struct layout layout, int rank) {
-  const MPI_Aint first = layout.counts ? layout.displacements[rank] : rank * layout.each.count;
+  const MPI_Aint first = layout.counts && layout.displacements ? layout.displacements[rank] : rank * layout.each.count;
   return span_of(layout.each.base + first * wmpi_extent(layout.each.type),
                  layout.counts ? layout.counts[rank] : layout.each.count, layout.each.type);
 }

@@ -136,6 +136,7 @@ int MPI_Cart_sub(MPI_Comm comm, const int keeps[], MPI_Comm* result) {
   TRY(comm, check_topology(comm, MPI_CART));
   const int size = comm->topology->size;
   int dims[size + 1], periods[size + 1], coords[size + 1], kept = 0, colour = 0;
+  memset(coords, 0, sizeof coords);
   MPI_Cart_get(comm, size, dims, periods, coords);
   for (int i = 0; i < size; i++) {
     if (keeps[i]) {

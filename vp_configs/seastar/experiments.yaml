@@ -87,7 +87,6 @@ quick:
   largest: 262144
   stream_sizes: "[16, 16384]"
   small_and_medium: "[16, 16384]"
-  peak_stream: 16384
   node_counts: "[4, 16]"
   large_counts: "[16]"
   most_nodes: 16

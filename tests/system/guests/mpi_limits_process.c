@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
   if (rank == 1) {
     if (strcmp(argv[1], "bad_rank") == 0) MPI_Send(numbers, 1, MPI_INT, 2, 0, WORLD);
     if (strcmp(argv[1], "abort") == 0) MPI_Abort(WORLD, 0);
-    if (strcmp(argv[1], "crash") == 0) *(volatile int*)(size_t)numbers[0] = 1;
+    if (strcmp(argv[1], "crash") == 0) *(volatile int*)(size_t)(numbers[0] + 4) = 1;
     if (strcmp(argv[1], "return") == 0) result = 7;
   }
   MPI_Finalize();

@@ -13,7 +13,7 @@ struct parts {
 static int listed_count(int length, int a, int b) { return (a + b) % 3 * length; }
 
 static struct parts make_parts(int length, bool is_listed, int other) {
-  struct parts parts = {NULL, malloc(size * sizeof(int)), malloc(size * sizeof(int)), 0};
+  struct parts parts = {NULL, calloc(size, sizeof(int)), calloc(size, sizeof(int)), 0};
   for (int turn = 0; turn < size; turn++) {
     const int r = is_listed ? size - 1 - turn : turn;
     parts.counts[r] = is_listed ? listed_count(length, r, other) : length;
@@ -52,8 +52,9 @@ static void check_gathers(int length, bool is_listed, bool in_place, int root) {
   const int count = all.counts[rank];
   int* ours = malloc((count + 1) * sizeof(int));
   fill(ours, count, rank, 0);
-  void* given = in_place && rank == root ? MPI_IN_PLACE : ours;
-  if (given == MPI_IN_PLACE) fill(part(all, rank), count, rank, 0);
+  const bool is_in_all = in_place && rank == root;
+  void* given = is_in_all ? MPI_IN_PLACE : ours;
+  if (is_in_all) fill(part(all, rank), count, rank, 0);
   if (is_listed) MPI_Gatherv(given, count, MPI_INT, all.values, all.counts, all.starts, MPI_INT, root, WORLD);
   if (!is_listed) MPI_Gather(given, count, MPI_INT, all.values, length, MPI_INT, root, WORLD);
   if (rank == root) expect_from_all(all, 0);
@@ -67,7 +68,7 @@ static void check_gathers(int length, bool is_listed, bool in_place, int root) {
   for (int r = 0; rank == root && r < size; r++) fill(part(all, r), all.counts[r], 7, r);
   if (is_listed) MPI_Scatterv(all.values, all.counts, all.starts, MPI_INT, given, count, MPI_INT, root, WORLD);
   if (!is_listed) MPI_Scatter(all.values, length, MPI_INT, given, count, MPI_INT, root, WORLD);
-  expect(given == MPI_IN_PLACE ? part(all, rank) : ours, count, 7, rank);
+  expect(is_in_all ? part(all, rank) : ours, count, 7, rank);
   free(ours);
   free_parts(all);
 }

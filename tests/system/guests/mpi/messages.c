@@ -77,7 +77,7 @@ static void check_order(void) {
     MPI_Recv(received, lengths[i], MPI_BYTE, left, turn == 0 ? 32767 : MPI_ANY_TAG, WORLD, statuses);
     CHECK(statuses->MPI_TAG == tags[i] && holds_bytes(received, lengths[i], i));
   }
-  MPI_Waitall(COUNT(sends), sends, statuses);
+  MPI_Waitall(COUNT(lengths), sends, statuses);
   for (int i = 0; i < COUNT(lengths); i++) free(sent[i]);
 }
 
