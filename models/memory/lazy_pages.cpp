@@ -51,6 +51,7 @@ void* reserve_lazy_pages(std::uint64_t bytes) {
   const std::uint64_t whole_pieces = (bytes + kPieceBytes - 1) & -kPieceBytes;
   if (!has_address_limit() || whole_pieces > kAsideEnd - next_aside) return map_zeros(0, bytes, 0);
   void* start = map_zeros(next_aside, kPieceBytes, MAP_FIXED_NOREPLACE);
+  if (start == nullptr && errno == ENOMEM) throw std::bad_alloc();
   if (start == nullptr) return map_zeros(0, bytes, 0);
   next_aside += whole_pieces;
   struct sigaction action {};

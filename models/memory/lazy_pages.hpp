@@ -9,6 +9,7 @@ namespace weir {
 //
 // `ulimit -v` counts even what is only reserved. Under it, this merely sets addresses aside, and maps a piece when it
 // is first touched. If that fails, it calls the new-handler, and without one it ends the process with exit code 2.
+// Where there is no room even for the first piece, it throws std::bad_alloc.
 void* reserve_lazy_pages(std::uint64_t bytes);
 
 // For bytes that a system call may read, since that maps nothing.

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 
 namespace weir {
 namespace {
@@ -87,7 +88,7 @@ std::shared_ptr<ByteSource> memory_source(std::vector<std::uint8_t> bytes) {
 }
 
 std::uint64_t File::append(std::shared_ptr<ByteSource> source, std::uint64_t alignment) {
-  const std::uint64_t offset = (size_ + alignment - 1) / alignment * alignment;
+  const std::uint64_t offset = round_up(size_, alignment);
   size_ = offset + source->size();
   if (source->size() != 0) extents_[offset] = std::move(source);
   return offset;

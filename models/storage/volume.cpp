@@ -5,6 +5,7 @@
 #include <weir/abi/disk.h>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 
 namespace weir {
 
@@ -15,7 +16,7 @@ std::uint32_t Volume::add(const std::string& name, File file, std::uint64_t room
   }
   const std::uint64_t room = std::max(file.size(), room_to_grow);
   entries_.push_back({name, end_, std::move(file)});
-  end_ += (room + kSectorBytes - 1) / kSectorBytes * kSectorBytes;
+  end_ += round_up(room, kSectorBytes);
   return entries_.size() - 1;
 }
 

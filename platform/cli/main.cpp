@@ -193,6 +193,7 @@ int dispatch(std::vector<std::string> args) {
 }  // namespace weir
 
 int sc_main(int argc, char* argv[]) {
+  constexpr const char* kNoStandardOutput = "cannot write to standard output";
   int code = weir::kBadInput;
   try {
     code = weir::dispatch({argv + 1, argv + argc});
@@ -201,10 +202,10 @@ int sc_main(int argc, char* argv[]) {
   } catch (const std::bad_alloc&) {
     std::fputs("weir: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "weir: %s\n", error.what());
+    std::fprintf(stderr, "weir: %s\n", std::ferror(stdout) != 0 ? kNoStandardOutput : error.what());
   }
   if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && code == 0) {
-    std::fputs("weir: cannot write to standard output\n", stderr);
+    std::fprintf(stderr, "weir: %s\n", kNoStandardOutput);
     code = weir::kBadInput;
   }
   // SystemC's teardown is quadratic in the number of modules, and everything is written by now.

@@ -48,9 +48,8 @@ bool ListenAddress::is_loopback() const {
 
 std::string ListenAddress::text() const {
   std::array<char, INET6_ADDRSTRLEN> host{};
-  if (is_v6_)
-    return fmt::format("[{}]:{}", inet_ntop(AF_INET6, &v6_.sin6_addr, host.data(), host.size()), ntohs(v6_.sin6_port));
-  return fmt::format("{}:{}", inet_ntop(AF_INET, &v4_.sin_addr, host.data(), host.size()), ntohs(v4_.sin_port));
+  if (is_v6_) return fmt::format("[{}]:{}", inet_ntop(AF_INET6, &v6_.sin6_addr, host.data(), host.size()), port());
+  return fmt::format("{}:{}", inet_ntop(AF_INET, &v4_.sin_addr, host.data(), host.size()), port());
 }
 
 }  // namespace weir

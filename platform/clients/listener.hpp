@@ -16,6 +16,7 @@ class ListenAddress {
   // A socket that listens and never blocks. A port of 0 becomes the one that was picked. Throws an InputError.
   Descriptor open();
 
+  std::uint16_t port() const { return ntohs(is_v6_ ? v6_.sin6_port : v4_.sin_port); }
   bool is_loopback() const;
   std::string text() const;
 

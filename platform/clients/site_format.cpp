@@ -5,6 +5,7 @@
 #include <weir/abi/volume.h>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 #include "clients/site.hpp"
 #include "workloads/generated_source.hpp"
 
@@ -14,7 +15,6 @@ namespace {
 constexpr std::uint64_t kLargestDisk = std::uint64_t{WEIR_SECTOR_BYTES} << 32;
 constexpr std::uint64_t kLargestIndex = 1 << 30;
 
-std::uint64_t round_up(std::uint64_t bytes, std::uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
 std::uint32_t hash_of(const std::string& path) { return weir_volume_hash(path.data(), path.size()); }
 
 File format_disk(const std::vector<const SiteEntry*>& entries, weir_volume head) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <system_error>
 
+#include "host_io/console.hpp"
+
 namespace weir {
 namespace {
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <system_error>
 #include <unistd.h>
+
+#include "host_io/console.hpp"
+#include "host_io/refusal.hpp"
 
 namespace weir {
 namespace {
@@ -14,8 +15,6 @@ using Chunk = std::array<char, 16384>;
 
 // Well below the usual limit of a process, so that results can still be written.
 constexpr std::size_t kMostOpenFiles = 512;
-
-[[noreturn]] void throw_error(int number) { throw std::system_error(number, std::generic_category()); }
 
 int leave_open(std::FILE* /*stream*/) { return 0; }
 
@@ -30,16 +29,6 @@ std::size_t read_line(std::span<char> line) {
 }
 
 }  // namespace
-
-void print_to_console(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  if (text.find('\n') != std::string_view::npos) std::fflush(stdout);
-}
-
-int read_from_console() {
-  std::fflush(stdout);  // shows a prompt
-  return std::getchar();
-}
 
 OpenFiles::OpenFiles() {
   for (std::FILE* stream : {stdin, stdout, stderr}) streams_.emplace(fileno(stream), Stream(stream, leave_open));
@@ -59,7 +48,7 @@ OpenFiles::Handle OpenFiles::open_constant(std::string_view contents) {
 }
 
 void OpenFiles::close(Handle handle) {
-  if (streams_.erase(handle) == 0) throw_error(EBADF);
+  if (streams_.erase(handle) == 0) refuse_with(EBADF);
 }
 
 std::uint64_t OpenFiles::read(Handle handle, GuestMemory& memory, std::uint64_t address, std::uint64_t length) {
@@ -70,7 +59,7 @@ std::uint64_t OpenFiles::read(Handle handle, GuestMemory& memory, std::uint64_t 
   while (done < length) {
     const std::span wanted(chunk.data(), std::min<std::uint64_t>(chunk.size(), length - done));
     const std::size_t size = stream == stdin ? read_line(wanted) : std::fread(wanted.data(), 1, wanted.size(), stream);
-    if (size == 0 && done == 0 && std::ferror(stream) != 0) throw_error(errno);
+    if (size == 0 && done == 0 && std::ferror(stream) != 0) refuse_with(errno);
     if (size != 0) memory.write(address + done, wanted.first(size));
     done += size;
     if (size < wanted.size()) break;
@@ -87,7 +76,7 @@ std::uint64_t OpenFiles::write(Handle handle, GuestMemory& memory, std::uint64_t
     const std::span piece(chunk.data(), std::min<std::uint64_t>(chunk.size(), length - done));
     memory.read(address + done, piece);
     const std::size_t size = std::fwrite(piece.data(), 1, piece.size(), stream);
-    if (size == 0 && done == 0) throw_error(errno);
+    if (size == 0 && done == 0) refuse_with(errno);
     done += size;
     if (size < piece.size()) break;
   }
@@ -96,13 +85,13 @@ std::uint64_t OpenFiles::write(Handle handle, GuestMemory& memory, std::uint64_t
 }
 
 void OpenFiles::seek(Handle handle, std::uint64_t position) {
-  if (fseeko(find_seekable(handle), static_cast<off_t>(position), SEEK_SET) != 0) throw_error(errno);
+  if (fseeko(find_seekable(handle), static_cast<off_t>(position), SEEK_SET) != 0) refuse_with(errno);
 }
 
 std::uint64_t OpenFiles::length(Handle handle) {
   std::FILE* stream = find_seekable(handle);
   const off_t position = ftello(stream);
-  if (fseeko(stream, 0, SEEK_END) != 0) throw_error(errno);
+  if (fseeko(stream, 0, SEEK_END) != 0) refuse_with(errno);
   const off_t end = ftello(stream);
   seek(handle, position);
   return end;
@@ -114,9 +103,9 @@ bool OpenFiles::is_console(Handle handle) {
 }
 
 OpenFiles::Handle OpenFiles::add(std::FILE* stream, int (*closer)(std::FILE*)) {
-  if (stream == nullptr) throw_error(errno);
+  if (stream == nullptr) refuse_with(errno);
   Stream owned(stream, closer);
-  if (streams_.size() >= kMostOpenFiles) throw_error(EMFILE);
+  if (streams_.size() >= kMostOpenFiles) refuse_with(EMFILE);
   Handle handle = STDERR_FILENO + 1;
   while (streams_.contains(handle)) ++handle;
   streams_.emplace(handle, std::move(owned));
@@ -125,13 +114,13 @@ OpenFiles::Handle OpenFiles::add(std::FILE* stream, int (*closer)(std::FILE*)) {
 
 std::FILE* OpenFiles::find(Handle handle) {
   const auto found = streams_.find(handle);
-  if (found == streams_.end()) throw_error(EBADF);
+  if (found == streams_.end()) refuse_with(EBADF);
   return found->second.get();
 }
 
 // The console is the same to the guest wherever the user has redirected it.
 std::FILE* OpenFiles::find_seekable(Handle handle) {
-  if (is_console(handle)) throw_error(ESPIPE);
+  if (is_console(handle)) refuse_with(ESPIPE);
   return find(handle);
 }
 

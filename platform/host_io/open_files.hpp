@@ -11,11 +11,6 @@
 
 namespace weir {
 
-// Prints on the guest's console, which is our standard output.
-void print_to_console(std::string_view text);
-// Waits for a byte of our standard input, or returns EOF.
-int read_from_console();
-
 // A guest's file handles, of which 0, 1 and 2 start as our standard streams. Failures throw std::system_error.
 class OpenFiles {
  public:

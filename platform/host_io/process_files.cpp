@@ -10,12 +10,10 @@
 #include <weir/abi/files.h>
 #include <weir/abi/memory_map.h>
 
-#include "host_io/open_files.hpp"
+#include "host_io/refusal.hpp"
 
 namespace weir {
 namespace {
-
-[[noreturn]] void refuse_with(int number) { throw std::system_error(number, std::generic_category()); }
 
 std::int64_t checked(std::int64_t result) {
   if (result < 0) refuse_with(errno);
@@ -48,12 +46,6 @@ bool allow_more_descriptors() {
   return setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
-void show(std::uint64_t stream, std::string_view text) {
-  if (static_cast<std::uint32_t>(stream) == STDOUT_FILENO) return print_to_console(text);
-  std::fflush(stdout);  // keeps the two in order
-  std::fwrite(text.data(), 1, text.size(), stderr);
-}
-
 }  // namespace
 
 std::uint32_t ProcessFiles::serve(const weir_service_call& call, const std::string& name) {
@@ -80,7 +72,7 @@ std::int64_t ProcessFiles::perform(const weir_service_call& call, const std::str
     case WEIR_FILE_WRITE:
       if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO)
         return checked(::write(host_descriptor(descriptor), bytes.data(), bytes.size()));
-      print(call.value, bytes);
+      console_.print(call.value, bytes);
       return call.length;
     case WEIR_FILE_SEEK: {
       const weir_file_position wanted = position_in(ram_, call);
@@ -133,7 +125,7 @@ std::int64_t ProcessFiles::read(std::uint32_t descriptor, const weir_service_cal
   std::uint32_t done = 0;
   if (descriptor == STDIN_FILENO) {
     const std::uint64_t prompt = call.value - STDIN_FILENO + STDOUT_FILENO;
-    if (isatty(STDIN_FILENO) != 0 && lines_.contains(prompt)) show(prompt, lines_.extract(prompt).mapped());
+    if (isatty(STDIN_FILENO) != 0) console_.flush(prompt);
     for (int next = 0; done < call.length && next != '\n' && (next = read_from_console()) != EOF; ++done)
       store(done, std::array{static_cast<std::uint8_t>(next)});
     return done;
@@ -148,24 +140,6 @@ std::int64_t ProcessFiles::read(std::uint32_t descriptor, const weir_service_cal
     done += size;
   }
   return done;
-}
-
-void ProcessFiles::print(std::uint64_t stream, std::string_view text) {
-  constexpr std::size_t kLongestLine = 1 << 20;
-  constexpr std::size_t kMostLines = 256;
-  std::string& line = lines_[stream];
-  const bool is_too_much = line.size() + text.size() > kLongestLine || lines_.size() > kMostLines;
-  const std::size_t whole = is_too_much ? text.size() : text.rfind('\n') + 1;
-  if (whole != 0) {
-    show(stream, std::exchange(line, {}));
-    show(stream, text.substr(0, whole));
-  }
-  line += text.substr(whole);
-  if (line.empty()) lines_.erase(stream);
-}
-
-void ProcessFiles::flush() {
-  for (const auto& [stream, line] : std::exchange(lines_, {})) show(stream, line);
 }
 
 void ProcessFiles::describe(const weir_service_call& call, const std::string& name) {

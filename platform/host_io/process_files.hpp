@@ -5,6 +5,7 @@
 
 #include <weir/abi/services.h>
 
+#include "host_io/console.hpp"
 #include "host_io/sandbox.hpp"
 #include "memory/ram.hpp"
 
@@ -19,13 +20,12 @@ class ProcessFiles {
   std::uint32_t serve(const weir_service_call& call, const std::string& name);
 
   // Prints what is left of unfinished lines.
-  void flush();
+  void flush() { console_.flush(); }
 
  private:
   std::int64_t perform(const weir_service_call& call, const std::string& name);
   int open(const std::string& name, std::uint32_t how);
   std::int64_t read(std::uint32_t descriptor, const weir_service_call& call);
-  void print(std::uint64_t stream, std::string_view text);
   void describe(const weir_service_call& call, const std::string& name);
   int host_descriptor(std::uint32_t descriptor) const;
   Sandbox sandbox() const;
@@ -33,7 +33,7 @@ class ProcessFiles {
   std::string node_;
   Ram& ram_;
   std::map<std::uint32_t, int> descriptors_;
-  std::map<std::uint64_t, std::string> lines_;  // by process and stream, so that those of different ranks do not mix
+  ConsoleLines console_;
 };
 
 }  // namespace weir

@@ -1,7 +1,8 @@
 #include "host_io/sandbox.hpp"
 
 #include <algorithm>
-#include <system_error>
+
+#include "host_io/refusal.hpp"
 
 namespace weir {
 namespace {
@@ -37,7 +38,7 @@ fs::path Sandbox::admit(fs::path resolved) const {
     return resolved;
   }
   on_refusal_(resolved);
-  throw std::system_error(std::make_error_code(std::errc::permission_denied));
+  refuse_with(EACCES);
 }
 
 }  // namespace weir

@@ -3,7 +3,9 @@
 #include <array>
 #include <climits>
 #include <fmt/format.h>
-#include <system_error>
+
+#include "host_io/console.hpp"
+#include "host_io/refusal.hpp"
 
 namespace weir {
 namespace {
@@ -41,8 +43,6 @@ constexpr std::uint64_t kApplicationExit = 0x20026;
 constexpr std::string_view kFeatures = "SHFB\x03";
 // picolibc's clock() returns ticks unscaled, and its CLOCKS_PER_SEC is a million.
 constexpr Picos kTick = 1us;
-
-[[noreturn]] void refuse(std::errc error) { throw std::system_error(std::make_error_code(error)); }
 
 }  // namespace
 
@@ -90,7 +90,7 @@ std::uint64_t Semihosting::perform(std::uint64_t operation, Picos time) {
     case Operation::tmpnam:
       return give_text(fmt::format("weir-{}.tmp", field(1)), field(0), field(2));
     case Operation::remove:
-      if (!std::filesystem::remove(sandbox_.entry(name_at(0, 1)))) refuse(std::errc::no_such_file_or_directory);
+      if (!std::filesystem::remove(sandbox_.entry(name_at(0, 1)))) refuse_with(ENOENT);
       return 0;
     case Operation::rename:
       std::filesystem::rename(sandbox_.entry(name_at(0, 1)), sandbox_.entry(name_at(2, 3)));
@@ -100,7 +100,7 @@ std::uint64_t Semihosting::perform(std::uint64_t operation, Picos time) {
     case Operation::time:
       return time / 1s;
     case Operation::system:
-      refuse(std::errc::operation_not_permitted);
+      refuse_with(EPERM);
     case Operation::error_number:
       return last_error_;
     case Operation::get_cmdline:
@@ -133,10 +133,10 @@ std::uint64_t Semihosting::open() {
   constexpr std::array kModes{"r", "r+", "w", "w+", "a", "a+"};
   const std::string name = name_at(0, 2);
   const std::uint64_t mode = field(1) / 2;
-  if (mode >= kModes.size()) refuse(std::errc::invalid_argument);
+  if (mode >= kModes.size()) refuse_with(EINVAL);
   if (name == ":tt") return files_.open_console(std::array{stdin, stdout, stderr}.at(mode / 2));
   if (name != ":semihosting-features") return files_.open(sandbox_.target(name), kModes.at(mode));
-  if (mode != 0) refuse(std::errc::permission_denied);
+  if (mode != 0) refuse_with(EACCES);
   return files_.open_constant(kFeatures);
 }
 
@@ -153,7 +153,7 @@ std::uint64_t Semihosting::transfer(bool to_guest) {
 }
 
 std::uint64_t Semihosting::give_text(std::string_view text, std::uint64_t address, std::uint64_t room) const {
-  if (text.size() >= room) refuse(std::errc::argument_list_too_long);
+  if (text.size() >= room) refuse_with(E2BIG);
   guest_.memory.write(address, std::string(text) + '\0');
   return 0;
 }
@@ -183,8 +183,8 @@ std::uint64_t Semihosting::field(std::size_t index) const {
 
 std::string Semihosting::name_at(std::size_t address_field, std::size_t length_field) const {
   const std::uint64_t length = field(length_field);
-  if (length >= PATH_MAX) refuse(std::errc::filename_too_long);
-  if (length == 0) refuse(std::errc::no_such_file_or_directory);
+  if (length >= PATH_MAX) refuse_with(ENAMETOOLONG);
+  if (length == 0) refuse_with(ENOENT);
   std::string name(length, '\0');
   guest_.memory.read(field(address_field), name);
   return name;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <weir/abi/files.h>
 #include <weir/abi/memory_map.h>
@@ -27,8 +28,11 @@ GuestServices::GuestServices(const std::string& name, Cpu& cpu, const Ram& ram)
   registers.on_write(WEIR_SERVICES_CALL, [this](std::uint32_t address, Access& access) { call(address, access); });
   registers.on_read(WEIR_SERVICES_RESULT, [this](Access&) { return result_; });
   registers.on_read(WEIR_SERVICES_BOOT_RECORD, [this](Access&) { return boot_record_; });
-  registers.on_write(WEIR_SERVICES_STDOUT, [this](std::uint32_t c, Access&) { put(0, static_cast<char>(c)); });
-  registers.on_write(WEIR_SERVICES_STDERR, [this](std::uint32_t c, Access&) { put(1, static_cast<char>(c)); });
+  const auto print_to = [this](int stream) {
+    return [this, stream](std::uint32_t c, Access&) { console_.print(stream, std::string(1, static_cast<char>(c))); };
+  };
+  registers.on_write(WEIR_SERVICES_STDOUT, print_to(STDOUT_FILENO));
+  registers.on_write(WEIR_SERVICES_STDERR, print_to(STDERR_FILENO));
 }
 
 void GuestServices::open(Environment& environment, std::uint32_t boot_record) {
@@ -37,18 +41,8 @@ void GuestServices::open(Environment& environment, std::uint32_t boot_record) {
   environment.at_end([this] { flush(); });
 }
 
-void GuestServices::put(std::size_t stream, char character) {
-  constexpr std::size_t kLongestLine = 64 << 10;
-  lines_[stream] += character;
-  if (character != '\n' && lines_[stream].size() < kLongestLine) return;
-  std::fwrite(lines_[stream].data(), 1, lines_[stream].size(), stream == 0 ? stdout : stderr);
-  lines_[stream].clear();
-}
-
 void GuestServices::flush() {
-  std::fwrite(lines_[0].data(), 1, lines_[0].size(), stdout);
-  std::fwrite(lines_[1].data(), 1, lines_[1].size(), stderr);
-  lines_ = {};
+  console_.flush();
   if (files_) files_->flush();
 }
 

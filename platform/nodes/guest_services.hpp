@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
-
 #include <weir/abi/services.h>
 
 #include "cpu/cpu.hpp"
+#include "host_io/console.hpp"
 #include "host_io/process_files.hpp"
 #include "memory/ram.hpp"
 #include "system/environment.hpp"
@@ -28,7 +27,6 @@ class GuestServices {
   void flush();
 
  private:
-  void put(std::size_t stream, char character);
   void call(std::uint32_t address, Access& access);
   std::uint32_t serve(const weir_service_call& call);
   std::string_view bytes_at(std::uint32_t address, std::uint32_t length) const;
@@ -40,7 +38,7 @@ class GuestServices {
   std::uint32_t boot_record_ = 0;
   std::uint32_t result_ = 0;
   std::unique_ptr<ProcessFiles> files_;
-  std::array<std::string, 2> lines_;  // so that the lines of different cores do not mix
+  ConsoleLines console_;
 };
 
 }  // namespace weir

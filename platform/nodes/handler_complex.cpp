@@ -4,16 +4,13 @@
 
 #include <weir/abi/boot.h>
 
+#include "base/rounding.hpp"
 #include "nodes/handler_runs.hpp"
 
 namespace weir {
 namespace {
 
 const Presets kHandlerMemory{{"size", "256 MiB", assumed("ample for handlers' tables")}};
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 }  // namespace
 

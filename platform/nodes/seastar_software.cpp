@@ -5,6 +5,9 @@
 
 #include <weir/abi/boot.h>
 
+#include "base/rounding.hpp"
+#include "nodes/program_arguments.hpp"
+
 namespace weir {
 namespace {
 
@@ -14,27 +17,6 @@ constexpr std::uint64_t kLargestInterface = 2688 << 10;  // holds as many entrie
 constexpr std::uint64_t kSmallestHost = 32 << 20;
 constexpr std::uint16_t kUser = 1000;
 constexpr std::uint16_t kJob = 1;
-
-constexpr std::uint64_t round_down(std::uint64_t bytes, std::uint64_t unit) { return bytes / unit * unit; }
-
-// Two lists of texts as C has them, each of pointers that end with a null one, and then the texts.
-struct ProcessArguments {
-  std::vector<std::uint64_t> pointers;
-  std::string text;
-
-  void add(const std::string& one) {
-    pointers.push_back(text.size() + 1);
-    text += one + '\0';
-  }
-  std::uint64_t bytes() const { return pointers.size() * sizeof pointers[0] + text.size(); }
-
-  void store(const Processors& host, std::uint64_t address) {
-    const std::uint64_t text_address = address + bytes() - text.size();
-    for (std::uint64_t& pointer : pointers) pointer += pointer != 0 ? text_address - 1 : 0;
-    host.store<std::uint64_t>(address, pointers);
-    host.store<char>(text_address, text);
-  }
-};
 
 }  // namespace
 
@@ -63,15 +45,11 @@ weir_process SeaStarSoftware::common_facts(const weir_seastar_boot& nic, const S
 
 // `process` has its start and end.
 weir_task SeaStarSoftware::load_process(const ProcessImage& image, weir_process process) const {
-  ProcessArguments arguments;
-  arguments.add(image.elf().path().filename().string());
-  for (const Value& arg : *args_) arguments.add(arg.text);
-  process.argc = arguments.pointers.size();
-  arguments.pointers.push_back(0);
-  for (const Value& variable : *env_) arguments.add(variable.text);
-  arguments.pointers.push_back(0);
+  ProgramArguments arguments(image.elf(), *args_);
+  arguments.add_list(*env_);
+  process.argc = args_->size() + 1;
 
-  const std::uint64_t record_bytes = round_down(sizeof process + arguments.bytes() + 63, 64);
+  const std::uint64_t record_bytes = round_up(sizeof process + arguments.bytes(), 64);
   const std::uint64_t needed = image.memory_bytes() + kPage + kStackGuard + stack_->count + record_bytes;
   if (needed > process.end - process.start) {
     throw image.elf().error(
@@ -81,7 +59,7 @@ weir_task SeaStarSoftware::load_process(const ProcessImage& image, weir_process 
   }
   const std::uint32_t record = process.end - record_bytes;
   process.writable = process.start + image.code_bytes();
-  process.heap = process.start + round_down(image.memory_bytes() + 127, 128);
+  process.heap = process.start + round_up(image.memory_bytes(), 128);
   process.stack_limit = round_down(record - stack_->count, 64);
   process.heap_end = process.stack_limit - kStackGuard;
   process.argv = record + sizeof process;
@@ -118,7 +96,7 @@ SeaStarSoftware::Start SeaStarSoftware::load(Environment& environment, Processor
   job.timer_hertz = host.clint().ticks_at(1s) - host.clint().ticks_at(0s);
   job.slice_cycles = host.cores().front().cpu->clock().cycles_covering(*slice_);
   job.count = std::min(*processes_, process.ranks - std::min(process.ranks, first_rank));
-  job.memory = record + round_down(Launcher::task_offset(job.count) + 63, 64);
+  job.memory = record + round_up(Launcher::task_offset(job.count), 64);
   job.memory_end = record + kernel_bytes;
   job.interface_bytes = std::min(kLargestInterface, kernel_bytes / 2 / *processes_);
   host.store<weir_job>(record, {&job, 1});

@@ -7,6 +7,7 @@
 #include <weir/abi/packet.h>
 
 #include "base/random.hpp"
+#include "base/rounding.hpp"
 #include "config/paths.hpp"
 #include "workloads/pcap.hpp"
 #include "workloads/udp_frames.hpp"
@@ -34,7 +35,7 @@ class TypedMessages final : public MessageList {
 
 void check_fits_mtu(const ParamBase& culprit, const char* what, std::uint64_t bytes, std::uint32_t mtu) {
   if (bytes <= mtu) return;
-  const std::uint64_t enough = (bytes + WEIR_BUFFER_LINE - 1) / WEIR_BUFFER_LINE * WEIR_BUFFER_LINE;
+  const std::uint64_t enough = round_up(bytes, WEIR_BUFFER_LINE);
   culprit.reject(fmt::format("{} {} bytes, but the MTU is {}{}", what, bytes, mtu,
                              enough <= WEIR_MAX_MTU ? fmt::format("; set switch*.mtu={}", enough)
                                                     : fmt::format(" and switch*.mtu is at most {}", WEIR_MAX_MTU)));

@@ -1,10 +1,15 @@
-// What IPv4, UDP and TCP headers have in common.
+// What frames of UDP and of TCP have in common: Ethernet, and IPv4 without options.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
 namespace weir {
+
+constexpr std::size_t kIpAt = 14;
+constexpr std::size_t kTransportAt = 34;
+constexpr std::uint16_t kIpv4Type = 0x0800;
+constexpr std::uint8_t kIpv4WithoutOptions = 0x45;
 
 inline void put_big_endian(std::span<std::uint8_t> frame, std::size_t at, std::size_t bytes, std::uint64_t value) {
   for (; bytes != 0; value >>= 8) frame[at + --bytes] = static_cast<std::uint8_t>(value);
@@ -23,5 +28,40 @@ inline std::uint16_t internet_checksum(std::span<const std::uint8_t> bytes, std:
   while (sum > 0xffff) sum = (sum & 0xffff) + (sum >> 16);
   return static_cast<std::uint16_t>(~sum);
 }
+
+inline std::uint16_t ip_checksum(std::span<const std::uint8_t> frame) {
+  return internet_checksum(frame.subspan(kIpAt, kTransportAt - kIpAt), 0);
+}
+
+// That of UDP or TCP. It also covers the two addresses, which come just before.
+inline std::uint16_t transport_checksum(std::span<const std::uint8_t> frame) {
+  return internet_checksum(frame.subspan(kIpAt + 12), frame[kIpAt + 9] + frame.size() - kTransportAt);
+}
+
+struct InternetHeaders {
+  std::uint64_t from_mac;
+  std::uint64_t to_mac;
+  std::uint32_t from_ip;
+  std::uint32_t to_ip;
+  std::uint8_t protocol;
+  std::uint16_t identification = 0;
+  std::uint16_t fragment = 0;
+
+  // The frame has its whole length, and zeros up to kTransportAt.
+  void put(std::span<std::uint8_t> frame) const {
+    put_big_endian(frame, 0, 6, to_mac);
+    put_big_endian(frame, 6, 6, from_mac);
+    put_big_endian(frame, 12, 2, kIpv4Type);
+    frame[kIpAt] = kIpv4WithoutOptions;
+    put_big_endian(frame, kIpAt + 2, 2, frame.size() - kIpAt);
+    put_big_endian(frame, kIpAt + 4, 2, identification);
+    put_big_endian(frame, kIpAt + 6, 2, fragment);
+    frame[kIpAt + 8] = 64;  // time to live
+    frame[kIpAt + 9] = protocol;
+    put_big_endian(frame, kIpAt + 12, 4, from_ip);
+    put_big_endian(frame, kIpAt + 16, 4, to_ip);
+    put_big_endian(frame, kIpAt + 10, 2, ip_checksum(frame));
+  }
+};
 
 }  // namespace weir

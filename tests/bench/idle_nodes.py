@@ -5,10 +5,11 @@ The nodes are active switches that boot their kernel and load a handler image, j
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from cost import BUILT_WEIR, measure
 
 BUDGET_BYTES = 800_000
 BUDGET_SECONDS = 0.011
@@ -21,15 +22,12 @@ topology: {model: tree, fan_in: 15}
 """
 
 
-def measure(weir: Path, nodes: int) -> tuple[float, float]:
+def cost_of_each(weir: Path, nodes: int) -> tuple[float, float]:
     """Peak bytes and CPU seconds for each node, with its share of the network and of writing the results."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "idle.yaml").write_text(SYSTEM)
-        command = [str(weir), "run", str(folder / "idle.yaml"), "--set", f"nodes={nodes}", "--out", name]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stderr)
+        measure([weir, "run", folder / "idle.yaml", "--set", f"nodes={nodes}", "--out", folder])
         counters = json.loads((folder / "result.json").read_text())["counters"]
         if sum(count for key, count in counters.items() if key.endswith("cpu1.instructions")) < nodes:
             sys.exit("not every second core ran")
@@ -39,13 +37,13 @@ def measure(weir: Path, nodes: int) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weir", type=Path, default=Path(__file__).parents[2] / "build/bin/weir")
+    parser.add_argument("--weir", type=Path, default=BUILT_WEIR)
     parser.add_argument("--nodes", type=int, nargs="+", default=[1_000, 10_000])
     args = parser.parse_args()
     print(f"{'nodes':>8}{'KB each':>10}{'of budget':>11}{'ms each':>10}{'of budget':>11}")
     within = True
     for nodes in args.nodes:
-        memory, seconds = measure(args.weir, nodes)
+        memory, seconds = cost_of_each(args.weir, nodes)
         print(f"{nodes:8}{memory / 1e3:10.0f}{memory / BUDGET_BYTES:11.0%}", end="")
         print(f"{seconds * 1e3:10.2f}{seconds / BUDGET_SECONDS:11.0%}")
         within = within and memory <= BUDGET_BYTES and seconds <= BUDGET_SECONDS

@@ -107,6 +107,19 @@ def test_a_greedy_guest_is_stopped_and_leaves_its_results(weir, greedy, what, li
     assert (run.out / "begun.txt").read_text() == "yes"
 
 
+@pytest.mark.parametrize("kib", [250_000, 300_000, 350_000])
+def test_a_system_too_large_to_build_blames_no_parameter(weir, kib):
+    run = under(weir, f"-v {kib}", "run", "seastar/mpi", "--set", "ranks=10000", "--set", "program=unread.elf")
+    assert (run.code, run.stderr) == (2, "weir: out of memory\n")
+
+
+def test_a_limit_leaves_results_on_a_server_and_shows_its_threads_whole(weir):
+    run = weir.run("device_cluster/web", {"sim.time_limit": "5 ms"})
+    assert (run.code, run.result["status"]) == (5, "limit")
+    assert "thread_main" in run.stderr
+    assert "corrupt" not in run.stderr
+
+
 def test_one_byte_far_into_a_file_does_not_fill_the_users_disk(weir, greedy):
     weir.write("pair.yaml", PAIR + "\nworkloads: {file: {model: save}}\nsim: {time_limit: 20 ms}")
     run = under(weir, "-f 1000", *greedy("disk"))
@@ -143,9 +156,10 @@ def test_a_folder_or_an_input_in_the_place_of_a_result_stops_all_of_them(weir):
 
 def test_a_console_that_cannot_be_written_is_an_error(weir):
     program = compile_as(weir, "bare64", "hello", '#include <stdio.h>\nint main(void) { puts("hello"); }')
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([weir.program, "exec", program], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr) == (2, "weir: cannot write to standard output\n")
+    for args in (["exec", program], ["models"], ["estimate"]):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([weir.program, *args], stdout=full, stderr=subprocess.PIPE, text=True)
+        assert (done.returncode, done.stderr) == (2, "weir: cannot write to standard output\n")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE], ids=lambda s: s.name)

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <netinet/in.h>
@@ -15,6 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clients/listener.hpp"
 #include "debug/signals.hpp"
 
 namespace weir::gdb {
@@ -24,15 +24,6 @@ constexpr char kControlC = 3;
 
 std::string packet_checksum(std::string_view packet) {
   return fmt::format("{:02x}", std::accumulate(packet.begin(), packet.end(), 0U) & 0xff);
-}
-
-void close_descriptor(int& descriptor) {
-  if (descriptor >= 0) ::close(std::exchange(descriptor, -1));
-}
-
-void enable_option(int socket, int level, int option) {
-  const int on = 1;
-  setsockopt(socket, level, option, &on, sizeof on);
 }
 
 bool wait_for_socket(int descriptor, short event) {
@@ -47,41 +38,26 @@ bool wait_for_socket(int descriptor, short event) {
 
 }  // namespace
 
-Connection::Connection(std::uint16_t port) : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-  enable_option(listener_, SOL_SOCKET, SO_REUSEADDR);
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(port);
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  if (bind(listener_, generic, size) != 0 || listen(listener_, 4) != 0 || getsockname(listener_, generic, &size) != 0) {
-    const std::string cause = std::strerror(errno);
-    stop_listening();
-    throw InputError(fmt::format("--gdb {}", port),
-                     fmt::format("cannot listen on 127.0.0.1:{}: {}; --gdb 0 picks a free port", port, cause));
+Connection::Connection(std::uint16_t port) {
+  ListenAddress address(std::to_string(port));
+  try {
+    listener_ = address.open();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--gdb {}", port), fmt::format("{}; --gdb 0 picks a free port", error.what()));
   }
-  port_ = ntohs(address.sin_port);
+  port_ = address.port();
 }
-
-Connection::~Connection() {
-  close();
-  stop_listening();
-}
-
-void Connection::stop_listening() { close_descriptor(listener_); }
-
-void Connection::close() { close_descriptor(peer_); }
 
 bool Connection::accept() {
   while (!is_open()) {
-    if (!wait_for_socket(listener_, POLLIN)) return false;
-    peer_ = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    if (!wait_for_socket(*listener_, POLLIN)) return false;
+    peer_ = Descriptor(accept4(*listener_, nullptr, nullptr, SOCK_CLOEXEC));
   }
-  enable_option(peer_, IPPROTO_TCP, TCP_NODELAY);
+  const int on = 1;
+  setsockopt(*peer_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   attend_to_signal(SIGIO, SA_RESTART);
-  fcntl(peer_, F_SETOWN, getpid());
-  fcntl(peer_, F_SETFL, O_ASYNC | O_NONBLOCK);
+  fcntl(*peer_, F_SETOWN, getpid());
+  fcntl(*peer_, F_SETFL, O_ASYNC | O_NONBLOCK);
   input_.clear();
   last_sent_.clear();
   acknowledges_ = true;
@@ -91,7 +67,7 @@ bool Connection::accept() {
 
 void Connection::read_available() {
   std::array<char, 4096> bytes{};
-  const ssize_t count = recv(peer_, bytes.data(), bytes.size(), 0);
+  const ssize_t count = recv(*peer_, bytes.data(), bytes.size(), 0);
   if (count > 0) {
     input_.append(bytes.data(), count);
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
@@ -120,7 +96,7 @@ std::optional<std::string> Connection::receive() {
       if (intact) return packet;
     } else if (input_.size() > 2 * kLargestPacket) {
       input_.clear();
-    } else if (wait_for_socket(peer_, POLLIN)) {
+    } else if (wait_for_socket(*peer_, POLLIN)) {
       read_available();
     } else {
       close();
@@ -142,10 +118,10 @@ void Connection::send(std::string_view packet) {
 
 void Connection::write(std::string_view bytes) {
   while (is_open() && !bytes.empty()) {
-    const ssize_t count = ::send(peer_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    const ssize_t count = ::send(*peer_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count >= 0) {
       bytes.remove_prefix(count);
-    } else if ((errno != EAGAIN && errno != EINTR) || !wait_for_socket(peer_, POLLOUT)) {
+    } else if ((errno != EAGAIN && errno != EINTR) || !wait_for_socket(*peer_, POLLOUT)) {
       close();
     }
   }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "clients/descriptor.hpp"
+
 namespace weir::gdb {
 
 // A port on loopback, and the packets of the one debugger that is connected to it.
@@ -14,16 +16,13 @@ class Connection {
 
   // Port 0 is any that is free. Throws an InputError. Every wait ends early if Weir is interrupted.
   explicit Connection(std::uint16_t port);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
 
   std::uint16_t port() const { return port_; }
   // Waits for a debugger. From then on, whatever it sends requests the simulation's attention.
   bool accept();
-  void stop_listening();
-  bool is_open() const { return peer_ >= 0; }
-  void close();
+  void stop_listening() { listener_ = Descriptor(); }
+  bool is_open() const { return static_cast<bool>(peer_); }
+  void close() { peer_ = Descriptor(); }
 
   // Waits for an intact packet. There is none if the connection has closed.
   std::optional<std::string> receive();
@@ -37,8 +36,8 @@ class Connection {
   void skip_to_packet();
   void write(std::string_view bytes);
 
-  int listener_;
-  int peer_ = -1;
+  Descriptor listener_;
+  Descriptor peer_;
   std::uint16_t port_ = 0;
   std::string input_;
   std::string last_sent_;
