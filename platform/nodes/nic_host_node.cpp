@@ -1,7 +1,7 @@
 #include <weir/abi/boot.h>
 
 #include "nic/nic_adapter.hpp"
-#include "nodes/handler_complex.hpp"
+#include "nodes/handlers/handler_complex.hpp"
 #include "nodes/host_node.hpp"
 #include "nodes/mtu_param.hpp"
 

@@ -1,5 +1,5 @@
 #include "net/crossbar.hpp"
-#include "nodes/handler_complex.hpp"
+#include "nodes/handlers/handler_complex.hpp"
 #include "nodes/mtu_param.hpp"
 #include "system/node.hpp"
 

@@ -7,7 +7,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "config/paths.hpp"
-#include "nodes/handler_image.hpp"
+#include "nodes/handlers/handler_image.hpp"
 #include "suite/bench_messages.hpp"
 #include "suite/process.hpp"
 #include "suite/wording.hpp"

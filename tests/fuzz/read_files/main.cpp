@@ -7,7 +7,7 @@
 #include "base/quantity.hpp"
 #include "config/paths.hpp"
 #include "config/system_spec.hpp"
-#include "nodes/handler_image.hpp"
+#include "nodes/handlers/handler_image.hpp"
 #include "query/tuples.hpp"
 #include "suite/baseline.hpp"
 #include "suite/suite.hpp"

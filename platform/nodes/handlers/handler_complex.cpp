@@ -1,11 +1,11 @@
-#include "nodes/handler_complex.hpp"
+#include "nodes/handlers/handler_complex.hpp"
 
 #include <fmt/format.h>
 
 #include <weir/abi/boot.h>
 
 #include "base/rounding.hpp"
-#include "nodes/handler_runs.hpp"
+#include "nodes/handlers/handler_runs.hpp"
 
 namespace weir {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <weir/abi/seastar.h>
 
-#include "nodes/launcher.hpp"
-#include "nodes/process_image.hpp"
+#include "nodes/seastar/launcher.hpp"
+#include "nodes/seastar/process_image.hpp"
 
 namespace weir {
 

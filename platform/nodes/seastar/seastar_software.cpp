@@ -1,5 +1,5 @@
 // From the bottom of memory up: the kernel, an equal share for each process, the kernel's boot record and its heap.
-#include "nodes/seastar_software.hpp"
+#include "nodes/seastar/seastar_software.hpp"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 #include "nic/host_adapter.hpp"
-#include "nodes/cluster_node.hpp"
+#include "nodes/cluster/cluster_node.hpp"
 #include "nodes/operating_system.hpp"
 
 namespace weir {

@@ -1,4 +1,4 @@
-#include "nodes/traffic_content.hpp"
+#include "nodes/traffic/traffic_content.hpp"
 
 #include <fmt/format.h>
 

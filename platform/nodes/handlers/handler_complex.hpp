@@ -1,8 +1,8 @@
 #pragma once
 
 #include "active/active_side.hpp"
-#include "nodes/handler_core.hpp"
-#include "nodes/handler_image.hpp"
+#include "nodes/handlers/handler_core.hpp"
+#include "nodes/handlers/handler_image.hpp"
 #include "nodes/processors.hpp"
 
 namespace weir {

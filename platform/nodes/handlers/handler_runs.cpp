@@ -1,4 +1,4 @@
-#include "nodes/handler_runs.hpp"
+#include "nodes/handlers/handler_runs.hpp"
 
 #include <weir/abi/boot.h>
 

@@ -1,4 +1,4 @@
-#include "nodes/handler_stacks.hpp"
+#include "nodes/handlers/handler_stacks.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nodes/seastar_nic.hpp"
-#include "nodes/seastar_software.hpp"
+#include "nodes/seastar/seastar_nic.hpp"
+#include "nodes/seastar/seastar_software.hpp"
 #include "seastar/chip.hpp"
 #include "system/node.hpp"
 #include "tlm/timeline_splitter.hpp"

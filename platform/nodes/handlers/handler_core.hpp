@@ -2,7 +2,7 @@
 
 #include "active/core_view.hpp"
 #include "cpu/cpu.hpp"
-#include "nodes/handler_stacks.hpp"
+#include "nodes/handlers/handler_stacks.hpp"
 
 namespace weir {
 

@@ -1,4 +1,4 @@
-#include "nodes/handler_core.hpp"
+#include "nodes/handlers/handler_core.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "nodes/traffic_node.hpp"
+#include "nodes/traffic/traffic_node.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "nodes/process_image.hpp"
+#include "nodes/seastar/process_image.hpp"
 
 #include <cstring>
 #include <elf.h>

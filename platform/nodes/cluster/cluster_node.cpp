@@ -1,4 +1,4 @@
-#include "nodes/cluster_node.hpp"
+#include "nodes/cluster/cluster_node.hpp"
 
 #include <weir/abi/boot.h>
 

@@ -1,4 +1,4 @@
-#include "nodes/seastar_nic.hpp"
+#include "nodes/seastar/seastar_nic.hpp"
 
 #include <weir/abi/boot.h>
 

@@ -1,7 +1,7 @@
 #include "cluster/disk_engine.hpp"
 #include "cluster/frame_engine.hpp"
-#include "nodes/cluster_node.hpp"
-#include "nodes/handler_complex.hpp"
+#include "nodes/cluster/cluster_node.hpp"
+#include "nodes/handlers/handler_complex.hpp"
 #include "nodes/mtu_param.hpp"
 #include "storage/target_adapter.hpp"
 

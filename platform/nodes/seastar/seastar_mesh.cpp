@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "nodes/seastar_node.hpp"
+#include "nodes/seastar/seastar_node.hpp"
 #include "seastar/network.hpp"
 #include "system/direct_topology.hpp"
 

@@ -1,4 +1,4 @@
-#include "nodes/handler_image.hpp"
+#include "nodes/handlers/handler_image.hpp"
 
 #include <cstring>
 #include <elf.h>

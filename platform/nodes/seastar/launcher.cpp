@@ -1,4 +1,4 @@
-#include "nodes/launcher.hpp"
+#include "nodes/seastar/launcher.hpp"
 
 #include <cstring>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "nodes/seastar_node.hpp"
+#include "nodes/seastar/seastar_node.hpp"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "net/outbox.hpp"
-#include "nodes/traffic_content.hpp"
-#include "nodes/traffic_node.hpp"
+#include "nodes/traffic/traffic_content.hpp"
+#include "nodes/traffic/traffic_node.hpp"
 
 namespace weir {
 namespace {
