@@ -73,12 +73,14 @@ std::uint64_t instructions_of(const Component& root) {
 std::string summarize(const RunRecord& run) {
   const Measurement& measurement = run.measurement;
   std::string text = measurement.marked() ? "In the measured region:\n" : "In the whole run:\n";
+  std::size_t width = 17;
   const auto add_row = [&](std::string_view name, const std::string& value) {
-    text += fmt::format("  {:<18}{}\n", std::string(name) + " ", value);
+    text += fmt::format("  {:<{}} {}\n", name, width, value);
   };
   add_row("time", rounded(measurement.duration()));
   add_row("host utilization", fmt::format("{:.1f}%", 100 * measurement.host_utilization()));
   add_row("host traffic", with_commas(measurement.host_io_bytes()) + " bytes");
+  for (const auto& metric : measurement.guest_metrics()) width = std::max(width, metric.first.size());
   for (const auto& [name, number] : measurement.guest_metrics()) {
     add_row(name, std::visit([](auto value) { return fmt::to_string(value); }, number));
   }

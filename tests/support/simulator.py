@@ -32,6 +32,10 @@ class Run:
     def counters(self):
         return self.result["counters"]
 
+    def total(self, ending):
+        """The sum of the counters whose paths end so."""
+        return sum(count for path, count in self.counters.items() if path.endswith(ending))
+
     def ok(self):
         assert self.code == 0, self.stderr
         return self

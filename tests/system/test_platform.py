@@ -99,7 +99,7 @@ topology: {{model: {topology}}}
     run = weir.run(system).ok()
     assert run.metrics["host_io_bytes"] == 2 * 5000 * hosts
     assert run.counters["host*.adapter.received_bytes" if hosts > 256 else "host1.adapter.received_bytes"] >= 5000
-    assert sum(cycles for key, cycles in run.counters.items() if key.endswith("polling_cycles")) > 0
+    assert run.total("polling_cycles") > 0
 
 
 def test_writes_reach_the_simulated_disk_and_not_the_users_file(weir, trials):

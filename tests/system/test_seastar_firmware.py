@@ -26,10 +26,6 @@ def figures(run):
     return {name.removeprefix("firmware_"): value for name, value in run.metrics.items()}
 
 
-def total(run, counter):
-    return sum(value for name, value in run.counters.items() if name.endswith(counter))
-
-
 # ---- Flow control
 
 
@@ -37,10 +33,10 @@ def test_a_thousand_nodes_exhaust_the_streams_of_one_and_nothing_is_lost(trial):
     run = trial("flood", "one p 2 2048 2048", ranks=1001)
     seen = figures(run)
     assert (seen["intact"], seen["failed"], seen["messages_received"]) == (2000, 0, 2000)
-    assert total(run, "receive.peak_streams") == 256
-    assert total(run, "receive.no_stream") >= seen["streams_exhausted"] > 100
+    assert run.total("receive.peak_streams") == 256
+    assert run.total("receive.no_stream") >= seen["streams_exhausted"] > 100
     assert seen["retransmissions"] == seen["nacks"] >= seen["streams_exhausted"]
-    assert total(run, "receive.open_streams") == 0
+    assert run.total("receive.open_streams") == 0
 
 
 @pytest.mark.parametrize(
@@ -60,7 +56,7 @@ def test_few_streams_link_errors_and_wrapping_numbers_lose_nothing(trial, seed, 
     assert (seen["intact"], seen["failed"]) == (36 * (20 + seed), 0)
     assert seen["sequence_wraps"] == 36
     assert seen["retransmissions"] == seen["nacks"] > seen["streams_exhausted"] > 0  # some were out of order
-    assert total(run, ".retries") > 0
+    assert run.total(".retries") > 0
     # Answers came both before and after the DMA engine had finished.
     assert 0 < seen["early_nacks"] < seen["nacks"]
     assert 0 < seen["early_acks"] < seen["messages_sent"] - seen["implicit_acks"]
@@ -81,7 +77,7 @@ def test_nodes_that_run_out_of_pending_structures_for_each_others_gets_go_on(tri
 
 def test_without_flow_control_nothing_is_answered_and_a_drop_is_final(trial, weir, guests):
     run = trial("flood", "all pag 10 0 3000", ranks=4, flow_control=False)
-    assert (run.metrics["intact"], total(run, "control_messages")) == (160, 0)
+    assert (run.metrics["intact"], run.total("control_messages")) == (160, 0)
     settings = {"node*.args": "one,p,2,3000,3000", STREAMS: 1}
     run = weir.run("seastar/mpi", settings, program=guests / "firmware_flood_process.elf", ranks=8, flow_control=False)
     assert (run.code, "is lost" in run.stderr) == (4, True)
@@ -96,7 +92,7 @@ def test_nodes_in_different_modes_exchange_offers_and_plain_messages(trial):
 @pytest.mark.parametrize(("mode", "length", "each"), [("host", 16, 1), ("host", 17, 2), ("nic", 17, 0)])
 def test_receive_interrupts(trial, mode, length, each):
     run = trial("flood", f"one p 200 {length} {length}", mode=mode)
-    assert total(run, "receive_interrupts") == 200 * each
+    assert run.total("receive_interrupts") == 200 * each
 
 
 # ---- Nodes that are down. Message i leaves at (i + 1) gaps.
@@ -141,7 +137,7 @@ def test_a_sender_that_dies_in_mid_message_breaks_that_one_alone(trial, mode):
     run = trial(
         "mortal", "4 100000 400 2000", {"node0.power.down_at": "850 us", "node0.power.down_for": "100 us"}, mode=mode
     )
-    assert (story(run)["broken"], story(run)["got"], total(run, "open_streams")) == ([1], [0, 2, 3], 0)
+    assert (story(run)["broken"], story(run)["got"], run.total("open_streams")) == ([1], [0, 2, 3], 0)
 
 
 def test_a_rebooted_sender_is_heard_by_a_node_that_had_dropped_its_messages(trial):
@@ -185,7 +181,7 @@ def test_memory_errors_are_counted_or_end_the_run(trial, weir, guests):
 @pytest.mark.parametrize("mode", MODES)
 def test_implicit_acknowledgments_spare_tiny_messages_their_answers(trial, mode):
     plain, implicit = (trial("flood", "one p 200 16 16", mode=mode, implicit_acks=on) for on in (False, True))
-    assert (total(plain, "control_messages"), total(implicit, "control_messages")) == (200, 0)
+    assert (plain.total("control_messages"), implicit.total("control_messages")) == (200, 0)
     assert implicit.metrics["flood_ns"] < plain.metrics["flood_ns"]
 
 
@@ -208,7 +204,7 @@ def test_rendezvous_sends_no_byte_that_the_target_does_not_want(trial):
 @pytest.mark.parametrize(("nodes", "each", "params"), [(1, 1, {}), (23, 1, {}), (3, 3, {"implicit_acks": True})])
 def test_barrier_and_allreduce_on_the_nics(trial, nodes, each, params):
     run = trial("collectives", "", {"node*.processes": each}, ranks=nodes, collectives=True, **params)
-    assert total(run, "receive_interrupts") == 0
+    assert run.total("receive_interrupts") == 0
     assert figures(run)["collectives"] >= 30 * nodes * each
 
 

@@ -36,24 +36,26 @@ def ring(weir, tmp_path_factory):
     return lambda settings=None, **params: weir.run("seastar/mpi", settings, program=program, **params)
 
 
-def total(run, suffix):
-    return sum(count for name, count in run.counters.items() if name.endswith(suffix))
-
-
 def test_a_torus_shortens_the_way_and_spare_places_forward(ring):
     line, closed = (ring(ranks=5, y=1, z=1, torus=torus).ok() for torus in ("none", "x"))
     assert [len(run.result["topology"]["links"]) for run in (line, closed)] == [4, 5]
-    assert total(closed, "router.hops") < total(line, "router.hops")
+    assert closed.total("router.hops") < line.total("router.hops")
     assert ring(ranks=3, x=2, y=2).ok().counters["topology.spare3.hops"] > 0
+
+
+def test_the_summary_lines_up_long_names_of_metrics(ring):
+    rows = [row for row in ring(ranks=2).ok().stderr.splitlines() if row.startswith("  firmware_")]
+    assert len(rows) > 10
+    assert len({row.rindex(" ") for row in rows}) == 1
 
 
 def test_faults_are_seeded_and_survived(ring):
     faults = {"topology.link.bit_error_rate": 0.001, "node.ecc.upsets": 3, "node.ecc.upset_interval": "1us"}
     faults["node.ecc.scrub_period"] = "10us"
     first, again, other = (ring({**faults, "sim.seed": seed}, ranks=4).ok() for seed in (1, 1, 2))
-    assert total(first, ".retries") > 0
-    assert total(first, "ecc.flipped") == 12
-    assert total(first, "ecc.corrected") > 0
+    assert first.total(".retries") > 0
+    assert first.total("ecc.flipped") == 12
+    assert first.total("ecc.corrected") > 0
     assert first.result == again.result
     assert first.counters != other.counters
 
@@ -93,7 +95,7 @@ def test_the_instruments_show_both_cores_and_every_packet(weir, ring, tmp_path_f
 
     names = ["seastar.source", "seastar.kind", "seastar.meaning", "seastar.crc", "seastar.data"]
     rows = fields(out / "packets.pcap", *names, options=["-X", f"lua_script:{out / 'packets.lua'}"])
-    assert len(rows) == total(run, "dma.send.packets")
+    assert len(rows) == run.total("dma.send.packets")
     assert {"REQUEST", "ACK"} <= {row[2] for row in rows}
     body = [row for row in rows if row[0] == "1" and row[1] != "0"]
     assert b"".join(bytes.fromhex(row[4]) for row in body) == b"b" * 300
