@@ -39,12 +39,6 @@ struct portals_header {
 
 _Static_assert(sizeof(struct portals_header) == 48, "48 + 16 = 64");
 
-// The bytes that follow a header.
-static inline uint32_t portals_payload(const struct portals_header* header) {
-  if (header->operation == PORTALS_OP_GET || header->operation == PORTALS_OP_ACK) return 0;
-  return header->operation == PORTALS_OP_REPLY ? header->moved : header->requested;
-}
-
 struct portals_piece {
   uint32_t address;
   uint32_t length;
