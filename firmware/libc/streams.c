@@ -76,3 +76,12 @@ REPLACEABLE ssize_t getdelim(char** line, size_t* room, int delimiter, FILE* str
 }
 
 REPLACEABLE ssize_t getline(char** line, size_t* room, FILE* stream) { return getdelim(line, room, '\n', stream); }
+
+// picolibc's drops a last line that has no newline.
+REPLACEABLE char* fgets(char* line, int room, FILE* stream) {
+  int length = 0, next = 0;
+  while (length + 1 < room && next != '\n' && (next = getc(stream)) != EOF) line[length++] = (char)next;
+  if (room <= 0 || (next == EOF && (length == 0 || !feof(stream)))) return NULL;
+  line[length] = '\0';
+  return line;
+}

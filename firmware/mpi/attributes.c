@@ -160,3 +160,6 @@ SECOND_NAME(MPI_Keyval_free, MPI_Comm_free_keyval);
 SECOND_NAME(MPI_Attr_put, MPI_Comm_set_attr);
 SECOND_NAME(MPI_Attr_get, MPI_Comm_get_attr);
 SECOND_NAME(MPI_Attr_delete, MPI_Comm_delete_attr);
+
+PROFILED(MPI_Comm_create_keyval, MPI_Comm_free_keyval, MPI_Comm_set_attr, MPI_Comm_get_attr, MPI_Comm_delete_attr,
+         MPI_Keyval_create, MPI_Keyval_free, MPI_Attr_put, MPI_Attr_get, MPI_Attr_delete);

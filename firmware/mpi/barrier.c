@@ -49,3 +49,5 @@ int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm com
   TRY(comm, check_root(comm, root) ?: wmpi_check_span(span) ?: wmpi_broadcast(span, root, comm));
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Barrier, MPI_Bcast);

@@ -151,3 +151,5 @@ int MPI_Reduce_local(const void* in, void* inout, int count, MPI_Datatype type, 
   wmpi_combine(op, in, span_of(inout, count, type));
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Op_create, MPI_Op_free, MPI_Op_commutative, MPI_Reduce_local);

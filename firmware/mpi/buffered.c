@@ -77,3 +77,5 @@ int MPI_Buffer_detach(void* start, int* bytes) {
   buffer_bytes = 0;
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Buffer_attach, MPI_Buffer_detach);

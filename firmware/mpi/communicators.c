@@ -60,3 +60,6 @@ int MPI_Comm_get_name(MPI_Comm comm, char* name, int* length) {
   *length = sprintf(name, "%s", comm->name);
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Comm_size, MPI_Comm_rank, MPI_Comm_group, MPI_Comm_test_inter, MPI_Comm_remote_size, MPI_Comm_remote_group,
+         MPI_Comm_compare, MPI_Comm_set_name, MPI_Comm_get_name);

@@ -149,7 +149,7 @@ int MPI_Start(MPI_Request* request) {
 int MPI_Startall(int count, MPI_Request* requests) {
   TRY(NULL, check_requests(count));
   int error = MPI_SUCCESS;
-  for (int i = 0; i < count && error == MPI_SUCCESS; i++) error = MPI_Start(&requests[i]);
+  for (int i = 0; i < count && error == MPI_SUCCESS; i++) error = PMPI_Start(&requests[i]);
   return error;
 }
 
@@ -172,3 +172,6 @@ int MPI_Test_cancelled(const MPI_Status* status, int* cancelled) {
   *cancelled = status->wmpi_cancelled;
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Wait, MPI_Test, MPI_Request_get_status, MPI_Waitall, MPI_Testall, MPI_Waitany, MPI_Testany, MPI_Waitsome,
+         MPI_Testsome, MPI_Start, MPI_Startall, MPI_Request_free, MPI_Cancel, MPI_Test_cancelled);

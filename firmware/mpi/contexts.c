@@ -90,7 +90,7 @@ int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* result) {
     (*result)->topology = memcpy(wmpi_allocate(bytes), comm->topology, bytes);
   }
   const int error = wmpi_copy_attributes(comm, *result);
-  if (error != MPI_SUCCESS) MPI_Comm_free(result);
+  if (error != MPI_SUCCESS) PMPI_Comm_free(result);
   TRY(comm, error);
   return MPI_SUCCESS;
 }
@@ -148,7 +148,7 @@ int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* result) {
   for (int rank = 0; rank < group->size; rank++)
     REQUIRE(comm, wmpi_rank_in(comm->group, wmpi_member(group, rank)) != MPI_UNDEFINED, MPI_ERR_GROUP);
   if (comm->is_inter)
-    return MPI_Comm_split(comm, group->rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, group->rank, result);
+    return PMPI_Comm_split(comm, group->rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, group->rank, result);
   int context = 0;
   TRY(comm, context_for(comm, &context));
   *result = group->rank == MPI_UNDEFINED ? MPI_COMM_NULL : make_comm(comm, context, RETAIN(group), MPI_GROUP_NULL);
@@ -196,3 +196,5 @@ int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm* result) {
   *result = make_comm(comm, context, wmpi_make_group(comm->group->size + comm->peers->size, members), MPI_GROUP_NULL);
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Comm_free, MPI_Comm_dup, MPI_Comm_split, MPI_Comm_create, MPI_Intercomm_create, MPI_Intercomm_merge);

@@ -33,6 +33,10 @@ void wmpi_release_errhandler(MPI_Errhandler handler);
 // For a call that MPI-2 renamed.
 #define SECOND_NAME(name, original) __typeof__(original)(name) __attribute__((alias(#original)))
 
+// Gives the calls of a file their PMPI_ names, and lets a program replace the plain ones. The library itself calls only
+// the former.
+#define PROFILED(...) __asm__(".irp call, " #__VA_ARGS__ "\n.weak \\call\n.global P\\call\n.set P\\call, \\call\n.endr")
+
 #define RETAIN(object) ((object)->references += (object)->references != 0, (object))
 #define IS_LAST_RELEASE(object) ((object)->references != 0 && --(object)->references == 0)
 

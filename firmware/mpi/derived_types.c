@@ -243,3 +243,9 @@ SECOND_NAME(MPI_Type_hvector, MPI_Type_create_hvector);
 SECOND_NAME(MPI_Type_hindexed, MPI_Type_create_hindexed);
 SECOND_NAME(MPI_Type_struct, MPI_Type_create_struct);
 SECOND_NAME(MPI_Address, MPI_Get_address);
+
+PROFILED(MPI_Type_contiguous, MPI_Type_vector, MPI_Type_create_hvector, MPI_Type_indexed, MPI_Type_create_hindexed,
+         MPI_Type_create_indexed_block, MPI_Type_create_struct, MPI_Type_create_resized, MPI_Type_create_subarray,
+         MPI_Type_dup, MPI_Type_commit, MPI_Type_free, MPI_Type_size, MPI_Type_get_extent, MPI_Type_get_true_extent,
+         MPI_Type_extent, MPI_Type_lb, MPI_Type_ub, MPI_Type_get_name, MPI_Get_address, MPI_Type_hvector,
+         MPI_Type_hindexed, MPI_Type_struct, MPI_Address);

@@ -30,8 +30,8 @@ int MPI_Init(int* argc, char*** argv) {
 
 int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
   (void)required;
-  MPI_Query_thread(provided);
-  return MPI_Init(argc, argv);
+  PMPI_Query_thread(provided);
+  return PMPI_Init(argc, argv);
 }
 
 // The barrier keeps a rank answering until no other needs it.
@@ -88,7 +88,7 @@ int MPI_Get_processor_name(char* name, int* length) {
   return MPI_SUCCESS;
 }
 
-double MPI_Wtime(void) { return (double)weir_time_ns() * MPI_Wtick(); }
+double MPI_Wtime(void) { return (double)weir_time_ns() * PMPI_Wtick(); }
 
 double MPI_Wtick(void) { return 1e-9; }
 
@@ -110,3 +110,7 @@ int MPI_Free_mem(void* memory) {
   free(memory);
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Init, MPI_Init_thread, MPI_Finalize, MPI_Abort, MPI_Initialized, MPI_Finalized, MPI_Query_thread,
+         MPI_Is_thread_main, MPI_Get_version, MPI_Get_library_version, MPI_Get_processor_name, MPI_Wtime, MPI_Wtick,
+         MPI_Pcontrol, MPI_Alloc_mem, MPI_Free_mem);

@@ -125,3 +125,7 @@ int MPI_Errhandler_free(MPI_Errhandler* handler) {
 SECOND_NAME(MPI_Errhandler_create, MPI_Comm_create_errhandler);
 SECOND_NAME(MPI_Errhandler_set, MPI_Comm_set_errhandler);
 SECOND_NAME(MPI_Errhandler_get, MPI_Comm_get_errhandler);
+
+PROFILED(MPI_Error_string, MPI_Error_class, MPI_Comm_create_errhandler, MPI_Comm_set_errhandler,
+         MPI_Comm_get_errhandler, MPI_Comm_call_errhandler, MPI_Errhandler_free, MPI_Errhandler_create,
+         MPI_Errhandler_set, MPI_Errhandler_get);

@@ -215,3 +215,6 @@ int MPI_Alltoallv(const void* send, const int send_counts[], const int send_disp
                      listed_parts(receive, receive_counts, receive_displacements, receive_type), comm));
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Gather, MPI_Gatherv, MPI_Scatter, MPI_Scatterv, MPI_Allgather, MPI_Allgatherv, MPI_Alltoall,
+         MPI_Alltoallv);

@@ -111,3 +111,5 @@ int MPI_Get_elements(const MPI_Status* status, MPI_Datatype type, int* count) {
   *count = count_elements(type, status->wmpi_bytes, &elements) ? (int)elements : MPI_UNDEFINED;
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Pack, MPI_Unpack, MPI_Pack_size, MPI_Get_count, MPI_Get_elements);

@@ -26,7 +26,7 @@ static int make(enum mode mode, struct span span, struct envelope envelope, bool
   if (error != MPI_SUCCESS) return error;
   *request = wmpi_make_request(mode, span, envelope);
   (*request)->is_persistent = is_persistent;
-  if (!is_persistent && (error = wmpi_start(*request)) != MPI_SUCCESS) MPI_Request_free(request);
+  if (!is_persistent && (error = wmpi_start(*request)) != MPI_SUCCESS) PMPI_Request_free(request);
   return error;
 }
 
@@ -114,3 +114,7 @@ int MPI_Probe(int rank, int tag, MPI_Comm comm, MPI_Status* status) {
   }
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Send, MPI_Rsend, MPI_Ssend, MPI_Bsend, MPI_Isend, MPI_Irsend, MPI_Issend, MPI_Ibsend, MPI_Irecv,
+         MPI_Send_init, MPI_Rsend_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Recv_init, MPI_Recv, MPI_Sendrecv,
+         MPI_Sendrecv_replace, MPI_Iprobe, MPI_Probe);

@@ -176,3 +176,5 @@ int MPI_Reduce_scatter_block(const void* send, void* receive, int count, MPI_Dat
   TRY(comm, wmpi_check_intracomm(comm) ?: reduce_scatter(send, span_of(receive, count, type), NULL, op, comm));
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Reduce, MPI_Allreduce, MPI_Scan, MPI_Exscan, MPI_Reduce_scatter, MPI_Reduce_scatter_block);

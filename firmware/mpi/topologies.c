@@ -65,7 +65,7 @@ int MPI_Cart_map(MPI_Comm comm, int count, const int dims[], const int periods[]
 int MPI_Cart_create(MPI_Comm comm, int count, const int dims[], const int periods[], int reorder, MPI_Comm* result) {
   (void)reorder;
   int rank = 0;
-  const int error = MPI_Cart_map(comm, count, dims, periods, &rank);
+  const int error = PMPI_Cart_map(comm, count, dims, periods, &rank);
   if (error != MPI_SUCCESS) return error;
   TRY(comm, wmpi_split(comm, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank, result));
   if (*result != MPI_COMM_NULL) attach(*result, MPI_CART, count, dims, count, periods);
@@ -94,7 +94,7 @@ int MPI_Cart_get(MPI_Comm comm, int room, int dims[], int periods[], int coords[
   const struct wmpi_topology* cart = comm->topology;
   copy_at_most(room, dims, cart->size, cart->values);
   for (int i = 0; i < room && i < cart->size; i++) periods[i] = cart->values[cart->size + i] != 0;
-  return MPI_Cart_coords(comm, comm->group->rank, room, coords);
+  return PMPI_Cart_coords(comm, comm->group->rank, room, coords);
 }
 
 // Gives MPI_PROC_NULL beyond an edge.
@@ -137,7 +137,7 @@ int MPI_Cart_sub(MPI_Comm comm, const int keeps[], MPI_Comm* result) {
   const int size = comm->topology->size;
   int dims[size + 1], periods[size + 1], coords[size + 1], kept = 0, colour = 0;
   memset(coords, 0, sizeof coords);
-  MPI_Cart_get(comm, size, dims, periods, coords);
+  PMPI_Cart_get(comm, size, dims, periods, coords);
   for (int i = 0; i < size; i++) {
     if (keeps[i]) {
       dims[kept] = dims[i];
@@ -165,7 +165,7 @@ int MPI_Graph_map(MPI_Comm comm, int nodes, const int index[], const int edges[]
 int MPI_Graph_create(MPI_Comm comm, int nodes, const int index[], const int edges[], int reorder, MPI_Comm* result) {
   (void)reorder;
   int rank = 0;
-  const int error = MPI_Graph_map(comm, nodes, index, edges, &rank);
+  const int error = PMPI_Graph_map(comm, nodes, index, edges, &rank);
   if (error != MPI_SUCCESS) return error;
   TRY(comm, wmpi_split(comm, rank == MPI_UNDEFINED ? MPI_UNDEFINED : 0, rank, result));
   if (*result != MPI_COMM_NULL) attach(*result, MPI_GRAPH, nodes, index, index[nodes - 1], edges);
@@ -196,9 +196,13 @@ int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int* count) {
 
 int MPI_Graph_neighbors(MPI_Comm comm, int rank, int room, int neighbours[]) {
   int count = 0;
-  const int error = MPI_Graph_neighbors_count(comm, rank, &count);
+  const int error = PMPI_Graph_neighbors_count(comm, rank, &count);
   if (error != MPI_SUCCESS) return error;
   const struct wmpi_topology* graph = comm->topology;
   copy_at_most(room, neighbours, count, graph->values + graph->size + graph->values[rank] - count);
   return MPI_SUCCESS;
 }
+
+PROFILED(MPI_Topo_test, MPI_Dims_create, MPI_Cart_map, MPI_Cart_create, MPI_Cartdim_get, MPI_Cart_coords, MPI_Cart_get,
+         MPI_Cart_rank, MPI_Cart_shift, MPI_Cart_sub, MPI_Graph_map, MPI_Graph_create, MPI_Graphdims_get, MPI_Graph_get,
+         MPI_Graph_neighbors_count, MPI_Graph_neighbors);

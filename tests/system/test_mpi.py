@@ -1,6 +1,7 @@
 """MPI and the C library on SeaStar nodes. The checks in guests/mpi run on MPICH too, which shows that they test MPI."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def test_the_checks_pass_on_mpich(tmp_path):
         (6, {}),
         (5, {"implicit_acks": "true", "backoff": "true", "rendezvous": "true", "collectives": "true"}),
         (4, {"mode": "host", "node*.dma.receive.streams": 1, "topology.link.bit_error_rate": 1e-5}),
-        (2, {"node*.processes": 2}),
+        (5, {"node*.processes": 2}),
     ],
     ids=["alone", "all_long", "host", "nic", "options", "one_stream_and_errors", "shared_nodes"],
 )
@@ -80,6 +81,11 @@ def test_mpichs_examples_run(mpirun, examples, mode):
     ring = mpirun(3, examples / "srtest", mode=mode).ok()
     assert all(f"{rank} received 'hello there'" in ring.stdout for rank in range(3))
     assert "Process 2 on node2" in ring.stderr
+
+
+def test_n_counts_ranks_when_they_share_nodes(mpirun, examples):
+    *places, _, _ = mpirun(5, examples / "cpi", **{"node*.processes": 3}).ok().stdout.splitlines()
+    assert sorted(places) == [f"Process {rank} of 5 is on node{rank // 3}" for rank in range(5)]
 
 
 def test_a_run_repeats_to_the_byte_wherever_it_is(weir, examples):
@@ -185,6 +191,23 @@ def test_mpicc_serves_make_and_what_is_missing_fails_to_link(weir, weir_program)
     assert (done.code, "undefined reference to `MPI_Win_fence'" in done.stderr) == (1, True)
 
 
+def test_a_c89_program_may_replace_every_call(weir):
+    calls = re.findall(r"WMPI_CALL\((MPI_\w+)", (HERE / "../../firmware/mpi/include/mpi.h").read_text())
+    assert len(calls) > 128  # which MPI-1 has
+    weir.write("wrappers.c", "".join(f"int P{call}(); int {call}() {{ return P{call}(); }}\n" for call in calls))
+    headers = "".join(f"#include <{name}.h>\n" for name in ("math", "mpi", "stdio", "stdlib", "string", "time"))
+    weir.write("main.c", headers + "int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }\n")
+    weir("mpicc", "-ansi", "-pedantic", "-Werror", "main.c", "wrappers.c").ok()
+
+
+def test_numbers_options_and_positions_are_as_on_linux(weir, mpirun, guests):
+    subprocess.run(
+        ["gcc", "-fsigned-char", HERE / "guests/libc_text_process.c", "-o", weir.folder / "native", "-lm"], check=True
+    )
+    expected = subprocess.run([weir.folder / "native"], cwd=weir.folder, capture_output=True, text=True, check=True)
+    assert mpirun(1, guests / "libc_text_process.elf").ok().stdout.splitlines() == expected.stdout.splitlines()
+
+
 def test_files_behave_as_on_linux(weir, mpirun, libc):
     native = weir.folder / "native"
     for name in ("input.txt", "native/input.txt"):
@@ -216,7 +239,7 @@ def test_arguments_environment_identity_and_time(mpirun, libc):
 
 
 def test_lines_do_not_mix_and_only_rank_0_reads_the_input(weir_program, libc):
-    command = [weir_program, "mpirun", "-n", "2", "--set", "node*.processes=2", libc, "--stutter", "--cat"]
+    command = [weir_program, "mpirun", "-n", "4", "--set", "node*.processes=2", libc, "--stutter", "--cat"]
     done = subprocess.run(command, input="one\ntwo", capture_output=True, text=True, timeout=60, check=True)
     assert sorted(done.stdout.splitlines()) == [f"{100 + rank} " * 5 for rank in range(4)] + ["one", "two"]
     assert done.stderr.startswith("eeeee\n" * 4)

@@ -33,11 +33,11 @@ weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.
 weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
 weir_guest_kind(host rv64gc _zawrs lp64d -Tweir:lib/machine.ld ${host_runtime})
 # The launcher moves all but the first process of a node, by their relocations. A process gets more of POSIX than
-# picolibc has, and of MPI only what it calls.
-set(process_options -Iweir:include/weir/posix -D_POSIX_TIMERS -D_POSIX_MONOTONIC_CLOCK -D_POSIX_CPUTIME
+# picolibc has, and of MPI only what it calls. Its `char` is signed, as on the Opteron that programs were written for.
+set(process_options -fsigned-char -Iweir:include/weir/posix -D_POSIX_TIMERS -D_POSIX_MONOTONIC_CLOCK -D_POSIX_CPUTIME
   -D_POSIX_THREAD_CPUTIME -D_POSIX_PRIORITY_SCHEDULING)
-weir_guest_kind(process rv64gc _zawrs lp64d -Tweir:lib/process.ld -Wl,--emit-relocs,--wrap=fdopen,--wrap=fclose,--wrap=fflush
-  weir:lib/libweir_mpi.a ${process_runtime})
+weir_guest_kind(process rv64gc _zawrs lp64d -Tweir:lib/process.ld
+  -Wl,--emit-relocs,--wrap=fdopen,--wrap=fclose,--wrap=fflush,--wrap=vfprintf weir:lib/libweir_mpi.a ${process_runtime})
 
 # For `weir exec`: 16 MiB of code and constants, and then data, heap and stack in the rest of the 128 MiB.
 set(semihosted --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x1000000

@@ -17,6 +17,7 @@ cases:
   implicit: {implicit_acks: true}
   patient: {backoff: true}
   on_nic: {rendezvous: true, collectives: true}
+  learning: {node*.nic.cpu0.pipeline.predictor.model: dynamic}
   for_16000: {node*.firmware_words: "0,16000"}
   slow_transport: {node*.hypertransport.latency: 10 us}
   slower_transport: {node*.hypertransport.latency: 20 us}
@@ -68,6 +69,7 @@ define:
   interrupts(case, size): (raised(case, size, 20) - raised(case, size, 10)) / 20
   streamed(case, size): rate(stream(case, size=size))
   nic_advantage(size): streamed(nic, size) / streamed(host, size)
+  learning_advantage(size): rate(stream(nic, learning, size=size)) / rate(stream(host, learning, size=size))
   per_message(run, counter): run[counter] / (run.messages_per_s * run.time_ns / 1e9)
   called(case, name, nodes): us(collective(case, benchmark=name, ranks=nodes))
   queued(case, length): us(ping_pong(case, size=16, queued=length))
@@ -107,11 +109,15 @@ claims:
     band: [2.3, 4.0]
     value: gain(32)
   latency.step:
-    what: The largest step in either mode's latency up to 1 KB lies between 16 and 32 bytes
+    what: In each mode, the largest step in latency up to 1 KB lies between 16 and 32 bytes
     kind: trend
     paper: 1
     band: [1, 1]
-    value: max(step(host, 16, 32), step(nic, 16, 32)) > max(other_step(host), other_step(nic))
+    value: all(step(case, 16, 32) > other_step(case) for case in [host, nic])
+    miss: >
+      It holds in host mode, where the step is {step(host, 16, 32):.2f} us with its second interrupt and no other passes
+      {other_step(host):.2f}. NIC mode has the step too, {step(nic, 16, 32):.2f} us for 16 more bytes, but going from 512
+      bytes to 1 KB takes {step(nic, 512, 1024):.2f}, which is the time of those bytes at the DMA engines' rate.
   interrupts.tiny:
     what: Receive interrupts for each message of 16 bytes in host mode
     kind: structural
@@ -156,6 +162,8 @@ claims:
       {per_message(stream(nic, size=64), "node1.nic.cpu0.busy_cycles"):,.0f} cycles for each 64-byte message. Host mode
       gains from a kernel that serves all waiting events in one interrupt, so that the receiver takes
       {per_message(stream(host, size=64), "node1.os.interrupts"):.2f} interrupts a message where a lone one costs two.
+      Static branch prediction is only part of the cause: with a NIC core that learns, the ratio is
+      {learning_advantage(16):.2f} at 16 bytes and {learning_advantage(64):.2f} at 64.
   protocol.cost:
     what: Ping-pong latency with flow control, relative to without, in the mode where it costs more
     kind: timing
@@ -217,10 +225,6 @@ claims:
     value: ping_pong(for_16000).firmware_sequence_bytes / 2 / 1024
 
 notes:
-  - >
-    The step from 16 to 32 bytes is {step(host, 16, 32):.2f} us in host mode, with its second interrupt, and
-    {step(nic, 16, 32):.2f} in NIC mode. So in NIC mode alone it is not the largest: the last 512 bytes of 1 KB take
-    {step(nic, 512, 1024):.2f}.
   - >
     A 16-byte message takes {latency(nic, 16):.2f} us in NIC mode and {latency(host, 16):.2f} in host mode, and one of 32
     bytes {latency(nic, 32):.2f} and {latency(host, 32):.2f}. Posting a receive in NIC mode takes

@@ -32,3 +32,4 @@ void check_collectives(void);
 void check_reductions(void);
 void check_communicators(void);
 void check_topologies(void);
+void check_profiling(void);

@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
   } groups[] = {{"messages", check_messages},     {"requests", check_requests},
                 {"datatypes", check_datatypes},   {"collectives", check_collectives},
                 {"reductions", check_reductions}, {"communicators", check_communicators},
-                {"topologies", check_topologies}};
+                {"topologies", check_topologies}, {"profiling", check_profiling}};
   int before = true, after = false;
   MPI_Initialized(&before);
   MPI_Init(&argc, &argv);
