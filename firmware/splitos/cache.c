@@ -101,6 +101,13 @@ void cache_filled(const struct block* block) {
   unlock_and_wake(block->set);
 }
 
+void cache_abandon(const struct block* block) {
+  lock(&block->set->lock);
+  block->way->holders--;
+  block->way->state = WAY_EMPTY;
+  unlock_and_wake(block->set);
+}
+
 void cache_release(const struct block* block, bool is_spent) {
   lock(&block->set->lock);
   block->way->holders--;

@@ -31,5 +31,8 @@ bool cache_claim(struct cache* cache, uint64_t key, struct block* block);
 
 void cache_filled(const struct block* block);
 
+// Gives up a new block that could not be filled. Those who wait for it try for themselves.
+void cache_abandon(const struct block* block);
+
 // A spent block is the next to be replaced.
 void cache_release(const struct block* block, bool is_spent);

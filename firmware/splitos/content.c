@@ -59,32 +59,38 @@ struct content content_find(const char* path, uint32_t path_bytes) {
   return content;
 }
 
-static struct block hold_block(const struct file* file, uint64_t start) {
+static bool send_through_cache(struct socket* socket, const char* text, uint32_t text_bytes, const struct file* file,
+                               uint64_t position, uint32_t length) {
+  const uint64_t start = position - position % PIECE_BYTES;
   const struct block block = cache_hold(&blocks, (file->offset + start) / WEIR_SECTOR_BYTES * MAX_DEVICES + file->disk);
   if (block.is_new) {
-    file_read(file, start, (uint32_t)weir_min(file->size - start, (uint64_t)PIECE_BYTES), block.data);
+    if (!file_read(file, start, (uint32_t)weir_min(file->size - start, (uint64_t)PIECE_BYTES), block.data)) {
+      cache_abandon(&block);
+      return false;
+    }
     cache_filled(&block);
   }
-  return block;
+  socket_send(socket, text, text_bytes, block.data + (position - start), length);
+  cache_release(&block, false);
+  return true;
 }
 
-uint32_t content_send(struct socket* socket, const char* text, uint32_t text_bytes, const struct content* content,
-                      uint64_t position, uint64_t end) {
-  const uint64_t within = position % PIECE_BYTES;
-  const uint32_t length = (uint32_t)weir_min(end - position, PIECE_BYTES - within);
+bool content_send(struct socket* socket, const char* text, uint32_t text_bytes, const struct content* content,
+                  uint64_t* position, uint64_t end) {
+  const uint32_t length = (uint32_t)weir_min(end - *position, PIECE_BYTES - *position % PIECE_BYTES);
+  bool is_sent = true;
   if (length == 0) {
     socket_send(socket, text, text_bytes, NULL, 0);
   } else if (content->is_worth_caching) {
-    const struct block block = hold_block(&content->file, position - within);
-    socket_send(socket, text, text_bytes, block.data + within, length);
-    cache_release(&block, false);
+    is_sent = send_through_cache(socket, text, text_bytes, &content->file, *position, length);
   } else if (layout.mode == MODE_DIRECT) {
-    socket_send_file(socket, text, text_bytes, &content->file, position, length);
+    is_sent = socket_send_file(socket, text, text_bytes, &content->file, *position, length);
   } else {
     char* piece = piece_take();
-    file_read(&content->file, position, length, piece);
-    socket_send(socket, text, text_bytes, piece, length);
+    is_sent = file_read(&content->file, *position, length, piece);
+    if (is_sent) socket_send(socket, text, text_bytes, piece, length);
     piece_give(piece);
   }
-  return length;
+  *position += length;
+  return is_sent;
 }

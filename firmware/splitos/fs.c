@@ -14,9 +14,12 @@
 
 static struct cache buffers[MAX_DEVICES];
 
-struct prefetch {
+struct window_read {
   struct action arrival;
   struct block block;
+  struct thread* reader;  // null for a prefetch
+  uint32_t bytes;
+  bool is_whole;
 };
 
 static struct pool prefetches;
@@ -26,60 +29,72 @@ void fs_create(uint32_t disk) {
   cache_create(&buffers[disk], 1, count > LEAST_BUFFERS ? count : LEAST_BUFFERS, layout.prefetch_bytes);
 }
 
-static struct weir_command window_read(const struct file* file, uint64_t start, const struct block* block) {
-  const uint32_t bytes = (uint32_t)weir_min(file->size - start, (uint64_t)layout.prefetch_bytes);
-  return (struct weir_command){.operation = WEIR_READ_DISK,
-                               .device = layout.disks[file->disk],
-                               .length = (bytes + WEIR_SECTOR_BYTES - 1) / WEIR_SECTOR_BYTES * WEIR_SECTOR_BYTES,
-                               .to = place_of(block->data),
-                               .sector = (uint32_t)((file->offset + start) / WEIR_SECTOR_BYTES)};
+static void finish_read(struct action* action, const struct weir_event* event) {
+  struct window_read* read = OWNER_OF(action, struct window_read, arrival);
+  read->is_whole = event->length == read->bytes;
+  if (read->reader) {
+    thread_resume(read->reader);
+    return;
+  }
+  if (read->is_whole) {
+    cache_filled(&read->block);
+    cache_release(&read->block, false);
+  } else {
+    cache_abandon(&read->block);
+  }
+  pool_give(&prefetches, read);
 }
 
-static void finish_prefetch(struct action* action, const struct weir_event* event) {
-  (void)event;
-  struct prefetch* prefetch = OWNER_OF(action, struct prefetch, arrival);
-  cache_filled(&prefetch->block);
-  cache_release(&prefetch->block, false);
-  pool_give(&prefetches, prefetch);
+static void start_read(struct window_read* read, const struct file* file, uint64_t start) {
+  const uint32_t bytes = (uint32_t)weir_min(file->size - start, (uint64_t)layout.prefetch_bytes);
+  read->arrival.run = finish_read;
+  read->bytes = (bytes + WEIR_SECTOR_BYTES - 1) / WEIR_SECTOR_BYTES * WEIR_SECTOR_BYTES;
+  post(&(struct weir_command){.operation = WEIR_READ_DISK,
+                              .device = layout.disks[file->disk],
+                              .length = read->bytes,
+                              .to = place_of(read->block.data),
+                              .sector = (uint32_t)((file->offset + start) / WEIR_SECTOR_BYTES),
+                              .signals = {signal_for(this_hart(), &read->arrival)}});
 }
 
 static void start_prefetch(const struct file* file, uint64_t start) {
   struct block block;
   if (start >= file->size || !cache_claim(&buffers[file->disk], file->offset + start, &block)) return;
-  struct prefetch* prefetch = pool_take(&prefetches, sizeof *prefetch);
-  *prefetch = (struct prefetch){.arrival.run = finish_prefetch, .block = block};
-  struct weir_command command = window_read(file, start, &block);
-  command.signals[0] = signal_for(this_hart(), &prefetch->arrival);
-  post(&command);
+  struct window_read* read = pool_take(&prefetches, sizeof *read);
+  *read = (struct window_read){.block = block};
+  start_read(read, file, start);
 }
 
-static struct block hold_window(const struct file* file, uint64_t start, bool prefetches_next) {
-  const struct block block = cache_hold(&buffers[file->disk], file->offset + start);
-  if (block.is_new) {
-    struct weir_command command = window_read(file, start, &block);
-    command.signals[0] = signal_for(this_hart(), &this_thread()->resume);
-    post(&command);
-  }
+// A window of the index may take in bad sectors, but only of the files that follow it.
+static bool hold_window(const struct file* file, uint64_t start, bool prefetches_next, struct block* block) {
+  *block = cache_hold(&buffers[file->disk], file->offset + start);
+  struct window_read read = {.block = *block, .reader = this_thread()};
+  if (block->is_new) start_read(&read, file, start);
   if (prefetches_next) start_prefetch(file, start + layout.prefetch_bytes);
-  if (block.is_new) {
-    thread_block();
-    cache_filled(&block);
+  if (!block->is_new) return true;
+  thread_block();
+  if (!read.is_whole && file->type == WEIR_FILE_REGULAR) {
+    cache_abandon(block);
+    return false;
   }
-  return block;
+  cache_filled(block);
+  return true;
 }
 
-void fs_read(const struct file* file, uint64_t position, uint32_t length, struct weir_place to) {
+bool fs_read(const struct file* file, uint64_t position, uint32_t length, struct weir_place to) {
   const bool is_data = file->type == WEIR_FILE_REGULAR;
   while (length > 0) {
     const uint32_t within = (uint32_t)(position % layout.prefetch_bytes);
     const uint32_t bytes = weir_min(length, layout.prefetch_bytes - within);
-    const struct block block = hold_window(file, position - within, is_data && within == 0);
+    struct block block;
+    if (!hold_window(file, position - within, is_data && within == 0, &block)) return false;
     move_bytes(to, place_of(block.data + within), bytes);
     position += bytes;
     to.address += bytes;
     length -= bytes;
     cache_release(&block, is_data && (within + bytes == layout.prefetch_bytes || position == file->size));
   }
+  return true;
 }
 
 // The index is read as a file that starts the disk. Its size is not known before its first bytes are, so its windows

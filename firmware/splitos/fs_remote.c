@@ -12,14 +12,11 @@ struct file file_find(const char* path, uint32_t path_bytes) {
   return channel_call(channel_to(layout.disks[disk], 0), &call, path)->file;
 }
 
-void file_read(const struct file* file, uint64_t position, uint32_t length, void* to) {
-  if (layout.mode == MODE_CONVENTIONAL) {
-    fs_read(file, position, length, place_of(to));
-  } else {
-    struct message call = {
-        .kind = MESSAGE_READ, .length = length, .data = place_of(to), .position = position, .file = *file};
-    channel_call(channel_to(layout.disks[file->disk], 0), &call, NULL);
-  }
+bool file_read(const struct file* file, uint64_t position, uint32_t length, void* to) {
+  if (layout.mode == MODE_CONVENTIONAL) return fs_read(file, position, length, place_of(to));
+  struct message call = {
+      .kind = MESSAGE_READ, .length = length, .data = place_of(to), .position = position, .file = *file};
+  return !(channel_call(channel_to(layout.disks[file->disk], 0), &call, NULL)->length & REPLY_UNREADABLE);
 }
 
 static void serve_file_call(struct task* task) {
@@ -28,8 +25,8 @@ static void serve_file_call(struct task* task) {
   struct message reply = {0};
   if (call->kind == MESSAGE_FIND) {
     reply.file = fs_find(call->device, request->text, call->text_bytes);
-  } else {
-    fs_read(&call->file, call->position, call->length, call->data);
+  } else if (!fs_read(&call->file, call->position, call->length, call->data)) {
+    reply.length = REPLY_UNREADABLE;
   }
   request_finish(request, &reply);
 }

@@ -46,6 +46,8 @@ static const char* status_text(enum http_status status) {
       return "416 Range Not Satisfiable";
     case HTTP_HEADERS_TOO_LARGE:
       return "431 Request Header Fields Too Large";
+    case HTTP_SERVER_ERROR:
+      return "500 Internal Server Error";
     case HTTP_VERSION_NOT_SUPPORTED:
       return "505 HTTP Version Not Supported";
     default:

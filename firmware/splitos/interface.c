@@ -16,14 +16,20 @@ static void serve_send(struct task* task) {
   const struct message* call = &request->message;
   struct tcp_connection* connection = tcp_connection(tcp, call->connection);
   struct tcp_buffer* body = call->length > 0 ? tcp_buffer(connection, call->length) : NULL;
+  struct message reply = {0};
   if (body && call->kind == MESSAGE_SEND_FILE) {
-    file_read(&call->file, call->position, call->length, tcp_buffer_data(body));
+    if (!file_read(&call->file, call->position, call->length, tcp_buffer_data(body))) reply.length = REPLY_UNREADABLE;
   } else if (body) {
     move_bytes(place_of(tcp_buffer_data(body)), call->data, call->length);
   }
-  tcp_write(connection, request->text, call->text_bytes);
-  if (body) tcp_queue(connection, body);
-  request_finish(request, &(struct message){.length = tcp_push(connection, call->consumed)});
+  if (reply.length == REPLY_UNREADABLE) {
+    tcp_release_buffer(body);
+  } else {
+    tcp_write(connection, request->text, call->text_bytes);
+    if (body) tcp_queue(connection, body);
+  }
+  if (tcp_push(connection, call->consumed)) reply.length |= REPLY_HAS_ROOM;
+  request_finish(request, &reply);
 }
 
 void interface_receive(struct channel* channel, const struct message* message) {

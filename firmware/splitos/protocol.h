@@ -41,7 +41,7 @@ enum message_kind {
   MESSAGE_FIND,  // text: a path; replies with `file`
   MESSAGE_READ,  // writes `length` bytes of `file` from `position` to `data`, and then replies
 
-  // To an interface. A send is a call, whose reply has in `length` whether there is room for another.
+  // To an interface. A send is a call.
   MESSAGE_SEND,       // text, and then `length` bytes from `data`
   MESSAGE_SEND_FILE,  // text, and then `length` bytes of `file` from `position`
   MESSAGE_CLOSE,      // the host's last word on a connection
@@ -52,6 +52,12 @@ enum message_kind {
   MESSAGE_WRITABLE,  // after a send that left no room
   MESSAGE_ENDED,     // the peer will send no more
   MESSAGE_BROKEN,    // nor receive any more
+};
+
+// In the `length` of the reply to a read or a send.
+enum {
+  REPLY_HAS_ROOM = 1,    // for another send
+  REPLY_UNREADABLE = 2,  // the disk failed, and nothing was sent
 };
 
 // Its text follows it.

@@ -49,15 +49,20 @@ static void answer(struct client* client, const struct http_request* request) {
       http_file_head(head, request, status, &path, client->position, client->end, client->content.file.size);
   if (request->is_head) client->position = client->end;
   socket_consume(&client->socket, request->bytes);
-  client->position +=
-      content_send(&client->socket, head, (uint32_t)(head_end - head), &client->content, client->position, client->end);
+  if (content_send(&client->socket, head, (uint32_t)(head_end - head), &client->content, &client->position,
+                   client->end))
+    return;
+  // The request's text has been consumed.
+  refuse(client, &(struct http_request){.is_old = request->is_old, .keeps_alive = request->keeps_alive},
+         HTTP_SERVER_ERROR);
 }
 
 static enum socket_next serve(struct socket* socket) {
   struct client* client = OWNER_OF(socket, struct client, socket);
   if (client->position < client->end) {
-    client->position += content_send(socket, NULL, 0, &client->content, client->position, client->end);
-    return after_sending(client);
+    // Once the head has gone, only a short body can tell of an error.
+    const bool is_sent = content_send(socket, NULL, 0, &client->content, &client->position, client->end);
+    return is_sent ? after_sending(client) : SOCKET_CLOSE;
   }
   if (socket->input_bytes == 0) return SOCKET_NEEDS_INPUT;
   struct http_request request;

@@ -17,9 +17,10 @@ struct content {
 
 struct content content_find(const char* path, uint32_t path_bytes);
 
-// Sends the text, and then bytes of the file from `position` towards `end`. Returns how many.
-uint32_t content_send(struct socket* socket, const char* text, uint32_t text_bytes, const struct content* content,
-                      uint64_t position, uint64_t end);
+// Sends the text, and then bytes of the file from `position` towards `end`, and advances `position`. If the disk cannot
+// read them, nothing is sent and the result is false.
+bool content_send(struct socket* socket, const char* text, uint32_t text_bytes, const struct content* content,
+                  uint64_t* position, uint64_t end);
 
 // A buffer of PIECE_BYTES, for as long as a step lasts.
 char* piece_take(void);

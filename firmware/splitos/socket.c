@@ -110,12 +110,14 @@ void socket_consume(struct socket* socket, uint32_t bytes) {
   }
 }
 
-static void call_interface(struct socket* socket, struct message* call, const char* text, uint32_t text_bytes) {
+static bool call_interface(struct socket* socket, struct message* call, const char* text, uint32_t text_bytes) {
   call->connection = socket->connection;
   call->text_bytes = (uint16_t)text_bytes;
   call->consumed = socket->consumed;
   socket->consumed = 0;
-  socket->is_writable = channel_call(channel_of(socket), call, text)->length;
+  const uint32_t reply = channel_call(channel_of(socket), call, text)->length;
+  socket->is_writable = reply & REPLY_HAS_ROOM;
+  return !(reply & REPLY_UNREADABLE);
 }
 
 void socket_send(struct socket* socket, const char* text, uint32_t text_bytes, const void* data, uint32_t length) {
@@ -132,8 +134,8 @@ void socket_send(struct socket* socket, const char* text, uint32_t text_bytes, c
   }
 }
 
-void socket_send_file(struct socket* socket, const char* text, uint32_t text_bytes, const struct file* file,
+bool socket_send_file(struct socket* socket, const char* text, uint32_t text_bytes, const struct file* file,
                       uint64_t position, uint32_t length) {
   struct message call = {.kind = MESSAGE_SEND_FILE, .length = length, .position = position, .file = *file};
-  call_interface(socket, &call, text, text_bytes);
+  return call_interface(socket, &call, text, text_bytes);
 }

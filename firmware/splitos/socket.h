@@ -33,6 +33,7 @@ void socket_consume(struct socket* socket, uint32_t bytes);
 // Up to HEAD_BYTES of text, and then up to PIECE_BYTES of data. Both are free again on return.
 void socket_send(struct socket* socket, const char* text, uint32_t text_bytes, const void* data, uint32_t length);
 
-// The same, with data that goes from its disk to the interface. Only in direct mode.
-void socket_send_file(struct socket* socket, const char* text, uint32_t text_bytes, const struct file* file,
+// The same, with data that goes from its disk to the interface. Only in direct mode. If the disk cannot read it,
+// nothing is sent and the result is false.
+bool socket_send_file(struct socket* socket, const char* text, uint32_t text_bytes, const struct file* file,
                       uint64_t position, uint32_t length);

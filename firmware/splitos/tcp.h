@@ -29,6 +29,7 @@ struct tcp_connection* tcp_connection(struct tcp* tcp, uint32_t number);
 struct tcp_buffer* tcp_buffer(struct tcp_connection* connection, uint32_t length);
 void* tcp_buffer_data(struct tcp_buffer* buffer);
 void tcp_queue(struct tcp_connection* connection, struct tcp_buffer* buffer);
+void tcp_release_buffer(struct tcp_buffer* buffer);  // in place of queueing it
 
 // Blocks the thread while the interface has enough to be going on with. A host that copied further ahead would push its
 // buffers out of its cache before they are fetched, and so double its traffic on the memory bus.

@@ -100,14 +100,14 @@ static bool owes_window(const struct tcp_connection* connection) {
 
 static struct pool* pool_for(uint32_t length) { return length <= HEAD_BYTES ? &small_buffers : &large_buffers; }
 
-static void release_buffer(struct tcp_buffer* buffer) {
+void tcp_release_buffer(struct tcp_buffer* buffer) {
   if (--buffer->users == 0) pool_give(pool_for(buffer->length), buffer);
 }
 
 void drop_unsent(struct tcp_connection* connection) {
   for (struct tcp_buffer* buffer; (buffer = connection->first_unsent);) {
     connection->first_unsent = buffer->next;
-    release_buffer(buffer);
+    tcp_release_buffer(buffer);
   }
 }
 
@@ -128,7 +128,7 @@ void* tcp_buffer_data(struct tcp_buffer* buffer) { return buffer->data; }
 
 void tcp_queue(struct tcp_connection* connection, struct tcp_buffer* buffer) {
   if (connection->is_over) {
-    release_buffer(buffer);
+    tcp_release_buffer(buffer);
     return;
   }
   *(connection->first_unsent ? &connection->last_unsent->next : &connection->first_unsent) = buffer;
@@ -175,7 +175,7 @@ static void finish_burst(struct action* action, const struct weir_event* event) 
   connection->queued_bytes -= burst->bytes;
   connection->bursts--;
   connection->tcp->posted_bytes -= burst->bytes;
-  release_buffer(burst->buffer);
+  tcp_release_buffer(burst->buffer);
   pool_give(&bursts, burst);
   if (connection->is_throttled && connection->queued_bytes <= QUEUE_BYTES / 2) {
     connection->is_throttled = false;

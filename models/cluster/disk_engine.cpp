@@ -1,5 +1,7 @@
 #include "cluster/disk_engine.hpp"
 
+#include "cluster/unreadable.hpp"
+
 namespace weir {
 
 DiskEngine::DiskEngine(const sc_module_name& name, const Config& config, Bridge& bridge, Disk& disk, Volume& volume)
@@ -85,27 +87,45 @@ void DiskEngine::begin_write() {
   });
 }
 
+// A bad sector does not take its neighbours with it.
+void DiskEngine::read_content(std::uint64_t from, std::span<std::uint8_t> bytes) {
+  const auto can_read = [this](std::uint64_t offset, std::span<std::uint8_t> part) {
+    try {
+      content().read(offset, part);
+      return true;
+    } catch (const Unreadable&) {
+      std::ranges::fill(part, 0);
+      return false;
+    }
+  };
+  if (can_read(from, bytes)) return;
+  for (std::size_t at = 0; at < bytes.size(); at += WEIR_SECTOR_BYTES) {
+    const auto sector = bytes.subspan(at, std::min<std::size_t>(bytes.size() - at, WEIR_SECTOR_BYTES));
+    if (!can_read(from + at, sector)) lost_ += sector.size();
+  }
+}
+
 void DiskEngine::end_piece() {
   const Order& order = orders_.front();
   const Command& command = order.command;
   const std::uint32_t length = std::exchange(piece_, std::nullopt).value_or(0);
   const bool is_last = done_ + length == command.length;
-  const Ending ending = is_last ? order.ending(command.length) : Ending{};
+  const auto ending = [&] { return is_last ? order.ending(command.length - std::exchange(lost_, 0)) : Ending{}; };
   if (command.operation == WEIR_READ_DISK) {
     std::vector<std::uint8_t> bytes(length);
-    content().read(position(), bytes);
+    read_content(position(), bytes);
     read_bytes_ += length;
     unshipped_ += length;
     bridge_.ship({.to = {command.to.node, command.to.address + done_},
                   .length = length,
                   .bytes = std::move(bytes),
-                  .ending = ending,
+                  .ending = ending(),
                   .left = [this, length] {
                     unshipped_ -= length;
                     step_.no_later_than(now());
                   }});
   } else {
-    bridge_.signal(ending, now());
+    bridge_.signal(ending(), now());
   }
   busy_ += (now() - piece_began_).count();
   idle_from_ = std::max(idle_from_, now());

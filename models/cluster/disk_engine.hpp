@@ -25,6 +25,7 @@ class DiskEngine final : public Device, private Engine {
   void begin_read();
   void begin_write();
   void end_piece();
+  void read_content(std::uint64_t from, std::span<std::uint8_t> bytes);
   Picos read_from_disk(std::uint64_t from, std::uint64_t bytes, Picos earliest);
   std::uint64_t position() const;
   File& content();
@@ -37,6 +38,7 @@ class DiskEngine final : public Device, private Engine {
 
   std::deque<Order> orders_;
   std::uint32_t done_ = 0;              // bytes of the first
+  std::uint32_t lost_ = 0;              // those of them that could not be read
   std::optional<std::uint32_t> piece_;  // its bytes that are under way
   Picos piece_began_{0};
   std::uint64_t unshipped_ = 0;

@@ -51,6 +51,7 @@ void Relay::read_from_socket() {
     if (got > 0) {
       connection_->send(std::span(bytes).first(got));
       totals_.to_server += got;
+      last_active_ = std::chrono::steady_clock::now();
     } else if (got == 0) {
       connection_->finish();
     } else {
@@ -65,6 +66,7 @@ void Relay::write_to_socket() {
     const ssize_t put = send(*socket_, unwritten_.data(), unwritten_.size(), MSG_NOSIGNAL);
     if (put >= 0) {
       unwritten_.erase(unwritten_.begin(), unwritten_.begin() + put);
+      last_active_ = std::chrono::steady_clock::now();
     } else {
       writable_ = false;
       broken_ = errno != EAGAIN;

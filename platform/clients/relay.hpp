@@ -24,6 +24,9 @@ class Relay final : public TcpConnection::User {
   // Moves all that can move. After `refused`, a later call tries a new connection.
   Progress pump();
 
+  // When the client last sent or took a byte, in real time.
+  std::chrono::steady_clock::time_point last_active() const { return last_active_; }
+
  private:
   std::size_t room() const override { return TcpConnection::kLargestWindow - unwritten_.size(); }
   void take(std::span<const std::uint8_t> bytes) override;
@@ -43,6 +46,7 @@ class Relay final : public TcpConnection::User {
   bool broken_ = false;
   bool shut_down_ = false;
   int refusals_ = 0;
+  std::chrono::steady_clock::time_point last_active_ = std::chrono::steady_clock::now();
   ClientWires::Handle connection_;
 };
 

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "clients/descriptor.hpp"
 #include "clients/site.hpp"
+#include "cluster/unreadable.hpp"
 
 namespace weir {
 namespace {
@@ -28,11 +29,12 @@ class PinnedFile final : public ByteSource {
 
   void read(std::uint64_t offset, std::span<std::uint8_t> bytes) const override {
     const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY));
-    struct stat status {};
-    if (!file || fstat(*file, &status) != 0) fail(errno == ENOENT || errno == ELOOP ? kChanged : std::strerror(errno));
-    if (identity_of(status) != identity_) fail(kChanged);
+    if (!file) fail(errno == ENOENT || errno == ELOOP ? kChanged : std::strerror(errno));
+    check_identity(*file);
     const ssize_t got = pread(*file, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (got != std::ssize(bytes)) fail(got < 0 ? std::strerror(errno) : "it is shorter than its size says");
+    if (got < 0) fail(std::strerror(errno));
+    check_identity(*file);
+    if (got != std::ssize(bytes)) fail("it is shorter than its size says");
   }
 
  private:
@@ -43,12 +45,20 @@ class PinnedFile final : public ByteSource {
     return {status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
   }
 
+  void check_identity(int descriptor) const {
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0 || identity_of(status) != identity_) fail(kChanged);
+  }
+
   [[noreturn]] void fail(const char* cause) const {
-    throw InputError(fmt::format("cannot read '{}': {}", path_, cause));
+    const std::string text = fmt::format("cannot read '{}': {}", path_, cause);
+    if (!std::exchange(has_failed_, true)) fmt::print(stderr, "A disk {}. Its sectors are bad.\n", text);
+    throw Unreadable(text);
   }
 
   std::string path_;
   Identity identity_;
+  mutable bool has_failed_ = false;
 };
 
 bool lies_in(const fs::path& path, const fs::path& folder) {

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstring>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 
@@ -12,6 +13,7 @@ namespace {
 constexpr std::uint64_t kListenerId = 0;
 constexpr Picos kLookEvery = 50us;
 constexpr Picos kRetryAfter = 2ms;
+constexpr std::chrono::seconds kLongestSilence{5};  // of real time
 
 // The disks and the results need descriptors too.
 std::size_t descriptors_to_spare() {
@@ -73,12 +75,13 @@ void SocketBridge::take_events(bool may_block) {
   int count = 0;
   if (may_block) {
     // Signals are let in only during the wait, so that none can come between the last look for one and the wait.
+    const int patience_ms = make_room();
     sigset_t all;
     sigset_t usual;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &usual);
-    while (count <= 0 && (simulation().poll(), !simulation().ended()))
-      count = epoll_pwait(*epoll_, events.data(), events.size(), -1, &usual);
+    for (count = -1; count < 0 && (simulation().poll(), !simulation().ended());)
+      count = epoll_pwait(*epoll_, events.data(), events.size(), patience_ms, &usual);
     pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   } else {
     count = epoll_wait(*epoll_, events.data(), events.size(), 0);
@@ -91,6 +94,21 @@ void SocketBridge::take_events(bool may_block) {
       relays_.at(id).note(event.events);
     }
   }
+}
+
+// The server is idle, so every connection waits for its client. Simulated time stands still, so no timer of the guest's
+// could end one. Returns the milliseconds after which to look again, or -1.
+int SocketBridge::make_room() {
+  pollfd backlog{.fd = *listener_, .events = POLLIN, .revents = 0};
+  if (relays_.size() < most_connections_ || poll(&backlog, 1, 0) <= 0) return -1;
+  const auto quietest =
+      std::ranges::min_element(relays_, {}, [](const auto& each) { return each.second.last_active(); });
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(quietest->second.last_active() + kLongestSilence -
+                                                                 std::chrono::steady_clock::now());
+  if (left.count() > 0) return static_cast<int>(left.count());
+  relays_.erase(quietest);
+  ++dropped_;
+  return 0;
 }
 
 // Connections beyond the limit wait in the listener's backlog.

@@ -24,6 +24,7 @@ class SocketBridge final : public Device {
   void start_listening();
   void watch(int descriptor, std::uint64_t id);
   void take_events(bool may_block);
+  int make_room();
   void accept_all();
   void pump_all();
 
@@ -40,6 +41,7 @@ class SocketBridge final : public Device {
   Agenda retries_{*this};
 
   Counter accepted_{*this, "connections", "Real connections that were accepted"};
+  Counter dropped_{*this, "dropped_connections", "Silent ones that were closed to make room"};
   Counter to_server_{*this, "to_server_bytes", "What they sent", [this] { return totals_.to_server; }};
   Counter from_server_{*this, "from_server_bytes", "What they were sent", [this] { return totals_.from_server; }};
 };

@@ -222,8 +222,53 @@ def test_a_file_that_becomes_a_link_is_not_followed(weir, weir_program, tmp_path
         page.parent.rename(tmp_path / "moved")
         page.parent.symlink_to(secret.parent)
         assert SECRET not in server.exchange(get("/folder/secret"))
-        assert "it was changed or removed during the run" in server.process.communicate(timeout=PATIENCE)[1]
-        assert server.process.returncode == 2
+        server.stop()
+    assert "it was changed or removed during the run" in server.stderr
+
+
+@pytest.mark.parametrize("cache", ["0B", "32MiB"])
+@pytest.mark.parametrize("mode", ["conventional", "active", "direct"])
+def test_a_file_that_changes_fails_alone(weir, weir_program, tmp_path, mode, cache):
+    """With one disk, they are all neighbours of each other and of the index."""
+    old = FILES[b"a/b/c/deep.bin"]
+    edited, removed, _ = (weir.write(f"root/{name}", old) for name in ("edited", "gone", "kept"))
+    long = weir.write("root/long", old * 200)
+    settings = SMALL | {"root": tmp_path / "root", "mode": mode, "cache": cache, "disks": 1}
+    with serving(weir_program, tmp_path / "out", **settings) as server:
+        edited.write_bytes(b"new")
+        removed.unlink()
+        with server.connect() as connection, connection.makefile("rb") as stream:
+            connection.sendall((get("/edited") + get("/kept") + get("/gone")) * 20)
+            for _ in range(20):
+                assert read_response(stream)[0] == 500
+                assert read_response(stream) == (200, old)
+                assert read_response(stream)[0] == 500
+        with server.connect(receive_buffer=4096) as connection, connection.makefile("rb") as stream:
+            connection.sendall(get("/long"))
+            stream.peek(1)
+            long.write_bytes(bytes(len(old) * 200))
+            status, body = read_response(stream)
+        assert (status, body) == (200, (old * 200)[: len(body)])
+        assert 0 < len(body) < len(old) * 200
+        assert server.stop()["metrics"]["served_bytes"] > 20 * len(old)
+    assert server.stderr.count(f"cannot read '{edited}': it was changed or removed") == 1
+
+
+def test_silent_clients_make_way_only_for_others(weir_program, root, tmp_path):
+    settings = SMALL | {"root": root, "interfaces": 1, "clients0.interface_limit": 3}
+    with serving(weir_program, tmp_path, **settings) as server, server.connect() as idle:
+        with server.connect(receive_buffer=4096) as stalled, server.connect() as recent:
+            stalled.sendall(get("/huge"))
+            wait_until_idle(server)
+            recent.sendall(get("/one")[:9])
+            with server.connect() as first, server.connect() as second:
+                for late in (first, second):
+                    late.sendall(get("/one"))
+                    assert read_response(late.makefile("rb")) == (200, FILES[b"one"])
+            assert idle.recv(1) == b""
+            recent.sendall(get("/one")[9:])
+            assert read_response(recent.makefile("rb")) == (200, FILES[b"one"])
+        assert server.stop()["counters"]["clients0.bridge.dropped_connections"] == 2
 
 
 def test_a_port_in_use_is_named(weir):

@@ -77,7 +77,9 @@ enum weir_operation {
   WEIR_RECEIVE_FRAME,
   // The controller `device` moves `length` bytes between `sector` onwards and `to` or `from`. It serves commands in
   // the order of their arrival. It has a cache, into which it reads ahead while it has nothing else to do. The disk's
-  // bytes are those of the first file that a workload puts on the node, and zeros after that.
+  // bytes are those of the first file that a workload puts on the node, and zeros after that. A sector that
+  // cannot be read, because its file under a site's root has changed, gives zeros and is left out of the event's
+  // length.
   WEIR_READ_DISK,
   WEIR_WRITE_DISK,
 };
