@@ -14,12 +14,19 @@ ClientModel::ClientModel(Device& node, ClientWires& wires, Measurement& measurem
     : node_(node), wires_(wires), measurement_(measurement), plan_(std::move(plan)), load_(load) {}
 
 void ClientModel::start() {
-  if (plan_.hot_files().empty()) phase_ = Phase::warming;
   for (std::uint32_t i = 0; i < load_.connections; ++i) clients_.emplace_back(*this);
+}
+
+// No one asks until all are connected, so that a dead interface is a deadlock and not just a lower throughput.
+void ClientModel::count_connection() {
+  if (++connected_ < clients_.size()) return;
+  phase_ = plan_.hot_files().empty() ? Phase::warming : Phase::priming;
   advance(0);
+  for (Client& client : clients_) client.attend();
 }
 
 const SiteEntry* ClientModel::next_file() {
+  if (phase_ == Phase::connecting) return nullptr;
   if (phase_ != Phase::priming) return &plan_.next();
   const auto& hot = plan_.hot_files();
   return hot_asked_ < kPrimingPasses * hot.size() ? hot[hot_asked_++ % hot.size()] : nullptr;
@@ -83,6 +90,7 @@ void ClientModel::Client::attend() {
   if (connection_->state() == State::refused) throw ServerMistake("the server refused a connection; try fewer");
   if (connection_->state() == State::reset || connection_->server_finished())
     throw ServerMistake("the server ended the connection" + (exchange_ ? " during GET " + exchange_->target() : ""));
+  if (!std::exchange(is_counted_, true)) model_.count_connection();
   if (const SiteEntry* file = exchange_ ? nullptr : model_.next_file()) {
     exchange_.emplace(*file);
     asked_at_ = now();

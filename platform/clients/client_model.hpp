@@ -32,7 +32,7 @@ class ClientModel {
   void describe_waits(std::vector<Finding>& findings) const;
 
  private:
-  enum class Phase { priming, warming, measuring, done };
+  enum class Phase { connecting, priming, warming, measuring, done };
 
   class Client final : public TcpConnection::User {
    public:
@@ -46,9 +46,11 @@ class ClientModel {
     ClientModel& model_;
     std::optional<HttpExchange> exchange_;
     Picos asked_at_{0};
+    bool is_counted_ = false;
     ClientWires::Handle connection_;
   };
 
+  void count_connection();
   const SiteEntry* next_file();
   void count_body(std::uint64_t bytes);
   void count_response(std::uint64_t bytes, Picos latency);
@@ -60,7 +62,8 @@ class ClientModel {
   RequestPlan plan_;
   Load load_;
   std::deque<Client> clients_;
-  Phase phase_ = Phase::priming;
+  Phase phase_ = Phase::connecting;
+  std::size_t connected_ = 0;
   std::size_t hot_asked_ = 0;
   std::size_t hot_fetched_ = 0;
   std::uint64_t progress_ = 0;  // in this phase

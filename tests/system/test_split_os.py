@@ -259,3 +259,9 @@ def test_prefetching_pays_one_seek_for_each_read(weir, mode):
 def test_a_cache_that_does_not_fit_is_refused(weir):
     run = weir.run("device_cluster/web", cache="200MiB")
     assert (run.code, "lower `cache`" in run.stderr) == (2, True), run.stderr
+
+
+def test_a_dead_interface_is_noticed(weir):
+    short = {"clients0.connections": 4, "clients0.hot_set": "32KiB", "clients0.warmup": 0, "clients0.measure": "64KiB"}
+    run = weir.run("device_cluster/web", short | {"nic1.firmware": ""}, **SMALL)
+    assert (run.code, run.stderr.count("waits for an answer to its SYN")) == (4, 2), run.stderr

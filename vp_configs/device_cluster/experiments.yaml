@@ -68,6 +68,7 @@ define:
   active_error(server, fabric): max(error(active(server, fabric, clock)) for clock in clocks)
   largest_error(server): >-
     max(max(error(plain(server, fabric)), active_error(server, fabric)) for fabric in ["pci", "infiniband"])
+  raw_pci_error(run): abs(estimate(run, fabric_rate="512 MiB/s").estimated / estimate(run).simulated - 1)
 
 quick:
   tolerance: 0.05
@@ -156,7 +157,7 @@ claims:
       {rate(plain(web, "infiniband")):.0f} MiB/s, where its memory bus is full. It copies and sums in one pass, and
       reuses buffers while they are in its cache, so each byte served crosses that bus
       {bus_traffic(plain(web, "infiniband")):.1f} times. The paper's host cannot have passed 535 MiB/s, which is 1.15
-      times the most that PCI could serve.
+      times the most that PCI could serve. Ours is proportional to the width of that bus, which the paper does not give.
   web.active_300mhz:
     what: The active web server with 300 MHz devices, relative to the conventional one, on InfiniBand
     kind: code
@@ -167,7 +168,7 @@ claims:
     miss: >
       The active server is limited by its disks, which are {disk_use(active(web, "infiniband", "300 MHz")):.0%} busy at
       {rate(active(web, "infiniband", "300 MHz")):.0f} MiB/s. The paper's 6.7 MiB/s a disk allows no more than 1,072, so
-      the difference lies in our faster conventional server.
+      the difference lies in our faster conventional server, and so again in the memory bus.
   web.active_1500mhz:
     what: The same with 1.5 GHz devices
     kind: code
@@ -206,6 +207,11 @@ claims:
     fitted: the size of the file system's reads
 
 notes:
+  - >
+    The model's errors use the effective rate of each run's fabric. The paper gives no such rate for PCI, and does not
+    say that it measured one. At PCI's raw rate, the error for the conventional server would be
+    {raw_pci_error(plain(hits, "pci")):.0%} without misses and {raw_pci_error(plain(web, "pci")):.0%} with them, so
+    model.error_miss holds only on our reading.
   - >
     vod.switch_gain holds, but not for the paper's reason, which is the order of disk requests. Here every byte crosses
     PCI twice, and that stops the server at {rate(plain(vod, "pci")):.0f} MiB/s with its disks
