@@ -91,6 +91,13 @@ def test_a_run_is_shared_however_it_is_spelled(study, toy):
     assert [str(run) for run in toy.results] == ["weir run toy/job --set cores=1 --set key=007 --set size=800"]
 
 
+def test_panels_may_share_their_y_axis(study):
+    second = "    y_axis: shared\n    panels:\n      - {title: Flat, for: n in counts, series: {one: 1}}\n"
+    [(_, [flat, gain])] = study("    panels:\n", second).figures
+    assert (flat.y_reach, gain.y_reach) == (4, 4)
+    assert study().figures[0][1][0].y_reach == 0
+
+
 def test_only_runs_what_the_claim_needs_and_draws_what_it_can(study, toy):
     assert study(only=["toy.order"]).figures == []
     assert toy.cores() == [1, 2, 3]

@@ -231,6 +231,7 @@ figures:
   - label: Figure 2
     title: Misses and disk controllers
     caption: The active server is ahead until the disks limit both.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -251,6 +252,7 @@ figures:
   - label: Figure 3
     title: The file system's work
     caption: TCP stays on the host in both. Only the conventional server pays for a heavier file system.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -271,6 +273,7 @@ figures:
   - label: Figure 4
     title: The speed of the links
     caption: With one or two interfaces, their processors hold the active server below the conventional one.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -293,6 +296,7 @@ figures:
   - label: Figure 5
     title: TCP's work
     caption: An interface's processor limits the active server once it cannot keep up with its link.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -315,6 +319,7 @@ figures:
   - label: Figure 6
     title: Hosts and the interconnect
     caption: Each host brings four interfaces and four disks. Direct transfers carry a missed byte once, not twice.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -343,6 +348,7 @@ figures:
   - label: Figure 7
     title: The application's work
     caption: The disks are the limit while the work is light, and the hosts when it is heavy.
+    y_axis: shared
     panels:
       - title: Conventional, MiB/s
         kind: lines
@@ -382,6 +388,7 @@ figures:
     panels: *throughput
   - title: Model and simulation, without misses
     caption: Each estimate takes its cycles a byte and its rates from the run beside it.
+    y_axis: shared
     given: {server: hits}
     panels: &comparison
       - title: Conventional, MiB/s
@@ -400,5 +407,6 @@ figures:
           model: estimate(active(server, "infiniband", clock)).estimated / MiB
           simulation: rate(active(server, "infiniband", clock))
   - title: Model and simulation, with 10% misses
+    y_axis: shared
     given: {server: web}
     panels: *comparison

@@ -102,7 +102,7 @@ def _dress(axes: Axes, plot: Plot, legend_columns: int) -> None:
     axes.set_xlabel(plot.panel.x_label)
     axes.margins(y=0.1)
     if not any(value < 0 for values in plot.series.values() for value in values):
-        axes.set_ylim(0, max(axes.get_ylim()[1], axes.dataLim.y1 * 1.1))
+        axes.set_ylim(0, max(axes.get_ylim()[1], axes.dataLim.y1 * 1.1, plot.y_reach * 1.1))
     if plot.panel.format == "percent":
         axes.yaxis.set_major_formatter(lambda value, _: f"{value * 100:g}%")
     axes.spines[["top", "right", "left"]].set_visible(False)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
@@ -128,4 +128,7 @@ def _plots(figure: Figure, scope: Scope) -> list[Plot]:
         points = panel.loop.scopes(names)
         series = {label: [formula.number(point) for point in points] for label, formula in panel.series.items()}
         plots.append(Plot(panel, [point[panel.loop.variables[0]] for point in points], series))
-    return plots
+    if not figure.shares_y_axis:
+        return plots
+    values = [value for plot in plots for line in plot.series.values() for value in line if math.isfinite(value)]
+    return [replace(plot, y_reach=max(values, default=0)) for plot in plots]

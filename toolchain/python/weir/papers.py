@@ -61,6 +61,7 @@ class Figure:
     caption: str
     given: Mapping[str, Formula]
     panels: tuple[Panel, ...]
+    shares_y_axis: bool
 
 
 @dataclass(frozen=True)
@@ -176,10 +177,15 @@ def _panel(entry: Entry) -> Panel:
 
 
 def _figure(entry: Entry) -> Figure:
-    fields = entry.fields(["title", "panels"], ["label", "caption", "given"])
+    fields = entry.fields(["title", "panels"], ["label", "caption", "given", "y_axis"])
     panels = tuple(map(_panel, fields.listed("panels")))
     if not panels:
         raise entry.mistake("a figure needs a panel")
     return Figure(
-        fields.text("label"), fields.text("title"), fields.text("caption"), _formulas(fields, "given"), panels
+        fields.text("label"),
+        fields.text("title"),
+        fields.text("caption"),
+        _formulas(fields, "given"),
+        panels,
+        fields.choice("y_axis", ["own", "shared"]) == "shared",
     )

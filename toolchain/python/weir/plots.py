@@ -19,3 +19,4 @@ class Plot:
     x: Sequence[float | str]
     series: Mapping[str, list[float]]
     x_names: Sequence[str] = ()  # for the ticks of a numeric axis
+    y_reach: float = 0  # a value that the y axis takes in, whatever the series
