@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clients/client_wires.hpp"
-#include "clients/descriptor.hpp"
+#include "host_io/descriptor.hpp"
 
 namespace weir {
 

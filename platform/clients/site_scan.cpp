@@ -7,9 +7,10 @@
 #include <weir/abi/listing.h>
 
 #include "base/error.hpp"
-#include "clients/descriptor.hpp"
 #include "clients/site.hpp"
 #include "cluster/unreadable.hpp"
+#include "host_io/descriptor.hpp"
+#include "workloads/folder_listing.hpp"
 
 namespace weir {
 namespace {
@@ -72,11 +73,8 @@ class SiteScanner {
 
   // This and add() return why it is left out, or nothing.
   std::string add_folder(const fs::path& folder, const std::string& path) {
-    std::set<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator(); item.increment(error))
-      names.insert(item->path().filename());
-    if (error) return error == std::errc::not_a_directory ? "it is not a folder" : error.message();
+    auto [names, failure] = list_folder(folder);
+    if (!failure.empty()) return failure;
     if (!path.empty()) site.entries.push_back({path});
     if (outputs_.is_at(folder)) {
       for (const std::string& earlier : outputs_.earlier_files()) names.erase(earlier);

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "clients/listener.hpp"
 #include "clients/relay.hpp"
+#include "host_io/listener.hpp"
 #include "tlm/agenda.hpp"
 
 namespace weir {

@@ -6,6 +6,7 @@
 #include <weir/abi/listing.h>
 
 #include "config/paths.hpp"
+#include "workloads/folder_listing.hpp"
 #include "workloads/generated_source.hpp"
 #include "workloads/workload.hpp"
 
@@ -38,17 +39,6 @@ struct FolderImage {
 
 InputError unreadable(const fs::path& path, const std::string& cause) {
   return InputError(fmt::format("cannot read '{}': {}", path.string(), cause));
-}
-
-// In the order of their bytes, since a file system's own order differs from machine to machine.
-std::vector<std::string> names_in(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator(); item.increment(error))
-    names.push_back(item->path().filename());
-  if (error) throw unreadable(folder, error == std::errc::not_a_directory ? "it is not a folder" : error.message());
-  std::sort(names.begin(), names.end());
-  return names;
 }
 
 const char* special_kind(mode_t mode) {
@@ -98,7 +88,9 @@ class FolderInput final : public FileWorkload {
   void add_folder(FolderImage& image, const fs::path& folder, const std::string& prefix,
                   const OutputFolder& outputs) const {
     const bool holds_outputs = outputs.is_at(folder);
-    for (const std::string& name : names_in(folder)) {
+    const auto [names, failure] = list_folder(folder);
+    if (!failure.empty()) throw unreadable(folder, failure);
+    for (const std::string& name : names) {
       const fs::path path = folder / name;
       if (holds_outputs && (name == *output_ || OutputFolder::is_simulators_own(name))) {
         if (outputs.earlier_files().contains(name)) continue;

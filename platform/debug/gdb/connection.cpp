@@ -14,8 +14,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "clients/listener.hpp"
 #include "debug/signals.hpp"
+#include "host_io/listener.hpp"
 
 namespace weir::gdb {
 namespace {

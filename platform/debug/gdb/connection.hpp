@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "clients/descriptor.hpp"
+#include "host_io/descriptor.hpp"
 
 namespace weir::gdb {
 

@@ -1,4 +1,4 @@
-#include "clients/listener.hpp"
+#include "host_io/listener.hpp"
 
 #include <arpa/inet.h>
 #include <array>

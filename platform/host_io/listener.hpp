@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <string>
 
-#include "clients/descriptor.hpp"
+#include "host_io/descriptor.hpp"
 
 namespace weir {
 
