@@ -42,3 +42,11 @@ def test_every_link_leads_somewhere_in_the_tree_and_in_a_prefix(build_dir, tmp_p
     for page in [root / "README.md", *(root / "docs").rglob("*.md"), *(tmp_path / "share/doc").rglob("*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_readme_counts_the_claims_as_the_validation_pages_do():
+    root = TESTS.parents[1]
+    rows = re.findall(r"\((docs/validation.*?)\).*\| (\d+ of \d+) \|", (root / "README.md").read_text())
+    assert len(rows) == 4
+    for page, count in rows:
+        assert f"\n{count} claims hold." in (root / page).read_text(), page
