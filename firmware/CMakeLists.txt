@@ -7,8 +7,13 @@ weir_guest_runtime(firmware runtime/console.c runtime/fail.c runtime/firmware_sy
 weir_guest_image(switch_kernel firmware
   SOURCES kernel/loader.c kernel/protection.c kernel/scheduler.c kernel/start.S kernel/trap.c)
 
-file(GLOB seastar_sources CONFIGURE_DEPENDS seastar/*.c seastar/*.S portals/core/*.c)
-weir_guest_image(seastar_firmware firmware SOURCES ${seastar_sources} OPTIONS -O3 -flto -frandom-seed=1)
+# Compiled as one file. That inlines as -flto does, after which GDB would not find the functions by name.
+file(GLOB whole CONFIGURE_DEPENDS seastar/*.c portals/core/*.c)
+list(TRANSFORM whole REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN whole "" whole)
+file(CONFIGURE OUTPUT whole.c CONTENT "@whole@" @ONLY)
+weir_guest_image(seastar_firmware firmware
+  SOURCES "${CMAKE_CURRENT_BINARY_DIR}/whole.c" seastar/start.S OPTIONS -O3 -fwhole-program)
 
 file(GLOB nic_sources CONFIGURE_DEPENDS nic/*.c nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})

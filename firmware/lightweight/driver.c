@@ -147,7 +147,14 @@ static void arrived(const struct seastar_event* event) {
       (struct seastar_command){.kind = SEASTAR_DEPOSIT, .pending = event->pending, .deposit = buffer_of(message)});
 }
 
+static void lose_node(uint16_t node) {
+  for (uint32_t i = 0; i < job->count; ++i) {
+    if (processes[i].ni != NULL) portals_node_lost(processes[i].ni, node);
+  }
+}
+
 void driver_event(const struct seastar_event* event) {
+  if (event->kind == SEASTAR_NODE_LOST) lose_node(event->pending);
   if (event->kind == SEASTAR_ARRIVED) arrived(event);
   if (event->kind == SEASTAR_DEPOSITED) deposited(receiving[event->pending], event);
   if (event->kind == SEASTAR_SENT) sent(event);

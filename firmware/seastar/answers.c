@@ -68,8 +68,7 @@ static void fail_earlier(const struct pending* send, bool refused_ones_too) {
 static OUT_OF_LINE void take_unusual(struct peer* peer, struct pending* send, uint32_t label) {
   const uint32_t kind = label_kind(label);
   const bool unordered = label & LABEL_UNORDERED;
-  const bool is_about_boot = kind == PREBOOT_ACK || kind == FIRST_POSTBOOT_ACK;
-  if (send != peer->first) fail_earlier(send, is_about_boot || (kind < NACK && !unordered));
+  if (send != peer->first) fail_earlier(send, kind == PREBOOT_ACK || (kind < NACK && !unordered));
   if (kind >= NACK) {
     refuse(send, label);
   } else {
@@ -88,10 +87,12 @@ static OUT_OF_LINE void take_unusual(struct peer* peer, struct pending* send, ui
 
 void answer_take(uint16_t source, uint32_t label) {
   const uint32_t kind = label_kind(label);
-  if (kind == BODY_IS_COMING) {
-    rendezvous_keep_waiting(source, label_detail(label));
+  if (kind == NOTICE) {
+    const enum notice notice = label_sequence(label);
+    notice == BODY_IS_COMING ? rendezvous_keep_waiting(source, label_detail(label)) : watch_take_notice(source, notice);
     return;
   }
+  if (kind == FIRST_POSTBOOT_ACK) watch_note_boot(source);
   struct peer* peer = peer_find(source, label & LABEL_UNORDERED);
   struct pending* send = peer != NULL ? peer->first : NULL;
   while (send != NULL && (send->state != AWAITED || send->sequence != label_sequence(label))) send = send->next;

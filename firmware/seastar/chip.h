@@ -7,17 +7,7 @@
 #define CHIP(name) WEIR_REGISTER(WEIR_SEASTAR_BASE, WEIR_SEASTAR_##name)
 #define HAS_OPTION(name) ((boot.options & WEIR_SEASTAR_##name) != 0)
 
-// The node's `firmware_words`; 0 asks for the default.
-enum firmware_word {
-  WORD_RENDEZVOUS_BYTES,  // the shortest put that is offered first
-  WORD_NODES,             // to make room for, if that is more than the machine has
-};
-
 extern struct weir_seastar_boot boot;
-
-static inline uint32_t table_nodes(void) {
-  return boot.words[WORD_NODES] > boot.nodes ? boot.words[WORD_NODES] : boot.nodes;
-}
 
 static inline void chip_command(volatile uint32_t* chip_register, const void* command) {
   __asm__ volatile("sw %1, %0" : "=m"(*chip_register) : "r"(command) : "memory");

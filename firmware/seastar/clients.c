@@ -154,3 +154,18 @@ bool clients_serve(void) {
   }
   return served;
 }
+
+bool clients_watch(bool starts_round) {
+  bool watching = false;
+  for (struct client* client = clients; client != clients_end; client++)
+    watching |= collective_watch(&client->collective, starts_round);
+  return watching;
+}
+
+void clients_lose_node(uint16_t node, bool is_silent) {
+  for (struct client* client = clients; client != clients_end; client++) {
+    if (client->ni == NULL) continue;
+    portals_node_lost(client->ni, node);
+    collective_lose_node(client, node, is_silent);
+  }
+}

@@ -6,6 +6,9 @@
 // `requested` says what the sender was asked to do, and `offset` how many collectives it has done.
 enum { STEP_UP = PORTALS_OP_FIRMWARE, STEP_DOWN };
 
+// A rank may never come. If the watch went on for ever, the run could not end as a deadlock.
+#define MOST_ROUNDS 16
+
 static uint32_t signature_of(const struct seastar_collective* command) {
   return (uint32_t)command->count << 16 | (uint32_t)command->type << 8 | command->operation;
 }
@@ -99,6 +102,9 @@ OUT_OF_LINE void collective_start(struct client* client, const struct seastar_co
   collective->command = *command;
   collective->phase = GATHERING;
   collective->sends = NULL;
+  collective->rounds = 0;
+  collective->parent_has_step = false;
+  if (HAS_OPTION(FLOW_CONTROL)) timer_watch();
   for (uint32_t count = command->child_count + !is_root(command); count != 0; count--) {
     struct pending* send = client_take_send(client);
     send->next = collective->sends;
@@ -124,6 +130,38 @@ OUT_OF_LINE void collective_take_message(struct client* client, const struct por
 
 void collective_sent(const struct pending* send) {
   const struct portals_header* header = &send->transfer.header;
-  if (send->status != SEASTAR_OK && header->operation == STEP_UP && header->offset == send->client->collective.done)
+  struct collective* collective = &send->client->collective;
+  if (header->operation != STEP_UP || header->offset != collective->done) return;
+  if (send->status != SEASTAR_OK) {
     collective_end(send->client, send->status);
+  } else if (HAS_OPTION(FLOW_CONTROL)) {
+    collective->parent_has_step = true;
+    watch_node(collective->command.parent.node);
+  }
+}
+
+bool collective_watch(struct collective* collective, bool starts_round) {
+  if (collective->phase == NO_COLLECTIVE || collective->rounds == MOST_ROUNDS) return false;
+  if (!starts_round) return true;
+  collective->rounds++;
+  if (collective->parent_has_step) watch_node(collective->command.parent.node);
+  for (uint32_t i = 0; collective->phase == GATHERING && i < collective->command.child_count; i++) {
+    if (!collective->children[i].present) watch_node(collective->command.children[i].node);
+  }
+  return true;
+}
+
+// A parent that has booted again has forgotten the step, while such a child may yet bring its own.
+void collective_lose_node(struct client* client, uint16_t node, bool is_silent) {
+  struct collective* collective = &client->collective;
+  const struct seastar_collective* command = &collective->command;
+  if (collective->parent_has_step && command->parent.node == node)
+    collective_end(client, is_silent ? SEASTAR_TIMED_OUT : SEASTAR_NOT_BOOTED);
+  if (collective->phase != GATHERING || !is_silent) return;
+  for (uint32_t i = 0; i < command->child_count; i++) {
+    if (command->children[i].node != node || collective->children[i].present) continue;
+    collective->children[i] =
+        (struct contribution){{0}, command->children[i], signature_of(command), SEASTAR_TIMED_OUT, true};
+  }
+  gather(client);
 }

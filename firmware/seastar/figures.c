@@ -5,7 +5,7 @@
 
 struct figures figures;
 
-void weir_metric(const char* name, int64_t amount) {
+EXPORTED void weir_metric(const char* name, int64_t amount) {
   const struct weir_service_call call = {.service = WEIR_SERVICE_METRIC, .name = (uint32_t)name, .value = amount};
   chip_command(&WEIR_REGISTER(WEIR_SERVICES_BASE, WEIR_SERVICES_CALL), &call);
 }
@@ -20,6 +20,6 @@ static OUT_OF_LINE void publish(const char* name, uint32_t amount) {
 void figures_publish(void) {
   FIGURES(PUBLISH_FIGURE)
   publish("firmware_leaked", pendings_taken + peers_taken);
-  publish("firmware_sequence_bytes", table_nodes() * sizeof *sequences);
+  publish("firmware_sequence_bytes", boot.table_nodes * sizeof *sequences);
   weir_metric("firmware_idle_pass_ns", (int64_t)(figures.idle_cycles * 1000000 / (boot.clock_hertz / 1000)));
 }

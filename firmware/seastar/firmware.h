@@ -11,6 +11,9 @@
 // Mostly for the work behind a test of the main loop, so that an idle pass saves no registers.
 #define OUT_OF_LINE __attribute__((noinline))
 
+// The C files are compiled as one, so names are unique among them. This marks those that other objects use.
+#define EXPORTED __attribute__((used))
+
 // ---- Pending structures: one for each message under way (memory.c)
 
 #define POOL_PENDINGS 512
@@ -47,6 +50,7 @@ struct pending {
   bool in_engine;
   bool numbered;
   bool may_go_unanswered;
+  uint8_t operation;  // as in its header
   bool is_commanded;  // by its client, and not an answer to another's
 };
 
@@ -63,6 +67,12 @@ extern uint32_t pendings_taken;
 extern struct sequences* sequences;
 extern uint32_t* dropped_sources;
 extern uint32_t* known_sources;
+extern uint32_t* watched_nodes;
+extern uint32_t* asked_nodes;  // whether they are there
+
+static inline bool has_bit(const uint32_t* mask, uint16_t node) { return mask[node / 32] >> node % 32 & 1; }
+static inline void set_bit(uint32_t* mask, uint16_t node) { mask[node / 32] |= 1U << node % 32; }
+static inline void clear_bit(uint32_t* mask, uint16_t node) { mask[node / 32] &= ~(1U << node % 32); }
 
 void memory_init(void);
 void* memory_share(uint32_t share, uint32_t shares, uint32_t* bytes);  // of what is left, for Portals
@@ -104,10 +114,6 @@ void peer_make_ready(struct peer* peer);
 struct peer* peer_take_ready(void);  // or null
 void peers_visit(void (*visit)(struct peer*, uint32_t), uint32_t argument);
 
-static inline bool gets_response(uint32_t operation) {
-  return operation > PORTALS_OP_PUT && operation < PORTALS_OP_REPLY;
-}
-
 // `send` has its node, header, buffer and kind. Its owner hears of its end through send_take_finished().
 void send_start(struct pending* send);
 void send_classify(struct pending* send, uint32_t operation);
@@ -123,6 +129,8 @@ void answer_give_up(struct pending* send);
 
 // ---- Receiving (receive.c, rendezvous.c)
 
+extern uint32_t responses_owed;
+
 void receive_header(void);
 void receive_body(uint32_t stream, const struct pending* receive);
 void receive_discard(uint32_t stream);
@@ -134,11 +142,16 @@ uint32_t rendezvous_promise(struct pending* receive);
 uint32_t rendezvous_take_body(const struct weir_seastar_header* arrival);
 void rendezvous_keep_waiting(uint16_t source, uint32_t ticket);
 
-// ---- Time (timer.c)
+// ---- Time, and nodes that are lost (timer.c, watch.c)
 
 void timer_watch(void);  // something is awaited
 void timer_put_to_sleep(struct peer* peer, uint32_t microseconds);
 void timer_serve(void);
+
+void watch_node(uint16_t node);
+void watch_note_boot(uint16_t node);
+void watch_take_notice(uint16_t source, enum notice notice);
+bool watch_tick(bool starts_round);  // tells whether more are needed
 
 // ---- The kernel's mailbox (kernel.c)
 
@@ -146,10 +159,11 @@ extern uint32_t kernel_memory;  // its address, or 0 before the host has booted
 extern uint32_t kernel_sends_touched;
 
 bool kernel_serve(void);
-bool kernel_has_room(uint32_t events);  // each of the next three may post one
+bool kernel_has_room(uint32_t events);  // each of the next four may post one
 uint32_t kernel_take_message(const struct weir_seastar_header* arrival);
 void kernel_received(struct pending* receive, enum seastar_status status);
 void kernel_sent(struct pending* send);
+void kernel_lose_node(uint16_t node);
 
 // ---- Processes that have a mailbox (clients.c, transfers.c, collective.c, reduce.c)
 
@@ -166,6 +180,8 @@ struct collective {
   struct contribution children[SEASTAR_TREE_CHILDREN];  // they may come before the command
   struct pending* sends;                                // set aside, so that it never has to wait for any
   uint32_t done;
+  uint8_t rounds;  // for which its neighbours have been watched
+  bool parent_has_step;
   enum { NO_COLLECTIVE, GATHERING, WAITING_FOR_PARENT } phase;
 };
 
@@ -189,6 +205,8 @@ bool client_close(uint32_t mailbox);
 uint32_t client_take_closed(void);  // a mailbox, or 0
 struct client* client_find(uint32_t pid);
 bool clients_serve(void);
+bool clients_watch(bool starts_round);
+void clients_lose_node(uint16_t node, bool is_silent);
 struct pending* client_take_pending(struct client* client, uint32_t spare);
 struct pending* client_take_send(struct client* client);  // for a command, which has made sure of it
 void client_free_pending(struct pending* pending);
@@ -202,6 +220,8 @@ void collective_start(struct client* client, const struct seastar_collective* co
 void collective_take_message(struct client* client, const struct portals_header* header);
 void collective_end(struct client* client, enum seastar_status status);  // if there is one
 void collective_sent(const struct pending* send);
+bool collective_watch(struct collective* collective, bool starts_round);
+void collective_lose_node(struct client* client, uint16_t node, bool is_silent);
 
 bool reduce_is_valid(const struct seastar_collective* command);
 void reduce(struct seastar_collective* command, const uint64_t values[2]);

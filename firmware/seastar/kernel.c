@@ -17,7 +17,7 @@ static enum { RUNNING, REPORT_DUE, REPORTED } phase;
 bool kernel_has_room(uint32_t events) { return events_posted - MAILBOX->events_taken <= SEASTAR_EVENTS - events; }
 
 // Writes the event from its byte `from` on.
-static void post(struct seastar_event* event, uint32_t from, enum weir_seastar_interrupt cause) {
+static void post_event(struct seastar_event* event, uint32_t from, enum weir_seastar_interrupt cause) {
   const uint32_t slot = IN_KERNEL(events) + events_posted % SEASTAR_EVENTS * sizeof *event;
   event->serial = ++events_posted;
   write_host(slot + from, (const char*)event + from, sizeof *event - from);
@@ -30,7 +30,7 @@ static void post_end(enum seastar_event_kind kind, uint32_t pending, uint32_t st
   event.pending = (uint16_t)pending;
   event.kind = kind;
   event.status = (uint16_t)status;
-  post(&event, offsetof(struct seastar_event, pending), cause);
+  post_event(&event, offsetof(struct seastar_event, pending), cause);
 }
 
 static void post_done(uint32_t mailbox, bool is_good) {
@@ -52,12 +52,13 @@ uint32_t kernel_take_message(const struct weir_seastar_header* arrival) {
     receive->ticket = arrival->stream;
     event.pending = receive->index;
   }
+  responses_owed += portals_gets_answer(arrival->bytes[offsetof(struct portals_header, operation)]);
   event.packet = *(const struct seastar_packet*)arrival->bytes;
   event.length = arrival->header_bytes - WEIR_SEASTAR_HEADER_BYTES + arrival->body_bytes;
   event.node = arrival->source;
   event.kind = SEASTAR_ARRIVED;
   event.status = SEASTAR_OK;
-  post(&event, 0, WEIR_SEASTAR_INTERRUPT_RECEIVE);
+  post_event(&event, 0, WEIR_SEASTAR_INTERRUPT_RECEIVE);
   return VERDICT(ACK);
 }
 
@@ -68,6 +69,10 @@ void kernel_received(struct pending* receive, enum seastar_status status) {
 
 void kernel_sent(struct pending* send) {
   post_end(SEASTAR_SENT, send->index - POOL_PENDINGS, send->status, WEIR_SEASTAR_INTERRUPT_SEND);
+}
+
+void kernel_lose_node(uint16_t node) {
+  if (!HAS_OPTION(NIC_MODE)) post_end(SEASTAR_NODE_LOST, node, SEASTAR_OK, WEIR_SEASTAR_INTERRUPT_OTHER);
 }
 
 static void start_send(const struct seastar_command* command) {

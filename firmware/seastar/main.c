@@ -6,7 +6,7 @@
 
 _Static_assert(WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
 
-const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_SEASTAR_FIRMWARE};
+EXPORTED const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_SEASTAR_FIRMWARE};
 
 struct weir_seastar_boot boot;
 
@@ -48,7 +48,7 @@ static bool serve_hardware(uint32_t events) {
 }
 
 // start.S calls it.
-_Noreturn void firmware_main(const struct weir_seastar_boot* record) {
+EXPORTED _Noreturn void firmware_main(const struct weir_seastar_boot* record) {
   boot = *record;
   memory_init();
   for (;;) {

@@ -14,6 +14,8 @@ static struct pending* free_pendings;
 struct sequences* sequences;
 uint32_t* dropped_sources;
 uint32_t* known_sources;
+uint32_t* watched_nodes;
+uint32_t* asked_nodes;
 
 static uint32_t unused;  // the address of what is left
 
@@ -26,10 +28,12 @@ static void* allocate(uint32_t bytes) {
 void memory_init(void) {
   if (boot.scratch_bytes < SEASTAR_MAILBOX_OFFSET(SEASTAR_MAILBOXES) + STACK_BYTES)
     weir_fail("SeaStar firmware: it needs 384 KiB of scratch memory");
-  const uint32_t nodes = weir_min(table_nodes(), boot.scratch_bytes);  // lest the sizes overflow
+  const uint32_t nodes = boot.table_nodes;
   unused = (uint32_t)__heap_start;
   dropped_sources = allocate((nodes + 7) / 8);
   known_sources = allocate((nodes + 7) / 8);
+  watched_nodes = allocate((nodes + 7) / 8);
+  asked_nodes = allocate((nodes + 7) / 8);
   sequences = allocate(nodes * sizeof *sequences);
   if (unused + (SEASTAR_MAILBOXES - 1) * PORTALS_LEAST_ARENA > (uint32_t)mailbox_at(0))
     weir_fail("SeaStar firmware: the image and the sequence numbers of so many nodes do not fit in scratch memory");

@@ -24,7 +24,15 @@ enum answer_kind {
   NACK,                // the detail is the pressure
   NACK_OUT_OF_ORDER,   // another message was dropped, and must come first
   NACK_OFFER,          // the target is in host mode, so send it whole
-  BODY_IS_COMING,      // the sender lives: go on waiting
+  NOTICE,              // has an enum notice in place of a sequence number
+};
+
+enum notice {
+  BODY_IS_COMING,  // the sender lives: go on waiting. The detail is the ticket
+  ARE_YOU_THERE,   // one of the next three answers it
+  BUSY,            // this node has responses still to send
+  OWES_NOTHING,
+  STRANGER,  // this node has acknowledged nothing of yours since it booted
 };
 
 #define LABEL_WANTS_NO_ANSWER (1U << 28)  // of a message

@@ -9,8 +9,7 @@
 static uint32_t dropping;  // the count of the bits in `dropped_sources`
 static uint32_t pressure;  // NACKs less ACKs
 
-static bool has_bit(const uint32_t* mask, uint16_t node) { return mask[node / 32] >> node % 32 & 1; }
-static void flip_bit(uint32_t* mask, uint16_t node) { mask[node / 32] ^= 1U << node % 32; }
+uint32_t responses_owed;
 
 static void program_stream(uint32_t stream, uint32_t tag, const struct seastar_buffer* buffer) {
   struct weir_seastar_receive command;
@@ -47,10 +46,18 @@ static uint32_t deliver(const struct weir_seastar_header* arrival) {
   return verdict;
 }
 
-static void lose(const struct weir_seastar_header* arrival) {
+// Flow control promises order, which it cannot keep once a message is gone that its sender no longer has.
+static OUT_OF_LINE void lose(const struct weir_seastar_header* arrival) {
+  if (HAS_OPTION(FLOW_CONTROL) && arrival->status != WEIR_SEASTAR_OK)
+    weir_fail("SeaStar firmware: a message failed its CRC, and with implicit_acks it cannot be sent again");
   receive_discard(arrival->stream);
   if (figures.lost_messages++ != 0) return;
-  fputs("SeaStar firmware: a message was dropped that flow control does not cover, and is lost\n", stderr);
+  fputs("SeaStar firmware: a message that flow control does not cover is lost: ", stderr);
+  if (kernel_memory == 0) {
+    fputs("its target has not booted\n", stderr);
+  } else {
+    fputs(arrival->status != WEIR_SEASTAR_OK ? "its CRC failed\n" : "its target has no room for it\n", stderr);
+  }
 }
 
 static uint32_t deliver_in_order(const struct weir_seastar_header* arrival) {
@@ -58,12 +65,12 @@ static uint32_t deliver_in_order(const struct weir_seastar_header* arrival) {
   const uint16_t sequence = label_sequence(arrival->label);
   if (dropping != 0 && has_bit(dropped_sources, source)) {
     if (sequence != sequences[source].dropped && sequence != RESERVED_SEQUENCE) return VERDICT(NACK_OUT_OF_ORDER);
-    flip_bit(dropped_sources, source);
+    clear_bit(dropped_sources, source);
     dropping--;
   }
   const uint32_t verdict = deliver(arrival);
   if (label_kind(verdict) >= NACK) {
-    flip_bit(dropped_sources, source);
+    set_bit(dropped_sources, source);
     dropping++;
     sequences[source].dropped = sequence;
   }
@@ -80,9 +87,9 @@ static uint32_t judge(const struct weir_seastar_header* arrival, bool unordered)
   } else if (kind < NACK) {
     pressure -= pressure > 0;
   }
-  if (!has_bit(known_sources, arrival->source)) {
-    flip_bit(known_sources, arrival->source);
-    if (kind == ACK) verdict = VERDICT(FIRST_POSTBOOT_ACK);
+  if (kind == ACK && !has_bit(known_sources, arrival->source)) {
+    set_bit(known_sources, arrival->source);
+    verdict = VERDICT(FIRST_POSTBOOT_ACK);
   }
   return verdict;
 }

@@ -1,8 +1,6 @@
 // A message's way out: through its peer's queue and the DMA engine, to its owner once it has both left and settled.
 #include "firmware.h"
 
-#define DEFAULT_RENDEZVOUS_BYTES 4096
-
 static uint32_t in_engine;
 static uint16_t unordered_sequence;  // these only tell answers apart, so all nodes can share them
 static struct pending* first_finished;
@@ -109,13 +107,14 @@ void send_classify(struct pending* send, uint32_t operation) {
   const bool is_put = operation == PORTALS_OP_PUT || operation == PORTALS_OP_PUT_WITH_ACK;
   const bool is_tiny = send->buffer.length <= WEIR_SEASTAR_INLINE_BYTES;
   send->kind = operation < PORTALS_OP_REPLY ? REQUEST : RESPONSE;
+  send->operation = (uint8_t)operation;
   figures.messages_sent++;
-  // Nothing can run out for a tiny message that gets no response.
+  // Nothing can run out for a tiny message that gets no response. A collective must learn of a dead node.
   send->may_go_unanswered =
-      !HAS_OPTION(FLOW_CONTROL) || (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && !gets_response(operation));
-  if (is_tiny || !is_put || !HAS_OPTION(RENDEZVOUS) || !HAS_OPTION(FLOW_CONTROL) || send->client == NULL) return;
-  const uint32_t least = boot.words[WORD_RENDEZVOUS_BYTES];
-  if (send->buffer.length >= (least != 0 ? least : DEFAULT_RENDEZVOUS_BYTES)) {
+      !HAS_OPTION(FLOW_CONTROL) ||
+      (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && !portals_gets_answer(operation) && operation < PORTALS_OP_FIRMWARE);
+  if (is_tiny || !is_put || !HAS_OPTION(RENDEZVOUS)) return;
+  if (send->buffer.length >= boot.rendezvous_bytes) {
     send->kind = OFFER;
     figures.offers++;
   }
@@ -160,6 +159,14 @@ void send_settle(struct pending* send, enum seastar_status status) {
   if (!send->in_engine) finish(send);
 }
 
+static OUT_OF_LINE void note_debts(const struct pending* send) {
+  if (!portals_gets_answer(send->operation)) {
+    responses_owed -= send->operation < PORTALS_OP_FIRMWARE;
+  } else if (send->status == SEASTAR_OK && HAS_OPTION(FLOW_CONTROL)) {
+    watch_node(send->transfer.nid);
+  }
+}
+
 // One answer can end many messages, for which the kernel's ring of events may lack room; so they wait in a list.
 static OUT_OF_LINE void report_finished(void) {
   while (first_finished != NULL) {
@@ -167,6 +174,7 @@ static OUT_OF_LINE void report_finished(void) {
     if (send->client == NULL && !kernel_has_room(1)) return;
     first_finished = send->next;
     send->state = IDLE;
+    if (send->operation != PORTALS_OP_PUT) note_debts(send);
     if (send->client == NULL) {
       kernel_sent(send);
     } else {

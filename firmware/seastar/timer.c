@@ -6,6 +6,7 @@
 #define LONGEST_TIMER_US 4000000
 
 static bool ticking;
+static uint32_t ticks;
 static uint32_t next_tick;  // times are in us, and wrap
 static bool armed;
 static uint32_t alarm;
@@ -53,7 +54,7 @@ static bool tick(struct pending* pending) {
   const bool is_unsettled = pending->state == QUEUED || pending->state == AWAITED;
   // A body may be slow for good reasons, which its receiver cannot see.
   if (is_unsettled && pending->kind == BODY)
-    send_control(pending->transfer.nid, make_label(BODY_IS_COMING, pending->ticket, 0));
+    send_control(pending->transfer.nid, make_label(NOTICE, pending->ticket, BODY_IS_COMING));
   const bool ages = pending->state == PROMISED || (pending->state == AWAITED && !pending->in_engine);
   if (!ages || ++pending->age <= TICKS_PER_TIME_OUT) return ages || is_unsettled;
   if (pending->state == AWAITED) {
@@ -86,7 +87,7 @@ OUT_OF_LINE void timer_serve(void) {
     ring_by(next_tick, now);
     return;
   }
-  bool watching = false;
+  bool watching = watch_tick(++ticks % TICKS_PER_TIME_OUT == 0);
   for (uint32_t i = 0; i < pendings_touched; i++) watching |= tick(&pendings[i]);
   for (uint32_t i = 0; i < kernel_sends_touched; i++) watching |= tick(&pendings[POOL_PENDINGS + i]);
   ticking = false;

@@ -92,6 +92,7 @@ static void deposit_inline(const struct client* client, const struct weir_seasta
 static uint32_t take_with_pending(struct client* client, const struct weir_seastar_header* arrival, uint32_t spare) {
   struct pending* receive = client_take_pending(client, spare);
   if (receive == NULL) return VERDICT(NACK);
+  responses_owed += portals_gets_answer(arrival->bytes[offsetof(struct portals_header, operation)]);
   match(client, arrival, &receive->transfer);
   if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
     find_buffer(receive);
@@ -112,16 +113,16 @@ uint32_t transfer_take_message(struct client* client, const struct weir_seastar_
     collective_take_message(client, (const struct portals_header*)arrival->bytes);
   } else if (client->closing) {
     receive_discard(arrival->stream);
-  } else if (gets_response(operation) || label_kind(arrival->label) == OFFER) {
+  } else if (portals_gets_answer(operation) || label_kind(arrival->label) == OFFER) {
     return take_with_pending(client, arrival, LEFT_BY_REQUESTS);
   } else if (arrival->stream != WEIR_SEASTAR_NO_BODY) {
     return take_with_pending(client, arrival, 0);
   } else {
     // It is over at once, and so needs nothing that can run out.
-    static struct portals_transfer transfer;
-    match(client, arrival, &transfer);
-    deposit_inline(client, arrival, &transfer);
-    portals_deposited(client->ni, &transfer, true);
+    static struct pending brief;
+    match(client, arrival, &brief.transfer);
+    deposit_inline(client, arrival, &brief.transfer);
+    portals_deposited(client->ni, &brief.transfer, true);
   }
   return VERDICT(ACK);
 }

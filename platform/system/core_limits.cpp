@@ -17,6 +17,16 @@ std::size_t count_cores(const Component& root, bool only_running) {
   return count;
 }
 
+void check_mappings(const std::string& users, std::size_t mappings) {
+  constexpr std::size_t kOtherMappings = 500;
+  const std::size_t needed = mappings + kOtherMappings;
+  if (std::size_t allowed = 0; std::ifstream("/proc/sys/vm/max_map_count") >> allowed && needed > allowed) {
+    throw InputError(
+        fmt::format("{} would run, for which Linux must allow {} mappings, not {}; raise the sysctl vm.max_map_count",
+                    users, needed, allowed));
+  }
+}
+
 }  // namespace
 
 void CoreLimits::add(const Component& node, const std::string& where) {
@@ -25,16 +35,13 @@ void CoreLimits::add(const Component& node, const std::string& where) {
   if (built_ > kMostCores) throw InputError(where, fmt::format("the system is past the limit of {} cores", kMostCores));
 }
 
+void CoreLimits::check_room_for_nodes(std::size_t nodes, double mappings_each) {
+  check_mappings(fmt::format("{} nodes", nodes), static_cast<std::size_t>(static_cast<double>(nodes) * mappings_each));
+}
+
 void CoreLimits::check_room_for_threads(const Component& root) {
-  constexpr std::size_t kOtherMappings = 500;
   const std::size_t cores = count_cores(root, true);
-  const std::size_t needed = 2 * cores + kOtherMappings;
-  if (std::size_t allowed = 0; std::ifstream("/proc/sys/vm/max_map_count") >> allowed && needed > allowed) {
-    throw InputError(
-        fmt::format("{} cores would run, for which Linux must allow {} mappings, not {}; raise the "
-                    "sysctl vm.max_map_count",
-                    cores, needed, allowed));
-  }
+  check_mappings(fmt::format("{} cores", cores), 2 * cores);
 }
 
 }  // namespace weir

@@ -4,9 +4,12 @@
 
 namespace weir {
 
-// Both throw an InputError.
+// All throw an InputError.
 class CoreLimits {
  public:
+  // Before any node is built, which takes long for so many.
+  static void check_room_for_nodes(std::size_t nodes, double mappings_each);
+
   // After each node is built, so that a system with far too many is refused early.
   void add(const Component& node, const std::string& where);
 

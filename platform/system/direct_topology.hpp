@@ -18,6 +18,8 @@ class DirectTopology : public Topology {
 
   // Roughly what the simulator allocates for one of its nodes, and uses all of.
   virtual std::size_t heap_bytes_per_node() const = 0;
+  // Likewise, of Linux's memory mappings.
+  virtual double mappings_per_node() const = 0;
 };
 
 }  // namespace weir

@@ -28,6 +28,7 @@ System::System(SystemSpec spec, const Options& options)
                                      : std::nullopt),
       layout_(spec_, topology_ ? &**topology_ : nullptr) {
   auto* direct = topology_ ? dynamic_cast<DirectTopology*>(&**topology_) : nullptr;
+  if (direct != nullptr) CoreLimits::check_room_for_nodes(layout_.names().size(), direct->mappings_per_node());
   if (direct != nullptr && is_large()) prepare_huge_heap(layout_.names().size() * direct->heap_bytes_per_node());
   CoreLimits cores;
   for (const std::string& name : layout_.names()) {

@@ -84,7 +84,11 @@ def test_without_flow_control_nothing_is_answered_and_a_drop_is_final(trial, wei
 
 
 def test_nodes_in_different_modes_exchange_offers_and_plain_messages(trial):
-    seen = figures(trial("flood", "all pau 12 4096 9000", {"node1.mode": "host"}, ranks=3, rendezvous=True))
+    seen = figures(
+        trial(
+            "flood", "all pau 12 4096 9000", {"node1.mode": "host", "node1.rendezvous": False}, ranks=3, rendezvous=True
+        )
+    )
     assert (seen["intact"], seen["offers"]) == (9 * 12, 6 * 12)
     assert seen["nacks"] >= 2 * 12
 
@@ -152,7 +156,7 @@ def test_a_node_that_waits_for_a_message_that_was_given_up_takes_the_next(trial)
     settings = {STREAMS: 1, "node0.ack_timeout": "3 us", "node2.dma.bandwidth": "60 MB/s"}
     runs = [
         trial("mortal", "3 1000 4000 14000", {**settings, "node1.nic.memory.timing.latency": latency}, ranks=3)
-        for latency in ("2 us", "3 us", "4 us")
+        for latency in ("1.2 us", "1.5 us", "1.8 us", "2.2 us")
     ]
     assert [1, 2] in [story(run)["got"] for run in runs]
 
@@ -165,6 +169,40 @@ def test_an_offer_is_awaited_while_its_sender_lives_and_no_longer(trial):
     settings = {"node*.ack_timeout": "200 us", "node0.power.down_at": "825 us", "topology.link.latency": "20 us"}
     run = trial("mortal", "2 5000 400 1500", settings, rendezvous=True)
     assert (story(run)["broken"], figures(run)["time_outs"]) == ([1], 1)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("fate", "end"),
+    [
+        ({}, "ok"),  # though the answers take five time-outs
+        ({"node1.power.down_at": "12.5 ms"}, "failed"),
+        ({"node1.power.down_at": "12.5 ms", "node1.power.down_for": "1 us"}, "failed"),
+    ],
+)
+def test_what_a_node_owes_fails_when_it_is_lost_and_only_then(trial, mode, fate, end):
+    run = trial(
+        "debts", "requests", {"node*.ack_timeout": "1 ms", "node1.dma.bandwidth": "200 MB/s", **fate}, mode=mode
+    )
+    assert sorted(run.stdout.splitlines()) == [f"{request} {end}" for request in range(4)]
+
+
+@pytest.mark.parametrize(("victim", "down_for"), [(0, "0 us"), (0, "150 us"), (1, "0 us"), (6, "0 us")])
+def test_a_collective_fails_everywhere_when_a_node_is_lost(trial, victim, down_for):
+    fate = {f"node{victim}.power.down_at": "200 us", f"node{victim}.power.down_for": down_for}
+    run = trial("debts", "barrier", {"node*.ack_timeout": "1 ms", **fate}, ranks=7, collectives=True)
+    assert sorted(run.stdout.splitlines()) == [f"{rank} failed" for rank in range(7) if rank != victim]
+
+
+def test_a_collective_waits_many_time_outs_for_a_rank_that_lives(trial):
+    run = trial("debts", "barrier", {"node*.ack_timeout": "8 us"}, ranks=7, collectives=True)
+    assert sorted(run.stdout.splitlines()) == [f"{rank} ok" for rank in range(7)]
+
+
+def test_a_corrupt_message_that_cannot_be_sent_again_ends_the_run(weir, guests):
+    settings = {"node*.args": "one,p,200,8,8", "topology.link.corruption_rate": 0.05}
+    run = weir.run("seastar/mpi", settings, program=guests / "firmware_flood_process.elf", implicit_acks=True)
+    assert (run.code, "failed its CRC, and with implicit_acks" in run.stderr) == (1, True)
 
 
 def test_memory_errors_are_counted_or_end_the_run(trial, weir, guests):
@@ -198,7 +236,7 @@ def test_rendezvous_sends_no_byte_that_the_target_does_not_want(trial):
         return trial("flood", f"one u 10 {length} {length}", settings, rendezvous=True).metrics["host_io_bytes"]
 
     assert (bytes_moved(4095), bytes_moved(4096)) == (10 * (48 + 4095), 10 * 48)
-    assert bytes_moved(100, {"node*.firmware_words": 100}) == 10 * 48
+    assert bytes_moved(100, {"node*.rendezvous_size": 100}) == 10 * 48
 
 
 @pytest.mark.parametrize(("nodes", "each", "params"), [(1, 1, {}), (23, 1, {}), (3, 3, {"implicit_acks": True})])
@@ -219,10 +257,10 @@ def test_a_hostile_process_harms_neither_the_nic_nor_its_neighbour(trial, seed):
 
 
 def test_it_fits_when_booted_for_16000_nodes(trial, weir, guests):
-    seen = figures(trial("flood", "all pag 10 0 3000", {"node*.firmware_words": "0,16000"}))
+    seen = figures(trial("flood", "all pag 10 0 3000", {"node*.firmware_nodes": 16000}))
     assert (seen["intact"], seen["sequence_bytes"]) == (40, 2 * 64000)
     assert seen["match_entries"] > 1500
-    run = weir.run("seastar/mpi", {"node*.firmware_words": "0,60000"}, program=guests / "firmware_flood_process.elf")
+    run = weir.run("seastar/mpi", {"node*.firmware_nodes": 60000}, program=guests / "firmware_flood_process.elf")
     assert (run.code, "do not fit in scratch memory" in run.stderr) == (1, True)
 
 
@@ -230,6 +268,13 @@ def test_it_fits_when_booted_for_16000_nodes(trial, weir, guests):
 def test_an_idle_pass_takes_under_130_ns(trial, mode):
     seen = figures(trial("mortal", "100 16 20 2100", mode=mode))
     assert 30 < seen["idle_pass_ns"] / seen["idle_passes"] < 130
+
+
+def test_gdb_finds_inlined_functions_by_name(build_dir):
+    names = ["portals_match", "answer_take", "peer_find", "judge", "reduce"]
+    command = ["gdb-multiarch", "-nx", "-batch", *(f"-ex=break {name}" for name in names)]
+    image = build_dir / "share/weir/images/seastar_firmware.elf"
+    assert subprocess.check_output([*command, image], text=True).count("Breakpoint") == len(names)
 
 
 def test_a_copy_from_an_installed_weir_is_changed_rebuilt_and_booted(weir, build_dir):

@@ -86,6 +86,18 @@ def test_a_deadlock_names_the_ranks_and_not_the_idle_firmware(ring):
     assert "nic.cpu0" not in run.result["report"]
 
 
+def test_a_deadlock_names_a_node_that_is_down(ring):
+    run = ring({"node.args": "wait", "node1.power.down_at": "1ms"})
+    assert (run.result["status"], "went down at 1" in run.stderr) == ("deadlock", True)
+
+
+def test_more_nodes_than_linux_has_mappings_for_are_refused(ring):
+    if int(Path("/proc/sys/vm/max_map_count").read_text()) > 65_530:
+        pytest.skip("this kernel's limit has been raised")
+    run = ring(ranks=16_000)
+    assert (run.code, "16000 nodes would run" in run.stderr, "vm.max_map_count" in run.stderr) == (2, True, True)
+
+
 def test_the_instruments_show_both_cores_and_every_packet(weir, ring, tmp_path_factory):
     plain = ring().ok()
     out = Path(weir.folder) / "watched"
@@ -117,6 +129,12 @@ def test_the_instruments_show_both_cores_and_every_packet(weir, ring, tmp_path_f
         ({"x": 1000, "y": 1000}, "past the limit"),
         ({"node0.power.down_for": "1ms"}, "down_at"),
         ({"node.firmware_words": "1,2,3,4,5"}, "room for four"),
+        ({"implicit_acks": True, "flow_control": False}, "needs flow_control"),
+        ({"backoff": True, "flow_control": False}, "needs flow_control"),
+        ({"rendezvous": True, "flow_control": False}, "needs flow_control"),
+        ({"rendezvous": True, "mode": "host"}, "needs mode=nic"),
+        ({"collectives": True, "mode": "host"}, "needs mode=nic"),
+        ({"node.rendezvous_size": "1KiB"}, "needs rendezvous"),
         ({"node.nic.memory.size": "8KiB"}, "does not fit"),
         ({"firmware": "weir:images/nic_firmware.elf"}, "not SeaStar firmware"),
     ],

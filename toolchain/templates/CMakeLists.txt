@@ -22,8 +22,17 @@ endforeach()
 
 # The SeaStar's has the Portals core too, and an MPI program to check it with.
 set(copy "${WEIR_SHIPPED}/templates/firmware/seastar")
-string(REPLACE "*.S)" "*.S portals/*.c)" lists "${lists}")
-string(REPLACE "-Wextra)" "-Wextra -O3 -flto)  # -Og is easier to step through\nweir_add_mpi_program(gather check/gather.c)"
+string(REPLACE "file(GLOB sources CONFIGURE_DEPENDS *.c *.S)\n" [[
+# The C files are compiled as one, so that calls among them can be inlined.
+file(GLOB whole CONFIGURE_DEPENDS *.c portals/*.c)
+list(FILTER whole EXCLUDE REGEX /whole.c$)  # of a build in this folder
+list(TRANSFORM whole REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN whole "" whole)
+file(CONFIGURE OUTPUT whole.c CONTENT "@whole@" @ONLY)
+set(sources "${CMAKE_CURRENT_BINARY_DIR}/whole.c" start.S)
+]] lists "${lists}")
+string(REPLACE "-Wextra)"
+  "-Wextra -O3 -fwhole-program)  # -Og is easier to step through\nweir_add_mpi_program(gather check/gather.c)"
   lists "${lists}")
 file(WRITE "${copy}/CMakeLists.txt" "${lists}")
 file(GLOB sources CONFIGURE_DEPENDS "${WEIR_FIRMWARE}/portals/core/*")

@@ -48,7 +48,7 @@ local seastar = Proto("seastar", "SeaStar packet")
 local packet_kinds = { [0] = "header", "body", "tail", "cut" }
 local label_kinds = {
   [0] = { [0] = "REQUEST", "OFFER", "RESPONSE", "BODY" },
-  { [0] = "ACK", "FIRST_POSTBOOT_ACK", "CLEAR", "PREBOOT_ACK", "NACK", "NACK_OUT_OF_ORDER", "NACK_OFFER", "BODY_IS_COMING" },
+  { [0] = "ACK", "FIRST_POSTBOOT_ACK", "CLEAR", "PREBOOT_ACK", "NACK", "NACK_OUT_OF_ORDER", "NACK_OFFER", "NOTICE" },
 }
 local envelope = {
   { 0, 2, ProtoField.uint16("seastar.destination", "Destination") },

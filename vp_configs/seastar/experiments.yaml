@@ -18,7 +18,7 @@ cases:
   patient: {backoff: true}
   on_nic: {rendezvous: true, collectives: true}
   learning: {node*.nic.cpu0.pipeline.predictor.model: dynamic}
-  for_16000: {node*.firmware_words: "0,16000"}
+  for_16000: {node*.firmware_nodes: 16000}
   slow_transport: {node*.hypertransport.latency: 10 us}
   slower_transport: {node*.hypertransport.latency: 20 us}
   free_host: {node*.cpu0.clock: 100 GHz, node*.os.system_call_time: 0 ns}

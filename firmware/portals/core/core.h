@@ -46,6 +46,18 @@ struct queue {
   uint32_t owed;  // by operations that are under way
 };
 
+struct awaited {
+  uint32_t handle;
+  uint32_t md;
+  uint64_t match_bits;
+  uint64_t data;
+  uint32_t requested;
+  uint16_t nid;
+  uint8_t portal;
+  bool is_ack : 1;
+  bool is_delivered : 1;
+};
+
 struct match_list {
   uint16_t head;
   uint16_t tail;
@@ -70,6 +82,7 @@ struct portals_interface {
   struct pool descriptors;
   struct pool iovecs;
   struct pool queues;
+  struct pool awaited;
   struct access_entry access[PORTALS_AC_ENTRIES];
   struct match_list lists[PORTALS_PORTALS];
 };
@@ -155,6 +168,13 @@ int eq_test(const struct portals_interface* ni, const struct portals_command* co
 void post_unlink(struct portals_interface* ni, uint16_t md);
 void operation_begin(struct portals_interface* ni, struct portals_transfer* transfer);
 void operation_end(struct portals_interface* ni, struct portals_transfer* transfer, bool succeeded);
+// Logs an operation that moved nothing as failed, so that whoever waits for it learns that. `md` is a handle.
+void operation_fail(struct portals_interface* ni, struct portals_transfer* transfer, enum role role, uint32_t md);
+
+// awaited.c
+void awaited_add(struct portals_interface* ni, struct portals_transfer* request);
+void awaited_note_delivery(struct portals_interface* ni, uint32_t handle);
+bool awaited_end(struct portals_interface* ni, uint32_t handle);  // false if it has ended already
 
 // initiator.c
 bool match_answer(struct portals_interface* ni, struct portals_transfer* transfer);

@@ -107,3 +107,11 @@ void operation_end(struct portals_interface* ni, struct portals_transfer* transf
   post_unlink(ni, transfer->md);
   md_free(ni, transfer->md);
 }
+
+void operation_fail(struct portals_interface* ni, struct portals_transfer* transfer, enum role role, uint32_t md) {
+  transfer->role = role;
+  transfer->md = (uint16_t)portals_index(md);
+  transfer->length = 0;
+  operation_begin(ni, transfer);
+  operation_end(ni, transfer, false);
+}

@@ -24,15 +24,6 @@ static uint8_t operation_of(const struct portals_command* command) {
   return command->code == PORTALS_GET ? PORTALS_OP_GET : PORTALS_OP_GETPUT;
 }
 
-// Logs an operation that moved nothing as failed, so that whoever waits for it learns that.
-static void fail(struct portals_interface* ni, struct portals_transfer* transfer, enum role role, uint32_t md) {
-  transfer->role = role;
-  transfer->md = (uint16_t)portals_index(md);
-  transfer->length = 0;
-  operation_begin(ni, transfer);
-  operation_end(ni, transfer, false);
-}
-
 int initiate(struct portals_interface* ni, const struct portals_command* command, struct portals_transfer* transfer) {
   const struct descriptor* md = md_find(ni, command->handle);
   if (md == NULL) return PTL_MD_INVALID;
@@ -58,7 +49,7 @@ int initiate(struct portals_interface* ni, const struct portals_command* command
 
   const int status = check(ni, command, md, offset, length);
   if (status != PTL_OK) {
-    if (command->flags & PORTALS_NO_RESULT) fail(ni, transfer, is_get ? TAKES_REPLY : SENDS, command->handle);
+    if (command->flags & PORTALS_NO_RESULT) operation_fail(ni, transfer, is_get ? TAKES_REPLY : SENDS, command->handle);
   } else if (is_get) {
     transfer->role = ASKS;
     transfer->length = 0;
@@ -69,35 +60,38 @@ int initiate(struct portals_interface* ni, const struct portals_command* command
     transfer->length = length;
     operation_begin(ni, transfer);
   }
+  if (status == PTL_OK && header->operation != PORTALS_OP_PUT) awaited_add(ni, transfer);
   return status;
 }
 
 // An answer that will never come counts against the threshold all the same, so that its MD can unlink.
 static void give_up(struct portals_interface* ni, struct portals_transfer* transfer) {
   const struct portals_header* header = &transfer->header;
+  const bool is_awaited = portals_gets_answer(header->operation) && awaited_end(ni, header->awaited);
   if (transfer->role != ASKS) {
-    if (header->operation == PORTALS_OP_PUT_WITH_ACK) md_count(md_at(ni, transfer->md));
+    if (is_awaited && header->operation == PORTALS_OP_PUT_WITH_ACK) md_count(md_at(ni, transfer->md));
     operation_end(ni, transfer, false);
   }
-  if (header->operation != PORTALS_OP_GET && header->operation != PORTALS_OP_GETPUT) return;
+  if (!is_awaited || header->operation == PORTALS_OP_PUT_WITH_ACK) return;
   const struct descriptor* md = md_find(ni, header->md);
-  if (md != NULL && md_is_active(md)) fail(ni, transfer, TAKES_REPLY, header->md);
+  if (md != NULL && md_is_active(md)) operation_fail(ni, transfer, TAKES_REPLY, header->md);
 }
 
 void portals_sent(struct portals_interface* ni, struct portals_transfer* transfer, bool delivered) {
   if (transfer->role == NO_ROLE) return;
   if (!delivered) {
     give_up(ni, transfer);
-  } else if (transfer->role != ASKS) {
-    operation_end(ni, transfer, true);
+    return;
   }
+  if (portals_gets_answer(transfer->header.operation)) awaited_note_delivery(ni, transfer->header.awaited);
+  if (transfer->role != ASKS) operation_end(ni, transfer, true);
 }
 
 // False if it is to be dropped.
 bool match_answer(struct portals_interface* ni, struct portals_transfer* transfer) {
   const struct portals_header* header = &transfer->header;
   const struct descriptor* md = md_find(ni, header->md);
-  if (md == NULL || !md_is_active(md)) return false;
+  if (!awaited_end(ni, header->awaited) || md == NULL || !md_is_active(md)) return false;
   if (header->operation == PORTALS_OP_ACK) {
     transfer->role = TAKES_ACK;
     transfer->offset = header->offset;

@@ -11,11 +11,11 @@ static struct pool carve(char** free, enum portals_kind kind, uint16_t entry_byt
 }
 
 struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct portals_process* process) {
-  enum { FEWEST_IOVEC_LISTS = 4, ENTRIES_TO_A_LIST = 128, ALIGNMENT = 32 };
+  enum { FEWEST_IOVEC_LISTS = 4, ENTRIES_TO_A_LIST = 128, ENTRIES_TO_AN_ANSWER = 4, ALIGNMENT = 32 };
   const uint32_t fixed = sizeof(struct portals_interface) + PORTALS_QUEUES * sizeof(struct queue) +
                          FEWEST_IOVEC_LISTS * sizeof(struct iovecs) + ALIGNMENT;
-  const uint32_t each =
-      sizeof(struct entry) + sizeof(struct descriptor) + sizeof(struct iovecs) / ENTRIES_TO_A_LIST + 1;
+  const uint32_t each = sizeof(struct entry) + sizeof(struct descriptor) + sizeof(struct iovecs) / ENTRIES_TO_A_LIST +
+                        1 + sizeof(struct awaited) / ENTRIES_TO_AN_ANSWER;
   uint32_t count = (bytes - fixed) / each;
   if (count > PORTALS_MOST_ENTRIES) count = PORTALS_MOST_ENTRIES;
 
@@ -27,6 +27,7 @@ struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct
   ni->queues = carve(&free, PORTALS_EQ, sizeof(struct queue), PORTALS_QUEUES);
   free += -(uintptr_t)free % ALIGNMENT;  // so that an entry lies in one cache line
   ni->entries = carve(&free, PORTALS_ME, sizeof(struct entry), count);
+  ni->awaited = carve(&free, PORTALS_MD, sizeof(struct awaited), count / ENTRIES_TO_AN_ANSWER);
   ni->descriptors = carve(&free, PORTALS_MD, sizeof(struct descriptor), count);
   ni->iovecs = carve(&free, PORTALS_MD, sizeof(struct iovecs), FEWEST_IOVEC_LISTS + count / ENTRIES_TO_A_LIST);
   return ni;

@@ -50,7 +50,7 @@ static bool match_request(struct portals_interface* ni, struct portals_transfer*
   return false;
 }
 
-static bool match(struct portals_interface* ni, struct portals_transfer* transfer) {
+static bool match_any(struct portals_interface* ni, struct portals_transfer* transfer) {
   struct portals_header* header = &transfer->header;
   switch (header->operation) {
     case PORTALS_OP_PUT:
@@ -70,6 +70,9 @@ static bool match(struct portals_interface* ni, struct portals_transfer* transfe
     case PORTALS_OP_ACK:
     case PORTALS_OP_REPLY:
       return match_answer(ni, transfer);
+    case PORTALS_OP_DECLINE:
+      awaited_end(ni, header->awaited);
+      return true;
     default:
       return false;
   }
@@ -79,7 +82,7 @@ void portals_match(struct portals_interface* ni, struct portals_transfer* transf
   transfer->role = NO_ROLE;
   transfer->length = 0;
   transfer->scattered = false;
-  if (ni != NULL && ni->initialized && !match(ni, transfer)) ++ni->drops;
+  if (ni != NULL && ni->initialized && !match_any(ni, transfer)) ++ni->drops;
 }
 
 // The core does one thing at a time, so no other getput comes between the reads and the writes.
@@ -114,8 +117,20 @@ static bool answer(const struct portals_interface* ni, struct portals_transfer* 
   return true;
 }
 
+// For a request that was dropped, or whose ack is disabled. There may be no interface.
+static bool decline(struct portals_transfer* transfer) {
+  struct portals_header* header = &transfer->header;
+  if (!portals_gets_answer(header->operation)) return false;
+  transfer->nid = header->source.nid;
+  transfer->length = 0;
+  transfer->scattered = false;
+  header->pid = (uint8_t)header->source.pid;
+  header->operation = PORTALS_OP_DECLINE;
+  return true;
+}
+
 bool portals_deposited(struct portals_interface* ni, struct portals_transfer* transfer, bool intact) {
-  if (transfer->role == NO_ROLE) return false;
+  if (transfer->role == NO_ROLE) return decline(transfer);
   const struct portals_header* header = &transfer->header;
   const struct descriptor* md = md_at(ni, transfer->md);
   const unsigned failure = intact ? 0 : ANSWER_FAILED;
@@ -123,7 +138,7 @@ bool portals_deposited(struct portals_interface* ni, struct portals_transfer* tr
     case TAKES_PUT: {
       const bool acks = header->operation == PORTALS_OP_PUT_WITH_ACK && !(md->options & PTL_MD_ACK_DISABLE);
       operation_end(ni, transfer, intact);
-      return acks && answer(ni, transfer, PORTALS_OP_ACK, transfer->length, failure);
+      return acks ? answer(ni, transfer, PORTALS_OP_ACK, transfer->length, failure) : decline(transfer);
     }
     case SERVES_GET:
       transfer->scattered = md->iovecs != NO_INDEX;

@@ -29,6 +29,8 @@ class Mesh final : public DirectTopology {
   }
 
   std::size_t heap_bytes_per_node() const override { return 512 << 10; }
+  // Two for each core's thread. Those of the memories mostly merge.
+  double mappings_per_node() const override { return 4.25; }
 
  private:
   using Size = Param<std::uint32_t>;

@@ -29,6 +29,13 @@ const Presets kScratchMemory{
 
 FirmwareSettings::FirmwareSettings(Component& node) : node_(node) {
   if (words_->size() > std::size(weir_seastar_boot{}.words)) words_.reject("the boot record has room for four");
+  for (const Flag* option : {&implicit_acks_, &backoff_, &rendezvous_}) {
+    if (**option && !*flow_control_) option->reject("it needs flow_control=true");
+  }
+  for (const Flag* option : {&rendezvous_, &collectives_}) {
+    if (**option && *mode_ != "nic") option->reject("it needs mode=nic");
+  }
+  if (rendezvous_size_.is_set() && !*rendezvous_) rendezvous_size_.reject("it needs rendezvous=true");
 }
 
 void FirmwareSettings::fill(weir_seastar_boot& record) const {
@@ -37,6 +44,8 @@ void FirmwareSettings::fill(weir_seastar_boot& record) const {
                    bit(*implicit_acks_, WEIR_SEASTAR_IMPLICIT_ACKS) | bit(*backoff_, WEIR_SEASTAR_BACKOFF) |
                    bit(*rendezvous_, WEIR_SEASTAR_RENDEZVOUS) | bit(*collectives_, WEIR_SEASTAR_COLLECTIVES);
   record.timeout_us = *timeout_ / 1us;
+  record.table_nodes = *table_nodes_;
+  record.rendezvous_bytes = rendezvous_size_->count;
   record.first_sequence = *first_sequence_;
   for (std::size_t i = 0; i < words_->size(); ++i) {
     try {

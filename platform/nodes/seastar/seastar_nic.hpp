@@ -30,6 +30,10 @@ class FirmwareSettings {
                         assumed("the paper says only that it is very long"), {{1us, 1h}}};
   Param<std::uint32_t> first_sequence_{node_, "first_sequence", 1, "The sequence number that follows the reserved one",
                                        {}, {{1, UINT16_MAX}}};
+  Param<Bytes> rendezvous_size_{node_, "rendezvous_size", 4_KiB, "The shortest put that goes by rendezvous", {},
+                                {{Bytes{WEIR_SEASTAR_INLINE_BYTES + 1}, 1_GiB}}};
+  Param<std::uint32_t> table_nodes_{node_, "firmware_nodes", 0, "Nodes that the firmware makes room for, if more than there are",
+                                    {}, {{0, UINT16_MAX}}};
   ListParam words_{node_, "firmware_words", ListParam::Of::texts, "Up to four numbers for firmware of your own"};
   // clang-format on
 };

@@ -80,6 +80,7 @@ void SeaStarNode::map_host_registers() {
 void SeaStarNode::join(std::uint32_t number, std::uint32_t nodes) {
   record_.node = number;
   record_.nodes = nodes;
+  record_.table_nodes = std::max(record_.table_nodes, nodes);
   chip_.set_identity(number, nodes);
   if (*coupling_ == "loose" || (*coupling_ == "auto" && nodes > kMostTightNodes)) {
     host_cpu().decouple();
@@ -130,6 +131,17 @@ void SeaStarNode::go_down() {
   if (for_good) return;
   ++record_.boots;
   power_timer_.after(*power_.down_for);
+}
+
+// Others may wait for this node in vain, so a report names it. That alone must not make a run stuck.
+void SeaStarNode::describe_waits(std::vector<Finding>& findings) const {
+  if (environment_ == nullptr || !environment_->programs_running()) return;
+  if (*power_.off) {
+    findings.push_back({this, "is off"});
+  } else if (record_.boots != 0 || (!is_up_ && !software_.empty())) {
+    findings.push_back(
+        {this, fmt::format("went down at {}{}", rounded(*power_.down_at), is_up_ ? ", and has booted again" : "")});
+  }
 }
 
 // Both cores wait whenever they have no work. It is the software that knows what a process waits for.

@@ -17,6 +17,7 @@ class SeaStarNode final : public Node, public TimelineSplitter {
   void join(std::uint32_t number, std::uint32_t nodes);
 
   void load(Environment& environment) override;
+  void describe_waits(std::vector<Finding>& findings) const override;
   bool is_stuck(const Component& waiter) const override;
   bool has_own_timeline(const std::string& device) const override { return device == "nic" || device == "router"; }
 

@@ -18,13 +18,14 @@ enum portals_operation {
   PORTALS_OP_GETPUT,
   PORTALS_OP_REPLY,
   PORTALS_OP_ACK,
+  PORTALS_OP_DECLINE,          // in place of an ack or a reply that will not come. It makes no event
   PORTALS_OP_FIRMWARE = 0x80,  // from here up, the firmware's own messages
 };
 
 // With 16 bytes of payload, it fills a packet.
 struct portals_header {
   struct portals_identity source;
-  uint32_t spare;  // the core neither reads nor sets it
+  uint32_t awaited;  // the initiator's record of the answer that it awaits, or 0
   uint8_t operation;
   uint8_t pid;  // of the target
   uint8_t portal;
@@ -38,6 +39,11 @@ struct portals_header {
 };
 
 _Static_assert(sizeof(struct portals_header) == 48, "48 + 16 = 64");
+
+// Each such request gets one ack, reply or decline.
+static inline bool portals_gets_answer(uint32_t operation) {
+  return operation > PORTALS_OP_PUT && operation < PORTALS_OP_REPLY;
+}
 
 struct portals_piece {
   uint32_t address;
@@ -75,7 +81,7 @@ struct portals_interface;
 
 #define PORTALS_LEAST_ARENA 4096
 
-// Builds an interface in `arena`, which is aligned to 8 bytes and need not be zero. A posted receive takes about 80
+// Builds an interface in `arena`, which is aligned to 8 bytes and need not be zero. A posted receive takes about 90
 // bytes. Only the first 2 KiB are touched before they are needed. To close one, just stop taking its commands and pass
 // null to portals_match(), but keep its arena until its transfers have ended.
 struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct portals_process* process);
@@ -89,6 +95,9 @@ bool portals_execute(struct portals_interface* ni, const struct portals_command*
 void portals_match(struct portals_interface* ni, struct portals_transfer* transfer);
 bool portals_deposited(struct portals_interface* ni, struct portals_transfer* transfer, bool intact);
 void portals_sent(struct portals_interface* ni, struct portals_transfer* transfer, bool delivered);
+
+// Fails the acks and replies that the node owes for requests that were delivered.
+void portals_node_lost(struct portals_interface* ni, uint16_t nid);
 
 // Where the `length` bytes of a scattered transfer lie. Returns the number of pieces, none of which is empty.
 unsigned portals_pieces(const struct portals_interface* ni, const struct portals_transfer* transfer,

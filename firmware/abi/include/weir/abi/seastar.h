@@ -50,10 +50,11 @@ struct weir_seastar_boot {
   uint32_t streams;
   uint32_t scratch_bytes;
   uint32_t host_memory_bytes;
-  uint32_t boots;           // 0, and one more after each reboot
-  uint32_t first_sequence;  // the number that follows the reserved one, so that a test can reach wrap-around
-  uint32_t reserved[2];
-  uint32_t words[4];  // the node's `firmware_words`, to which hardware gives no meaning
+  uint32_t boots;             // 0, and one more after each reboot
+  uint32_t first_sequence;    // the number that follows the reserved one, so that a test can reach wrap-around
+  uint32_t table_nodes;       // to make room for; at least `nodes`
+  uint32_t rendezvous_bytes;  // the shortest put that goes by rendezvous
+  uint32_t words[4];          // the node's `firmware_words`, to which hardware gives no meaning
 };
 
 // ---- Messages

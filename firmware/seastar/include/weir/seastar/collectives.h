@@ -32,7 +32,7 @@ enum seastar_operation {
   SEASTAR_XOR,
 };
 
-// Whether the system has them, which is in NIC mode with `nic_collectives`. Call PtlNIInit first.
+// Whether the system has them, which is in NIC mode with `collectives`. Call PtlNIInit first.
 bool seastar_has_collectives(void);
 
 // Every rank calls these in the same order, once all have called PtlNIInit. They give an enum seastar_status, which

@@ -77,6 +77,7 @@ enum seastar_event_kind {
   SEASTAR_DEPOSITED,
   SEASTAR_SENT,
   SEASTAR_DONE,
+  SEASTAR_NODE_LOST,  // node `pending` is silent or has booted again, so the responses that it owed will not come
 };
 
 struct seastar_packet {

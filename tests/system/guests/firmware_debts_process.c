@@ -1,0 +1,55 @@
+// firmware_debts requests|barrier
+//
+// requests: at 10 ms rank 0 starts a long get from rank 1, and behind it a get, a getput and a put with an ack, whose
+// answers must wait for the first. Before that, it sends more requests that get no answer than it has records for.
+// It prints the ends of the four.
+// barrier: the ranks enter a barrier on the NICs, the last one at 300 us, and print whether it failed.
+#include <weir/seastar/collectives.h>
+
+#include "firmware_trials.h"
+
+enum { OPEN, SILENT, EMPTY };  // portals
+#define UNANSWERED 900
+
+static uint8_t bytes[1 << 20];
+
+static void wait_for_ends(void) {
+  ptl_event_t event;
+  int which;
+  while (PtlEQPoll(&eq, 1, 10, &event, &which) == PTL_OK) {
+    if (event.type == PTL_EVENT_REPLY_END || event.type == PTL_EVENT_ACK)
+      printf("%u %s\n", (unsigned)event.match_bits, event.ni_fail_type == PTL_NI_OK ? "ok" : "failed");
+  }
+}
+
+static void make_requests(void) {
+  const ptl_process_id_t other = weir_id_of_rank(1);
+  const ptl_handle_md_t md = bind_bytes(bytes, sizeof bytes, PTL_MD_EVENT_START_DISABLE);
+  const ptl_handle_md_t word = bind_bytes(bytes, 8, PTL_MD_EVENT_START_DISABLE);
+  weir_sleep_until(100000);
+  for (uint32_t i = 0; i < UNANSWERED; i++) OK(PtlPut(word, PTL_ACK_REQ, other, i % 2 ? SILENT : EMPTY, 0, 9, 0, 0));
+  weir_sleep_until(10000000);
+  OK(PtlGet(md, other, OPEN, 0, 0, 0));
+  OK(PtlGet(word, other, OPEN, 0, 1, 0));
+  OK(PtlGetPut(word, word, other, OPEN, 0, 2, 0, 0));
+  OK(PtlPut(word, PTL_ACK_REQ, other, OPEN, 0, 3, 0, 0));
+  wait_for_ends();
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc == 2);
+  open_portals(2 * UNANSWERED);
+  if (weir_process->boots != 0) {
+    weir_sleep_until(20000000);
+  } else if (strcmp(argv[1], "barrier") == 0) {
+    weir_sleep_until(weir_process->rank == weir_process->ranks - 1 ? 300000 : 100000);
+    printf("%u %s\n", (unsigned)weir_process->rank, seastar_barrier() == 0 ? "ok" : "failed");
+  } else if (weir_process->rank == 0) {
+    make_requests();
+  } else {
+    expose(OPEN, bytes, sizeof bytes, PTL_MD_OP_PUT | PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE);
+    expose(SILENT, bytes, 0, PTL_MD_OP_PUT | PTL_MD_TRUNCATE | PTL_MD_ACK_DISABLE);
+    weir_sleep_until(20000000);
+  }
+  return 0;
+}
