@@ -3,6 +3,7 @@ project(Weir VERSION 0.1.0 LANGUAGES CXX)
 
 option(WEIR_STRICT "Make warnings errors" OFF)
 option(WEIR_TESTS "Build the unit tests, if Catch2 is there" ON)
+option(WEIR_UNITY "Compile sources in batches: a faster first build, and slower ones after an edit" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

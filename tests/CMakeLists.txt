@@ -44,6 +44,7 @@ foreach(folder IN LISTS folders)
   target_precompile_headers(test_${folder} REUSE_FROM weir_pch_tests)
   target_link_libraries(test_${folder} PRIVATE weir_test_main)
   weir_link(test_${folder} ${folder})
+  weir_compile_in_batches(test_${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES TIMEOUT 120)
 endforeach()
 

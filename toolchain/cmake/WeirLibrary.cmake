@@ -21,6 +21,11 @@ target_include_directories(weir_flags INTERFACE
   "${PROJECT_SOURCE_DIR}/models" "${PROJECT_SOURCE_DIR}/platform" "${PROJECT_SOURCE_DIR}/firmware/abi/include")
 target_link_libraries(weir_flags INTERFACE fmt::fmt)
 
+# Compiling a folder's sources in batches takes half the time. Names in anonymous namespaces must then differ.
+function(weir_compile_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEIR_UNITY} UNITY_BUILD_BATCH_SIZE 10)
+endfunction()
+
 function(weir_precompile target)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/pch/${target}.cpp" CONTENT "")
   add_library(${target} OBJECT "${PROJECT_BINARY_DIR}/pch/${target}.cpp")
@@ -42,6 +47,9 @@ function(weir_library name)
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC weir_flags ${arg_LINK})
+  if(NOT name STREQUAL iss)  # In one file, its thousands of small functions take far longer.
+    weir_compile_in_batches(${target})
+  endif()
 
   set(visible ${name})
   foreach(used IN LISTS arg_USES)
