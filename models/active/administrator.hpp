@@ -10,8 +10,6 @@ class BufferAdministrator : public CommandUnit {
   static constexpr const char* kKind = "administrator";
   using CommandUnit::CommandUnit;
 
-  static constexpr std::uint32_t kMostReferences = 65535;
-
   // Called once, before anything else. A model that cannot serve so many throws an InputError.
   virtual void reset(std::uint32_t buffers) = 0;
 

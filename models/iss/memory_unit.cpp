@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstring>
-#include <utility>
 
 #include "iss/shared_memory.hpp"
 
@@ -253,17 +252,7 @@ std::span<const std::byte> MemoryUnit::code_at(Address pc) {
   return {joined_code_.data(), found};
 }
 
-// ---- Regions and rights
-
-const Region* MemoryUnit::region_at(Address address, AccessKind access) {
-  for (const Region& region : regions_) {
-    if (region.range.contains(address)) return &region;
-  }
-  const std::optional<Region> found = environment_.find_region(address, access);
-  if (!found) return nullptr;
-  grant(*found);
-  return &regions_.back();
-}
+// ---- Rights
 
 bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
   fault_address_ = bytes.first;
@@ -285,100 +274,6 @@ const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange b
   const Reaches& known = reaches_[static_cast<size_t>(data_privilege())];
   if (known.ram.allows(access, bytes)) return &known.ram;
   return known.uncached.allows(access, bytes) ? &known.uncached : find_reach(access, bytes);
-}
-
-const MemoryUnit::Reach* MemoryUnit::find_reach(AccessKind access, AddressRange bytes) {
-  const Region* region = region_at(bytes.first, access);
-  if (region == nullptr) return nullptr;
-  const Privilege privilege = access == AccessKind::fetch ? state_.privilege : data_privilege();
-  const Pmp::Verdict verdict = pmp_.check(bytes.first, privilege);
-  Reach reach{*region};
-  reach.range = reach.range & verdict.range & AddressRange{0, isa_.wrap(~Address{0})};
-  reach.permissions &= verdict.permissions;
-  if (!reach.allows(access, bytes)) return nullptr;
-
-  Reaches& known = reaches_[static_cast<size_t>(privilege)];
-  Reach& kept = access == AccessKind::fetch ? known.code : reach.ram != nullptr ? known.ram : known.uncached;
-  kept = reach;
-  return &kept;
-}
-
-void MemoryUnit::grant(const Region& region) {
-  // A target may grant ever more small ranges and revoke none. Forgetting one only means asking again.
-  constexpr size_t kMostRegions = 32;
-  std::erase_if(regions_, [&](const Region& old) { return region.range.contains(old.range); });
-  if (regions_.size() >= kMostRegions) {
-    const auto oldest = std::find_if(regions_.begin(), regions_.end(), [](const Region& old) { return !old.ram; });
-    if (oldest != regions_.end()) regions_.erase(oldest);
-  }
-  regions_.push_back(region);
-  if (region.ram != nullptr) region.ram->join(*this);
-}
-
-bool MemoryUnit::revoke(AddressRange range) {
-  bool had_ram = false;
-  std::erase_if(regions_, [&](const Region& region) {
-    if (!region.range.overlaps(range)) return false;
-    had_ram |= region.ram != nullptr;
-    return true;
-  });
-  for (Reaches& known : reaches_) {
-    if (known.uncached.range.overlaps(range)) known.uncached = {};
-    if (known.code.range.overlaps(range)) known.code = {};
-  }
-  state_.tables.drop_windows(range);
-
-  const bool had_code = had_ram || uncached_code_.overlaps(range);
-  if (had_code) protection_changed();
-  return had_code;
-}
-
-void MemoryUnit::protection_changed() {
-  reaches_ = {};
-  plain_ram_ = {};
-  state_.tables.drop_all();
-}
-
-void MemoryUnit::use_user_rights(bool enabled) {
-  // The tables are chosen by the real privilege, so they stay empty meanwhile.
-  if (!std::exchange(user_rights_, enabled) && enabled) protection_changed();
-}
-
-void MemoryUnit::watch_stores(AddressRange range) {
-  watches_.push_back(range);
-  protection_changed();
-}
-
-// ---- Other users of the same RAM
-
-void MemoryUnit::drop_reservation() {
-  if (reservation_ && reservation_->ram != nullptr) reservation_->ram->release(*this);
-  reservation_.reset();
-}
-
-void MemoryUnit::lose_reservation(Picos when) {
-  reservation_.reset();
-  environment_.reservation_lost(when);
-}
-
-void MemoryUnit::withhold(AddressRange host) {
-  for (const Privilege privilege : {Privilege::machine, Privilege::user}) {
-    plain_ram_[lane_of(privilege, AccessKind::store)] = {};
-  }
-  for (const Region& region : regions_) {
-    const AddressRange guest = region.guest_range(host);
-    if (!guest.empty()) state_.tables.drop_stores(guest);
-  }
-}
-
-void MemoryUnit::invalidate(AddressRange host) {
-  if (data_rule_.is_free) return;
-  for (const Region& region : regions_) {
-    const AddressRange guest = region.guest_range(host);
-    if (guest.empty()) continue;
-    timing_.invalidate(guest);
-    state_.tables.data.drop(guest);
-  }
 }
 
 }  // namespace weir::iss

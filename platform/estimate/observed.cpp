@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "config/paths.hpp"
+#include "config/text_file.hpp"
 
 namespace weir {
 namespace {
@@ -105,7 +105,7 @@ void take_figures(const ClusterResult& run, const std::string& mode, double serv
 
 ObservedRun observe_run(const std::filesystem::path& folder, EstimateDefaults& defaults) {
   const std::filesystem::path file = folder / "result.json";
-  const std::string text = read_whole_file(file, UINT32_MAX, "");
+  const std::string text = read_text_file(file, UINT32_MAX, "");
   const auto unfit = [&](const char* cause) { return InputError(fmt::format("'{}' {}", file.string(), cause)); };
   constexpr const char* kOther = "is not the result of a device cluster that the client model drove";
   try {
