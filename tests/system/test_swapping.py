@@ -26,7 +26,7 @@ SORT = ("sort", {"size": "60 KB", "prefetch": True})
 JOIN = ("join", {"r_size": "8 KiB", "s_size": "32 KiB"})  # Its file sets the sizes of caches.
 TAR = ("tar", {"size": "60 KB"})  # It writes to the disks.
 MD5 = ("md5", {"size": "20 KB", "cpus": 4})
-REDUCE = ("reduce", {"hosts": 20, "kind": "all"})
+REDUCE = ("reduce", {"hosts": 40, "kind": "all"})  # Enough that inputs contend in every order.
 APPLICATIONS = {
     "disk": [TAR, JOIN],
     "memory": [MD5, JOIN],
