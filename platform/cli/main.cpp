@@ -146,7 +146,7 @@ int dispatch(std::vector<std::string> args) {
   CLI::App& create = *app.add_subcommand("new", "Write a handler project that builds and passes its tests");
   create.add_option("DIR", options.target, "Its folder")->required();
   std::optional<std::string> firmware;
-  create.add_option("--firmware", firmware, "Write a copy of that firmware, such as nic, in its place");
+  create.add_option("--firmware", firmware, "Write a copy of that firmware, nic or seastar, in its place");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program");

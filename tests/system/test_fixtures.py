@@ -43,3 +43,16 @@ def test_its_result_can_be_reported_and_a_new_one_has_all_its_names(weir):
     assert (new["metrics"]["found"], "end_time_ns" in new) == (old["metrics"]["found"], True)
     weir("report", "result", run.out).ok()
     assert "streamed_bytes" in (weir.folder / "result/report.html").read_text()
+
+
+@pytest.mark.parametrize("params", [{"mode": "host"}, {"collectives": True, "rendezvous": True}])
+def test_its_mpi_program_runs_as_built_and_rebuilt(weir, params):
+    assert weir.run("seastar.yaml", **params).ok().stdout == "sum 21\n"
+    assert (weir.folder / "sum.txt").read_text() == "21\n"
+    weir("mpicc", "-Werror", "ranks.c", "-o", "ranks.elf").ok()
+    assert weir("mpirun", "-n", "3", "ranks.elf", "total").ok().stdout == "total 6\n"
+
+
+def test_its_cluster_serves(weir):
+    run = weir.run("cluster.yaml", mode="direct", fabric="rapidio", harts=2, interfaces=2, disks=2).ok()
+    assert run.metrics["throughput_bytes_per_s"] > 0
