@@ -114,10 +114,11 @@ def test_a_system_too_large_to_build_blames_no_parameter(weir, kib):
 
 
 def test_a_limit_leaves_results_on_a_server_and_shows_its_threads_whole(weir):
-    run = weir.run("device_cluster/web", {"sim.time_limit": "5 ms"})
-    assert (run.code, run.result["status"]) == (5, "limit")
-    assert "thread_main" in run.stderr
-    assert "corrupt" not in run.stderr
+    # Early on the harts are busy, but at any one moment all of them may be between threads.
+    runs = [weir.run("device_cluster/web", {"sim.time_limit": f"{time} us"}) for time in range(600, 1600, 200)]
+    assert {(run.code, run.result["status"]) for run in runs} == {(5, "limit")}
+    assert any("thread_main" in run.stderr for run in runs)
+    assert not any("corrupt" in run.stderr for run in runs)
 
 
 def test_one_byte_far_into_a_file_does_not_fill_the_users_disk(weir, greedy):

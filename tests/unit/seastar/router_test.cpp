@@ -49,7 +49,7 @@ struct Stations : test::Bench {
 
   bool all_came_in_order() const {
     decltype(sent) seen;
-    for (std::uint16_t node = 0; node < all.size(); ++node) {
+    for (std::uint16_t node = 0; node < static_cast<std::uint16_t>(all.size()); ++node) {
       for (const Packet& packet : all[node]->received) {
         if (packet.label != seen[{packet.source, node, packet.channel}]++) return false;
       }
@@ -80,7 +80,7 @@ constexpr std::array kTorus{true, true, true};
 void saturate(Stations& net, std::uint64_t seed, unsigned packets_each) {
   Random random(seed);
   const Place size = net.grid.size;
-  for (std::uint16_t from = 0; from < net.all.size(); ++from) {
+  for (std::uint16_t from = 0; from < static_cast<std::uint16_t>(net.all.size()); ++from) {
     Place far = net.grid.place_of(from);
     for (unsigned d = 0; d < 3; ++d) far[d] = (far[d] + (size[d] - 1) / 2) % size[d];
     for (unsigned i = 0; i < packets_each; ++i) {
