@@ -115,7 +115,7 @@ def test_a_system_too_large_to_build_blames_no_parameter(weir, kib):
 
 def test_a_limit_leaves_results_on_a_server_and_shows_its_threads_whole(weir):
     # Early on the harts are busy, but at any one moment all of them may be between threads.
-    runs = [weir.run("device_cluster/web", {"sim.time_limit": f"{time} us"}) for time in range(600, 1600, 200)]
+    runs = [weir.run("device_cluster/web", {"sim.time_limit": f"{time} us"}) for time in range(850, 1250, 50)]
     assert {(run.code, run.result["status"]) for run in runs} == {(5, "limit")}
     assert any("thread_main" in run.stderr for run in runs)
     assert not any("corrupt" in run.stderr for run in runs)
