@@ -155,11 +155,8 @@ bool clients_serve(void) {
   return served;
 }
 
-bool clients_watch(bool starts_round) {
-  bool watching = false;
-  for (struct client* client = clients; client != clients_end; client++)
-    watching |= collective_watch(&client->collective, starts_round);
-  return watching;
+void clients_watch(uint64_t now) {
+  for (struct client* client = clients; client != clients_end; client++) collective_watch(&client->collective, now);
 }
 
 void clients_lose_node(uint16_t node, bool is_silent) {

@@ -6,8 +6,12 @@
 // `requested` says what the sender was asked to do, and `offset` how many collectives it has done.
 enum { STEP_UP = PORTALS_OP_FIRMWARE, STEP_DOWN };
 
-// A rank may never come. If the watch went on for ever, the run could not end as a deadlock.
-#define MOST_ROUNDS 16
+// A rank may never come, and a run ends as a deadlock only when no timer is set. So the watch lasts for the longer of
+// these, and grows sparse on the way, which makes the end cheap to reach.
+#define WATCH_US 3600000000ULL
+#define WATCH_TIME_OUTS 16ULL
+#define WAIT_TO_GAP 4
+#define NEVER UINT64_MAX
 
 static uint32_t signature_of(const struct seastar_collective* command) {
   return (uint32_t)command->count << 16 | (uint32_t)command->type << 8 | command->operation;
@@ -102,7 +106,7 @@ OUT_OF_LINE void collective_start(struct client* client, const struct seastar_co
   collective->command = *command;
   collective->phase = GATHERING;
   collective->sends = NULL;
-  collective->rounds = 0;
+  collective->first_look = 0;
   collective->parent_has_step = false;
   if (HAS_OPTION(FLOW_CONTROL)) timer_watch();
   for (uint32_t count = command->child_count + !is_root(command); count != 0; count--) {
@@ -140,15 +144,24 @@ void collective_sent(const struct pending* send) {
   }
 }
 
-bool collective_watch(struct collective* collective, bool starts_round) {
-  if (collective->phase == NO_COLLECTIVE || collective->rounds == MOST_ROUNDS) return false;
-  if (!starts_round) return true;
-  collective->rounds++;
+static void watch_neighbours(const struct collective* collective) {
   if (collective->parent_has_step) watch_node(collective->command.parent.node);
   for (uint32_t i = 0; collective->phase == GATHERING && i < collective->command.child_count; i++) {
     if (!collective->children[i].present) watch_node(collective->command.children[i].node);
   }
-  return true;
+}
+
+void collective_watch(struct collective* collective, uint64_t now) {
+  if (collective->phase == NO_COLLECTIVE) return;
+  if (collective->first_look == 0) collective->first_look = collective->next_look = now;
+  if (now >= collective->next_look) {
+    watch_neighbours(collective);
+    const uint64_t waited = now - collective->first_look;
+    const bool is_last = waited >= WATCH_US && waited >= WATCH_TIME_OUTS * boot.timeout_us;
+    const uint64_t gap = waited / WAIT_TO_GAP;
+    collective->next_look = is_last ? NEVER : now + (gap > boot.timeout_us ? gap : boot.timeout_us);
+  }
+  if (collective->next_look != NEVER) timer_ring_by(collective->next_look, now);
 }
 
 // A parent that has booted again has forgotten the step, while such a child may yet bring its own.

@@ -146,6 +146,7 @@ void rendezvous_keep_waiting(uint16_t source, uint32_t ticket);
 
 void timer_watch(void);  // something is awaited
 void timer_put_to_sleep(struct peer* peer, uint32_t microseconds);
+void timer_ring_by(uint64_t time, uint64_t now);  // in us. It may ring sooner
 void timer_serve(void);
 
 void watch_node(uint16_t node);
@@ -179,8 +180,9 @@ struct collective {
   struct seastar_collective command;
   struct contribution children[SEASTAR_TREE_CHILDREN];  // they may come before the command
   struct pending* sends;                                // set aside, so that it never has to wait for any
+  uint64_t first_look;                                  // at its neighbours, in us; 0 until then
+  uint64_t next_look;
   uint32_t done;
-  uint8_t rounds;  // for which its neighbours have been watched
   bool parent_has_step;
   enum { NO_COLLECTIVE, GATHERING, WAITING_FOR_PARENT } phase;
 };
@@ -205,7 +207,7 @@ bool client_close(uint32_t mailbox);
 uint32_t client_take_closed(void);  // a mailbox, or 0
 struct client* client_find(uint32_t pid);
 bool clients_serve(void);
-bool clients_watch(bool starts_round);
+void clients_watch(uint64_t now);
 void clients_lose_node(uint16_t node, bool is_silent);
 struct pending* client_take_pending(struct client* client, uint32_t spare);
 struct pending* client_take_send(struct client* client);  // for a command, which has made sure of it
@@ -220,7 +222,7 @@ void collective_start(struct client* client, const struct seastar_collective* co
 void collective_take_message(struct client* client, const struct portals_header* header);
 void collective_end(struct client* client, enum seastar_status status);  // if there is one
 void collective_sent(const struct pending* send);
-bool collective_watch(struct collective* collective, bool starts_round);
+void collective_watch(struct collective* collective, uint64_t now);
 void collective_lose_node(struct client* client, uint16_t node, bool is_silent);
 
 bool reduce_is_valid(const struct seastar_collective* command);

@@ -1,4 +1,4 @@
-// The one timer, which ends back-offs and ages what is awaited. It runs only while there is any of either.
+// The one timer, which ends back-offs, ages what is awaited and paces a collective's watch. Otherwise it is off.
 #include "firmware.h"
 
 #define TICKS_PER_TIME_OUT 4
@@ -7,17 +7,17 @@
 
 static bool ticking;
 static uint32_t ticks;
-static uint32_t next_tick;  // times are in us, and wrap
+static uint32_t next_tick;  // times are in us, and those of 32 bits wrap
 static bool armed;
 static uint32_t alarm;
 
-static uint32_t now_us(void) {
+static uint64_t now_us(void) {
   uint32_t high, low, again;
   do {  // NOLINT(bugprone-infinite-loop): the assembly sets them
     __asm__ volatile("rdcycleh %0; rdcycle %1; rdcycleh %2" : "=r"(high), "=r"(low), "=r"(again));
   } while (high != again);
   const uint64_t cycles = (uint64_t)high << 32 | low;
-  return (uint32_t)(cycles / boot.clock_hertz * 1000000 + cycles % boot.clock_hertz * 1000000 / boot.clock_hertz);
+  return cycles / boot.clock_hertz * 1000000 + cycles % boot.clock_hertz * 1000000 / boot.clock_hertz;
 }
 
 static bool is_before(uint32_t time, uint32_t other) { return (int32_t)(time - other) < 0; }
@@ -30,20 +30,24 @@ static void ring_by(uint32_t time, uint32_t now) {
   CHIP(TIMER) = wait * 1000;
 }
 
+void timer_ring_by(uint64_t time, uint64_t now) {
+  ring_by((uint32_t)weir_min(time, now + LONGEST_TIMER_US), (uint32_t)now);
+}
+
 static void start_ticking(uint32_t now) {
   ticking = true;
   next_tick = now + weir_min(boot.timeout_us / TICKS_PER_TIME_OUT + 1, (uint32_t)LONGEST_TICK_US);
   ring_by(next_tick, now);
 }
 
-static OUT_OF_LINE void start_ticking_now(void) { start_ticking(now_us()); }
+static OUT_OF_LINE void start_ticking_now(void) { start_ticking((uint32_t)now_us()); }
 
 void timer_watch(void) {
   if (!ticking) start_ticking_now();
 }
 
 void timer_put_to_sleep(struct peer* peer, uint32_t microseconds) {
-  const uint32_t now = now_us();
+  const uint32_t now = (uint32_t)now_us();
   peer->state = SLEEPING;
   peer->wake_time = now + microseconds;
   ring_by(peer->wake_time, now);
@@ -78,9 +82,11 @@ static void wake_if_due(struct peer* peer, uint32_t now) {
 }
 
 OUT_OF_LINE void timer_serve(void) {
-  const uint32_t now = now_us();
+  const uint64_t time = now_us();
+  const uint32_t now = (uint32_t)time;
   CHIP(TIMER) = 0;
   armed = false;
+  if (HAS_OPTION(FLOW_CONTROL)) clients_watch(time);
   peers_visit(wake_if_due, now);
   if (!ticking) return;
   if (is_before(now, next_tick)) {

@@ -50,7 +50,6 @@ static void visit_node(uint16_t node) {
 }
 
 bool watch_tick(bool starts_round) {
-  const bool has_collectives = clients_watch(starts_round);
   if (starts_round && is_watching) {
     is_watching = false;
     for (uint32_t word = 0; word * 32 < boot.nodes; word++) {
@@ -60,5 +59,5 @@ bool watch_tick(bool starts_round) {
       }
     }
   }
-  return is_watching || has_collectives;
+  return is_watching;
 }

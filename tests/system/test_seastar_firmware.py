@@ -190,13 +190,31 @@ def test_what_a_node_owes_fails_when_it_is_lost_and_only_then(trial, mode, fate,
 @pytest.mark.parametrize(("victim", "down_for"), [(0, "0 us"), (0, "150 us"), (1, "0 us"), (6, "0 us")])
 def test_a_collective_fails_everywhere_when_a_node_is_lost(trial, victim, down_for):
     fate = {f"node{victim}.power.down_at": "200 us", f"node{victim}.power.down_for": down_for}
-    run = trial("debts", "barrier", {"node*.ack_timeout": "1 ms", **fate}, ranks=7, collectives=True)
+    run = trial("debts", "barrier 300", {"node*.ack_timeout": "1 ms", **fate}, ranks=7, collectives=True)
     assert sorted(run.stdout.splitlines()) == [f"{rank} failed" for rank in range(7) if rank != victim]
 
 
 def test_a_collective_waits_many_time_outs_for_a_rank_that_lives(trial):
-    run = trial("debts", "barrier", {"node*.ack_timeout": "8 us"}, ranks=7, collectives=True)
+    run = trial("debts", "barrier 300", {"node*.ack_timeout": "8 us"}, ranks=7, collectives=True)
     assert sorted(run.stdout.splitlines()) == [f"{rank} ok" for rank in range(7)]
+
+
+@pytest.mark.parametrize(("timeout", "death"), [("1 ms", 0.1), ("1 ms", 3500), ("1 s", 3500), ("3600 s", 40000)])
+def test_a_collective_fails_soon_after_a_death_that_comes_late(trial, timeout, death):
+    # The last rank is not in the barrier yet, so nothing but the watch of its parent can notice.
+    settings = {"node*.ack_timeout": timeout, "node6.power.down_at": f"{death} s"}
+    run = trial("debts", f"barrier {round(2e6 * death)}", settings, ranks=7, collectives=True)
+    assert sorted(run.stdout.splitlines()) == [f"{rank} failed" for rank in range(6)]
+    timeout_s = {"1 ms": 1e-3, "1 s": 1, "3600 s": 3600}[timeout]
+    assert death < run.result["end_time_ns"] / 1e9 < 1.25 * death + 4 * timeout_s
+
+
+@pytest.mark.parametrize("timeout", ["100 us", "1 s"])
+def test_a_collective_that_a_rank_never_enters_is_a_deadlock_after_an_hour(weir, guests, timeout):
+    settings = {"node*.args": "barrier,0", "node*.ack_timeout": timeout, "sim.instruction_limit": 2_000_000}
+    run = weir.run("seastar/mpi", settings, program=guests / "firmware_debts_process.elf", ranks=7, collectives=True)
+    assert (run.code, "seastar_allreduce" in run.stderr) == (4, True)
+    assert 3600 < run.result["end_time_ns"] / 1e9 < 1.25 * 3600 + 4
 
 
 def test_a_corrupt_message_that_cannot_be_sent_again_ends_the_run(weir, guests):

@@ -1,9 +1,10 @@
-// firmware_debts requests|barrier
+// firmware_debts requests | barrier LAST_US
 //
 // requests: at 10 ms rank 0 starts a long get from rank 1, and behind it a get, a getput and a put with an ack, whose
 // answers must wait for the first. Before that, it sends more requests that get no answer than it has records for.
 // It prints the ends of the four.
-// barrier: the ranks enter a barrier on the NICs, the last one at 300 us, and print whether it failed.
+// barrier: the ranks enter a barrier on the NICs, the last one at LAST_US or, if that is 0, never. They print
+// whether it failed.
 #include <weir/seastar/collectives.h>
 
 #include "firmware_trials.h"
@@ -36,14 +37,20 @@ static void make_requests(void) {
   wait_for_ends();
 }
 
+static void enter_barrier(uint64_t last_us) {
+  const bool is_last = weir_process->rank == weir_process->ranks - 1;
+  if (is_last && last_us == 0) return;
+  weir_sleep_until(is_last ? last_us * 1000 : 100000);
+  printf("%u %s\n", (unsigned)weir_process->rank, seastar_barrier() == 0 ? "ok" : "failed");
+}
+
 int main(int argc, char** argv) {
-  CHECK(argc == 2);
+  CHECK(argc >= 2);
   open_portals(2 * UNANSWERED);
   if (weir_process->boots != 0) {
     weir_sleep_until(20000000);
   } else if (strcmp(argv[1], "barrier") == 0) {
-    weir_sleep_until(weir_process->rank == weir_process->ranks - 1 ? 300000 : 100000);
-    printf("%u %s\n", (unsigned)weir_process->rank, seastar_barrier() == 0 ? "ok" : "failed");
+    enter_barrier(atoll(argv[2]));
   } else if (weir_process->rank == 0) {
     make_requests();
   } else {
