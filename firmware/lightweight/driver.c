@@ -160,6 +160,12 @@ void driver_event(const struct seastar_event* event) {
   if (event->kind == SEASTAR_SENT) sent(event);
 }
 
+static bool must_wait(const struct portals_command* command) {
+  if (command->code < PORTALS_PUT) return false;
+  return !has_free_send() ||
+         (portals_must_wait(current->ni, command) && current->task->process.options & WEIR_SEASTAR_FLOW_CONTROL);
+}
+
 // The system call. Nothing else runs on the core meanwhile, but the NIC may be depositing over the command.
 uint64_t driver_command(const struct portals_command* given, struct portals_result* result) {
   if (current->ni == NULL) return PTL_NI_INVALID;
@@ -168,7 +174,7 @@ uint64_t driver_command(const struct portals_command* given, struct portals_resu
     return PTL_SEGV;
   }
   const struct portals_command command = *given;
-  while (command.code >= PORTALS_PUT && !has_free_send()) nic_wait();
+  while (must_wait(&command)) nic_wait();
   struct message* message = take_message();
   message->ni = current->ni;
   portals_execute(message->ni, &command, result, &message->transfer) ? start_send(message) : free_message(message);

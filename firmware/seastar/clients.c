@@ -99,23 +99,25 @@ void client_free_pending(struct pending* pending) {
   pending_free(pending);
 }
 
-static OUT_OF_LINE void initiate_message(struct client* client, const struct portals_command* command) {
+static OUT_OF_LINE bool initiate_message(struct client* client, const struct portals_command* command) {
+  // A process that is closing takes no more answers.
+  if (portals_must_wait(client->ni, command) && HAS_OPTION(FLOW_CONTROL) && !client->closing) return false;
   struct pending* send = client_take_send(client);
   struct portals_result result;
   const bool is_message = portals_execute(client->ni, command, &result, &send->transfer);
   if (is_message) transfer_send(send);
   portals_answer(client->ni, command, &result);
   if (!is_message) client_free_pending(send);
+  return true;
 }
 
-static void execute(struct client* client, const struct portals_command* command) {
-  if (command->code >= PORTALS_PUT) {
-    initiate_message(client, command);
-    return;
-  }
+// False if the command must stay in the mailbox.
+static bool execute(struct client* client, const struct portals_command* command) {
+  if (command->code >= PORTALS_PUT) return initiate_message(client, command);
   struct portals_result result;
   portals_execute(client->ni, command, &result, NULL);
   portals_answer(client->ni, command, &result);
+  return true;
 }
 
 static OUT_OF_LINE bool take_request(struct client* client, const volatile struct seastar_request* slot) {
@@ -133,7 +135,7 @@ static OUT_OF_LINE bool take_request(struct client* client, const volatile struc
   }
 
   if (kind == SEASTAR_PORTALS) {
-    execute(client, &command.portals);
+    if (!execute(client, &command.portals)) return false;
   } else if (kind == SEASTAR_COLLECTIVE) {
     collective_start(client, &command.collective);
   } else {

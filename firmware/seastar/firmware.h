@@ -214,6 +214,7 @@ struct pending* client_take_send(struct client* client);  // for a command, whic
 void client_free_pending(struct pending* pending);
 
 uint32_t transfer_take_message(struct client* client, const struct weir_seastar_header* arrival);
+uint32_t transfer_turn_away(const struct weir_seastar_header* arrival);  // its process has exited
 void transfer_received(struct pending* receive, bool intact);
 void transfer_send(struct pending* send);
 void transfer_sent(struct pending* send);

@@ -38,10 +38,7 @@ static void post_done(uint32_t mailbox, bool is_good) {
 }
 
 uint32_t kernel_take_message(const struct weir_seastar_header* arrival) {
-  if (phase != RUNNING) {
-    receive_discard(arrival->stream);
-    return VERDICT(ACK);
-  }
+  if (phase != RUNNING) return transfer_turn_away(arrival);
   if (label_kind(arrival->label) == OFFER) return VERDICT(NACK_OFFER);
   struct seastar_event event;
   event.pending = 0;

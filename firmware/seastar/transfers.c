@@ -71,10 +71,14 @@ static OUT_OF_LINE void scatter_inline(const struct client* client, const struct
     write_host(pieces[i].address, payload, pieces[i].length);
 }
 
-static void match(const struct client* client, const struct weir_seastar_header* arrival,
-                  struct portals_transfer* transfer) {
+static void copy_header(const struct weir_seastar_header* arrival, struct portals_transfer* transfer) {
   transfer->header = *(const struct portals_header*)arrival->bytes;
   transfer->header.source.nid = arrival->source;
+}
+
+static void match(const struct client* client, const struct weir_seastar_header* arrival,
+                  struct portals_transfer* transfer) {
+  copy_header(arrival, transfer);
   portals_match(client->ni, transfer);
 }
 
@@ -107,12 +111,27 @@ static uint32_t take_with_pending(struct client* client, const struct weir_seast
   return VERDICT(ACK);
 }
 
+// A request is declined, since its initiator holds a record until it has an answer.
+OUT_OF_LINE uint32_t transfer_turn_away(const struct weir_seastar_header* arrival) {
+  static struct client nobody;
+  if (portals_gets_answer(arrival->bytes[offsetof(struct portals_header, operation)])) {
+    struct pending* send = client_take_pending(&nobody, LEFT_BY_REQUESTS);
+    if (send == NULL) return VERDICT(NACK);
+    responses_owed++;
+    copy_header(arrival, &send->transfer);
+    portals_decline(&send->transfer);
+    transfer_send(send);
+  }
+  receive_discard(arrival->stream);
+  return VERDICT(ACK);
+}
+
 uint32_t transfer_take_message(struct client* client, const struct weir_seastar_header* arrival) {
   const uint32_t operation = arrival->bytes[offsetof(struct portals_header, operation)];
   if (operation >= PORTALS_OP_FIRMWARE) {
     collective_take_message(client, (const struct portals_header*)arrival->bytes);
   } else if (client->closing) {
-    receive_discard(arrival->stream);
+    return transfer_turn_away(arrival);
   } else if (portals_gets_answer(operation) || label_kind(arrival->label) == OFFER) {
     return take_with_pending(client, arrival, LEFT_BY_REQUESTS);
   } else if (arrival->stream != WEIR_SEASTAR_NO_BODY) {

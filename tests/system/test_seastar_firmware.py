@@ -187,6 +187,29 @@ def test_what_a_node_owes_fails_when_it_is_lost_and_only_then(trial, mode, fate,
     assert sorted(run.stdout.splitlines()) == [f"{request} {end}" for request in range(4)]
 
 
+# A long reply then takes 0.3 s, by when rank 0 has made all the requests that it can.
+SLOW_TARGETS = {"node*.ack_timeout": "10 ms", **{f"node{n}.dma.bandwidth": "1 MB/s" for n in (1, 2, 3)}}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("victims", "end"), [((), "answered"), ((1, 2, 3), "failed")])
+def test_more_requests_than_there_are_records_all_end(trial, mode, victims, end):
+    fate = {f"node{victim}.power.down_at": "250 ms" for victim in victims}
+    seen = trial("records", "crowd", {**SLOW_TARGETS, **fate}, ranks=4, mode=mode).metrics
+    assert seen[end] == seen["gets"] > 1000
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("case", "settings"), [("exited", {}), ("reopened", SLOW_TARGETS)])
+def test_requests_that_can_make_no_event_keep_no_record(trial, mode, case, settings):
+    assert trial("records", case, settings, ranks=4, mode=mode).stdout == "ok\n"
+
+
+def test_a_process_exits_while_its_requests_wait_for_records(trial):
+    seen = figures(trial("records", "parting", SLOW_TARGETS, ranks=4))
+    assert seen["messages_sent"] == 2 * seen["gets"]  # each with its reply
+
+
 @pytest.mark.parametrize(("victim", "down_for"), [(0, "0 us"), (0, "150 us"), (1, "0 us"), (6, "0 us")])
 def test_a_collective_fails_everywhere_when_a_node_is_lost(trial, victim, down_for):
     fate = {f"node{victim}.power.down_at": "200 us", f"node{victim}.power.down_for": down_for}

@@ -1,8 +1,12 @@
 // The acks and replies that other nodes owe, so that they can fail if such a node is lost.
 //
-// A request carries the handle of its record, and every request gets an answer that brings it back. With no record
-// free, the request goes all the same, and only the loss of its target goes unnoticed.
+// A request carries the handle of its record, and every request gets an answer that brings it back. Without flow
+// control an answer can be lost, so a request cannot wait for a record. It then goes with none.
 #include "core.h"
+
+bool portals_must_wait(const struct portals_interface* ni, const struct portals_command* command) {
+  return __builtin_expect(pool_is_full(&ni->awaited), false) && operation_of(command) != PORTALS_OP_PUT;
+}
 
 void awaited_add(struct portals_interface* ni, struct portals_transfer* request) {
   request->header.awaited = 0;

@@ -144,6 +144,12 @@ static inline uint64_t identity_bits(const struct portals_identity* identity) {
   return bits;
 }
 
+static inline uint8_t operation_of(const struct portals_command* command) {
+  if (command->code == PORTALS_PUT)
+    return command->flags & PORTALS_WANTS_ACK ? PORTALS_OP_PUT_WITH_ACK : PORTALS_OP_PUT;
+  return command->code == PORTALS_GET ? PORTALS_OP_GET : PORTALS_OP_GETPUT;
+}
+
 // Each carries out a command, and gives its status.
 typedef int command_function(struct portals_interface* ni, const struct portals_command* command,
                              struct portals_result* result);

@@ -18,13 +18,9 @@ static int check(const struct portals_interface* ni, const struct portals_comman
   return fits && md_is_writable(ni, get_md, 0, length) ? PTL_OK : PTL_MD_ILLEGAL;
 }
 
-static uint8_t operation_of(const struct portals_command* command) {
-  if (command->code == PORTALS_PUT)
-    return command->flags & PORTALS_WANTS_ACK ? PORTALS_OP_PUT_WITH_ACK : PORTALS_OP_PUT;
-  return command->code == PORTALS_GET ? PORTALS_OP_GET : PORTALS_OP_GETPUT;
-}
-
-int initiate(struct portals_interface* ni, const struct portals_command* command, struct portals_transfer* transfer) {
+// Out of line, so that portals_execute() stays small enough to be inlined.
+__attribute__((noinline)) int initiate(struct portals_interface* ni, const struct portals_command* command,
+                                       struct portals_transfer* transfer) {
   const struct descriptor* md = md_find(ni, command->handle);
   if (md == NULL) return PTL_MD_INVALID;
   const bool is_whole = command->flags & PORTALS_WHOLE_MD;

@@ -68,12 +68,17 @@ static int ni_init(struct portals_interface* ni, const struct portals_command* c
   return PTL_OK;
 }
 
+static void give_all_back(struct pool* pool) {
+  for (uint16_t i = 0; i < pool->touched; ++i) {
+    if (pool_is_live(pool, i)) pool_give_back(pool, i);
+  }
+}
+
 static int ni_fini(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result) {
   (void)command, (void)result;
   ni->initialized = false;
-  for (uint16_t i = 0; i < ni->queues.touched; ++i) {
-    if (pool_is_live(&ni->queues, i)) pool_give_back(&ni->queues, i);
-  }
+  give_all_back(&ni->queues);
+  give_all_back(&ni->awaited);  // their answers will be dropped
   for (uint16_t i = 0; i < ni->entries.touched; ++i) {
     if (pool_is_live(&ni->entries, i)) me_free(ni, i);
   }

@@ -117,10 +117,10 @@ static bool answer(const struct portals_interface* ni, struct portals_transfer* 
   return true;
 }
 
-// For a request that was dropped, or whose ack is disabled. There may be no interface.
-static bool decline(struct portals_transfer* transfer) {
+bool portals_decline(struct portals_transfer* transfer) {
   struct portals_header* header = &transfer->header;
   if (!portals_gets_answer(header->operation)) return false;
+  transfer->role = NO_ROLE;
   transfer->nid = header->source.nid;
   transfer->length = 0;
   transfer->scattered = false;
@@ -130,7 +130,7 @@ static bool decline(struct portals_transfer* transfer) {
 }
 
 bool portals_deposited(struct portals_interface* ni, struct portals_transfer* transfer, bool intact) {
-  if (transfer->role == NO_ROLE) return decline(transfer);
+  if (transfer->role == NO_ROLE) return portals_decline(transfer);
   const struct portals_header* header = &transfer->header;
   const struct descriptor* md = md_at(ni, transfer->md);
   const unsigned failure = intact ? 0 : ANSWER_FAILED;
@@ -138,7 +138,7 @@ bool portals_deposited(struct portals_interface* ni, struct portals_transfer* tr
     case TAKES_PUT: {
       const bool acks = header->operation == PORTALS_OP_PUT_WITH_ACK && !(md->options & PTL_MD_ACK_DISABLE);
       operation_end(ni, transfer, intact);
-      return acks ? answer(ni, transfer, PORTALS_OP_ACK, transfer->length, failure) : decline(transfer);
+      return acks ? answer(ni, transfer, PORTALS_OP_ACK, transfer->length, failure) : portals_decline(transfer);
     }
     case SERVES_GET:
       transfer->scattered = md->iovecs != NO_INDEX;

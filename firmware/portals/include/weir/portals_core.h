@@ -90,11 +90,18 @@ struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct
 bool portals_execute(struct portals_interface* ni, const struct portals_command* command, struct portals_result* result,
                      struct portals_transfer* transfer);
 
+// Whether a put, get or getput needs a record, and none is free. With flow control, the platform holds it back until an
+// answer, a failed send or a lost node frees one. None of these needs the process.
+bool portals_must_wait(const struct portals_interface* ni, const struct portals_command* command);
+
 // Call it for the headers of one source in order, with `transfer->header` filled in. `ni` is that of `header.pid`, or
 // null if there is none. A message that nothing takes gets length 0.
 void portals_match(struct portals_interface* ni, struct portals_transfer* transfer);
 bool portals_deposited(struct portals_interface* ni, struct portals_transfer* transfer, bool intact);
 void portals_sent(struct portals_interface* ni, struct portals_transfer* transfer, bool delivered);
+
+// Turns a request that is dropped, or whose ack is disabled, into its answer, if it gets one.
+bool portals_decline(struct portals_transfer* transfer);
 
 // Fails the acks and replies that the node owes for requests that were delivered.
 void portals_node_lost(struct portals_interface* ni, uint16_t nid);
