@@ -77,7 +77,6 @@ struct portals_interface {
   uint32_t drops;
   uint32_t links;
   uint32_t results;
-  uint32_t rejected;
   struct pool entries;
   struct pool descriptors;
   struct pool iovecs;

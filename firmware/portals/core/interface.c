@@ -23,7 +23,7 @@ struct portals_interface* portals_open(void* arena, uint32_t bytes, const struct
   char* free = (char*)(ni + 1);
   ni->process = *process;
   ni->initialized = false;
-  ni->links = ni->results = ni->rejected = 0;
+  ni->links = ni->results = 0;
   ni->queues = carve(&free, PORTALS_EQ, sizeof(struct queue), PORTALS_QUEUES);
   free += -(uintptr_t)free % ALIGNMENT;  // so that an entry lies in one cache line
   ni->entries = carve(&free, PORTALS_ME, sizeof(struct entry), count);
@@ -145,11 +145,8 @@ bool portals_execute(struct portals_interface* ni, const struct portals_command*
 
 void portals_answer(struct portals_interface* ni, const struct portals_command* command,
                     const struct portals_result* result) {
+  if (command->flags & PORTALS_NO_RESULT) return;
   const uint32_t status = result->status;
-  if (command->flags & PORTALS_NO_RESULT) {
-    if (status != PTL_OK) portals_write_words(IN_ANSWERS(rejected), (const uint32_t[]){++ni->rejected, status}, 2);
-    return;
-  }
   // Otherwise it was never set, and may hold what is not this process's.
   if (command->code == PORTALS_MD_UPDATE && (status == PTL_OK || status == PTL_MD_NO_UPDATE))
     portals_write_words(IN_ANSWERS(result.md), (const uint32_t*)result, offsetof(struct portals_result, value) / 4);

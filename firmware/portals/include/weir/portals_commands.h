@@ -147,12 +147,10 @@ struct portals_event {
 // NIC mode: in the process's memory, where the NIC answers.
 struct portals_answers {
   struct portals_result result;
-  uint32_t results;   // so far; written last
-  uint32_t rejected;  // commands with PORTALS_NO_RESULT that failed
-  uint32_t last_rejection;
+  uint32_t results;  // so far; written last
 };
 
-_Static_assert(sizeof(struct portals_command) == 64 && sizeof(struct portals_answers) == 64, "each is one line");
+_Static_assert(sizeof(struct portals_command) == 64 && sizeof(struct portals_answers) <= 64, "each is one line");
 _Static_assert(sizeof(struct portals_event) == 80, "no padding");
 
 // For a process that makes a command itself. `result` is needed even with PORTALS_NO_RESULT. Gives the status.
