@@ -68,7 +68,8 @@ extern struct sequences* sequences;
 extern uint32_t* dropped_sources;
 extern uint32_t* known_sources;
 extern uint32_t* watched_nodes;
-extern uint32_t* asked_nodes;  // whether they are there
+extern uint32_t* asked_nodes;    // whether they are there
+extern uint32_t* doubted_nodes;  // they were down when last tried, so every message to them needs an ACK
 
 static inline bool has_bit(const uint32_t* mask, uint16_t node) { return mask[node / 32] >> node % 32 & 1; }
 static inline void set_bit(uint32_t* mask, uint16_t node) { mask[node / 32] |= 1U << node % 32; }
@@ -114,7 +115,7 @@ void peer_make_ready(struct peer* peer);
 struct peer* peer_take_ready(void);  // or null
 void peers_visit(void (*visit)(struct peer*, uint32_t), uint32_t argument);
 
-// `send` has its node, header, buffer and kind. Its owner hears of its end through send_take_finished().
+// `send` has its node, header, buffer and kind. Its owner hears of its end through send_report_finished().
 void send_start(struct pending* send);
 void send_classify(struct pending* send, uint32_t operation);
 void send_resume(struct peer* peer);  // sends whatever it now may

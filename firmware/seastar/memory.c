@@ -16,6 +16,7 @@ uint32_t* dropped_sources;
 uint32_t* known_sources;
 uint32_t* watched_nodes;
 uint32_t* asked_nodes;
+uint32_t* doubted_nodes;
 
 static uint32_t unused;  // the address of what is left
 
@@ -34,6 +35,7 @@ void memory_init(void) {
   known_sources = allocate((nodes + 7) / 8);
   watched_nodes = allocate((nodes + 7) / 8);
   asked_nodes = allocate((nodes + 7) / 8);
+  doubted_nodes = allocate((nodes + 7) / 8);
   sequences = allocate(nodes * sizeof *sequences);
   if (unused + (SEASTAR_MAILBOXES - 1) * PORTALS_LEAST_ARENA > (uint32_t)mailbox_at(0))
     weir_fail("SeaStar firmware: the image and the sequence numbers of so many nodes do not fit in scratch memory");

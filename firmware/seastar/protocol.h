@@ -29,10 +29,11 @@ enum answer_kind {
 
 enum notice {
   BODY_IS_COMING,  // the sender lives: go on waiting. The detail is the ticket
-  ARE_YOU_THERE,   // one of the next three answers it
+  ARE_YOU_THERE,   // one of the next four answers it
   BUSY,            // this node has responses still to send
   OWES_NOTHING,
   STRANGER,  // this node has acknowledged nothing of yours since it booted
+  UNBOOTED,
 };
 
 #define LABEL_WANTS_NO_ANSWER (1U << 28)  // of a message

@@ -109,10 +109,14 @@ void send_classify(struct pending* send, uint32_t operation) {
   send->kind = operation < PORTALS_OP_REPLY ? REQUEST : RESPONSE;
   send->operation = (uint8_t)operation;
   figures.messages_sent++;
+  send->may_go_unanswered = !HAS_OPTION(FLOW_CONTROL);
   // Nothing can run out for a tiny message that gets no response. A collective must learn of a dead node.
-  send->may_go_unanswered =
-      !HAS_OPTION(FLOW_CONTROL) ||
-      (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && !portals_gets_answer(operation) && operation < PORTALS_OP_FIRMWARE);
+  if (HAS_OPTION(IMPLICIT_ACKS) && is_tiny && !portals_gets_answer(operation) && operation < PORTALS_OP_FIRMWARE) {
+    const uint16_t node = send->transfer.nid;
+    send->may_go_unanswered = !has_bit(doubted_nodes, node);
+    // Nothing else would tell that it has died, or come back.
+    if (!has_bit(watched_nodes, node)) watch_node(node);
+  }
   if (is_tiny || !is_put || !HAS_OPTION(RENDEZVOUS)) return;
   if (send->buffer.length >= boot.rendezvous_bytes) {
     send->kind = OFFER;
@@ -155,7 +159,10 @@ void send_settle(struct pending* send, enum seastar_status status) {
   peer_remove(send);
   send->state = SETTLED;
   send->status = status;
-  if (status != SEASTAR_OK) figures.failed_sends++;
+  if (status != SEASTAR_OK) {
+    figures.failed_sends++;
+    set_bit(doubted_nodes, send->transfer.nid);
+  }
   if (!send->in_engine) finish(send);
 }
 

@@ -1,4 +1,5 @@
-// Notices the loss of a node that has acknowledged a message and still owes its response, or its step of a collective.
+// Notices the loss of a node that has acknowledged a message and still owes its response, or its step of a collective;
+// and of one that is sent messages which it need not acknowledge.
 //
 // Once in each time-out, a round asks the watched nodes whether they are there. One that owes nothing is watched no
 // longer, so a system that is stuck still comes to rest.
@@ -24,6 +25,7 @@ void watch_note_boot(uint16_t node) {
 }
 
 static enum notice own_state(uint16_t asker) {
+  if (kernel_memory == 0) return UNBOOTED;
   if (!has_bit(known_sources, asker)) return STRANGER;
   return responses_owed != 0 ? BUSY : OWES_NOTHING;
 }
@@ -35,7 +37,8 @@ OUT_OF_LINE void watch_take_notice(uint16_t source, enum notice notice) {
   }
   clear_bit(asked_nodes, source);
   if (notice == OWES_NOTHING) clear_bit(watched_nodes, source);
-  if (notice == STRANGER) lose_node(source, false);
+  if (notice == UNBOOTED) set_bit(doubted_nodes, source);
+  notice >= STRANGER ? lose_node(source, false) : clear_bit(doubted_nodes, source);
 }
 
 static void visit_node(uint16_t node) {
@@ -45,6 +48,7 @@ static void visit_node(uint16_t node) {
   } else if (kernel_has_room(1)) {
     figures.time_outs++;
     clear_bit(asked_nodes, node);
+    set_bit(doubted_nodes, node);
     lose_node(node, true);
   }
 }

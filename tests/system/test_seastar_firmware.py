@@ -102,13 +102,13 @@ def test_receive_interrupts(trial, mode, length, each):
 # ---- Nodes that are down. Message i leaves at (i + 1) gaps.
 
 
-def story(run):
+def story(run, is_sure=True):
     """The numbers of the messages, by what happened to them. None may arrive twice or out of order."""
     told = {word: [] for word in ("sent", "unsent", "began", "got", "broken")}
     for word, number in map(str.split, run.stdout.splitlines()):
         told[word].append(int(number))
     assert told["began"] == sorted(set(told["began"])) == sorted(told["got"] + told["broken"])
-    assert set(told["sent"]) <= set(told["got"])
+    assert set(told["sent"]) <= set(told["got"]) or not is_sure
     return told
 
 
@@ -262,6 +262,24 @@ def test_implicit_acknowledgments_spare_tiny_messages_their_answers(trial, mode)
     plain, implicit = (trial("flood", "one p 200 16 16", mode=mode, implicit_acks=on) for on in (False, True))
     assert (plain.total("control_messages"), implicit.total("control_messages")) == (200, 0)
     assert implicit.metrics["flood_ns"] < plain.metrics["flood_ns"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("first_lost", "fate"),
+    [
+        (10, {"node1.power.down_at": "1050 us", "node1.power.down_for": "1960 us"}),
+        (0, {"node1.power.boot_delay": "3010 us"}),
+    ],
+)
+def test_implicitly_acknowledged_sends_fail_from_when_a_node_is_missed_until_it_is_back(trial, mode, first_lost, fate):
+    # It is up for message 30. A time-out is four gaps.
+    run = trial("mortal", "60 8 100 7000", {"node*.ack_timeout": "400 us", **fate}, mode=mode, implicit_acks=True)
+    told = story(run, is_sure=False)
+    assert told["got"] == [*range(first_lost), *range(30, 60)]
+    assert set(range(first_lost + 2 * 4 + 1, 30)) <= set(told["unsent"]) <= set(range(first_lost, 30))
+    answered = 60 - figures(run)["implicit_acks"] - len(told["unsent"])
+    assert 0 < answered <= 2 * 4
 
 
 def test_back_off_spares_retransmissions(trial):
