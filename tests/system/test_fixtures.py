@@ -1,10 +1,12 @@
 """What a release built and wrote works in this one. Times are not compared, since a correction may move them."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+from support.digests import chained_md5
 
 RELEASES = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
 
@@ -51,6 +53,29 @@ def test_its_mpi_program_runs_as_built_and_rebuilt(weir, params):
     assert (weir.folder / "sum.txt").read_text() == "21\n"
     weir("mpicc", "-Werror", "ranks.c", "-o", "ranks.elf").ok()
     assert weir("mpirun", "-n", "3", "ranks.elf", "total").ok().stdout == "total 6\n"
+
+
+def was_booted(run, image):
+    return hashlib.sha256(image.read_bytes()).hexdigest() in run.result["images"].values()
+
+
+@pytest.mark.parametrize(
+    "params", [{"mode": "host"}, {"mode": "nic"}, {"collectives": True, "rendezvous": True, "implicit_acks": True}]
+)
+def test_its_seastar_firmware_carries_its_mpi_program_and_a_rebuilt_one(weir, params):
+    image = weir.folder / "seastar_firmware.elf"
+    as_built = weir.run("seastar.yaml", firmware=image, **params).ok()
+    weir("mpicc", "ranks.c", "-o", "ranks.elf").ok()
+    for run in (as_built, weir.run("seastar.yaml", firmware=image, **params).ok()):
+        assert (run.stdout, run.metrics["firmware_leaked"], was_booted(run, image)) == ("sum 21\n", 0, True)
+
+
+@pytest.mark.parametrize("placement", ["nic", "host"])
+def test_its_nic_firmware_serves_handlers_and_the_host(weir, placement):
+    image, data = weir.folder / "nic_firmware.elf", weir.folder / "host.elf"
+    run = weir.run("active_nic/md5", {"host0.firmware": image}, input=data, placement=placement, cores=4).ok()
+    assert (run.out / "digest.txt").read_text() == chained_md5(data.read_bytes(), 4) + "\n"
+    assert was_booted(run, image)
 
 
 def test_its_cluster_serves(weir):
