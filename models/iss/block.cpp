@@ -68,7 +68,7 @@ class Layout {
  private:
   // A fetch covers what is left of its line, up to the next jump.
   void add_fetches(std::span<const Instruction> rest) {
-    const LineTable::Shape shape(rules_.fetch);
+    const CodeTable::Shape shape(rules_.fetch);
     while (bytes_fetched_ < rest.front().length) {
       size_t run = 0;
       for (const Instruction& instruction : rest) {

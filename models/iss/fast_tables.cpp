@@ -3,16 +3,13 @@
 namespace weir::iss {
 namespace {
 
-// Looks at each slot once at most, however large the range is.
 void for_entries_in(LineTable& table, AddressRange range, auto visit) {
-  const LineTable::Shape& shape = table.shape;
-  const Address first = shape.line_of(range.first);
-  const Address more_slots = std::min<Address>((range.last - first) >> shape.shift, shape.slot_mask);
-  for (Address i = 0; i <= more_slots; ++i) {
-    LineTable::Slot& slot = table.slots[(shape.slot_of(first) + i) & shape.slot_mask];
+  const Address first = table.shape.line_of(range.first);
+  table.shape.for_slots_of(range, [&](unsigned index) {
+    LineTable::Slot& slot = table.slots[index];
     if (slot.front.line - first <= range.last - first) visit(slot.front);
     if (slot.second.line - first <= range.last - first) visit(slot.second);
-  }
+  });
 }
 
 constexpr std::array kStoreLanes{lane_of(Privilege::machine, AccessKind::store),
@@ -34,6 +31,31 @@ void LineTable::drop(AddressRange range) {
 void LineTable::drop_stores(AddressRange range) {
   for_entries_in(*this, range, [](Entry& entry) {
     for (const unsigned lane : kStoreLanes) entry.tags[lane] = kNoLine;
+  });
+}
+
+CodeTable::CodeTable(SkipRule rule) : shape(rule) {
+  constexpr Entry kVacant = ~Entry{0};
+  std::fill_n(front.begin(), shape.slot_mask + 1, kVacant);
+  std::fill_n(behind.begin(), shape.slot_mask + 1, Behind{kVacant, kVacant});
+}
+
+CodeTable::Entry& CodeTable::claim(Address address, MemoryTiming& timing) {
+  Entry& entry = front[shape.slot_of(address)];
+  auto& [second, last_seen] = behind[shape.slot_of(address)];
+  if ((entry | kClosed) != last_seen) timing.touch(AccessKind::fetch, shape.line_of(entry));
+  last_seen = shape.line_of(address) | kClosed;
+  if ((entry | kClosed) == last_seen) return entry;
+  if (shape.keeps_second) second = entry;
+  return entry = last_seen;
+}
+
+void CodeTable::drop(AddressRange range) {
+  const Address first = shape.line_of(range.first);
+  shape.for_slots_of(range, [&](unsigned index) {
+    for (Entry* entry : {&front[index], &behind[index].second}) {
+      if (shape.line_of(*entry) - first <= range.last - first) *entry |= kClosed;
+    }
   });
 }
 

@@ -10,7 +10,7 @@
 
 namespace weir::iss {
 
-// Loads and stores, in either privilege, each have their own entries. In the table for code, a fetch is a load.
+// Loads and stores, in either privilege, each have their own entries.
 constexpr unsigned kLanes = 4;
 constexpr unsigned lane_of(Privilege privilege, AccessKind access) {
   return 2 * static_cast<unsigned>(privilege) + (access == AccessKind::store ? 1 : 0);
@@ -20,26 +20,35 @@ inline std::byte* host_pointer(Address address, uintptr_t to_host) {
   return reinterpret_cast<std::byte*>(address + to_host);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Entries for lines of RAM. A slot stands for a cache set, and its `front` is that set's most recently used line.
+// How addresses fall into the lines and slots of a table.
+template <unsigned Slots>
+struct TableShape {
+  unsigned shift;
+  unsigned slot_mask;
+  Address line_mask;
+  bool keeps_second;
+
+  explicit TableShape(SkipRule rule)
+      : shift(rule.line_shift),
+        slot_mask(std::clamp(rule.sets, 1U, Slots) - 1),
+        line_mask(~Address{0} << shift),
+        keeps_second(rule.keeps_second) {}
+  Address line_bytes() const { return -line_mask; }
+  Address line_of(Address address) const { return address & line_mask; }
+  unsigned slot_of(Address address) const { return address >> shift & slot_mask; }
+
+  // Visits each slot once at most, however large the range is.
+  void for_slots_of(AddressRange range, auto visit) const {
+    const Address more_slots = std::min<Address>((range.last - line_of(range.first)) >> shift, slot_mask);
+    for (Address i = 0; i <= more_slots; ++i) visit((slot_of(range.first) + i) & slot_mask);
+  }
+};
+
+// Entries for lines of data. A slot stands for a cache set, and its `front` is that set's most recently used line.
 struct LineTable {
   static constexpr unsigned kSlots = 256;
   static constexpr Address kNoLine = ~Address{0};
-
-  struct Shape {
-    unsigned shift;
-    unsigned slot_mask;
-    Address line_mask;
-    bool keeps_second;
-
-    explicit Shape(SkipRule rule)
-        : shift(rule.line_shift),
-          slot_mask(std::clamp(rule.sets, 1U, kSlots) - 1),
-          line_mask(~Address{0} << shift),
-          keeps_second(rule.keeps_second) {}
-    Address line_bytes() const { return -line_mask; }
-    Address line_of(Address address) const { return address & line_mask; }
-    unsigned slot_of(Address address) const { return address >> shift & slot_mask; }
-  };
+  using Shape = TableShape<kSlots>;
 
   struct Entry {
     std::array<Address, kLanes> tags;  // `line` for each lane that may use it, and kNoLine for the others.
@@ -99,6 +108,35 @@ struct LineTable {
   std::array<Slot, kSlots> slots;  // Those past the shape's mask are never touched.
 };
 
+// The same for code. An entry is one word, and those of consecutive lines lie together: with thousands of cores, each
+// line of this table that a turn touches is a miss in the simulating machine's cache.
+struct CodeTable {
+  static constexpr unsigned kSlots = 512;
+  using Shape = TableShape<kSlots>;
+
+  // A line's address, and in its low bits the privilege that may fetch from it, or this.
+  using Entry = Address;
+  static constexpr Entry kClosed = 3;
+  static constexpr Entry entry_for(Address line, Privilege privilege) { return line | static_cast<Entry>(privilege); }
+
+  struct Behind {
+    Entry second;
+    Entry last_seen;  // By the model. It is always closed.
+  };
+
+  explicit CodeTable(SkipRule rule);
+
+  bool holds(Address address, Privilege privilege) const {
+    return front[shape.slot_of(address)] == entry_for(shape.line_of(address), privilege);
+  }
+  Entry& claim(Address address, MemoryTiming& timing);
+  void drop(AddressRange range);
+
+  Shape shape;
+  std::array<Entry, kSlots> front;
+  std::array<Behind, kSlots> behind;
+};
+
 // An entry for a range that no cache stands before: a data buffer, or all of RAM when timing is off.
 struct Window {
   Address first = 0;
@@ -136,7 +174,7 @@ struct FastTables {
 
   std::array<Window, kLanes> windows;
   uint64_t uncached_accesses = 0;  // So that cache hits can be derived from the count of all accesses.
-  LineTable code;
+  CodeTable code;
   LineTable data;
 };
 

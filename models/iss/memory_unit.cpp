@@ -222,7 +222,7 @@ bool MemoryUnit::fetch(AddressRange code) {
            fetch(AddressRange::of(code.first + 2, 2));
   }
   FastTables& tables = state_.tables;
-  LineTable::Entry& entry = tables.code.claim(code.first, AccessKind::fetch, timing_);
+  CodeTable::Entry& entry = tables.code.claim(code.first, timing_);
   Cycles stall = reach->read_cycles;
   if (reach->ram != nullptr && !fetch_rule_.is_free) {
     stall = timing_.access(AccessKind::fetch, code.first, code.last - code.first + 1, state_.now(), tables).stall;
@@ -230,8 +230,9 @@ bool MemoryUnit::fetch(AddressRange code) {
   state_.meter.spend(Activity::cache_stall, stall);
 
   const bool repeats_for_free = fetch_rule_.sets != 0 && reach->read_cycles == 0;
-  if (repeats_for_free && reach->range.contains(AddressRange::of(entry.line, tables.code.shape.line_bytes()))) {
-    entry.tags[lane_of(state_.privilege, AccessKind::fetch)] = entry.line;
+  const Address line = tables.code.shape.line_of(code.first);
+  if (repeats_for_free && reach->range.contains(AddressRange::of(line, tables.code.shape.line_bytes()))) {
+    entry = CodeTable::entry_for(line, state_.privilege);
   }
   return true;
 }

@@ -76,7 +76,7 @@ class FifoTlb final : public Tlb {
     PageQueue::Entry* entry = pages.find(page);
     if (entry == nullptr) {
       ++(is_fetch ? fetch_misses_ : data_misses_);
-      drop_lines(pages.oldest(), is_fetch ? tables.code : tables.data);
+      is_fetch ? drop_lines(pages.oldest(), tables.code) : drop_lines(pages.oldest(), tables.data);
       entry = &pages.replace_oldest(page);
       now = ask_level(page_table(), {kPageTable + 8 * page, 8, Level::Kind::read}, now + *miss_cycles_).ready;
     }
@@ -88,7 +88,7 @@ class FifoTlb final : public Tlb {
   static constexpr unsigned kPageShift = iss::SkipRule::kPageShift;
   static constexpr unsigned kPartShift = kPageShift - 6;
 
-  static void drop_lines(const PageQueue::Entry& entry, iss::LineTable& table) {
+  static void drop_lines(const PageQueue::Entry& entry, auto& table) {
     for (std::uint64_t parts = entry.touched; parts != 0; parts &= parts - 1) {
       const Address first = entry.page << kPageShift | std::countr_zero(parts) << kPartShift;
       const auto part = iss::AddressRange::of(first, 1 << kPartShift);

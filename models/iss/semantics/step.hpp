@@ -55,8 +55,7 @@ struct Step : FloatStep {
 #undef WEIR_INSTRUCTION
 
   Next execute_fetch_line() const {
-    const unsigned lane = lane_of(hart.state.privilege, AccessKind::fetch);
-    return hart.state.tables.code.find<1>(lane, X{pc() + imm()}) != nullptr ? op + 1 : hart.fetch(op);
+    return hart.state.tables.code.holds(X{pc() + imm()}, hart.state.privilege) ? op + 1 : hart.fetch(op);
   }
   Next execute_skip_ahead() const { return op + 1; }
   Next execute_end_block() const { return hart.leave(op->before, op->pc); }

@@ -45,7 +45,6 @@ class BlockEmitter {
   Xbyak::RegExp host_address(const Instruction& instruction, AccessKind access, unsigned bytes);
   void emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, const Label& hit, const Label& slow);
   void probe_lines(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
-  void probe_second(unsigned lane, const Label& miss);
   void probe_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
 
   Assembler& as_;

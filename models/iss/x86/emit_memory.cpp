@@ -10,7 +10,7 @@ using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names
 
 namespace {
 
-constexpr size_t kCodeSlots = offsetof(State, tables) + offsetof(FastTables, code) + offsetof(LineTable, slots);
+constexpr size_t kCodeTable = offsetof(State, tables) + offsetof(FastTables, code);
 constexpr size_t kDataSlots = offsetof(State, tables) + offsetof(FastTables, data) + offsetof(LineTable, slots);
 constexpr size_t kFront = offsetof(LineTable::Slot, front);
 constexpr size_t kSecond = offsetof(LineTable::Slot, second);
@@ -21,19 +21,24 @@ constexpr size_t tag_of(unsigned lane) { return offsetof(LineTable::Entry, tags)
 
 void BlockEmitter::emit_fetch(const Op& op) {
   if (rules_.fetch.sets == 0) return call_interpreter(op);
-  const LineTable::Shape shape(rules_.fetch);
+  const CodeTable::Shape shape(rules_.fetch);
   const Address line = shape.line_of(rules_.isa.wrap(op.pc + op.instruction.imm));
-  const size_t slot = kCodeSlots + shape.slot_of(line) * sizeof(LineTable::Slot);
-  const unsigned lane = lane_of(block_.privilege(), AccessKind::fetch);
+  const size_t slot = shape.slot_of(line);
+  const Xbyak::RegExp front = as_.in_state(kCodeTable + offsetof(CodeTable, front) + slot * sizeof(CodeTable::Entry));
+  const Xbyak::RegExp behind = as_.in_state(kCodeTable + offsetof(CodeTable, behind) + slot * sizeof(CodeTable::Behind) +
+                                            offsetof(CodeTable::Behind, second));
   const Label& slow = unusual();
 
-  as_.mov(rax, line);
-  as_.cmp(rax, qword[as_.in_state(slot + kFront + tag_of(lane))]);
+  as_.mov(rax, CodeTable::entry_for(line, block_.privilege()));
+  as_.cmp(rax, qword[front]);
   if (!shape.keeps_second) return as_.jne(slow);
   Aside& second = rare_.emplace_back();
   second.emit = [=, this, &slow](Aside& aside) {
-    as_.mov(ecx, slot);
-    probe_second(lane, slow);
+    as_.cmp(rax, qword[behind]);
+    as_.jne(slow);
+    as_.mov(rcx, qword[front]);
+    as_.mov(qword[behind], rcx);
+    as_.mov(qword[front], rax);
     as_.jmp(aside.back);
   };
   as_.jne(second.start);
@@ -115,7 +120,9 @@ void BlockEmitter::emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, 
   Label no_window;
   if (rules_.data.keeps_second) {
     as_.add(ecx, kDataSlots);
-    probe_second(lane, no_line);
+    as_.cmp(rax, qword[as_.in_state(kSecond + tag_of(lane)) + rcx]);
+    as_.jne(no_line);
+    as_.call(as_.promote);
     as_.mov(rcx, qword[as_.in_state(kFront + kToHost) + rcx]);
     as_.jmp(hit);
   }
@@ -131,13 +138,6 @@ void BlockEmitter::emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, 
   as_.call(as_.refill);
   as_.jnz(hit);
   as_.jmp(slow);
-}
-
-// For the tag in rax and the slot at offset rcx of State.
-void BlockEmitter::probe_second(unsigned lane, const Label& miss) {
-  as_.cmp(rax, qword[as_.in_state(kSecond + tag_of(lane)) + rcx]);
-  as_.jne(miss);
-  as_.call(as_.promote);
 }
 
 // These two leave the offset to host memory in rcx if they hit.
