@@ -24,17 +24,23 @@ BlockStore::BlockStore(BlockRules rules, size_t capacity)
       engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, capacity)
                                                       : std::make_unique<Interpreter>(rules_)) {}
 
-const void* BlockStore::entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
+void BlockStore::link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline) {
+  const uint32_t number = numbers_.hint(key);
+  if (number >= newest_.size()) newest_.resize(numbers_.size());
+  jumps.put(number, entry(newest_[number], key, code, pipeline));
+}
+
+const void* BlockStore::entry(const Version*& newest, BlockKey key, std::span<const std::byte> code,
+                              const PipelineTiming& pipeline) {
   // Bounds the search where a guest keeps generating code at one address.
   constexpr int kVersionsToTry = 64;
 
-  const Version*& newest = newest_[key];
   const Version* version = newest;
   for (int tried = 0; version != nullptr && tried < kVersionsToTry; ++tried, version = version->older) {
     if (version->block.matches(code)) return version->entry;
   }
   Version& added = versions_.emplace_back(Version{Block(key, code, rules_, pipeline), nullptr, newest});
-  added.entry = engine_->prepare(added.block);
+  added.entry = engine_->prepare(added.block, numbers_);
   ops_ += added.block.ops.size();
   newest = &added;
   return added.entry;

@@ -2,9 +2,10 @@
 
 #include <deque>
 #include <memory>
-#include <unordered_map>
+#include <vector>
 
 #include "iss/engine.hpp"
+#include "iss/jump_table.hpp"
 
 namespace weir::iss {
 
@@ -21,8 +22,10 @@ class BlockStore {
 
   BlockStore(BlockRules rules, size_t capacity);
 
-  // The engine's entry for the block that `code` starts with.
-  const void* entry(BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
+  // Makes it an empty table for this store's blocks.
+  void adopt(JumpTable& jumps) const { jumps.reset(numbers_, engine_->vacant()); }
+  // Puts in it the block that `code` starts with.
+  void link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
   bool full() const { return ops_ >= capacity_; }
   Engine& engine() { return *engine_; }
 
@@ -33,11 +36,15 @@ class BlockStore {
     const Version* older;  // With the same key and other code.
   };
 
+  const void* entry(const Version*& newest, BlockKey key, std::span<const std::byte> code,
+                    const PipelineTiming& pipeline);
+
   BlockRules rules_;
   size_t capacity_;
+  BlockNumbers numbers_;
   std::unique_ptr<Engine> engine_;
   std::deque<Version> versions_;
-  std::unordered_map<BlockKey, const Version*> newest_;
+  std::vector<const Version*> newest_;  // By number.
   size_t ops_ = 0;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "iss/block.hpp"
+#include "iss/block_numbers.hpp"
 
 namespace weir::iss {
 
@@ -10,7 +10,7 @@ class Engine {
   virtual ~Engine() = default;
 
   // What State::jumps holds for this block, which outlives the engine's use of it.
-  virtual const void* prepare(const Block& block) = 0;
+  virtual const void* prepare(const Block& block, BlockNumbers& numbers) = 0;
   // What State::jumps holds where there is no block.
   virtual const void* vacant() const = 0;
   // Runs from block to block until the meter's slice ends, or State::jumps lacks the next one.

@@ -54,8 +54,7 @@ void Hart::find_block() {
   const std::span<const std::byte> code = memory_.code_at(state.pc);
   if (whole_instruction(code) == 0) return take_fetch_fault(code.size());
   if (store_->full()) forget_code();
-  const BlockKey key = block_key(state.pc, state.privilege);
-  jumps_.put(key, store_->entry(key, code, pipeline_));
+  store_->link(jumps_, block_key(state.pc, state.privilege), code, pipeline_);
 }
 
 // Runs one instruction as a block of its own, where a longer one would reach past the end of executable memory.
@@ -71,8 +70,12 @@ void Hart::step() {
 
 // Only between blocks, since it may free the store that this hart's code is in.
 void Hart::forget_code() {
-  if (!store_ || store_->full()) store_ = BlockStore::shared(rules_, store_.get());
-  jumps_.clear(store_->engine().vacant());
+  if (store_ && !store_->full()) {
+    jumps_.clear();
+  } else {
+    store_ = BlockStore::shared(rules_, store_.get());
+    store_->adopt(jumps_);
+  }
   code_is_stale_ = false;
 }
 

@@ -42,8 +42,8 @@ void run_blocks(Hart& hart) {
   const State& state = hart.state;
   while (state.meter.in_slice()) {
     const BlockKey key = block_key(state.pc, state.privilege);
-    const auto* block = static_cast<const Block*>(JumpTable::slot(state.jumps, key));
-    if (block == nullptr || block->key != key) return;
+    const auto* block = static_cast<const Block*>(JumpTable::find(state.jumps, key));
+    if (block == nullptr) return;
     IsObserved ? hart.interpret_observed(*block) : interpret(hart, *block);
   }
 }

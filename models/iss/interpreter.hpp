@@ -17,7 +17,7 @@ class Interpreter final : public Engine {
  public:
   explicit Interpreter(const BlockRules& rules) : is_observed_(rules.engine == EngineKind::observed) {}
 
-  const void* prepare(const Block& block) override { return &block; }
+  const void* prepare(const Block& block, BlockNumbers& /*numbers*/) override { return &block; }
   const void* vacant() const override { return nullptr; }
   void run(Hart& hart) override;
 

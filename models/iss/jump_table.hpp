@@ -2,61 +2,60 @@
 
 #include <vector>
 
-#include "iss/block.hpp"
+#include "iss/block_numbers.hpp"
 
 namespace weir::iss {
 
-// One hart's view of its code: where its engine enters each block. It is direct-mapped by address, so code that spans
-// less than twice its size in bytes has no conflicts, and it grows when conflicts become frequent.
+// One hart's view of its code: where its engine enters each block, by the block's number.
 class JumpTable {
  public:
-  // What translated code reads: a block's slot is at `slots` + (offset_of(key) & mask).
+  // What translated code reads.
   struct View {
     const void** slots = nullptr;
-    uint32_t mask = 0;
+    uint64_t size = 0;
+    const BlockNumbers::Hint* hints = nullptr;
   };
 
-  // A user-mode block takes the slot after that of the machine-mode one.
-  static constexpr uint32_t offset_of(BlockKey key) { return static_cast<uint32_t>(key * 4 + 4); }
-  static const void*& slot(const View& view, BlockKey key) {
-    return view.slots[(offset_of(key) & view.mask) / sizeof(void*)];
+  // Null, or the engine's vacant entry, if the block must be looked for.
+  static const void* find(const View& view, BlockKey key) {
+    const BlockNumbers::Hint& hint = BlockNumbers::hint_for(view.hints, key);
+    return hint.key == key && hint.number < view.size ? view.slots[hint.number] : nullptr;
   }
 
   explicit JumpTable(View& view) : view_(view) {}
 
-  // Empties the table, at a cost that follows what was in it. It takes no memory before the first call.
-  void clear(const void* vacant) {
-    if (vacant != vacant_ || slots_.empty()) return rebuild(std::max(slots_.size(), kFewestSlots), vacant);
-    for (const void** used : used_) *used = vacant;
+  // For a new store.
+  void reset(const BlockNumbers& numbers, const void* vacant) {
+    numbers_ = &numbers;
+    vacant_ = vacant;
+    slots_.clear();
+    used_.clear();
+    view_ = {nullptr, 0, numbers.hints()};
+  }
+
+  // Empties the table, at a cost that follows what was in it.
+  void clear() {
+    for (const uint32_t number : used_) slots_[number] = vacant_;
     used_.clear();
   }
 
-  void put(BlockKey key, const void* entry) {
-    if (slot(view_, key) != vacant_ && ++conflicts_ > slots_.size() / 4 && slots_.size() < kMostSlots) {
-      rebuild(4 * slots_.size(), vacant_);
+  // Also makes room for every number that the block's translation may name.
+  void put(uint32_t number, const void* entry) {
+    if (slots_.size() < numbers_->size()) {
+      slots_.resize(numbers_->size(), vacant_);
+      view_.slots = slots_.data();
+      view_.size = slots_.size();
     }
-    const void*& place = slot(view_, key);
-    if (place == vacant_) used_.push_back(&place);
-    place = entry;
+    if (slots_[number] == vacant_) used_.push_back(number);
+    slots_[number] = entry;
   }
 
  private:
-  static constexpr size_t kFewestSlots = 1 << 12;
-  static constexpr size_t kMostSlots = 1 << 20;
-
-  void rebuild(size_t count, const void* vacant) {
-    vacant_ = vacant;
-    slots_.assign(count, vacant);
-    used_.clear();
-    conflicts_ = 0;
-    view_ = {slots_.data(), static_cast<uint32_t>((count - 1) * sizeof(void*))};
-  }
-
   View& view_;
+  const BlockNumbers* numbers_ = nullptr;
   std::vector<const void*> slots_;
-  std::vector<const void**> used_;
+  std::vector<uint32_t> used_;
   const void* vacant_ = nullptr;
-  size_t conflicts_ = 0;
 };
 
 }  // namespace weir::iss

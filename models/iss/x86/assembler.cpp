@@ -28,6 +28,14 @@ Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
 // Under translated code, the context is the top of the stack, which is aligned for calls.
 void Assembler::emit_enter_and_leave() {
   const std::array preserved{rbx, rbp, r12, r13, r14, r15};
+  leave = getCurr();
+  and_(rax, ~1);
+  mov(qword[in_state(offsetof(State, pc))], rax);
+  save_hart();
+  pop(rsi);
+  for (auto host = preserved.rbegin(); host != preserved.rend(); ++host) pop(*host);
+  ret();
+
   enter = getCurr<Entry>();
   for (const Reg64& host : preserved) push(host);
   push(rsi);
@@ -38,18 +46,8 @@ void Assembler::emit_enter_and_leave() {
   movzx(eax, byte[in_state(offsetof(State, privilege))]);
   or_(rax, qword[in_state(offsetof(State, pc))]);
   test(r15, r15);
-  Label out;
-  jns(out);
+  jns(leave);
   jump_to_key();
-
-  L(out);
-  leave = getCurr();
-  and_(rax, ~1);
-  mov(qword[in_state(offsetof(State, pc))], rax);
-  save_hart();
-  pop(rsi);
-  for (auto host = preserved.rbegin(); host != preserved.rend(); ++host) pop(*host);
-  ret();
 }
 
 const void* Assembler::emit_interpret() {
@@ -173,16 +171,27 @@ void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratc
   set(guest, scratch);
 }
 
+// JumpTable::find()
 void Assembler::jump_to_key() {
-  static_assert(JumpTable::offset_of(6) == 6 * 4 + 4);
-  lea(ecx, ptr[rax * 4 + 4]);
-  jump_to_offset();
-}
-
-void Assembler::jump_to_offset() {
-  and_(ecx, dword[in_state(offsetof(State, jumps.mask))]);
+  using Hint = BlockNumbers::Hint;
+  static_assert(sizeof(Hint) == 16);
+  mov(ecx, eax);
+  and_(ecx, BlockNumbers::kHints - 1);
+  shl(ecx, 4);
+  add(rcx, qword[in_state(offsetof(State, jumps.hints))]);
+  cmp(rax, qword[rcx + offsetof(Hint, key)]);
+  jne(leave);
+  mov(rcx, qword[rcx + offsetof(Hint, number)]);
+  cmp(rcx, qword[in_state(offsetof(State, jumps.size))]);
+  jae(leave);
+  shl(rcx, 3);
   add(rcx, qword[in_state(offsetof(State, jumps.slots))]);
   jmp(qword[rcx]);
+}
+
+void Assembler::jump_to_number(uint32_t number) {
+  mov(rcx, qword[in_state(offsetof(State, jumps.slots))]);
+  jmp(qword[rcx + number * sizeof(void*)]);
 }
 
 }  // namespace weir::iss::x86

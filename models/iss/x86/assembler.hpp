@@ -18,7 +18,7 @@ using Xbyak::Reg64;
 // Xbyak, and where translated code keeps a hart:
 //   rbp       its State
 //   r15       Meter::live
-//   rax, rcx  scratch; on entry to a block, rax holds the BlockKey that is wanted
+//   rax, rcx  scratch; at a jump to a block, rax holds its BlockKey, in case the hart has none
 //   the rest  guest registers, as the RegisterMap says; a guest register that is not pinned is in its home in State
 class Assembler : public Xbyak::CodeGenerator {
  public:
@@ -60,8 +60,8 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // Jumps to the block whose key is in rax. Clobbers rcx.
   void jump_to_key();
-  // The same, with JumpTable::offset_of() that key in ecx.
-  void jump_to_offset();
+  // The same, for a key whose number is known.
+  void jump_to_number(uint32_t number);
 
  private:
   // Puts all integer registers within a one-byte displacement.

@@ -10,10 +10,6 @@ const void* BlockEmitter::emit() {
   as_.use(RegisterMap(block_));
   as_.align(16);
   const void* entry = as_.getCurr();
-  // Blocks share the slots of State::jumps, so each checks that it is the one wanted.
-  as_.mov(rcx, block_.key);
-  as_.cmp(rax, rcx);
-  as_.jne(as_.leave);
   as_.borrow_registers();
   as_.L(body_);
 
@@ -138,8 +134,7 @@ void BlockEmitter::emit_exit(Tally cost, Address target) {
   as_.give_registers_back();
   as_.mov(rax, key);
   as_.jns(as_.leave);
-  as_.mov(ecx, JumpTable::offset_of(key));
-  as_.jump_to_offset();
+  as_.jump_to_number(numbers_.number_of(key));
 }
 
 }  // namespace weir::iss::x86

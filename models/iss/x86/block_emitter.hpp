@@ -11,8 +11,8 @@ namespace weir::iss::x86 {
 // others; whatever is unusual, at translation or at run time, goes to the interpreter's handler for that step.
 class BlockEmitter {
  public:
-  BlockEmitter(Assembler& assembler, const BlockRules& rules, const Block& block)
-      : as_(assembler), rules_(rules), block_(block), xlen_(rules.isa.xlen()) {}
+  BlockEmitter(Assembler& assembler, const BlockRules& rules, const Block& block, BlockNumbers& numbers)
+      : as_(assembler), rules_(rules), block_(block), numbers_(numbers), xlen_(rules.isa.xlen()) {}
 
   // Returns the block's entry.
   const void* emit();
@@ -50,6 +50,7 @@ class BlockEmitter {
   Assembler& as_;
   const BlockRules& rules_;
   const Block& block_;
+  BlockNumbers& numbers_;
   const unsigned xlen_;
   Label body_;
   std::deque<Aside> exits_;

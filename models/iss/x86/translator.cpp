@@ -42,7 +42,9 @@ class Translator final : public Engine {
         space_(capacity_in_ops * kMostBytesPerOp),
         assembler_(space_.start(), space_.bytes(), {interpret_step, refill}) {}
 
-  const void* prepare(const Block& block) override { return BlockEmitter(assembler_, rules_, block).emit(); }
+  const void* prepare(const Block& block, BlockNumbers& numbers) override {
+    return BlockEmitter(assembler_, rules_, block, numbers).emit();
+  }
   const void* vacant() const override { return assembler_.leave; }
 
   void run(Hart& hart) override {
