@@ -1,6 +1,7 @@
 #include "tlm/scheduler.hpp"
 
 #include "base/model_error.hpp"
+#include "base/prefetch.hpp"
 #include "tlm/device.hpp"
 
 namespace weir {
@@ -14,7 +15,11 @@ void Scheduler::dispatch() {
   dispatching_ = true;
   armed_for_ = kNever;
   try {
-    for (const Picos present = now(); timelines_.earliest() <= present;) timelines_.top().run_first();
+    for (const Picos present = now(); firsts_.earliest() <= present;) {
+      if (const TimerHeap::Entry* next = firsts_.runner_up()) prefetch(*next->timer);
+      Timer& first = *firsts_.top().timer;
+      first.timeline_.run(first);
+    }
   } catch (const InputError&) {
     return simulation_.abandon(std::current_exception());
   } catch (const ModelError& error) {
@@ -27,7 +32,7 @@ void Scheduler::dispatch() {
 
 // Cancels too: a stale notification would move the clock on in a system that has stopped for good.
 void Scheduler::rearm() {
-  const Picos next = timelines_.earliest();
+  const Picos next = firsts_.earliest();
   if (dispatching_ || next == armed_for_) return;
   if (next > armed_for_) due_.cancel();
   armed_for_ = next;
@@ -44,33 +49,30 @@ void Timer::cancel() {
 }
 
 void Timeline::set(Timer& timer, Picos when) {
-  timer.time = when;
-  timer.order = ++scheduler_.timers_set_;
-  timers_.place(timer);
+  timer.time_ = when;
+  timers_.place({when, ++scheduler_.timers_set_, &timer, &timer.index_});
   reorder();
 }
 
 void Timeline::cancel(Timer& timer) {
-  timers_.remove(timer);
+  timers_.remove(timer.index_);
   reorder();
 }
 
-void Timeline::run_first() {
-  Timer& first = timers_.top();
+void Timeline::run(Timer& first) {
   // Most callbacks set another timer, so the timeline keeps its place at the top until it is known where it goes.
-  timers_.remove(first);
+  timers_.remove(first.index_);
   first.callback_();
   reorder();
 }
 
 void Timeline::reorder() {
-  if (index != kAbsent && !timers_.empty() && timers_.top().order == order) return;
+  const std::uint64_t order = timers_.empty() ? 0 : timers_.top().order;
+  if (std::exchange(first_order_, order) == order) return;
   if (timers_.empty()) {
-    scheduler_.timelines_.remove(*this);
+    scheduler_.firsts_.remove(index_);
   } else {
-    time = timers_.top().time;
-    order = timers_.top().order;
-    scheduler_.timelines_.place(*this);
+    scheduler_.firsts_.place({timers_.top().time, order, timers_.top().timer, &index_});
   }
   scheduler_.rearm();
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
-#include "tlm/indexed_heap.hpp"
 #include "tlm/systemc.hpp"
+#include "tlm/timer_heap.hpp"
 
 namespace weir {
 
@@ -24,7 +25,8 @@ class Scheduler : public sc_core::sc_module {
   void rearm();
 
   Simulation& simulation_;
-  IndexedHeap<Timeline> timelines_;
+  TimerHeap firsts_;  // The first timer of each timeline.
+  std::deque<TimerHeap::Index> indices_;  // Of the timelines in it. They lie together, since each move writes several.
   sc_core::sc_event due_;
   Picos armed_for_ = kNever;
   std::uint64_t timers_set_ = 0;
@@ -32,7 +34,7 @@ class Scheduler : public sc_core::sc_module {
 };
 
 // Calls back once at a chosen time. Timers that are due together run in the order in which they were set.
-class Timer : private HeapEntry {
+class Timer {
  public:
   Timer(Device& owner, std::function<void()> callback);
   Timer(const Timer&) = delete;
@@ -49,36 +51,40 @@ class Timer : private HeapEntry {
   }
 
   void cancel();
-  bool pending() const { return index != kAbsent; }
-  Picos due() const { return pending() ? time : kNever; }
+  bool pending() const { return index_ != TimerHeap::kAbsent; }
+  Picos due() const { return pending() ? time_ : kNever; }
 
  private:
+  friend class Scheduler;
   friend class Timeline;
-  friend class IndexedHeap<Timer>;
 
   Timeline& timeline_;
+  Picos time_ = kNever;
+  TimerHeap::Index index_ = TimerHeap::kAbsent;
   std::function<void()> callback_;
 };
 
 // The pending timers of one node. Its cores may not run past the first of them.
-class Timeline : private HeapEntry {
+class Timeline {
  public:
-  explicit Timeline(Scheduler& scheduler) : scheduler_(scheduler) {}
+  explicit Timeline(Scheduler& scheduler)
+      : scheduler_(scheduler), index_(scheduler.indices_.emplace_back(TimerHeap::kAbsent)) {}
 
   Picos next_event() const { return timers_.earliest(); }
 
  private:
   friend class Scheduler;
   friend class Timer;
-  friend class IndexedHeap<Timeline>;
 
   void set(Timer& timer, Picos when);
   void cancel(Timer& timer);
-  void run_first();
+  void run(Timer& first);
   void reorder();
 
   Scheduler& scheduler_;
-  IndexedHeap<Timer> timers_;
+  TimerHeap::Index& index_;
+  std::uint64_t first_order_ = 0;  // Of the timer that the scheduler knows of, or 0.
+  TimerHeap timers_;
 };
 
 }  // namespace weir

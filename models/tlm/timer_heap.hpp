@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "base/time.hpp"
+
+namespace weir {
+
+class Timer;
+
+// A heap that tells each entry's owner where it is, so that it can be moved or removed.
+//
+// With thousands of nodes, each timer that it looked at and each level would be a miss in the simulating machine's
+// cache. So it keeps copies of the keys, has four children to a parent, and holds its first few entries in itself.
+class TimerHeap {
+ public:
+  using Index = std::uint32_t;
+  static constexpr Index kAbsent = UINT32_MAX;
+
+  struct Entry {
+    Picos time;
+    std::uint64_t order;  // among equal times
+    Timer* timer;
+    Index* index;
+
+    bool operator<(const Entry& other) const { return time != other.time ? time < other.time : order < other.order; }
+  };
+
+  TimerHeap() { entries_ = own_.data(); }
+  TimerHeap(const TimerHeap&) = delete;
+  TimerHeap& operator=(const TimerHeap&) = delete;
+
+  bool empty() const { return size_ == 0; }
+  const Entry& top() const { return entries_[0]; }
+  Picos earliest() const { return empty() ? kNever : top().time; }
+  // What comes after the top, if anything.
+  const Entry* runner_up() const { return size_ > 1 ? least_from(1) : nullptr; }
+
+  // Inserts it, or replaces the one that has the same index.
+  void place(const Entry& entry) {
+    if (*entry.index != kAbsent) return settle(entry, *entry.index);
+    if (size_ == capacity_) grow();
+    settle(entry, size_++);
+  }
+
+  void remove(Index& index) {
+    if (index == kAbsent) return;
+    if (index != --size_) settle(entries_[size_], index);
+    index = kAbsent;
+  }
+
+ private:
+  static constexpr Index kChildren = 4;
+  static constexpr Index kOwnEntries = 3;
+
+  const Entry* least_from(Index first) const {
+    return std::min_element(entries_ + first, entries_ + std::min(first + kChildren, size_));
+  }
+
+  void settle(Entry moving, Index at) {
+    for (; at > 0 && moving < entries_[(at - 1) / kChildren]; at = (at - 1) / kChildren) {
+      put(entries_[(at - 1) / kChildren], at);
+    }
+    for (Index first = kChildren * at + 1; first < size_; first = kChildren * at + 1) {
+      const Entry* least = least_from(first);
+      if (!(*least < moving)) break;
+      put(*least, std::exchange(at, least - entries_));
+    }
+    put(moving, at);
+  }
+
+  void put(const Entry& entry, Index at) {
+    entries_[at] = entry;
+    *entry.index = at;
+  }
+
+  void grow() {
+    capacity_ *= 2;
+    auto larger = std::make_unique<Entry[]>(capacity_);
+    std::copy_n(entries_, size_, larger.get());
+    spilled_ = std::move(larger);
+    entries_ = spilled_.get();
+  }
+
+  Entry* entries_;
+  Index size_ = 0;
+  Index capacity_ = kOwnEntries;
+  std::array<Entry, kOwnEntries> own_{};
+  std::unique_ptr<Entry[]> spilled_;
+};
+
+}  // namespace weir
