@@ -1,6 +1,7 @@
 #pragma once
 
 #include "seastar/pieces.hpp"
+#include "seastar/ring.hpp"
 #include "seastar/router.hpp"
 
 namespace weir::seastar {

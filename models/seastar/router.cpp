@@ -16,10 +16,6 @@ bool goes_before(const Packet& one, const Packet& other) {
 
 }  // namespace
 
-Router::Output::Output(const Config& config, Router& peer) : Component(config), peer(peer) {
-  for (Credits& channel : credits) channel.held = peer.credits_;
-}
-
 void Router::place(const Grid& grid, const Links& links, std::uint32_t number) {
   grid_ = &grid;
   links_ = &links;
@@ -29,24 +25,41 @@ void Router::place(const Grid& grid, const Links& links, std::uint32_t number) {
 }
 
 const Component& Router::connect(unsigned port, Router& peer) {
-  return *(outputs_[port] = std::make_unique<Output>(child(kPortNames[port]), peer));
+  Output& output = outputs_[port];
+  output.peer = &peer;
+  output.peer_timeline = &peer.timeline();
+  output.credits.fill(Credits(peer.credits_));
+  return *(figures_[port] = std::make_unique<PortFigures>(child(kPortNames[port]), output, *links_));
 }
 
 void Router::send(const Packet& packet) {
   const Picos present = now();
   if (on_injection) on_injection(packet, present);
-  const unsigned queue = queue_of(kLocalPort, packet.channel);
-  enqueue(queue, packet, present);
-  inputs_[queue].back().born = present;
+  Held held = std::make_unique<PacketQueue::Held>(PacketQueue::Held{packet});
+  held->born = present;
+  enqueue(queue_of(kLocalPort, packet.channel), std::move(held), present);
 }
 
-void Router::enqueue(unsigned queue, const Packet& packet, Picos ready) {
-  Packet& queued = inputs_[queue].push(packet);
-  queued.ready = ready;
-  queued.port = grid_->route(place_, packet.target);
+void Router::enqueue(unsigned queue, Held packet, Picos ready) {
+  packet->ready = ready;
+  packet->port = grid_->route(place_, packet->target);
+  if (packet->port != kLocalPort) prefetch_next_hop(*packet);
+  inputs_[queue].push(std::move(packet));
   if (inputs_[queue].size() != 1) return;
   occupied_ |= 1U << queue;
   timer_.no_later_than(ready);
+}
+
+// Most packets go straight on at the next router.
+[[gnu::always_inline]] inline void Router::prefetch_next_hop(const Packet& packet) const {
+  const Output& output = outputs_[packet.port];
+  const Router& next = *output.peer;
+  output.credits[packet.channel].prefetch_next();
+  prefetch(*output.peer_timeline);
+  prefetch_members(next.occupied_, next.timer_);
+  prefetch(next.inputs_[queue_of(opposite(packet.port), packet.channel)]);
+  prefetch(next.outputs_[packet.port]);
+  prefetch(next.outputs_[opposite(packet.port)]);
 }
 
 // Moves all that can move now, and sleeps until more may.
@@ -80,50 +93,46 @@ Picos Router::earliest_start(unsigned queue, Picos present) {
     refused_ = true;
     return kNever;
   }
-  Output& output = *outputs_[packet.port];
+  Output& output = outputs_[packet.port];
   Credits& credits = output.credits[packet.channel];
-  for (; !credits.returning.empty() && credits.returning.front() <= present; credits.returning.pop()) ++credits.held;
-
   const bool enters_ring = queue / kChannels != opposite(packet.port) && grid_->is_ring(packet.port / 2);
-  const std::uint32_t needed = enters_ring ? 2 : 1;
-  if (credits.held >= needed) return output.free_at;
-  const std::uint32_t missing = needed - credits.held;
-  if (credits.returning.size() >= missing) return std::max(output.free_at, credits.returning[missing - 1]);
-  credits.awaited = true;
-  return kNever;
+  const Picos usable = credits.usable_at(enters_ring);
+  if (usable == kNever) credits.are_awaited = true;
+  return std::max(output.free_at, usable);
 }
 
 void Router::forward(unsigned queue, Picos present) {
-  Ring<Packet>& input = inputs_[queue];
-  Packet& packet = input.front();
-  if (packet.port == kLocalPort) {
+  Held packet = inputs_[queue].pop();
+  if (inputs_[queue].empty()) occupied_ &= ~(1U << queue);
+  if (packet->port == kLocalPort) {
     local_free_at_ = present + links_->packet_time;
-    endpoint_->receive(packet);
+    endpoint_->receive(*packet);
   } else {
-    transmit(*outputs_[packet.port], packet, present);
+    transmit(std::move(packet), present);
   }
-  input.pop();
-  if (input.empty()) occupied_ &= ~(1U << queue);
   return_credit(queue, present);
 }
 
 // A frame with a bad CRC stops its link until word has come back, and is sent again. So order is kept.
-void Router::transmit(Output& output, Packet& packet, Picos present) {
-  if (noise_.corrupts(packet)) ++corrupted_;
+void Router::transmit(Held packet, Picos present) {
+  const unsigned port = packet->port;
+  const unsigned channel = packet->channel;
+  Output& output = outputs_[port];
+  if (noise_.corrupts(*packet)) ++corrupted_;
   Picos start = present;
-  for (; !noise_.passes(packet); ++output.resent) {
+  for (; !noise_.passes(*packet); ++figures_[port]->retries) {
     const Picos again = start + links_->packet_time + 2 * *links_->latency;
-    if (Tracer* tracer = Tracer::active) tracer->span(output, "bad CRC", start, again);
+    if (Tracer* tracer = Tracer::active) tracer->span(*figures_[port], "bad CRC", start, again);
     start = again;
   }
   output.free_at = start + links_->packet_time;
   ++output.sent;
-  --output.credits[packet.channel].held;
+  output.credits[channel].use();
   if (Tracer* tracer = Tracer::active) {
-    const TraceMark mark = tracer->span(output, packet.kind_name(), start, output.free_at, packet.last_seen);
-    if (packet.kind == Packet::Kind::header) packet.last_seen = mark;
+    const TraceMark mark = tracer->span(*figures_[port], packet->kind_name(), start, output.free_at, packet->last_seen);
+    if (packet->kind == Packet::Kind::header) packet->last_seen = mark;
   }
-  output.peer.enqueue(queue_of(opposite(packet.port), packet.channel), packet, output.free_at + *links_->latency);
+  output.peer->enqueue(queue_of(opposite(port), channel), std::move(packet), output.free_at + *links_->latency);
 }
 
 void Router::return_credit(unsigned queue, Picos present) {
@@ -132,15 +141,16 @@ void Router::return_credit(unsigned queue, Picos present) {
     if (inputs_[queue].size() + 1 == credits_) endpoint_->may_send();
     return;
   }
-  Router& sender = outputs_[port]->peer;
-  Credits& credits = sender.outputs_[opposite(port)]->credits[queue % kChannels];
-  const Picos back = credits.returning.push(present + *links_->latency);
-  if (std::exchange(credits.awaited, false)) sender.timer_.no_later_than(back);
+  Router& sender = *outputs_[port].peer;
+  Credits& credits = sender.outputs_[opposite(port)].credits[queue % kChannels];
+  const Picos back = present + *links_->latency;
+  credits.give_back(back);
+  if (std::exchange(credits.are_awaited, false)) sender.timer_.no_later_than(back);
 }
 
 void Router::describe_waits(std::vector<Finding>& findings) const {
   std::array<std::uint32_t, kPorts * kChannels> waiting{};
-  for (const Ring<Packet>& input : inputs_) {
+  for (const PacketQueue& input : inputs_) {
     if (!input.empty()) waiting[queue_of(input.front().port, input.front().channel)] += input.size();
   }
   for (unsigned output = 0; output < waiting.size(); ++output) {

@@ -2,8 +2,9 @@
 
 #include <optional>
 
+#include "seastar/credits.hpp"
 #include "seastar/links.hpp"
-#include "seastar/ring.hpp"
+#include "seastar/packet_queue.hpp"
 #include "tlm/device.hpp"
 
 namespace weir::seastar {
@@ -53,32 +54,34 @@ class Router final : public Device {
   static constexpr unsigned kPorts = kLinkPorts + 1;
   static constexpr unsigned queue_of(unsigned port, unsigned channel) { return port * kChannels + channel; }
 
-  struct Credits {
-    std::uint32_t held = 0;
-    bool awaited = false;
-    Ring<Picos> returning;
-  };
+  using Held = std::unique_ptr<PacketQueue::Held>;
 
-  struct Output : Component {
-    Output(const Config& config, Router& peer);
-
-    Router& peer;
+  struct Output {
+    Router* peer = nullptr;
+    const Timeline* peer_timeline = nullptr;
     Picos free_at{0};
     std::uint64_t sent = 0;
-    std::uint64_t resent = 0;
     std::array<Credits, kChannels> credits;
-
-    Counter packets{*this, "packets", "Packets sent", [this] { return sent; }};
-    Counter retries{*this, "retries", "Packets sent again after a bad CRC-16", [this] { return resent; }};
-    Counter busy{*this, "busy_ps", "Time spent sending",
-                 [this] { return (sent + resent) * peer.links_->packet_time.count(); }};
   };
 
-  void enqueue(unsigned queue, const Packet& packet, Picos ready);
+  struct PortFigures : Component {
+    PortFigures(const Config& config, const Output& output, const Links& links)
+        : Component(config), output(output), links(links) {}
+
+    const Output& output;
+    const Links& links;
+    Counter packets{*this, "packets", "Packets sent", [this] { return output.sent; }};
+    Counter retries{*this, "retries", "Packets sent again after a bad CRC-16"};
+    Counter busy{*this, "busy_ps", "Time spent sending",
+                 [this] { return (output.sent + retries.value()) * links.packet_time.count(); }};
+  };
+
+  void enqueue(unsigned queue, Held packet, Picos ready);
+  void prefetch_next_hop(const Packet& packet) const;
   void advance();
   Picos earliest_start(unsigned queue, Picos present);
   void forward(unsigned queue, Picos present);
-  void transmit(Output& output, Packet& packet, Picos present);
+  void transmit(Held packet, Picos present);
   void return_credit(unsigned queue, Picos present);
 
   std::uint32_t occupied_ = 0;  // a bit for each input queue
@@ -91,12 +94,13 @@ class Router final : public Device {
   Picos local_free_at_{0};
   LinkNoise noise_;
   Timer timer_{*this, [this] { advance(); }};
-  std::array<std::unique_ptr<Output>, kLinkPorts> outputs_;
-  std::array<Ring<Packet>, kPorts * kChannels> inputs_;  // by the port at which packets came in
+  std::array<Output, kLinkPorts> outputs_;
+  std::array<PacketQueue, kPorts * kChannels> inputs_;  // by the port at which packets came in
+  std::array<std::unique_ptr<PortFigures>, kLinkPorts> figures_;
 
   Counter hops_{*this, "hops", "Packets sent on links", [this] {
                   std::uint64_t total = 0;
-                  for (const auto& output : outputs_) total += output ? output->sent : 0;
+                  for (const Output& output : outputs_) total += output.sent;
                   return total;
                 }};
   Counter corrupted_{*this, "corrupted", "Packets in which a fault changed a byte"};
