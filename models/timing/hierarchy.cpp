@@ -24,6 +24,8 @@ void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& 
 
 iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
   iss::SkipRule rule = cache.skip_rule();
+  // An aligned access must lie within a line, and the fast tables keep flags in a line's low bits.
+  if (rule.line_shift < 3) throw InputError(cache.path() + ": the lines of its skip rule must have 8 bytes or more");
   if (translates_) rule.is_free = false;
   return rule;
 }

@@ -19,6 +19,9 @@ class Device : public sc_core::sc_module, public Component {
 
   // For the report of a deadlock: adds a line for each thing that this device is stuck on.
   virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}
+  // Whether a device directly inside this one has a timeline of its own, as if it were a node. A core then does not
+  // stop for events that cannot affect it. Such parts must have a latency between them.
+  virtual bool gives_own_timeline(const std::string& /*device*/) const { return false; }
 
  private:
   Simulation* simulation_;

@@ -5,7 +5,7 @@
 #include "config/paths.hpp"
 #include "cpu/cpu.hpp"
 #include "plugins/plugins.hpp"
-#include "system/exit_judge.hpp"
+#include "system/node.hpp"
 
 namespace weir {
 
@@ -69,8 +69,8 @@ void Environment::finish(Picos time) {
 
 void Environment::program_exited(const Component& who, int code, const Cpu* cpu) {
   if (simulation_.ended()) return;
-  const auto* judge = dynamic_cast<const ExitJudge*>(&who);
-  if (judge == nullptr || judge->ends_program()) --programs_running_;
+  const auto* node = dynamic_cast<const Node*>(&who);
+  if (node == nullptr || node->exit_ends_program()) --programs_running_;
   exit_code_ = code;
   if (code != 0) {
     // After a return from main, there is nothing of the user's left to show.

@@ -4,12 +4,11 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "system/direct_topology.hpp"
 
 namespace weir {
 
 Layout::Layout(const SystemSpec& spec, const Topology* topology) {
-  if (dynamic_cast<const DirectTopology*>(topology) != nullptr) topology = nullptr;  // It adds no nodes or edges.
+  if (topology != nullptr && !topology->has_switches()) topology = nullptr;  // It adds no nodes or edges.
   for (const NodeSpec& node : spec.nodes) {
     if (topology != nullptr && without_index(node.name) == *topology->switches) continue;
     if (!node.count) add(node.name, node.where);

@@ -31,6 +31,9 @@ class Node : public Device {
 
   virtual Volume* volume() { return nullptr; }
 
+  // Asked once for each exit of one of its cores. False if that is not the end of a program that the run waits for.
+  virtual bool exit_ends_program() const { return true; }
+
   // False for a wait that is normal when there is no work, and so says nothing about a deadlock.
   virtual bool is_stuck(const Component& /*waiter*/) const { return true; }
 };

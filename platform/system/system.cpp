@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "plugins/plugins.hpp"
 #include "system/core_limits.hpp"
-#include "system/direct_topology.hpp"
 #include "system/huge_heap.hpp"
 #include "system/waveforms.hpp"
 
@@ -27,9 +26,10 @@ System::System(SystemSpec spec, const Options& options)
                                            simulation_.child("topology").recorded_by(&recorder_), "single")
                                      : std::nullopt),
       layout_(spec_, topology_ ? &**topology_ : nullptr) {
-  auto* direct = topology_ ? dynamic_cast<DirectTopology*>(&**topology_) : nullptr;
-  if (direct != nullptr) CoreLimits::check_room_for_nodes(layout_.names().size(), direct->mappings_per_node());
-  if (direct != nullptr && is_large()) prepare_huge_heap(layout_.names().size() * direct->heap_bytes_per_node());
+  if (const auto needs = topology_ ? (*topology_)->node_needs() : std::nullopt) {
+    CoreLimits::check_room_for_nodes(layout_.names().size(), needs->mappings);
+    if (is_large()) prepare_huge_heap(layout_.names().size() * needs->heap_bytes);
+  }
   CoreLimits cores;
   for (const std::string& name : layout_.names()) {
     const std::string& where = layout_.where(nodes_.size());
@@ -43,7 +43,7 @@ System::System(SystemSpec spec, const Options& options)
   }
   check_settings();
   connect();
-  if (direct != nullptr) direct->join(nodes_, wiring_);
+  if (topology_) (*topology_)->join(nodes_, wiring_);
   for (const Plugin& plugin : loaded_plugins()) outputs().protect(plugin.path);
 
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "base/param.hpp"
+#include "results/run_record.hpp"
+#include "system/node.hpp"
 
 namespace weir {
 
-// Joins a system's other nodes through a group of switches, whose number it decides.
+// Joins a system's other nodes through a group of switches, whose number it decides, or by their own routers.
 class Topology : public Component {
  public:
   static constexpr const char* kKind = "topology";
@@ -16,7 +17,17 @@ class Topology : public Component {
     std::vector<std::pair<std::size_t, std::size_t>> links;
   };
 
-  virtual Plan plan(std::size_t ends) const = 0;
+  virtual bool has_switches() const { return true; }
+  virtual Plan plan(std::size_t /*ends*/) const { return {}; }
+  // Makes links and routes of its own. It gets all the nodes, by ID, before they are loaded. Throws an InputError.
+  virtual void join(const std::vector<Slot<Node>>& /*members*/, Wiring& /*wiring*/) {}
+
+  // Roughly what one node takes of the simulating machine, if the topology knows its kind.
+  struct NodeNeeds {
+    std::size_t heap_bytes;  // all of which it uses
+    double mappings;
+  };
+  virtual std::optional<NodeNeeds> node_needs() const { return {}; }
 
   Param<std::string> switches{*this, "switches", "switch", "The entry of `nodes` that describes the switches"};
   ListParam nodes{*this, "nodes", ListParam::Of::texts,

@@ -72,7 +72,7 @@ void ClusterNode::load(Environment& environment) {
 }
 
 // A host's program ends with the first hart that exits. The run does not wait for firmware.
-bool ClusterNode::ends_program() const {
+bool ClusterNode::exit_ends_program() const {
   const auto has_exited = [](const Processors::Core& core) { return core.cpu->halted(); };
   return role_ == Role::host && std::ranges::count_if(processors_.cores(), has_exited) == 1;
 }

@@ -2,14 +2,13 @@
 
 #include "cluster/bridge.hpp"
 #include "nodes/host_boot.hpp"
-#include "system/exit_judge.hpp"
 #include "system/node.hpp"
 
 namespace weir {
 
 // What the host and the devices of a cluster have in common: cores with coherent caches, a memory, and a bridge to the
 // I/O fabric.
-class ClusterNode : public Node, public ExitJudge {
+class ClusterNode : public Node {
  public:
   enum class Role { host, device };
 
@@ -19,7 +18,7 @@ class ClusterNode : public Node, public ExitJudge {
   Port& add_port() override { return bridge_->port(); }
   void attach(const Attachment& network, const RoutingTable& /*routes*/) override { bridge_->attach(network); }
   void load(Environment& environment) override;
-  bool ends_program() const override;
+  bool exit_ends_program() const override;
 
  protected:
   Bridge& bridge() const { return *bridge_; }

@@ -2,14 +2,14 @@
 
 #include "nodes/seastar/seastar_node.hpp"
 #include "seastar/network.hpp"
-#include "system/direct_topology.hpp"
+#include "system/topology.hpp"
 
 namespace weir {
 namespace {
 
-class Mesh final : public DirectTopology {
+class Mesh final : public Topology {
  public:
-  explicit Mesh(const Config& config) : DirectTopology(config) {
+  explicit Mesh(const Config& config) : Topology(config) {
     if (switches.is_set()) switches.reject("a mesh has no switches");
     if (nodes.is_set()) nodes.reject("a mesh joins every node that has a router");
   }
@@ -28,9 +28,9 @@ class Mesh final : public DirectTopology {
     for (std::size_t number = 0; number < joined.size(); ++number) joined[number]->join(number, joined.size());
   }
 
-  std::size_t heap_bytes_per_node() const override { return 512 << 10; }
-  // Two for each core's thread. Those of the memories mostly merge.
-  double mappings_per_node() const override { return 4.25; }
+  bool has_switches() const override { return false; }
+  // Each core's thread has two mappings. Those of the memories mostly merge.
+  std::optional<NodeNeeds> node_needs() const override { return {{.heap_bytes = 512 << 10, .mappings = 4.25}}; }
 
  private:
   using Size = Param<std::uint32_t>;

@@ -4,12 +4,11 @@
 #include "nodes/seastar/seastar_software.hpp"
 #include "seastar/chip.hpp"
 #include "system/node.hpp"
-#include "tlm/timeline_splitter.hpp"
 
 namespace weir {
 
 // A host and its SeaStar. A mesh joins such nodes by their routers.
-class SeaStarNode final : public Node, public TimelineSplitter {
+class SeaStarNode final : public Node {
  public:
   SeaStarNode(const sc_module_name& name, const Config& config);
 
@@ -19,7 +18,7 @@ class SeaStarNode final : public Node, public TimelineSplitter {
   void load(Environment& environment) override;
   void describe_waits(std::vector<Finding>& findings) const override;
   bool is_stuck(const Component& waiter) const override;
-  bool has_own_timeline(const std::string& device) const override { return device == "nic" || device == "router"; }
+  bool gives_own_timeline(const std::string& device) const override { return device == "nic" || device == "router"; }
 
  private:
   // The fixed costs of the host's kernel, beyond its instructions.
