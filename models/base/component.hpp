@@ -10,6 +10,7 @@
 namespace weir {
 
 class Counter;
+class HotLines;
 
 // A named block of the system, which declares its parameters, counters and slots as members.
 class Component {
@@ -42,6 +43,9 @@ class Component {
 
   // Calls `visit` on this block and all inside it, in order of construction.
   void for_each(const std::function<void(const Component&)>& visit) const;
+
+  // Names what most of its node's turns touch, for speed among thousands of nodes. See HotLines.
+  virtual void list_hot_lines(HotLines& /*lines*/) const {}
 
  private:
   friend class Counter;

@@ -92,10 +92,26 @@ bool Cpu::is_on() {
   return phase_ != Phase::off;
 }
 
+void Cpu::list_hot_lines(HotLines& lines) const {
+  list_device_lines(lines);
+  lines.add_vtable_pointer(static_cast<const iss::Environment*>(this));
+  lines.add_vtable_pointer(&hierarchy_);
+  lines.add(clock_);
+  lines.add_members(quantum_, turn_);
+  port_.list_hot_lines(lines);
+  hart_.list_hot_lines(lines);
+  if (process_ == nullptr) return;
+  constexpr std::size_t kStackInUse = 1 << 10;
+  lines.add_bytes(stack_top_ - kStackInUse, kStackInUse);
+  lines.add_bytes(process_, sizeof *process_ + kHostLineBytes);
+}
+
 // ---- Time
 
 void Cpu::run() {
   const std::uint64_t limit = *simulation().options().instruction_limit;
+  stack_top_ = static_cast<const char*>(__builtin_frame_address(0));
+  process_ = sc_core::sc_get_current_process_b();
   trace_activity(*this, Activity::busy);
   while (is_on() && !simulation().ended()) {
     const Stop stop = hart_.run(deadline());
@@ -132,8 +148,12 @@ void Cpu::renew_deadline() { hart_.state.meter.set_deadline(simulation().ended()
 // Waits for the simulation to reach the core's time, and for the node's events at that very time.
 void Cpu::catch_up() {
   const Picos time = local_time();
-  if (time > now()) wait(to_sc(time - now()));
-  while (timeline().next_event() <= now()) wait(sc_core::SC_ZERO_TIME);
+  if (is_decoupled_) {
+    while (time > now() || timeline().next_event() <= now()) await_resumption(time);
+  } else {
+    if (time > now()) wait(to_sc(time - now()));
+    while (timeline().next_event() <= now()) wait(sc_core::SC_ZERO_TIME);
+  }
   // Here, since a core that spins on a device renews its deadline at each access, and never ends its turn.
   simulation().poll();
 }
@@ -162,12 +182,21 @@ void Cpu::sleep(Stop stop) {
   while (!may_resume() && now() < timeout) {
     // A write that is under way already ends the wait when it is complete.
     const Picos until = hart_.can_resume(stop) ? std::min(written_at_, timeout) : timeout;
-    until == kNever ? wait(resume_) : wait(to_sc(until - now()), resume_);
+    await_resumption(until);
   }
   if (phase_ == Phase::off) return;
   spend_until(now(), activity_while(stop));
   phase_ = Phase::running;
   trace_activity(*this, Activity::busy);
+}
+
+void Cpu::resume_at(Picos time) { is_decoupled_ ? turn_.no_later_than(time) : resume_.notify(to_sc(time - now())); }
+
+void Cpu::await_resumption(Picos at_latest) {
+  if (!is_decoupled_ && at_latest != kNever) return wait(to_sc(at_latest - now()), resume_);
+  turn_.no_later_than(at_latest);
+  wait(resume_);
+  turn_.cancel();
 }
 
 bool Cpu::may_resume() const {
@@ -177,7 +206,8 @@ bool Cpu::may_resume() const {
 }
 
 void Cpu::resume_if_ready() {
-  if (phase_ == Phase::asleep && may_resume()) resume_.notify(sc_core::SC_ZERO_TIME);
+  if (phase_ != Phase::asleep || !may_resume()) return;
+  is_decoupled_ ? simulation().scheduler().hand_over(resume_) : resume_.notify(sc_core::SC_ZERO_TIME);
 }
 
 void Cpu::set_interrupt(Interrupt interrupt, bool level) {
@@ -194,7 +224,7 @@ void Cpu::wake() {
 void Cpu::reservation_lost(Picos when) {
   written_at_ = when;
   if (phase_ == Phase::asleep && activity_while(waiting_for_) == Activity::polling) {
-    resume_.notify(to_sc(std::max(when, now()) - now()));
+    resume_at(std::max(when, now()));
   }
 }
 

@@ -80,6 +80,7 @@ class Cpu final : public Device, private iss::Environment {
   void report_trap(const iss::Trap& trap);
 
   void describe_waits(std::vector<Finding>& findings) const override;
+  void list_hot_lines(HotLines& lines) const override;
 
  private:
   SC_HAS_PROCESS(Cpu);
@@ -97,6 +98,8 @@ class Cpu final : public Device, private iss::Environment {
   Cycles deadline();
   void renew_deadline();
   void catch_up();
+  void resume_at(Picos time);
+  void await_resumption(Picos at_latest);
   void sleep(iss::Stop stop);
   bool may_resume() const;
   void resume_if_ready();
@@ -136,6 +139,9 @@ class Cpu final : public Device, private iss::Environment {
   std::function<std::uint64_t(Picos)> timer_;
   std::vector<Watch> watches_;
 
+  const char* stack_top_ = nullptr;
+  const sc_core::sc_process_b* process_ = nullptr;
+
   Picos quantum_ = *simulation().options().quantum;
   Phase phase_ = Phase::off;
   bool has_thread_ = false;
@@ -148,6 +154,8 @@ class Cpu final : public Device, private iss::Environment {
   Picos written_at_{0};              // When the write that ended the latest reservation is complete.
   Picos quiet_until_{0};             // The simulation's next activity, when the deadline was last set.
   sc_core::sc_event resume_;
+  // A decoupled core is resumed by the scheduler, which can prefetch what its turn will touch.
+  Timer turn_{*this, [this] { simulation().scheduler().hand_over(resume_); }};
   iss::Hart hart_;
 };
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "iss/environment.hpp"
 #include "iss/pmp.hpp"
 #include "iss/state.hpp"
@@ -81,6 +82,12 @@ class MemoryUnit {
   }
   // Loads and stores that went, or would have gone, to the timing model.
   uint64_t cached_accesses() const;
+  void list_hot_lines(HotLines& lines) const {
+    lines.add_members(fetch_rule_, reservation_);
+    lines.add_vector(regions_);
+    lines.add_members(fault_address_, user_rights_);
+    lines.add(state_.tables.data.shape);
+  }
 
   // For SharedMemory, in host addresses.
   void withhold(AddressRange host);

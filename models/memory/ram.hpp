@@ -45,6 +45,8 @@ class Ram final : public Device {
   // Makes it all zero again.
   void clear();
 
+  void list_hot_lines(HotLines& lines) const override;
+
  private:
   struct Unmap {
     std::size_t bytes;

@@ -63,6 +63,16 @@ void Chip::set_power(bool on) {
   host_writes_ = 0;
 }
 
+void Chip::list_hot_lines(HotLines& lines) const {
+  lines.add(wake, *dma_.access_time);
+  lines.add_members(hypertransport_, events_seen_);
+  registers_.list_hot_lines(lines, WEIR_SEASTAR_EVENTS);
+  sender_->list_hot_lines(lines);
+  receiver_->list_hot_lines(lines);
+  ecc_->list_hot_lines(lines);
+  lines.add_block(*hypertransport_);
+}
+
 // ---- The router's side
 
 bool Chip::has_room_for(const Packet& packet) const {

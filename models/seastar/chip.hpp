@@ -26,6 +26,9 @@ class Chip final : private Endpoint {
   // It starts off. Each change empties it. Its router runs in either case.
   void set_power(bool on);
 
+  // Those of the core's turns.
+  void list_hot_lines(HotLines& lines) const;
+
  private:
   struct Dma : Component {
     using Component::Component;

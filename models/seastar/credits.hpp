@@ -1,42 +1,40 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "base/prefetch.hpp"
 #include "base/time.hpp"
+#include "seastar/ring.hpp"
 
 namespace weir::seastar {
 
-// What a sender knows of the room in the queue at a link's far end. Credits come back in the order of their use.
+// What a sender knows of the room in the queue at a link's far end.
 class Credits {
  public:
   bool are_awaited = false;
 
-  Credits() = default;
-  explicit Credits(std::uint16_t count) : usable_at_(count) {}
+  explicit Credits(std::uint32_t count = 0) : free_(count) {}
 
-  // From when there are two, or else one. Never, if that depends on a packet that is still in the queue.
-  Picos usable_at(bool two) const { return usable_at_[two ? after(next_used_) : next_used_]; }
-
-  void use() {
-    usable_at_[next_used_] = kNever;
-    next_used_ = after(next_used_);
+  // From when it holds that many. Never, if that depends on a packet that is still in the queue.
+  Picos held_from(std::uint32_t needed) const {
+    if (free_ <= needed) return free_ == needed ? latest_ : kNever;
+    const std::uint32_t spare = free_ - needed;
+    return spare <= earlier_.size() ? earlier_[earlier_.size() - spare] : Picos{0};
   }
 
-  void give_back(Picos arrival) {
-    usable_at_[next_back_] = arrival;
-    next_back_ = after(next_back_);
-  }
+  void use() { --free_; }
 
-  void prefetch_next() const { prefetch(usable_at_[next_used_]); }
+  void give_back(Picos present, Picos arrival) {
+    while (!earlier_.empty() && earlier_.front() <= present) earlier_.pop();
+    if (latest_ > present) earlier_.push(latest_);
+    latest_ = arrival;
+    ++free_;
+  }
 
  private:
-  std::uint16_t after(std::uint16_t index) const { return index + 1U == usable_at_.size() ? 0 : index + 1; }
-
-  std::uint16_t next_used_ = 0;
-  std::uint16_t next_back_ = 0;
-  std::vector<Picos> usable_at_;
+  std::uint32_t free_;  // with those on their way back
+  // When those arrive. A quiet link needs only the first of these, and so follows no pointer.
+  Picos latest_{0};
+  Ring<Picos> earlier_;
 };
 
 }  // namespace weir::seastar

@@ -34,6 +34,12 @@ class Lane final : public Device {
   void batch_within(Picos span) { batch_ = span; }
   void clear();
 
+  void list_hot_lines(HotLines& lines) const override {
+    lines.add_members(bandwidth_, landed_);
+    socket_.list_hot_lines(lines);
+    lines.add_members(transaction_, batch_);
+  }
+
  private:
   struct Posted {
     Picos lands;

@@ -25,6 +25,7 @@ class ReceiveEngine final : public Device {
   void clear();
 
   void describe_waits(std::vector<Finding>& findings) const override;
+  void list_hot_lines(HotLines& lines) const override { lines.add(headers_, headers_on_); }
 
  private:
   struct Stream {

@@ -3,10 +3,15 @@
 #include <bit>
 #include <fmt/format.h>
 
+#include "base/prefetch.hpp"
+
 namespace weir::seastar {
 namespace {
 
 constexpr std::array kPortNames{"x_up", "x_down", "y_up", "y_down", "z_up", "z_down", "the NIC"};
+
+// About as many as stay in the simulating machine's cache.
+constexpr std::uint64_t kMostCachedRouters = 64;
 
 constexpr unsigned opposite(unsigned port) { return port ^ 1; }
 
@@ -21,13 +26,13 @@ void Router::place(const Grid& grid, const Links& links, std::uint32_t number) {
   links_ = &links;
   credits_ = *links.credits;
   place_ = grid.place_of(number);
+  prefetches_ = grid.places() > kMostCachedRouters;
   noise_ = {links, Random(*simulation().options().seed, path())};
 }
 
 const Component& Router::connect(unsigned port, Router& peer) {
   Output& output = outputs_[port];
-  output.peer = &peer;
-  output.peer_timeline = &peer.timeline();
+  peers_[port] = {&peer, &peer.timeline()};
   output.credits.fill(Credits(peer.credits_));
   return *(figures_[port] = std::make_unique<PortFigures>(child(kPortNames[port]), output, *links_));
 }
@@ -43,27 +48,32 @@ void Router::send(const Packet& packet) {
 void Router::enqueue(unsigned queue, Held packet, Picos ready) {
   packet->ready = ready;
   packet->port = grid_->route(place_, packet->target);
-  if (packet->port != kLocalPort) prefetch_next_hop(*packet);
   inputs_[queue].push(std::move(packet));
   if (inputs_[queue].size() != 1) return;
   occupied_ |= 1U << queue;
+  newest_ = &inputs_[queue].front();
+  newest_queue_ = queue;
+  newest_port_ = inputs_[queue].front().port;
   timer_.no_later_than(ready);
 }
 
-// Most packets go straight on at the next router.
-[[gnu::always_inline]] inline void Router::prefetch_next_hop(const Packet& packet) const {
-  const Output& output = outputs_[packet.port];
-  const Router& next = *output.peer;
-  output.credits[packet.channel].prefetch_next();
-  prefetch(*output.peer_timeline);
-  prefetch_members(next.occupied_, next.timer_);
-  prefetch(next.inputs_[queue_of(opposite(packet.port), packet.channel)]);
-  prefetch(next.outputs_[packet.port]);
-  prefetch(next.outputs_[opposite(packet.port)]);
+// All that forwarding the newest packet touches, in this router, the next and the one before.
+void Router::prefetch_hop() const {
+  const unsigned from = newest_queue_ / kChannels;
+  const unsigned channel = newest_queue_ % kChannels;
+  prefetch_line(newest_);
+  prefetch(inputs_[newest_queue_]);
+  if (from != kLocalPort) prefetch(peers_[from].router->outputs_[opposite(from)].credits[channel]);
+  if (newest_port_ == kLocalPort) return;
+  const Router& next = *peers_[newest_port_].router;
+  prefetch(outputs_[newest_port_], next.inputs_[queue_of(opposite(newest_port_), channel)]);
+  prefetch_between(&next.occupied_, &next.timer_ + 1);
+  prefetch(*peers_[newest_port_].timeline);
 }
 
 // Moves all that can move now, and sleeps until more may.
 void Router::advance() {
+  if (prefetches_) prefetch_hop();
   const Picos present = now();
   for (;;) {
     Picos next = kNever;
@@ -96,7 +106,7 @@ Picos Router::earliest_start(unsigned queue, Picos present) {
   Output& output = outputs_[packet.port];
   Credits& credits = output.credits[packet.channel];
   const bool enters_ring = queue / kChannels != opposite(packet.port) && grid_->is_ring(packet.port / 2);
-  const Picos usable = credits.usable_at(enters_ring);
+  const Picos usable = credits.held_from(enters_ring ? 2 : 1);
   if (usable == kNever) credits.are_awaited = true;
   return std::max(output.free_at, usable);
 }
@@ -132,7 +142,7 @@ void Router::transmit(Held packet, Picos present) {
     const TraceMark mark = tracer->span(*figures_[port], packet->kind_name(), start, output.free_at, packet->last_seen);
     if (packet->kind == Packet::Kind::header) packet->last_seen = mark;
   }
-  output.peer->enqueue(queue_of(opposite(port), channel), std::move(packet), output.free_at + *links_->latency);
+  peers_[port].router->enqueue(queue_of(opposite(port), channel), std::move(packet), output.free_at + *links_->latency);
 }
 
 void Router::return_credit(unsigned queue, Picos present) {
@@ -141,10 +151,10 @@ void Router::return_credit(unsigned queue, Picos present) {
     if (inputs_[queue].size() + 1 == credits_) endpoint_->may_send();
     return;
   }
-  Router& sender = *outputs_[port].peer;
+  Router& sender = *peers_[port].router;
   Credits& credits = sender.outputs_[opposite(port)].credits[queue % kChannels];
   const Picos back = present + *links_->latency;
-  credits.give_back(back);
+  credits.give_back(present, back);
   if (std::exchange(credits.are_awaited, false)) sender.timer_.no_later_than(back);
 }
 

@@ -56,9 +56,12 @@ class Router final : public Device {
 
   using Held = std::unique_ptr<PacketQueue::Held>;
 
+  struct Peer {
+    Router* router = nullptr;
+    const Timeline* timeline = nullptr;
+  };
+
   struct Output {
-    Router* peer = nullptr;
-    const Timeline* peer_timeline = nullptr;
     Picos free_at{0};
     std::uint64_t sent = 0;
     std::array<Credits, kChannels> credits;
@@ -77,7 +80,7 @@ class Router final : public Device {
   };
 
   void enqueue(unsigned queue, Held packet, Picos ready);
-  void prefetch_next_hop(const Packet& packet) const;
+  void prefetch_hop() const;
   void advance();
   Picos earliest_start(unsigned queue, Picos present);
   void forward(unsigned queue, Picos present);
@@ -88,12 +91,18 @@ class Router final : public Device {
   std::uint32_t credits_ = 0;
   Place place_{};
   bool refused_ = false;
+  bool prefetches_ = false;
+  // The packet that last came to the front of a queue by arriving. It may have gone since, so it is only prefetched.
+  std::uint8_t newest_queue_ = 0;
+  std::uint8_t newest_port_ = kLocalPort;
+  const void* newest_ = nullptr;
   const Grid* grid_ = nullptr;
   const Links* links_ = nullptr;
   Endpoint* endpoint_ = nullptr;
   Picos local_free_at_{0};
   LinkNoise noise_;
   Timer timer_{*this, [this] { advance(); }};
+  std::array<Peer, kLinkPorts> peers_;
   std::array<Output, kLinkPorts> outputs_;
   std::array<PacketQueue, kPorts * kChannels> inputs_;  // by the port at which packets came in
   std::array<std::unique_ptr<PortFigures>, kLinkPorts> figures_;

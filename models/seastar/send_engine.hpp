@@ -19,6 +19,7 @@ class SendEngine final : public Device {
   void clear();
 
   void describe_waits(std::vector<Finding>& findings) const override;
+  void list_hot_lines(HotLines& lines) const override { lines.add_members(queues_, free_at_); }
 
  private:
   struct Message {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/registry.hpp"
 #include "iss/fast_tables.hpp"
 #include "timing/checked_access.hpp"
@@ -55,6 +56,12 @@ class SetAssociative final : public Cache {
     Line* const set = &lines_[index_of(number) * 2];
     if (set[0].number != number) std::swap(set[0], set[1]);
     return set[0].number == number ? hit(set[0], request.kind, now) : fill(set[0], number, request.kind, now);
+  }
+
+  void list_hot_lines(HotLines& lines) const override {
+    lines.add_vtable_pointer(this);
+    lines.add(*ways_);
+    lines.add_members(is_sorted_, seen_);
   }
 
   void seed(std::uint64_t seed) override { replacement_->seed(seed); }

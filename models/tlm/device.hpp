@@ -23,6 +23,9 @@ class Device : public sc_core::sc_module, public Component {
   // stop for events that cannot affect it. Such parts must have a latency between them.
   virtual bool gives_own_timeline(const std::string& /*device*/) const { return false; }
 
+ protected:
+  void list_device_lines(HotLines& lines) const { lines.add(simulation_, timeline_); }
+
  private:
   Simulation* simulation_;
   std::unique_ptr<Timeline> own_timeline_;

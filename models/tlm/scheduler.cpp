@@ -1,10 +1,14 @@
 #include "tlm/scheduler.hpp"
 
 #include "base/model_error.hpp"
-#include "base/prefetch.hpp"
 #include "tlm/device.hpp"
 
 namespace weir {
+namespace {
+
+constexpr std::size_t kFewTimelines = 64;
+
+}  // namespace
 
 Scheduler::Scheduler(const sc_module_name& name, Simulation& simulation) : sc_module(name), simulation_(simulation) {
   SC_METHOD(dispatch);
@@ -13,11 +17,12 @@ Scheduler::Scheduler(const sc_module_name& name, Simulation& simulation) : sc_mo
 
 void Scheduler::dispatch() {
   dispatching_ = true;
+  handing_over_ = false;
   armed_for_ = kNever;
   try {
-    for (const Picos present = now(); firsts_.earliest() <= present;) {
-      if (const TimerHeap::Entry* next = firsts_.runner_up()) prefetch(*next->timer);
+    for (const Picos present = now(); !handing_over_ && firsts_.earliest() <= present;) {
       Timer& first = *firsts_.top().timer;
+      if (firsts_.size() > kFewTimelines) prefetch_for(first);
       first.timeline_.run(first);
     }
   } catch (const InputError&) {
@@ -28,6 +33,19 @@ void Scheduler::dispatch() {
   dispatching_ = false;
   rearm();
   simulation_.poll();
+}
+
+void Scheduler::hand_over(sc_core::sc_event& event) {
+  handing_over_ = dispatching_;
+  dispatching_ ? event.notify() : event.notify(sc_core::SC_ZERO_TIME);
+}
+
+// A device's members mostly lie around its timer.
+void Scheduler::prefetch_for(const Timer& first) {
+  const auto* next = reinterpret_cast<const char*>(firsts_.runner_up().timer);
+  prefetch(first.timeline_);
+  prefetch_between(next - 2 * kHostLineBytes, next + sizeof(Timer) + kHostLineBytes);
+  if (std::exchange(latest_, &first.timeline_) != &first.timeline_) first.timeline_.hot_lines_.prefetch();
 }
 
 // Cancels too: a stale notification would move the clock on in a system that has stopped for good.

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "base/prefetch.hpp"
 #include "tlm/systemc.hpp"
 #include "tlm/timer_heap.hpp"
 
@@ -17,20 +18,27 @@ class Scheduler : public sc_core::sc_module {
  public:
   Scheduler(const sc_module_name& name, Simulation& simulation);
 
+  // Notifies it. From a timer's callback, its process then runs before the other timers that are due, while the node's
+  // data is still in the simulating machine's cache.
+  void hand_over(sc_core::sc_event& event);
+
  private:
   friend class Timeline;
   SC_HAS_PROCESS(Scheduler);
 
   void dispatch();
+  void prefetch_for(const Timer& first);
   void rearm();
 
   Simulation& simulation_;
   TimerHeap firsts_;  // The first timer of each timeline.
   std::deque<TimerHeap::Index> indices_;  // Of the timelines in it. They lie together, since each move writes several.
   sc_core::sc_event due_;
+  const Timeline* latest_ = nullptr;  // to run
   Picos armed_for_ = kNever;
   std::uint64_t timers_set_ = 0;
   bool dispatching_ = false;
+  bool handing_over_ = false;
 };
 
 // Calls back once at a chosen time. Timers that are due together run in the order in which they were set.
@@ -71,6 +79,8 @@ class Timeline {
       : scheduler_(scheduler), index_(scheduler.indices_.emplace_back(TimerHeap::kAbsent)) {}
 
   Picos next_event() const { return timers_.earliest(); }
+  // What to prefetch when its turn comes. It is worth filling only among hundreds of nodes.
+  HotLines& hot_lines() { return hot_lines_; }
 
  private:
   friend class Scheduler;
@@ -81,6 +91,7 @@ class Timeline {
   void run(Timer& first);
   void reorder();
 
+  HotLines hot_lines_;
   Scheduler& scheduler_;
   TimerHeap::Index& index_;
   std::uint64_t first_order_ = 0;  // Of the timer that the scheduler knows of, or 0.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "base/time.hpp"
 
 namespace weir {
@@ -35,10 +36,11 @@ class TimerHeap {
   TimerHeap& operator=(const TimerHeap&) = delete;
 
   bool empty() const { return size_ == 0; }
+  std::size_t size() const { return size_; }
   const Entry& top() const { return entries_[0]; }
   Picos earliest() const { return empty() ? kNever : top().time; }
-  // What comes after the top, if anything.
-  const Entry* runner_up() const { return size_ > 1 ? least_from(1) : nullptr; }
+  // What comes after the top. There must be two entries.
+  const Entry& runner_up() const { return *least_from(1); }
 
   // Inserts it, or replaces the one that has the same index.
   void place(const Entry& entry) {
@@ -56,6 +58,7 @@ class TimerHeap {
  private:
   static constexpr Index kChildren = 4;
   static constexpr Index kOwnEntries = 3;
+  static constexpr Index kCachedEntries = 85;  // The top four levels are used too often to leave the cache.
 
   const Entry* least_from(Index first) const {
     return std::min_element(entries_ + first, entries_ + std::min(first + kChildren, size_));
@@ -66,6 +69,8 @@ class TimerHeap {
       put(entries_[(at - 1) / kChildren], at);
     }
     for (Index first = kChildren * at + 1; first < size_; first = kChildren * at + 1) {
+      if (const Index below = kChildren * first + 1; below > kCachedEntries && below + kChildren * kChildren <= size_)
+        prefetch_between(entries_ + below, entries_ + below + kChildren * kChildren);
       const Entry* least = least_from(first);
       if (!(*least < moving)) break;
       put(*least, std::exchange(at, least - entries_));

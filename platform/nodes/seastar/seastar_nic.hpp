@@ -51,6 +51,10 @@ class SeaStarNic final : public Device {
   // Fills scratch memory, which must be empty, and returns where the core is to start.
   std::uint64_t load(Environment& environment, const Value& firmware, const weir_seastar_boot& record);
 
+  void list_hot_lines(HotLines& lines) const override {
+    processors_.cores().front().bus.list_hot_lines(lines, WEIR_SEASTAR_BASE);
+  }
+
  private:
   Processors processors_;
 };

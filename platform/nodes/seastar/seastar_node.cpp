@@ -86,7 +86,21 @@ void SeaStarNode::join(std::uint32_t number, std::uint32_t nodes) {
     host_cpu().decouple();
     nic_->cpu().decouple();
     chip_.hypertransport().batch_within(*simulation().options().quantum / 8);
+    prefetch_turns();
   }
+}
+
+void SeaStarNode::prefetch_turns() {
+  timeline().hot_lines().list_with([this](HotLines& lines) {
+    lines.add_block(host_cpu());
+    lines.add_block(host_.ram());
+    lines.add_block(chip_.hypertransport());
+    host_.cores().front().bus.list_hot_lines(lines, WEIR_SEASTAR_SCRATCH_BASE);
+  });
+  nic_->timeline().hot_lines().list_with([this](HotLines& lines) {
+    lines.add_block(*nic_);
+    chip_.list_hot_lines(lines);
+  });
 }
 
 void SeaStarNode::load(Environment& environment) {

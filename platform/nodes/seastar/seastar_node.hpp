@@ -45,6 +45,7 @@ class SeaStarNode final : public Node {
   };
 
   void map_host_registers();
+  void prefetch_turns();
   void boot();
   void go_down();
   Cpu& host_cpu() const { return *host_.cores().front().cpu; }
