@@ -40,11 +40,10 @@ class MemoryUnit {
     __builtin_prefetch(host);
     // The entry is filled first, so that little has to survive the call.
     LineTable::Entry& entry = table.promote(address);
-    const Address load_tag = entry.tags[miss.lane & ~1U];
     admit(entry, miss.lane, ram.to_host, {});
     const Charge charge = timing_.access(access, address, miss.bytes, state.meter.cycles() + miss.cycle, state.tables);
     state.meter.spend(Activity::cache_stall, charge.stall);
-    if (!charge.settled) entry.tags[miss.lane & ~1U] = load_tag;
+    if (!charge.settled) entry.tags[miss.lane & ~1U] = LineTable::kNoLine;
     return host;
   }
 

@@ -1,6 +1,8 @@
 #include "timing/hierarchy.hpp"
 
 #include "timing/checked_access.hpp"
+#include "timing/rdram.hpp"
+#include "timing/set_associative.hpp"
 
 namespace weir {
 
@@ -20,6 +22,12 @@ Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, c
 void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model) {
   std::erase_if(rams_.mappings, [&](const Rams::Mapping& old) { return old.range.overlaps(range); });
   rams_.mappings.push_back({range, offset, &model});
+
+  auto* cache = dynamic_cast<SetAssociative*>(&*dcache_);
+  auto* dram = dynamic_cast<Rdram*>(&model);
+  const bool is_short = cache != nullptr && cache->has_two_sorted_ways() && dram != nullptr && !translates_ &&
+                        &l2_->entry() == &rams_ && rams_.mappings.size() == 1;
+  short_way_ = is_short ? ShortWay{cache, dram, offset - range.first} : ShortWay{};
 }
 
 iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
@@ -32,8 +40,15 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
 
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
-  if (access != iss::AccessKind::load || translates_) return access_any(access, address, bytes, now, tables);
-  return {ask_level(*dcache_, {address, bytes, Level::Kind::read}, now).ready - now};
+  if (access != iss::AccessKind::load || short_way_.cache == nullptr)
+    return access_any(access, address, bytes, now, tables);
+  const auto read_line = [this](Level::Request line, Cycles sent) {
+    const Clock& clock = rams_.clock;
+    const Picos ready =
+        short_way_.dram->access(line.address + short_way_.to_offset, line.bytes, false, clock.time_of(sent)).first_word;
+    return Level::Reply{sent, clock.cycles_covering(ready)};
+  };
+  return {short_way_.cache->access_two_ways(address, Level::Kind::read, now, read_line).ready - now};
 }
 
 iss::Charge Hierarchy::access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,

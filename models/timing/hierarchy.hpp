@@ -9,6 +9,9 @@
 
 namespace weir {
 
+class Rdram;
+class SetAssociative;
+
 // A core's TLBs and caches, and its way to each RAM. A fetch or load waits for its first word; a store or prefetch
 // waits only until its miss has been accepted.
 class Hierarchy final : public iss::MemoryTiming {
@@ -53,6 +56,14 @@ class Hierarchy final : public iss::MemoryTiming {
     std::vector<Mapping> mappings;
   };
 
+  // The built-in data cache, where it stands right before the built-in DRAM. A small one misses every few instructions,
+  // so its loads go through one function, and not a call for each level.
+  struct ShortWay {
+    SetAssociative* cache = nullptr;
+    Rdram* dram = nullptr;
+    std::uint64_t to_offset = 0;
+  };
+
   iss::SkipRule rule_of(const Cache& cache) const;
   [[gnu::noinline]] iss::Charge access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                                            iss::FastTables& tables);
@@ -63,6 +74,7 @@ class Hierarchy final : public iss::MemoryTiming {
   Slot<Tlb> tlb_;
   const bool translates_ = !tlb_->is_free();
   Rams rams_;
+  ShortWay short_way_;
   MemoryModel* uncached_ = nullptr;
   Counter fetch_stall_{*icache_, "stall_cycles", "The part of the core's cache_stall_cycles that was for instructions"};
 };

@@ -31,7 +31,7 @@ class Scheduler : public sc_core::sc_module {
   void rearm();
 
   Simulation& simulation_;
-  TimerHeap firsts_;  // The first timer of each timeline.
+  TimerHeap firsts_;                      // The first timer of each timeline.
   std::deque<TimerHeap::Index> indices_;  // Of the timelines in it. They lie together, since each move writes several.
   sc_core::sc_event due_;
   const Timeline* latest_ = nullptr;  // to run

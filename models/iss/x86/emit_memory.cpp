@@ -25,8 +25,8 @@ void BlockEmitter::emit_fetch(const Op& op) {
   const Address line = shape.line_of(rules_.isa.wrap(op.pc + op.instruction.imm));
   const size_t slot = shape.slot_of(line);
   const Xbyak::RegExp front = as_.in_state(kCodeTable + offsetof(CodeTable, front) + slot * sizeof(CodeTable::Entry));
-  const Xbyak::RegExp behind = as_.in_state(kCodeTable + offsetof(CodeTable, behind) + slot * sizeof(CodeTable::Behind) +
-                                            offsetof(CodeTable::Behind, second));
+  const Xbyak::RegExp behind = as_.in_state(kCodeTable + offsetof(CodeTable, behind) +
+                                            slot * sizeof(CodeTable::Behind) + offsetof(CodeTable::Behind, second));
   const Label& slow = unusual();
 
   as_.mov(rax, CodeTable::entry_for(line, block_.privilege()));
