@@ -5,6 +5,19 @@
 #include "timing/set_associative.hpp"
 
 namespace weir {
+namespace {
+
+Level::Kind kind_of(iss::AccessKind access) {
+  if (access == iss::AccessKind::load) return Level::Kind::read;
+  return access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
+}
+
+iss::Charge charge_for(iss::AccessKind access, Level::Reply reply, Cycles now) {
+  if (access == iss::AccessKind::load) return {reply.ready - now};
+  return {reply.accepted - now, reply.ready <= reply.accepted};
+}
+
+}  // namespace
 
 Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses)
     : icache_(core, "icache", "ideal"),
@@ -40,31 +53,26 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
 
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
-  if (access != iss::AccessKind::load || short_way_.cache == nullptr)
-    return access_any(access, address, bytes, now, tables);
+  if (short_way_.cache == nullptr || access == iss::AccessKind::fetch)
+    return access_by_levels(access, address, bytes, now, tables);
   const auto read_line = [this](Level::Request line, Cycles sent) {
     const Clock& clock = rams_.clock;
-    const Picos ready =
-        short_way_.dram->access(line.address + short_way_.to_offset, line.bytes, false, clock.time_of(sent)).first_word;
+    const std::uint64_t offset = line.address + short_way_.to_offset;
+    const Picos ready = short_way_.dram->access(offset, line.bytes, false, clock.time_of(sent)).first_word;
     return Level::Reply{sent, clock.cycles_covering(ready)};
   };
-  return {short_way_.cache->access_two_ways(address, Level::Kind::read, now, read_line).ready - now};
+  return charge_for(access, short_way_.cache->access_two_ways(address, kind_of(access), now, read_line), now);
 }
 
-iss::Charge Hierarchy::access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
-                                  iss::FastTables& tables) {
+iss::Charge Hierarchy::access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
+                                        iss::FastTables& tables) {
   const Cycles start = translates_ ? ask(*tlb_, &Tlb::translate, access, address, now, tables) : now;
   if (start < now) reject_early_answer(*tlb_);
-  if (access == iss::AccessKind::load)
-    return {ask_level(*dcache_, {address, bytes, Level::Kind::read}, start).ready - now};
-  if (access == iss::AccessKind::fetch) {
-    const Cycles stall = ask_level(*icache_, {address, bytes, Level::Kind::read}, start).ready - now;
-    fetch_stall_ += stall;
-    return {stall};
-  }
-  const Level::Kind kind = access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
-  const Level::Reply reply = ask_level(*dcache_, {address, bytes, kind}, start);
-  return {reply.accepted - now, reply.ready <= reply.accepted};
+  if (access != iss::AccessKind::fetch)
+    return charge_for(access, ask_level(*dcache_, {address, bytes, kind_of(access)}, start), now);
+  const Cycles stall = ask_level(*icache_, {address, bytes, Level::Kind::read}, start).ready - now;
+  fetch_stall_ += stall;
+  return {stall};
 }
 
 Cycles Hierarchy::access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) {

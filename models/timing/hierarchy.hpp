@@ -57,7 +57,7 @@ class Hierarchy final : public iss::MemoryTiming {
   };
 
   // The built-in data cache, where it stands right before the built-in DRAM. A small one misses every few instructions,
-  // so its loads go through one function, and not a call for each level.
+  // so its accesses go through one function, and not a call for each level.
   struct ShortWay {
     SetAssociative* cache = nullptr;
     Rdram* dram = nullptr;
@@ -65,8 +65,8 @@ class Hierarchy final : public iss::MemoryTiming {
   };
 
   iss::SkipRule rule_of(const Cache& cache) const;
-  [[gnu::noinline]] iss::Charge access_any(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
-                                           iss::FastTables& tables);
+  [[gnu::noinline]] iss::Charge access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes,
+                                                 Cycles now, iss::FastTables& tables);
 
   Slot<Cache> icache_;
   Slot<Cache> dcache_;
