@@ -29,10 +29,10 @@ void check_mappings(const std::string& users, std::size_t mappings) {
 
 }  // namespace
 
-void CoreLimits::add(const Component& node, const std::string& where) {
+void CoreLimits::add(const Component& node, std::size_t alike, const std::string& where) {
   constexpr std::size_t kMostCores = 65'536;
-  built_ += count_cores(node, false);
-  if (built_ > kMostCores) throw InputError(where, fmt::format("the system is past the limit of {} cores", kMostCores));
+  cores_ += alike * count_cores(node, false);
+  if (cores_ > kMostCores) throw InputError(where, fmt::format("the system is past the limit of {} cores", kMostCores));
 }
 
 void CoreLimits::check_room_for_nodes(std::size_t nodes, double mappings_each) {

@@ -10,14 +10,14 @@ class CoreLimits {
   // Before any node is built, which takes long for so many.
   static void check_room_for_nodes(std::size_t nodes, double mappings_each);
 
-  // After each node is built, so that a system with far too many is refused early.
-  void add(const Component& node, const std::string& where);
+  // After the first of some nodes that are alike is built, so that a system with too many is refused at once.
+  void add(const Component& node, std::size_t alike, const std::string& where);
 
   // After the nodes are loaded. A core that runs is a thread, for which Linux must have two mappings to spare.
   static void check_room_for_threads(const Component& root);
 
  private:
-  std::size_t built_ = 0;
+  std::size_t cores_ = 0;
 };
 
 }  // namespace weir

@@ -16,6 +16,10 @@ SystemSpec with_plugins_loaded(SystemSpec spec) {
   return spec;
 }
 
+bool are_alike(const Config& one, const Config& other) {
+  return one.same_settings(other) && without_index(one.name()) == without_index(other.name());
+}
+
 }  // namespace
 
 System::System(SystemSpec spec, const Options& options)
@@ -30,11 +34,7 @@ System::System(SystemSpec spec, const Options& options)
     CoreLimits::check_room_for_nodes(layout_.names().size(), needs->mappings);
     if (is_large()) prepare_huge_heap(layout_.names().size() * needs->heap_bytes);
   }
-  CoreLimits cores;
-  for (const std::string& name : layout_.names()) {
-    const std::string& where = layout_.where(nodes_.size());
-    cores.add(*nodes_.emplace_back(build<Node>(name, where)), where);
-  }
+  build_nodes();
   build_links();
   for (const NodeSpec& workload : spec_.workloads) {
     if (layout_.find(workload.name))
@@ -55,8 +55,7 @@ System::System(SystemSpec spec, const Options& options)
 
 Config System::configure(const std::string& name) {
   const Config config = simulation_.child(name);
-  const bool alike = last_configured_ && config.same_settings(*last_configured_) &&
-                     without_index(name) == without_index(last_configured_->name());
+  const bool alike = last_configured_ && are_alike(config, *last_configured_);
   last_configured_ = config;
   return alike && is_large() && !record_all_ ? config : config.recorded_by(&recorder_);
 }
@@ -76,6 +75,18 @@ Slot<Interface> System::build(const std::string& name, const std::string& where)
                                         near.ends_with('?') ? near : ""));
   }
   return {config, ""};
+}
+
+void System::build_nodes() {
+  const std::vector<std::string>& names = layout_.names();
+  CoreLimits cores;
+  for (std::size_t first = 0, end = 0; first < names.size(); first = end) {
+    const Component& node = *nodes_.emplace_back(build<Node>(names[first], layout_.where(first)));
+    end = first + 1;
+    while (end < names.size() && are_alike(node.config(), simulation_.child(names[end]))) ++end;
+    cores.add(node, end - first, layout_.where(first));
+    for (std::size_t id = first + 1; id < end; ++id) nodes_.push_back(build<Node>(names[id], layout_.where(id)));
+  }
 }
 
 void System::build_links() {

@@ -33,6 +33,7 @@ class System : private Stage {
   Config configure(const std::string& name);
   template <class Interface>
   Slot<Interface> build(const std::string& name, const std::string& where);
+  void build_nodes();
   void build_links();
   void check_settings() const;
   void connect();

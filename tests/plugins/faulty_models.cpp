@@ -53,7 +53,8 @@ struct FaultyMemory final : FaultyModel<MemoryModel> {
 struct FaultyCache final : FaultyModel<Cache> {
   using FaultyModel::FaultyModel;
   Reply access(Request /*request*/, Cycles /*now*/) override { return wrong(Reply{}); }
-  iss::SkipRule skip_rule() const override { return {}; }
+  iss::SkipRule skip_rule() const override { return {.line_shift = *line_shift}; }
+  Param<std::uint32_t> line_shift{*this, "line_shift", 12, "Of its skip rule"};
 };
 
 struct FaultyPredictor final : FaultyModel<BranchPredictor> {

@@ -33,7 +33,7 @@ class FlatMachine : private iss::Environment {
 
  private:
   iss::Region region() {
-    return {iss::AddressRange::of(kBase, kBytes), reinterpret_cast<std::uintptr_t>(memory.data()) - kBase,
+    return {iss::AddressRange::of(kBase, memory.size()), reinterpret_cast<std::uintptr_t>(memory.data()) - kBase,
             iss::kAnyAccess, &hook_};
   }
   std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind /*access*/) override {

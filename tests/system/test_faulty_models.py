@@ -56,3 +56,9 @@ def test_a_constructor_that_throws_is_bad_input(faulty):
     run = faulty("storage0.disk1", {"storage0.disk1.throws": "at_once"})
     assert run.code == 2
     assert "storage0.disk1.model: 'faulty' could not be built: my bug" in run.stderr
+
+
+def test_a_cache_whose_lines_are_shorter_than_an_access_is_refused(faulty):
+    run = faulty("host0.cpu0.icache", {"host0.cpu0.icache.line_shift": 2})
+    assert run.code == 2
+    assert "host0.cpu0.icache: the lines of its skip rule must have 8 bytes or more" in run.stderr

@@ -65,6 +65,7 @@ TOO_MUCH = {
     "past the limit of 1024 branches": f"extend: {GREP}\nwhen:\n" + lines(1025, "  pattern={0}:"),
     "past the limit of 16 MiB": f"params: {{a: {'x' * 20_000}}}\nplugins: ['{'${a}' * 100_000}']",
     "past the limit of 32768 nodes": "nodes: {a: {count: 20000}, b: {count: 20000}}",
+    "past the limit of 65536 cores": "nodes: {a: {model: active_switch, count: 2000, cpus: 33, buffers: 40}}",
     "past the limit of 262144 links": "nodes: {a: {count: 20000}}\nlinks: [[a, a]]",
     "no such link to remove": "nodes: {a: {count: 30000}}\nunlink: [[a, a]]\nextend: star",
     "has no node": f"nodes: {{a: {{count: 3000}}}}\nlinks: [[a0, {'b' * 100_000}]]",

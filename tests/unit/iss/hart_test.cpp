@@ -188,6 +188,22 @@ TEST_CASE("A guest can generate more code than a store of blocks holds") {
   CHECK(program.a(0) == 4096ULL * 9000 * 9001 / 2);
 }
 
+TEST_CASE("Calls to two functions that share a hint each reach their own") {
+  constexpr std::size_t kFar = iss::BlockNumbers::kHints;
+  Program program(fmt::format(R"(
+      la t0, 2f; li t1, {}; add t1, t1, t0; li a2, 10
+   1: jalr t0; jalr t1; addi a2, a2, -1; bnez a2, 1b
+      ebreak
+      .org 0x100
+   2: addi a0, a0, 1; ret)",
+                              kFar));
+  program.machine.memory.resize(2 * kFar);
+  program.machine.load(assemble("addi a1, a1, 2; ret", 64, kBase), kFar + 0x100);
+  program.run();
+  CHECK(program.a(0) == 10);
+  CHECK(program.a(1) == 20);
+}
+
 TEST_CASE("A handler that cannot start is reported as the trap that led to it") {
   const std::string vector = GENERATE("lui t0, 0x1234", "auipc t0, 1");  // No memory, and zeros.
   Program(vector + "; csrw mtvec, t0; lw a0, 4(zero)").check_trap(Exception::load_fault, kBase + 8, 4);

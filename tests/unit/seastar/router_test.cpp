@@ -94,6 +94,21 @@ void saturate(Stations& net, std::uint64_t seed, unsigned packets_each) {
 
 }  // namespace
 
+TEST_CASE("Credits count from when they arrive") {
+  Credits credits(3);
+  for (int i = 0; i < 3; ++i) credits.use();
+  CHECK(credits.held_from(1) == kNever);
+  credits.give_back(0ns, 25ns);
+  CHECK(credits.held_from(1) == 25ns);
+  CHECK(credits.held_from(2) == kNever);
+  credits.give_back(5ns, 30ns);
+  credits.give_back(9ns, 34ns);
+  CHECK(credits.held_from(1) == 25ns);
+  CHECK(credits.held_from(2) == 30ns);
+  credits.use();
+  CHECK(credits.held_from(2) == 34ns);
+}
+
 TEST_CASE("A grid is fitted round its nodes") {
   const auto fitted = [](Place size, std::uint32_t nodes) {
     Grid grid{size};

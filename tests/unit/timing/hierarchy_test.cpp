@@ -1,5 +1,6 @@
 #include "timing/hierarchy.hpp"
 
+#include "base/random.hpp"
 #include "iss/fast_tables.hpp"
 #include "support/models.hpp"
 
@@ -43,6 +44,25 @@ TEST_CASE("A set keeps its most recently used lines") {
   CHECK(core.load(512) == 100);
   CHECK(core.counter("dcache.hits") == 2);
   CHECK(core.counter("dcache.misses") == 4);
+}
+
+TEST_CASE("A cache right before DRAM prices as it does level by level") {
+  SmallHierarchy direct(Assignments{{"memory.model", "rdram"}});
+  SmallHierarchy by_levels(Assignments{{"memory.model", "rdram"}});
+  direct.hierarchy.map({0x3000, 0xfffff}, 0x700, *direct.memory);
+  by_levels.hierarchy.map({0x3000, 0xfffff}, 0x700, *by_levels.memory);
+  by_levels.hierarchy.map({0x200000, 0x2fffff}, 0, *by_levels.memory);  // A second range rules the short way out.
+  Random random(1);
+  for (int i = 0; i < 5000; ++i) {
+    using enum iss::AccessKind;
+    const iss::AccessKind kind = std::array{load, load, store, prefetch}[random.below(4)];
+    const iss::Address address = 0x3000 + 4 * random.below(i % 2 == 0 ? 400 : 40'000);
+    REQUIRE(direct.access(kind, address) == by_levels.access(kind, address));
+  }
+  for (const char* name : {"dcache.hits", "dcache.write_backs", "memory.page_hits", "memory.wait_ps"}) {
+    CHECK(direct.counter(name) > 0);
+    CHECK(direct.counter(name) == by_levels.counter(name));
+  }
 }
 
 // Loads the lines that the letters name, all in one set of four ways, and says which hit (h) and missed (m).

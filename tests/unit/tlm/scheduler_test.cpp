@@ -25,6 +25,23 @@ TEST_CASE("Timers of many nodes fire in time order and ties in the order of sett
   CHECK(fired == expected);
 }
 
+TEST_CASE("A process that is handed over to runs before the other timers that are due") {
+  Bench bench;
+  const auto node = make<Device>(bench.child("node"));
+  sc_core::sc_event event;
+  std::string order;
+  sc_core::sc_spawn([&] {
+    wait(event);
+    order += 'p';
+  });
+  Timer first(*node, [&] { node->simulation().scheduler().hand_over(event); });
+  Timer second(*node, [&] { order += 't'; });
+  first.at(3ns);
+  second.at(3ns);
+  CHECK(bench.run().time == 3ns);
+  CHECK(order == "pt");
+}
+
 TEST_CASE("A node sees only its own next event") {
   Bench bench;
   const auto a = make<Device>(bench.child("a"));
