@@ -21,6 +21,7 @@ static void lose_node(uint16_t node, bool is_silent) {
 }
 
 void watch_note_boot(uint16_t node) {
+  clear_bit(asked_nodes, node);  // it may have been down for the question, and is not silent now
   if (has_bit(watched_nodes, node)) lose_node(node, false);
 }
 

@@ -187,6 +187,15 @@ def test_what_a_node_owes_fails_when_it_is_lost_and_only_then(trial, mode, fate,
     assert sorted(run.stdout.splitlines()) == [f"{request} {end}" for request in range(4)]
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("down_us", range(11000, 12000, 250))  # for one or two, the question comes while it is down
+def test_a_question_that_a_node_missed_does_not_count_against_its_next_life(trial, mode, down_us):
+    fate = {"node1.power.down_at": f"{down_us} us", "node1.power.down_for": "400 us"}
+    settings = {"node*.ack_timeout": "1 ms", "node1.dma.bandwidth": "200 MB/s", **fate}
+    run = trial("debts", f"requests {down_us + 600}", settings, mode=mode)
+    assert sorted(run.stdout.splitlines()) == [f"{n} {'failed' if n < 4 else 'ok'}" for n in range(8)]
+
+
 # A long reply then takes 0.3 s, by when rank 0 has made all the requests that it can.
 SLOW_TARGETS = {"node*.ack_timeout": "10 ms", **{f"node{n}.dma.bandwidth": "1 MB/s" for n in (1, 2, 3)}}
 

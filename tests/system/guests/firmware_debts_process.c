@@ -1,8 +1,8 @@
-// firmware_debts requests | barrier LAST_US
+// firmware_debts requests [AGAIN_US] | barrier LAST_US
 //
 // requests: at 10 ms rank 0 starts a long get from rank 1, and behind it a get, a getput and a put with an ack, whose
 // answers must wait for the first. Before that, it sends more requests that get no answer than it has records for.
-// It prints the ends of the four.
+// At AGAIN_US it makes four more. It prints the ends of them all.
 // barrier: the ranks enter a barrier on the NICs, the last one at LAST_US or, if that is 0, never. They print
 // whether it failed.
 #include <weir/seastar/collectives.h>
@@ -23,17 +23,24 @@ static void wait_for_ends(void) {
   }
 }
 
-static void make_requests(void) {
+static void make_four(ptl_handle_md_t md, ptl_handle_md_t word, ptl_match_bits_t first) {
+  const ptl_process_id_t other = weir_id_of_rank(1);
+  OK(PtlGet(md, other, OPEN, 0, first, 0));
+  OK(PtlGet(word, other, OPEN, 0, first + 1, 0));
+  OK(PtlGetPut(word, word, other, OPEN, 0, first + 2, 0, 0));
+  OK(PtlPut(word, PTL_ACK_REQ, other, OPEN, 0, first + 3, 0, 0));
+}
+
+static void make_requests(uint64_t again_us) {
   const ptl_process_id_t other = weir_id_of_rank(1);
   const ptl_handle_md_t md = bind_bytes(bytes, sizeof bytes, PTL_MD_EVENT_START_DISABLE);
   const ptl_handle_md_t word = bind_bytes(bytes, 8, PTL_MD_EVENT_START_DISABLE);
   weir_sleep_until(100000);
   for (uint32_t i = 0; i < UNANSWERED; i++) OK(PtlPut(word, PTL_ACK_REQ, other, i % 2 ? SILENT : EMPTY, 0, 9, 0, 0));
   weir_sleep_until(10000000);
-  OK(PtlGet(md, other, OPEN, 0, 0, 0));
-  OK(PtlGet(word, other, OPEN, 0, 1, 0));
-  OK(PtlGetPut(word, word, other, OPEN, 0, 2, 0, 0));
-  OK(PtlPut(word, PTL_ACK_REQ, other, OPEN, 0, 3, 0, 0));
+  make_four(md, word, 0);
+  weir_sleep_until(again_us * 1000);
+  if (again_us != 0) make_four(md, word, 4);
   wait_for_ends();
 }
 
@@ -47,12 +54,13 @@ static void enter_barrier(uint64_t last_us) {
 int main(int argc, char** argv) {
   CHECK(argc >= 2);
   open_portals(2 * UNANSWERED);
-  if (weir_process->boots != 0) {
+  const bool is_barrier = strcmp(argv[1], "barrier") == 0;
+  if (is_barrier && weir_process->boots != 0) {
     weir_sleep_until(20000000);
-  } else if (strcmp(argv[1], "barrier") == 0) {
+  } else if (is_barrier) {
     enter_barrier(atoll(argv[2]));
   } else if (weir_process->rank == 0) {
-    make_requests();
+    make_requests(argc > 2 ? atoll(argv[2]) : 0);
   } else {
     expose(OPEN, bytes, sizeof bytes, PTL_MD_OP_PUT | PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE);
     expose(SILENT, bytes, 0, PTL_MD_OP_PUT | PTL_MD_TRUNCATE | PTL_MD_ACK_DISABLE);
