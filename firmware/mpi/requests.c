@@ -84,12 +84,14 @@ int wmpi_finish(MPI_Request request, MPI_Status* status) {
   return error;
 }
 
-static bool is_copied(struct span span) {
-  return span_bytes(span) <= weir_min(wmpi_eager_limit(), (size_t)COPIED_BYTES);
+// Only an error handler can tell of the failure of a send that has returned.
+static bool is_copied(struct span span, MPI_Comm comm) {
+  return span_bytes(span) <= weir_min(wmpi_eager_limit(), (size_t)COPIED_BYTES) &&
+         comm->errhandler != MPI_ERRORS_RETURN;
 }
 
 int wmpi_send(enum mode mode, struct span span, struct envelope to) {
-  if (mode == MODE_STANDARD && is_copied(span)) {
+  if (mode == MODE_STANDARD && is_copied(span, to.comm)) {
     while (copies >= MOST_COPIES) wmpi_await_event();
     MPI_Request send = wmpi_make_request(mode, raw_span(NULL, span_bytes(span)), to);
     send->span.base = send->copy;
@@ -116,7 +118,7 @@ int wmpi_receive(struct span span, struct envelope from, MPI_Status* status) {
 // A copied send goes first, so that posting the receive overlaps its flight.
 int wmpi_send_receive(struct span sent, struct envelope to, struct span received, struct envelope from,
                       MPI_Status* status) {
-  MPI_Request receive = is_copied(sent) ? NULL : start_receive(received, from);
+  MPI_Request receive = is_copied(sent, to.comm) ? NULL : start_receive(received, from);
   const int error = wmpi_send(MODE_STANDARD, sent, to);
   return wmpi_finish(receive ?: start_receive(received, from), status) ?: error;
 }

@@ -156,6 +156,11 @@ def test_a_send_to_a_node_that_is_down_fails(limits):
     assert (done.code, "failed to deliver" in done.stderr) == (1, True), done.stderr
 
 
+def test_a_short_send_returns_its_own_failure_if_errors_return(limits):
+    done = limits("returned", **{"node1.power.down_at": "1ms"})
+    assert (done.code, done.stdout) == (0, ""), done.stderr
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [

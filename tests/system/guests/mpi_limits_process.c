@@ -60,6 +60,14 @@ static int run_ahead(int calls, int bytes) {
   return 0;
 }
 
+static void send_to_the_dead(void) {
+  int error_class = 0;
+  sleep(1);
+  MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+  MPI_Error_class(MPI_Send(&rank, 1, MPI_INT, 1, 0, WORLD), &error_class);
+  exit(expect(error_class, MPI_ERR_OTHER));
+}
+
 int main(int argc, char** argv) {
   if (strcmp(argv[1], "early") == 0) MPI_Barrier(WORLD);
   MPI_Init(&argc, &argv);
@@ -70,6 +78,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "post") == 0) result = post(numbers[0]);
   if (strcmp(argv[1], "run_ahead") == 0) result = run_ahead(numbers[0], numbers[1]);
   if (strcmp(argv[1], "deadlock") == 0) MPI_Recv(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
+  if (strcmp(argv[1], "returned") == 0) rank == 0 ? send_to_the_dead() : (void)sleep(1);
   if (rank == 1) {
     if (strcmp(argv[1], "bad_rank") == 0) MPI_Send(numbers, 1, MPI_INT, 2, 0, WORLD);
     if (strcmp(argv[1], "abort") == 0) MPI_Abort(WORLD, 0);
