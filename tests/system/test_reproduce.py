@@ -58,6 +58,15 @@ def test_the_documented_parameters_are_current(weir_program):
         assert with_sections(page, {f"parameters of {paper.id}": table}) == page, "run toolchain/revalidate parameters"
 
 
+def test_results_never_replace_an_input(weir):
+    mine = one_claim(weir, "active_switch/grep", "{input: out/report.html}")
+    page, copy = weir.write("out/report.html", "mine"), weir.write("other/claims.csv", mine.read_text())
+    for experiments, name in ((mine, "out/report.html"), ("other/claims.csv", "other/claims.csv")):
+        done = weir("reproduce", "--experiments", experiments, "--out", Path(name).parent)
+        assert (done.code, f"'{name}' is an input" in done.stderr) == (2, True), done.stderr
+    assert (page.read_text(), copy.read_text()) == ("mine", mine.read_text())
+
+
 def test_only_measures_one_claim_from_its_own_runs(weir, tmp_path):
     done = weir("reproduce", "active-switch", "--quick", "--only", "active-switch.grep.speedup", "--out", "a/b").ok()
     normal, active = (weir.run("active_switch/grep", mode=mode).metrics["time_ns"] for mode in ("normal", "active"))

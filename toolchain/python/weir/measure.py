@@ -63,6 +63,11 @@ class Study:
         if not only:
             self._runs += [run for runs in self._figure_runs for run in runs]
 
+    def named_files(self) -> set[str]:
+        """The experiments file, and every word of a run that might be a path."""
+        values = {value for run in self._runs for _, value in run.settings}
+        return {str(self._paper.file), *values, *(run.system for run in self._runs)}
+
     def _runs_of(self, read: Callable[[Scope], object]) -> list[Run]:
         scope = Scope(self._paper, self._variant, {})
         read(scope)

@@ -66,6 +66,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Paper:
+    file: Path
     id: str
     title: str
     source: str
@@ -98,6 +99,7 @@ def read_paper(file: Path) -> Paper:
             raise entry.mistake(f"'{definition.name}' is not under 'define'")
         quick[definition.name] = definition
     return Paper(
+        file=file,
         id=top.text("paper"),
         title=top.text("title"),
         source=top.text("source"),

@@ -1,5 +1,6 @@
 """`weir reproduce`: measures the papers' claims, and writes claims.csv and report.html."""
 
+import os
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -47,10 +48,18 @@ def carry_out(
             raise
 
 
+def _spare_inputs(studies: list[Study], out: Path) -> None:
+    outputs = {os.path.realpath(out / name) for name in ("claims.csv", "claims.partial.csv", "report.html")}
+    for name in sorted(name for study in studies for name in study.named_files()):
+        if os.path.isfile(name) and os.path.realpath(name) in outputs:
+            raise InputError(f"'{name}' is an input, and the results would replace it; choose another --out")
+
+
 def reproduce(
     program: Path, papers: list[Paper], out: Path, variant: Variant, only: Collection[str], jobs: int | None
 ) -> None:
     studies = [Study(paper, variant, only) for paper in papers]
+    _spare_inputs(studies, out)
     prepare_folder(out)
     from weir import report  # before the runs, in case matplotlib is missing
 
