@@ -157,6 +157,7 @@ def test_a_claim_that_cannot_be_measured_is_an_error_and_not_a_miss(study, old, 
         ('"[2, 4]"', "[2, 4]", ":8: expected a single value"),
         ("for: n in counts", "for: counts", ":26: expected 'NAME in LIST'"),
         ("title: A toy", "title: A: toy", ":2: mapping values"),
+        ("title: A toy", "title: A\0", "this is not YAML text; save it as UTF-8"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(study, toy, old, new, cause):

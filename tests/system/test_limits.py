@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 from support.processes import started, wait_for
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
     if (*argv[1] == 'r') weir_receive_start(&request, 0, 0, NULL, 0);
     if (*argv[1] == 'd') weir_write(&file, 1ULL << 39, name, 1);
     if (*argv[1] == 'n') weir_metric(name, 1);
+    if (*argv[1] == 'f') weir_output(name, "", 0);
     if (*argv[1] == 'm') *(volatile char*)sbrk(4096) = 1;
     if (*argv[1] == 'o') weir_output("large.bin", (void*)0x90000000, 1 << 20);
     if (*argv[1] == 'p') puts(name);
@@ -84,6 +86,30 @@ def test_too_much_input_is_refused_within_1_gib_and_little_time(weir, cause):
     assert (run.code, cause in run.stderr) == (2, True), run.stderr[:500]
 
 
+PANEL = "{title: t, for: 'x in [1]', series: {" + lines(1000, "s{0}: 1,") + "}}"
+FIGURES = f"figures: [&f {{title: t, panels: [&p {PANEL}{', *p' * 1000}]}}{', *f' * 1000}]"
+TOO_MUCH_FOR_A_PAPER = {
+    "with its aliases expanded, it is larger than the limit of 1 MiB": FIGURES,
+    "the nesting is too deep": "notes: " + "[" * 100_000,
+}
+
+
+@pytest.mark.parametrize("cause", TOO_MUCH_FOR_A_PAPER)
+def test_too_much_in_an_experiments_file_is_refused_likewise(weir, monkeypatch, cause):
+    monkeypatch.setenv("WEIR_PYTHON", sys.executable)
+    weir.write("mine.yaml", "paper: a\ntitle: b\nexperiments: {}\nclaims: {}\n" + TOO_MUCH_FOR_A_PAPER[cause])
+    run = under(weir, f"{GIB} -t 20", "reproduce", "--experiments", "mine.yaml", "--out", "out")
+    assert (run.code, run.stderr) == (2, f"weir reproduce: mine.yaml: {cause}\n")
+
+
+@pytest.mark.parametrize("command", [["report"], ["estimate", "--from"]])
+def test_a_result_that_does_not_fit_the_memory_is_named(weir, monkeypatch, command):
+    monkeypatch.setenv("WEIR_PYTHON", sys.executable)
+    os.truncate(weir.write("out/result.json", ""), 3 << 30)
+    run = under(weir, GIB, *command, "out")
+    assert (run.code, "'out/result.json': it does not fit the memory" in run.stderr) == (2, True), run.stderr
+
+
 @pytest.mark.parametrize(
     "args", [[GREP], ["active_switch/reduce", "--set", "hosts=16"], ["active_nic/md5", "--set", "size=8KB"]]
 )
@@ -126,6 +152,14 @@ def test_one_byte_far_into_a_file_does_not_fill_the_users_disk(weir, greedy):
     weir.write("pair.yaml", PAIR + "\nworkloads: {file: {model: save}}\nsim: {time_limit: 20 ms}")
     run = under(weir, "-f 1000", *greedy("disk"))
     assert (run.code, "cannot save 'file', which is past the limit of 16 GiB" in run.stderr) == (2, True), run.stderr
+
+
+def test_too_many_output_files_are_refused_and_none_is_left(weir, greedy):
+    run = under(weir, GIB, *greedy("files"))
+    # begun.txt is the first, so the one too many has the number 65,535: 15 + 24 * 26 + 18 * 26**2 + 3 * 26**3.
+    cause = "cannot write 'out/pysd': the run is past the limit of 65536 output files"
+    assert (run.code, cause in run.stderr) == (2, True), run.stderr
+    assert os.listdir(run.out) == []
 
 
 def test_a_bare_program_runs_out_of_handles(weir):

@@ -19,6 +19,19 @@ def _hint(source: bytes) -> str:
     return "; a no-break space follows a colon, where YAML needs a plain one" if ":\u00a0".encode() in source else ""
 
 
+def _expands_too_far(root: yaml.Node) -> bool:
+    """An alias is the node that it names, so this walk meets that node each time, as a reader would."""
+    size, waiting = 0, [root]
+    while waiting and size <= _MOST_BYTES:
+        node = waiting.pop()
+        size += len(node.value)
+        if isinstance(node, yaml.MappingNode):
+            waiting += [part for pair in node.value for part in pair]
+        elif isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+    return size > _MOST_BYTES
+
+
 @dataclass(frozen=True)
 class Entry:
     _node: yaml.Node
@@ -37,10 +50,14 @@ class Entry:
         except yaml.MarkedYAMLError as error:
             line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
             raise InputError(f"{file}{line}: {error.problem}{_hint(source)}") from None
-        except (yaml.YAMLError, RecursionError):
-            raise InputError(f"{file}: this is not YAML text") from None
+        except RecursionError:
+            raise InputError(f"{file}: the nesting is too deep") from None
+        except yaml.YAMLError:
+            raise InputError(f"{file}: this is not YAML text; save it as UTF-8") from None
         if node is None:
             raise InputError(f"{file}: the file is empty")
+        if _expands_too_far(node):
+            raise InputError(f"{file}: with its aliases expanded, it is larger than the limit of 1 MiB")
         return Entry(node, file)
 
     @property

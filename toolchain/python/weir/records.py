@@ -77,6 +77,8 @@ def _load(file: Path) -> dict[str, Any]:
         data: dict[str, Any] = _typed(json.loads(file.read_bytes()), dict)
     except OSError as error:
         raise InputError(f"cannot read '{file}': {error.strerror}") from None
+    except MemoryError:
+        raise InputError(f"cannot read '{file}': it does not fit the memory that this process may use") from None
     if data["format"] != _FORMAT:
         raise InputError(f"'{file}' has format {data['format']}, and this version of Weir reads format {_FORMAT}")
     return data
