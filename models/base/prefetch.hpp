@@ -66,8 +66,8 @@ class HotLines {
   }
 
  private:
-  static constexpr std::uint64_t kFirstListing = 8;
-  static constexpr std::uint64_t kSecondListing = 128;
+  static constexpr std::uint64_t kFirstListing = 6;
+  static constexpr std::uint64_t kSecondListing = 56;
 
   void list();
 

@@ -43,6 +43,8 @@ struct BlockRules {
   SkipRule data;
   EngineKind engine;
   bool follows_branches = false;  // The pipeline does.
+  // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
+  bool has_one_ram = true;
 
   bool operator==(const BlockRules&) const = default;
 };

@@ -174,6 +174,7 @@ struct FastTables {
 
   std::array<Window, kLanes> windows;
   uint64_t uncached_accesses = 0;  // So that cache hits can be derived from the count of all accesses.
+  uintptr_t first_ram = 0;         // The `to_host` of the first entry in `data`. See BlockRules::has_one_ram.
   CodeTable code;
   LineTable data;
 };

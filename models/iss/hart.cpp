@@ -34,6 +34,7 @@ Stop Hart::run(Cycles deadline) {
 void Hart::run_slice() {
   needs_attention_ = false;
   if (observation_) begin_observed_slice();
+  if (memory_.wants_other_rams()) allow_for_other_rams();
   if (code_is_stale_) forget_code();
   state.meter.begin_slice();
   if (csrs_.interrupt_due()) {
@@ -77,6 +78,13 @@ void Hart::forget_code() {
     store_->adopt(jumps_);
   }
   code_is_stale_ = false;
+}
+
+void Hart::allow_for_other_rams() {
+  rules_.has_one_ram = false;
+  store_.reset();
+  forget_code();
+  memory_.admit_other_rams();
 }
 
 Next Hart::leave_after(const Op* op) {

@@ -126,6 +126,7 @@ class Hart {
   void find_block();
   void step();
   void forget_code();
+  void allow_for_other_rams();
   Next leave_after(const Op* op);
   void stop(Stop reason);
   void take_trap(const Trap& trap);

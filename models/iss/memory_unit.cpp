@@ -102,6 +102,13 @@ uint64_t MemoryUnit::cached_accesses() const {
   return all - state_.tables.uncached_accesses - instructions_seen_ + cached_accesses_seen_;
 }
 
+void MemoryUnit::list_hot_lines(HotLines& lines) const {
+  lines.add_members(fetch_rule_, reservation_);
+  lines.add_vector(regions_);
+  lines.add_members(fault_address_, user_rights_);
+  lines.add(state_.tables.data.shape, state_.tables.first_ram);
+}
+
 // ---- Moving data
 
 Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
@@ -205,6 +212,13 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
 
   const LineTable::Shape shape = tables.data.shape;
   if (!unseen.contains(AddressRange::of(entry.line, shape.line_bytes()))) return;
+  if (rams_ == Rams::none) {
+    rams_ = Rams::one;
+    tables.first_ram = reach.to_host;
+  } else if (reach.to_host != tables.first_ram && rams_ != Rams::several) {
+    rams_ = Rams::another_wanted;
+    return;
+  }
   admit(entry, lane, reach.to_host, charge);
   if (data_rule_.is_free) return;
   const Address first = shape.line_of(unseen.first + shape.line_bytes() - 1);

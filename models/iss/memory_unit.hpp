@@ -67,6 +67,9 @@ class MemoryUnit {
   Address reserved_address() const { return reservation_ ? reservation_->bytes.first : 0; }
   void drop_reservation();
   void protection_changed();
+  // Lines of only one RAM get entries until the hart, whose code must then allow for others, calls admit_other_rams().
+  bool wants_other_rams() const { return rams_ == Rams::another_wanted; }
+  void admit_other_rams() { rams_ = Rams::several; }
   // mstatus.MPRV
   void use_user_rights(bool enabled);
 
@@ -81,12 +84,7 @@ class MemoryUnit {
   }
   // Loads and stores that went, or would have gone, to the timing model.
   uint64_t cached_accesses() const;
-  void list_hot_lines(HotLines& lines) const {
-    lines.add_members(fetch_rule_, reservation_);
-    lines.add_vector(regions_);
-    lines.add_members(fault_address_, user_rights_);
-    lines.add(state_.tables.data.shape);
-  }
+  void list_hot_lines(HotLines& lines) const;
 
   // For SharedMemory, in host addresses.
   void withhold(AddressRange host);
@@ -111,6 +109,8 @@ class MemoryUnit {
     uint64_t bytes = 0;
     uintptr_t to_host = 0;
   };
+
+  enum class Rams : uint8_t { none, one, another_wanted, several };
 
   struct Reservation {
     AddressRange bytes;
@@ -159,6 +159,7 @@ class MemoryUnit {
   Address fault_address_ = 0;
   uint64_t instructions_seen_ = 0;
   uint64_t cached_accesses_seen_ = 0;
+  Rams rams_ = Rams::none;
   bool user_rights_ = false;
 };
 

@@ -38,6 +38,7 @@ class Lane final : public Device {
     lines.add_members(bandwidth_, landed_);
     socket_.list_hot_lines(lines);
     lines.add_members(transaction_, batch_);
+    posted_.list_hot_lines(lines);
   }
 
  private:

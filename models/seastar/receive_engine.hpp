@@ -25,7 +25,7 @@ class ReceiveEngine final : public Device {
   void clear();
 
   void describe_waits(std::vector<Finding>& findings) const override;
-  void list_hot_lines(HotLines& lines) const override { lines.add(headers_, headers_on_); }
+  void list_hot_lines(HotLines& lines) const override { headers_.list_hot_lines(lines); }
 
  private:
   struct Stream {

@@ -23,7 +23,7 @@ SetAssociative::SetAssociative(const Config& config) : Cache(config) {
                                           size_->count, *ways_, line_->count);
     ways_.is_set() ? ways_.reject(cause) : size_.reject(cause);
   }
-  lines_.resize(sets_ * *ways_);
+  chunks_.resize(sets_ >> chunk_shift_);
   ask(*replacement_, &Replacement::prepare, sets_, *ways_);
 }
 
@@ -48,6 +48,7 @@ void SetAssociative::invalidate(iss::AddressRange range) {
   const iss::AddressRange numbers{range.first >> line_shift_, range.last >> line_shift_};
   const std::uint64_t more_sets = std::min(numbers.last - numbers.first, sets_ - 1);
   for (std::uint64_t i = 0; i <= more_sets; ++i) {
+    if (!chunk_of(numbers.first + i)) continue;
     Line* const set = set_of(numbers.first + i);
     Line* const end = set + *ways_;
     const auto is_written = [&](const Line& line) { return numbers.contains(line.number); };
@@ -60,6 +61,11 @@ void SetAssociative::list_hot_lines(HotLines& lines) const {
   lines.add_vtable_pointer(this);
   lines.add(*ways_);
   lines.add_members(is_sorted_, seen_);
+  lines.add(chunks_.front());
+}
+
+void SetAssociative::allocate(std::unique_ptr<Line[]>& chunk) const {
+  chunk = std::make_unique<Line[]>((chunk_mask_ + 1) * *ways_);
 }
 
 // Returns the line, which may have moved.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -26,7 +27,7 @@ class SetAssociative final : public Cache {
     ++seen_;
     now += *hit_cycles_;
     const std::uint64_t number = address >> line_shift_;
-    Line* const set = &lines_[index_of(number) * 2];
+    Line* const set = set_of(number, 2);
     if (set[0].number == number) return hit(set[0], kind, now);
     const Line older = std::exchange(set[1], set[0]);
     return older.number == number ? hit(set[0] = older, kind, now) : fill(set[0], older, number, kind, now, next);
@@ -41,6 +42,8 @@ class SetAssociative final : public Cache {
 
  private:
   static constexpr std::uint64_t kDirty = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t kMostSetsInOnePiece = 1024;
+  static constexpr std::uint64_t kSetsInChunk = 16;
 
   struct Line {
     std::uint64_t number = ~std::uint64_t{0};
@@ -48,7 +51,15 @@ class SetAssociative final : public Cache {
   };
 
   std::size_t index_of(std::uint64_t number) const { return number & (sets_ - 1); }
-  Line* set_of(std::uint64_t number) { return &lines_[index_of(number) * *ways_]; }
+  std::unique_ptr<Line[]>& chunk_of(std::uint64_t number) { return chunks_[index_of(number) >> chunk_shift_]; }
+  Line* set_of(std::uint64_t number) { return set_of(number, *ways_); }
+  Line* set_of(std::uint64_t number, unsigned ways) {
+    std::unique_ptr<Line[]>& chunk = chunk_of(number);
+    if (!chunk) [[unlikely]]
+      allocate(chunk);
+    return &chunk[(number & chunk_mask_) * ways];
+  }
+  [[gnu::noinline]] void allocate(std::unique_ptr<Line[]>& chunk) const;
   Line& use(std::uint64_t number, unsigned way, bool is_new);
   unsigned way_for(std::uint64_t number);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
@@ -98,7 +109,10 @@ class SetAssociative final : public Cache {
   const bool is_sorted_ = replacement_->sorts_by_use();
   const unsigned line_shift_ = std::countr_zero(line_->count);
   const std::uint64_t sets_ = size_->count / line_->count / *ways_;
-  std::vector<Line> lines_;
+  // A large cache takes memory only for the runs of sets that are used.
+  const unsigned chunk_shift_ = std::bit_width((sets_ <= kMostSetsInOnePiece ? sets_ : kSetsInChunk) / 2);
+  const std::uint64_t chunk_mask_ = (std::uint64_t{1} << chunk_shift_) - 1;
+  std::vector<std::unique_ptr<Line[]>> chunks_;
   std::vector<Cycles> in_flight_ = std::vector<Cycles>(*outstanding_);
   std::uint32_t next_miss_ = 0;
   std::uint64_t seen_ = 0;

@@ -11,10 +11,11 @@ namespace weir::test {
 
 inline constexpr std::array kBothEngines{iss::EngineKind::interpreter, iss::EngineKind::translator};
 
-// A hart with one RAM and no devices, and no SystemC.
+// A hart with RAM and no devices, and no SystemC.
 class FlatMachine : private iss::Environment {
  public:
   static constexpr iss::Address kBase = 0x80000000;
+  static constexpr iss::Address kOtherBase = 0x40000000;
   static constexpr std::size_t kBytes = 1 << 16;
 
   FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing)
@@ -25,19 +26,22 @@ class FlatMachine : private iss::Environment {
   void load(const std::vector<std::uint8_t>& bytes, std::size_t offset = 0) {
     std::copy(bytes.begin(), bytes.end(), &memory.at(offset));
   }
-  void note_device_write(iss::AddressRange range) { hook_.device_wrote(region().host_range(range), 0ns); }
+  void note_device_write(iss::AddressRange range) { hook_.device_wrote(region(kBase, memory).host_range(range), 0ns); }
   std::uint64_t& reg(unsigned index) { return hart.state.registers.at(index); }
 
   std::vector<std::uint8_t> memory = std::vector<std::uint8_t>(kBytes);
+  std::vector<std::uint8_t> other_memory;  // A second RAM, if it is given bytes.
   iss::Hart hart;
 
  private:
-  iss::Region region() {
-    return {iss::AddressRange::of(kBase, memory.size()), reinterpret_cast<std::uintptr_t>(memory.data()) - kBase,
+  iss::Region region(iss::Address base, std::vector<std::uint8_t>& bytes) {
+    return {iss::AddressRange::of(base, bytes.size()), reinterpret_cast<std::uintptr_t>(bytes.data()) - base,
             iss::kAnyAccess, &hook_};
   }
   std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind /*access*/) override {
-    return region().range.contains(address) ? std::optional(region()) : std::nullopt;
+    if (address - kBase < memory.size()) return region(kBase, memory);
+    if (address - kOtherBase < other_memory.size()) return region(kOtherBase, other_memory);
+    return {};
   }
   iss::Completion access_device(iss::AccessKind, iss::Address, std::span<std::byte>, bool) override {
     return iss::Completion::fault;

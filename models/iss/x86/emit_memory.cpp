@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kCodeTable = offsetof(State, tables) + offsetof(FastTables, code);
 constexpr size_t kDataSlots = offsetof(State, tables) + offsetof(FastTables, data) + offsetof(LineTable, slots);
+constexpr size_t kFirstRam = offsetof(State, tables) + offsetof(FastTables, first_ram);
 constexpr size_t kFront = offsetof(LineTable::Slot, front);
 constexpr size_t kSecond = offsetof(LineTable::Slot, second);
 constexpr size_t kToHost = offsetof(LineTable::Entry, to_host);
@@ -123,7 +124,7 @@ void BlockEmitter::emit_timed_miss(const Op& op, unsigned lane, unsigned bytes, 
     as_.cmp(rax, qword[as_.in_state(kSecond + tag_of(lane)) + rcx]);
     as_.jne(no_line);
     as_.call(as_.promote);
-    as_.mov(rcx, qword[as_.in_state(kFront + kToHost) + rcx]);
+    as_.mov(rcx, qword[rules_.has_one_ram ? as_.in_state(kFirstRam) : as_.in_state(kFront + kToHost) + rcx]);
     as_.jmp(hit);
   }
 
@@ -158,7 +159,7 @@ void BlockEmitter::probe_lines(const Instruction& instruction, unsigned lane, un
   as_.and_(rax, static_cast<uint32_t>(shape.line_mask | (bytes - 1)));
   as_.cmp(rax, qword[slot + tag_of(lane)]);
   as_.jne(miss);
-  as_.mov(rcx, qword[slot + kToHost]);
+  as_.mov(rcx, qword[rules_.has_one_ram ? as_.in_state(kFirstRam) : slot + kToHost]);
 }
 
 void BlockEmitter::probe_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss) {

@@ -30,7 +30,7 @@ class Mesh final : public Topology {
 
   bool has_switches() const override { return false; }
   // Each core's thread has two mappings. Those of the memories mostly merge.
-  std::optional<NodeNeeds> node_needs() const override { return {{.heap_bytes = 512 << 10, .mappings = 4.25}}; }
+  std::optional<NodeNeeds> node_needs() const override { return {{.heap_bytes = 384 << 10, .mappings = 4.25}}; }
 
  private:
   using Size = Param<std::uint32_t>;

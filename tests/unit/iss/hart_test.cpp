@@ -204,6 +204,21 @@ TEST_CASE("Calls to two functions that share a hint each reach their own") {
   CHECK(program.a(1) == 20);
 }
 
+TEST_CASE("A hart that meets a second RAM reaches both, and soon without its model") {
+  Program program(R"(
+      auipc t0, 1; li t1, 0x40000040; li a2, 5000
+   1: lw a0, 0(t0); addi a0, a0, 1; sw a0, 0(t0); lw a1, 0(t1); addi a1, a1, 2; sw a1, 0(t1)
+      addi a2, a2, -1; bnez a2, 1b
+      ebreak)",
+                  "rv64gc", {.line_shift = 6, .sets = 4});
+  program.machine.other_memory.resize(4096);
+  REQUIRE(program.run() == iss::Stop::unhandled_trap);
+  CHECK(program.a(0) == 5000);
+  CHECK(program.a(1) == 10'000);
+  CHECK(program.machine.other_memory[0x40] == 10'000 % 256);
+  CHECK(program.timing.seen.size() < 2000);  // Of 10,000 accesses to the second.
+}
+
 TEST_CASE("A handler that cannot start is reported as the trap that led to it") {
   const std::string vector = GENERATE("lui t0, 0x1234", "auipc t0, 1");  // No memory, and zeros.
   Program(vector + "; csrw mtvec, t0; lw a0, 4(zero)").check_trap(Exception::load_fault, kBase + 8, 4);
