@@ -51,6 +51,7 @@ class Settings {
   void add(Setting setting);
   void add(const std::string& key, const Value& value);
 
+  const std::deque<Setting>& all() const { return all_; }
   // The settings whose first part may match `name`, in order. Indexed, since each of 10,000 nodes may have its own.
   std::vector<const Setting*> starting_at(const std::string& name) const;
 

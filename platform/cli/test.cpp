@@ -11,9 +11,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "config/paths.hpp"
 #include "results/output_folder.hpp"
 #include "suite/case_run.hpp"
+#include "suite/inputs.hpp"
 #include "suite/process.hpp"
 #include "suite/wording.hpp"
 
@@ -56,15 +56,18 @@ bool is_stream(const fs::path& file) {
 }
 
 // Before any case runs, so that no run is wasted.
-void check_report_path(const fs::path& file, const Suite& suite) {
-  if (file.filename().empty() || fs::is_directory(file))
-    throw InputError(fmt::format("'{}' must name a file", file.string()));
-  if (!is_stream(file)) OutputFolder(folder_of_file(file)).create();
-  std::vector<fs::path> inputs = resolved_paths();
-  inputs.insert(inputs.end(), {suite.path, suite.baseline});
-  for (const fs::path& input : inputs) {
-    if (fs::exists(input) && fs::exists(file) && fs::equivalent(input, file))
-      throw InputError(fmt::format("a report would replace '{}'", input.string()));
+void check_report_paths(const std::vector<fs::path>& files, const Suite& suite) {
+  std::vector<fs::path> inputs;
+  for (const fs::path& file : files) {
+    if (file.filename().empty() || fs::is_directory(file))
+      throw InputError(fmt::format("'{}' must name a file", file.string()));
+    if (!is_stream(file)) OutputFolder(folder_of_file(file)).create();
+    if (!fs::is_regular_file(file)) continue;
+    if (inputs.empty()) inputs = possible_inputs(suite);
+    for (const fs::path& input : inputs) {
+      if (std::error_code not_there; fs::equivalent(input, file, not_there))
+        throw InputError(fmt::format("a report would replace '{}', which the suite uses", file.string()));
+    }
   }
 }
 
@@ -171,8 +174,9 @@ int test_command(const TestOptions& options, const std::string& weir_version) {
   std::vector<fs::path> summaries;
   if (options.out) summaries.push_back(out.path / "summary.md");
   if (options.markdown) summaries.emplace_back(*options.markdown);
-  for (const fs::path& summary : summaries) check_report_path(summary, suite);
-  if (options.junit) check_report_path(*options.junit, suite);
+  std::vector<fs::path> reports = summaries;
+  if (options.junit) reports.emplace_back(*options.junit);
+  check_report_paths(reports, suite);
 
   catch_interruptions();
   const std::vector<const Case*> cases = chosen_cases(suite, options.filters);

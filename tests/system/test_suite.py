@@ -254,6 +254,19 @@ def test_a_report_never_replaces_the_suite(suites):
     assert run.code == 2 and "cases:" in (suites.folder / "suite.yaml").read_text()
 
 
+@pytest.mark.parametrize("name", ["system.yaml", "base.yaml", "text.txt", "other.txt"])
+def test_a_report_never_replaces_what_a_case_reads(suites, name):
+    suites.write("text.txt", "some text")
+    suites.write("other.txt", "more text")
+    suites.write("base.yaml", "extend: active_switch/md5\nparams: {input: text.txt}")
+    suites.write("system.yaml", "extend: base.yaml")
+    cases = "  one: {system: system.yaml}\n  two: {system: system.yaml, set: {input: other.txt}}\n"
+    before = (suites.folder / name).read_text()
+    run = suites.test(cases, "--markdown", suites.folder / name)
+    assert (run.code, "which the suite uses" in run.stderr, (suites.folder / name).read_text()) == (2, True, before)
+    suites.test(cases, "--markdown", suites.write("old.md", "an earlier summary")).ok()
+
+
 def test_a_summary_on_standard_output_is_added_to_what_is_there(suites):
     suites.suite(MATRIX)
     shell(suites.weir, "echo before > log; weir test */suite.yaml --filter other --markdown /dev/stdout >> log")
