@@ -23,7 +23,7 @@ static const char* const kAddressCodes[35] = {
     "00000011100", "00000011011", "00000011010", "00000011001", "00000011000", "00000001000", "00000001111",
 };
 
-enum { kAddressEscape = 33, kAddressStuffing = 34 };
+enum { kAddressEscape = 33 };  // The symbol after it is stuffing.
 
 // What a macroblock holds.
 enum macroblock_flag { has_quantiser = 1, has_motion = 2, has_pattern = 4, is_intra = 8 };

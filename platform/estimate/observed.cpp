@@ -106,7 +106,7 @@ void take_figures(const ClusterResult& run, const std::string& mode, double serv
 ObservedRun observe_run(const std::filesystem::path& folder, EstimateDefaults& defaults) {
   const std::filesystem::path file = folder / "result.json";
   const std::string text = read_text_file(file, UINT32_MAX, "");
-  const auto unfit = [&](const char* cause) { return InputError(fmt::format("'{}' {}", file.string(), cause)); };
+  const auto unfit = [&](std::string_view cause) { return InputError(fmt::format("'{}' {}", file.string(), cause)); };
   constexpr const char* kOther = "is not the result of a device cluster that the client model drove";
   try {
     const auto json = nlohmann::json::parse(text);
@@ -116,7 +116,11 @@ ObservedRun observe_run(const std::filesystem::path& folder, EstimateDefaults& d
     const double served = json.at("metrics").at("served_bytes").get<double>();
     if (observed.mode != "conventional" && observed.mode != "active" && observed.mode != "direct") throw unfit(kOther);
     if (served <= 0 || observed.throughput <= 0) throw unfit("is the result of a run that served no bytes");
-    take_figures(run, observed.mode, served, defaults);
+    try {
+      take_figures(run, observed.mode, served, defaults);
+    } catch (const InputError& error) {
+      throw unfit(fmt::format("is damaged: {}", error.what()));
+    }
     return observed;
   } catch (const nlohmann::json::parse_error&) {
     throw unfit("is damaged");

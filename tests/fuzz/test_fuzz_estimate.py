@@ -5,7 +5,7 @@ import re
 
 from support.fuzzing import EDGES, damaged_text
 
-SMALL = {"harts": 1, "interfaces": 1, "disks": 1, "miss_rate": 0.3, "clients.connections": 4}
+SMALL = {"cpus": 1, "interfaces": 1, "disks": 1, "miss_rate": 0.3, "clients.connections": 4}
 SMALL |= {f"clients.{part}": "128KiB" for part in ("hot_set", "warmup", "measure")}
 # What the estimate reads is a small part of a result, so the damage is aimed at it.
 READ = {

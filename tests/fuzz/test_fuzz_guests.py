@@ -24,7 +24,7 @@ STREAMS = [
     *(f"host0.nic.check.{check}=false" for check in CHECKS),
 ]
 MPI = ["seastar/mpi", "program=ring.elf"]
-WEB = ["device_cluster/web", "harts=2", "interfaces=1", "disks=1", "cache=1MiB", "threads=2"]
+WEB = ["device_cluster/web", "cpus=2", "interfaces=1", "disks=1", "cache=1MiB", "threads=2"]
 
 
 @dataclass

@@ -8,7 +8,7 @@ from support.fuzzing import check_survived, damaged_bytes, damaged_text
 from support.simulator import Run
 from support.web_server import get, serving
 
-SMALL = {"harts": 1, "interfaces": 1, "disks": 1}
+SMALL = {"cpus": 1, "interfaces": 1, "disks": 1}
 PAGE = b"the page\n" * 20
 REQUESTS = [
     get("/page.txt"),

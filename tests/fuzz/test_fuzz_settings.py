@@ -8,9 +8,9 @@ import yaml
 SYSTEMS = {
     "active_switch/grep": ["input.size=4KiB", "storage0.disk.model=fixed_rate"],
     "active_nic/md5": ["size=4KiB", "cores=1", "caches=shared"],
-    "active_switch/line_rate": ["frames=20", "cores=2"],
+    "active_switch/line_rate": ["frames=20", "cpus=2"],
     "seastar/mpi": ["program=ring.elf"],
-    "device_cluster/web": ["harts=2", "interfaces=1", "disks=1", "cache=1MiB", "threads=2"],
+    "device_cluster/web": ["cpus=2", "interfaces=1", "disks=1", "cache=1MiB", "threads=2"],
 }
 AMOUNTS = [0, 0, 1, 1, 2, 3, 33, 1000, 1024, 65536, 2**31, 2**32 - 1, 2**40, 2**63 - 1]
 SMALLEST_UNITS = {r"\d+ .?s": " ps", r"\d+ .?Hz": " Hz", r"\d+ .?i?B": " B", r"\d+ .*/s": " bit/s", r"[\d.]+": ""}

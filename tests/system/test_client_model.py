@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-SMALL = {"harts": 2, "interfaces": 2, "disks": 3}
+SMALL = {"cpus": 2, "interfaces": 2, "disks": 3}
 SHORT = {
     "clients.connections": 8,
     "clients.hot_set": "128KiB",

@@ -25,7 +25,7 @@ def cluster(weir, guests):
         "cluster.yaml",
         f"""
 extend: device_cluster/parts/machine
-params: {{harts: 1, interfaces: 2, disks: 1}}
+params: {{cpus: 1, interfaces: 2, disks: 1}}
 nodes:
   host0: {{program: "{guests}/cluster_host.elf"}}
 """,
@@ -52,7 +52,7 @@ def test_bytes_of_any_length_and_alignment_tour_the_nodes(weir, cluster, fabric)
 @fabrics
 def test_sixteen_harts_share_work_alike_on_both_engines_and_in_lockstep(weir, cluster, fabric):
     def crowd(settings):
-        return weir.run(cluster, {"host0.args": "crowd,128,4", **settings}, fabric=fabric, harts=16, interfaces=4).ok()
+        return weir.run(cluster, {"host0.args": "crowd,128,4", **settings}, fabric=fabric, cpus=16, interfaces=4).ok()
 
     run = crowd({})
     assert run.metrics["sum"] == 2 * sum(range(64))
@@ -157,7 +157,7 @@ def test_a_word_crosses_a_switched_fabric_in_the_papers_time(weir, rally, fabric
 
 def test_the_wires_frames_dissect_as_http_with_good_checksums(weir):
     out = weir.folder / "captured"
-    small = ["harts=2", "interfaces=1", "disks=1", "clients0.connections=2", "site.files=16"]
+    small = ["cpus=2", "interfaces=1", "disks=1", "clients0.connections=2", "site.files=16"]
     small += [f"clients0.{part}=32KiB" for part in ("hot_set", "warmup", "measure")]
     weir("run", "device_cluster/web", *(f"--set={each}" for each in small), "--pcap", "--out", out).ok()
     checked = ("-o", "tcp.check_checksum:TRUE", "-Y", "tcp")

@@ -89,7 +89,7 @@ def test_bad_input_is_named(weir, args, cause):
 
 def test_experiments_search_the_model_and_compare_it_with_a_run(weir, monkeypatch):
     monkeypatch.setenv("WEIR_PYTHON", sys.executable)
-    small = {"harts": 1, "interfaces": 1, "disks": 1, "miss_rate": 0}
+    small = {"cpus": 1, "interfaces": 1, "disks": 1, "miss_rate": 0}
     small |= {f"clients.{part}": "256KiB" for part in ("hot_set", "warmup", "measure")}
     values = {
         "crossover": "crossover(disk_bound, 0, 1)",
@@ -105,3 +105,11 @@ def test_experiments_search_the_model_and_compare_it_with_a_run(weir, monkeypatc
     ours = [float(row["ours"]) for row in csv.DictReader((weir.folder / "claims.csv").read_text().splitlines())]
     # 26.8 MiB/s / m = 1.5 GHz / (8.5 + 1.5 m)
     assert ours == pytest.approx([8.5 / (1.5e9 / (26.8 * MIB) - 1.5), 0.2, 1, 1.5e6], rel=1e-5)
+
+
+def test_a_damaged_figure_in_a_result_names_its_file(weir):
+    small = {f"clients.{part}": "256KiB" for part in ("hot_set", "warmup", "measure")}
+    run = weir.run("device_cluster/web", small, cpus=1, interfaces=1, disks=1, miss_rate=0).ok()
+    run.result["config"]["host0.cpu0.clock"] = "5"
+    done = weir("estimate", "--from", weir.write("damaged/result.json", json.dumps(run.result)).parent)
+    assert (done.code, "result.json' is damaged: '5' has no unit" in done.stderr) == (2, True), done.stderr

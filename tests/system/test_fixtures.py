@@ -79,5 +79,5 @@ def test_its_nic_firmware_serves_handlers_and_the_host(weir, placement):
 
 
 def test_its_cluster_serves(weir):
-    run = weir.run("cluster.yaml", mode="direct", fabric="rapidio", harts=2, interfaces=2, disks=2).ok()
+    run = weir.run("cluster.yaml", mode="direct", fabric="rapidio", cpus=2, interfaces=2, disks=2).ok()
     assert run.metrics["throughput_bytes_per_s"] > 0

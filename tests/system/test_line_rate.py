@@ -82,6 +82,6 @@ def test_it_keeps_up_with_large_frames_on_all_cores(weir):
 
 def test_with_small_frames_the_cores_set_the_pace(weir):
     for cores in (4, 16):
-        run = weir.run(SYSTEM, frames=4000, sizes=64, flows=16, cores=cores).ok()
+        run = weir.run(SYSTEM, frames=4000, sizes=64, flows=16, cpus=cores).ok()
         cycles = run.counters["switch0.handler.count_flows.cycles"] / 4000
         assert gigabits(run) == pytest.approx(cores * 2 / cycles * 64 * 8, rel=0.1)

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import pytest
 from support.web_server import PATIENCE, get, read_response, serving
 
-SMALL = {"harts": 2, "interfaces": 2, "disks": 3}
+SMALL = {"cpus": 2, "interfaces": 2, "disks": 3}
 SECRET = b"this lies outside the root"
 HUGE = 5 * 2**30 + 3
 

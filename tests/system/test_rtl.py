@@ -29,8 +29,8 @@ def outputs(run):
         ("mpeg", {"size": "40 KB"}),
         ("tar", {"size": "60 KB"}),
         ("line_rate", {"frames": 2000, "sizes": "64..1500"}),
-        ("line_rate", {"frames": 3000, "sizes": 64, "cores": 64, "clock": "250 MHz"}),
-        ("line_rate", {"frames": 2000, "sizes": 64, "cores": 64, "switch0.cpu.dcache.model": "ideal"}),
+        ("line_rate", {"frames": 3000, "sizes": 64, "cpus": 64, "clock": "250 MHz"}),
+        ("line_rate", {"frames": 2000, "sizes": 64, "cpus": 64, "switch0.cpu.dcache.model": "ideal"}),
     ],
 )
 def test_applications_give_the_same_output_in_nearly_the_same_time(weir, system, params):

@@ -11,7 +11,7 @@ from support.web_server import get, serving
 
 MODES = ["conventional", "active", "direct"]
 # More harts than interfaces, one thread on each, and a cache that `large.bin` is far too big for.
-SMALL = {"harts": 3, "interfaces": 2, "disks": 3, "threads": 1, "cache": "512KiB"}
+SMALL = {"cpus": 3, "interfaces": 2, "disks": 3, "threads": 1, "cache": "512KiB"}
 DEEP = "/".join(["é" * 100] * 10)
 
 
@@ -210,7 +210,7 @@ def test_idle_and_slow_clients_hold_no_thread(server):
 def test_clients_that_leave_at_any_point_leak_nothing(weir_program, root, tmp_path, mode):
     # TCP has 512 connections, and these memories leave under 2 MiB for buffers.
     memories = {"host0.memory.size": "10MiB" if mode == "conventional" else "7MiB", "nic0.memory.size": "9MiB"}
-    tight = {"harts": 1, "interfaces": 1, "disks": 1, "cache": 0, **memories}
+    tight = {"cpus": 1, "interfaces": 1, "disks": 1, "cache": 0, **memories}
     with serving(weir_program, tmp_path, root=root, mode=mode, **tight) as server:
         for turn in range(600):
             with server.connect(receive_buffer=2048) as aborted, server.connect() as polite:
@@ -251,7 +251,7 @@ def test_each_mode_moves_its_work_and_its_data(weir):
 def test_prefetching_pays_one_seek_for_each_read(weir, mode):
     streams = {"site.files": 4, "site.file_size": "1MiB", "clients0.connections": 4}
     short = {"clients0.warmup": "1MiB", "clients0.measure": "2MiB"}
-    run = weir.run("device_cluster/vod", streams | short, mode=mode, harts=2, interfaces=2, disks=1, prefetch="64KiB")
+    run = weir.run("device_cluster/vod", streams | short, mode=mode, cpus=2, interfaces=2, disks=1, prefetch="64KiB")
     # 2 ms for the seek and a track or two, and 64 KiB at 40 MiB/s.
     assert run.ok().metrics["throughput_bytes_per_s"] == pytest.approx(65536 / (2.03e-3 + 1.5625e-3), rel=0.1)
 

@@ -7,7 +7,7 @@ params:
   flows: {default: 4096, type: count, min: 1, max: 65536, description: Flows that generated frames are drawn from}
   frames: {default: 20000, type: count, description: "Frames to send, unless there is an input"}
   input: {type: path, description: A pcap to send once in place of generated frames}
-  cores: {default: 16, type: count, min: 1, max: 64, description: Switch CPUs}
+  cpus: {default: 16, type: count, min: 1, max: 64, description: Switch CPUs}
   clock: {default: 2 GHz, type: frequency, description: Of the switch's CPUs}
   mtu: {default: 1536 B, type: size, description: The longest frame; a multiple of 32 bytes up to 9 KiB}
 
@@ -29,7 +29,7 @@ nodes:
     model: active_switch
     handlers: [weir:images/flows_handler.elf]
     mtu: $mtu
-    cpus: $cores
+    cpus: $cpus
     buffers: 256
     cpu: {clock: $clock, icache.size: 16 KiB, dcache.model: none}
     memory:

@@ -7,7 +7,7 @@ params:
   pattern: {default: Big Red Bear, description: "An extended regular expression, without back-references"}
   prefetch: {default: false, type: bool, description: "Two disk requests outstanding, in place of one"}
   request: {default: 32 KiB, type: size, min: 512 B, max: 16 MiB, description: Size of a disk request}
-  harts: 1
+  cpus: 1
 
 nodes:
   host0:
