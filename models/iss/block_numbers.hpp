@@ -19,6 +19,7 @@ class BlockNumbers {
     uint64_t number;
   };
   static constexpr uint32_t kHints = 1 << 20;
+  static constexpr uint32_t place_of(BlockKey key) { return key / 2 % kHints; }
 
   BlockNumbers() {
     if (!hints_) throw std::bad_alloc();
@@ -28,10 +29,10 @@ class BlockNumbers {
   uint32_t number_of(BlockKey key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }
 
   const Hint* hints() const { return hints_.get(); }
-  static const Hint& hint_for(const Hint* hints, BlockKey key) { return hints[key % kHints]; }
+  static const Hint& hint_for(const Hint* hints, BlockKey key) { return hints[place_of(key)]; }
   // Gives the number, and leaves a hint of it.
   uint32_t hint(BlockKey key) {
-    Hint& hint = hints_[key % kHints];
+    Hint& hint = hints_[place_of(key)];
     if (hint.key != key) hint = {key, number_of(key)};
     return hint.number;
   }

@@ -174,10 +174,9 @@ void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratc
 // JumpTable::find()
 void Assembler::jump_to_key() {
   using Hint = BlockNumbers::Hint;
-  static_assert(sizeof(Hint) == 16);
-  mov(ecx, eax);
-  and_(ecx, BlockNumbers::kHints - 1);
-  shl(ecx, 4);
+  static_assert(BlockNumbers::place_of(6) * sizeof(Hint) == size_t{6} * 8);
+  lea(ecx, ptr[rax * 8]);
+  and_(ecx, (BlockNumbers::kHints - 1) * sizeof(Hint));
   add(rcx, qword[in_state(offsetof(State, jumps.hints))]);
   cmp(rax, qword[rcx + offsetof(Hint, key)]);
   jne(leave);

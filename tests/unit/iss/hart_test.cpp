@@ -189,7 +189,8 @@ TEST_CASE("A guest can generate more code than a store of blocks holds") {
 }
 
 TEST_CASE("Calls to two functions that share a hint each reach their own") {
-  constexpr std::size_t kFar = iss::BlockNumbers::kHints;
+  constexpr std::size_t kFar = std::size_t{2} * iss::BlockNumbers::kHints;
+  static_assert(iss::BlockNumbers::place_of(kBase) == iss::BlockNumbers::place_of(kBase + kFar));
   Program program(fmt::format(R"(
       la t0, 2f; li t1, {}; add t1, t1, t0; li a2, 10
    1: jalr t0; jalr t1; addi a2, a2, -1; bnez a2, 1b
