@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 // With thousands of nodes taking turns, nearly all that a turn touches is a miss in the simulating machine's cache, and
@@ -54,7 +55,7 @@ class HotLines {
   template <class T>
   void add_vector(const std::vector<T>& items) {
     add(items);
-    add_bytes(items.data(), items.size() * sizeof(T));
+    add_bytes(items.data(), std::span(items).size_bytes());
   }
 
   // What a virtual call reads.

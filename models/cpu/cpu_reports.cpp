@@ -1,0 +1,62 @@
+// What a core tells others of itself: its faults, its waits, its cycles and the memory that it uses most.
+#include <fmt/format.h>
+
+#include "cpu/activity.hpp"
+#include "cpu/cpu.hpp"
+
+namespace weir {
+
+void Cpu::report_trap(const iss::Trap& trap) {
+  simulation().fault({this,
+                      fmt::format("unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}", trap.cause(), trap.code,
+                                  trap.pc, trap.value),
+                      trap.pc});
+  halt();
+}
+
+void Cpu::describe_waits(std::vector<Finding>& findings) const {
+  if (phase_ == Phase::running) findings.push_back({this, "was running", pc()});
+  if (phase_ != Phase::asleep) return;
+  std::string what = "waits for an interrupt";
+  if (waiting_for_ == iss::Stop::blocked) what = fmt::format("waits for {:#x}, which is not ready", device_address_);
+  if (waiting_for_ == iss::Stop::wait_for_store) {
+    what = fmt::format("waits for a write to {:#x}", hart_.memory().reserved_address());
+  }
+  findings.push_back({this, what, pc()});
+}
+
+// A core that is not running is charged only when it resumes, so the time since then is added here.
+Cycles Cpu::cycles() const {
+  return phase_ == Phase::running ? hart_.cycles() : std::max(hart_.cycles(), clock_.cycles_in(now()));
+}
+
+Cycles Cpu::cycles_of(iss::Activity activity) const {
+  const iss::Activity present = phase_ == Phase::asleep ? activity_while(waiting_for_) : iss::Activity::idle;
+  return hart_.costs()[static_cast<std::size_t>(activity)] + (activity == present ? cycles() - hart_.cycles() : 0);
+}
+
+void Cpu::update_observers() {
+  iss::Costs totals;
+  for (size_t kind = 0; kind < totals.size(); ++kind) totals[kind] = cycles_of(static_cast<iss::Activity>(kind));
+  hart_.report_waiting(totals);
+}
+
+Counter Cpu::activity_counter(const char* name, const char* description, iss::Activity activity) {
+  return {*this, name, description, [this, activity] { return cycles_of(activity); }};
+}
+
+void Cpu::list_hot_lines(HotLines& lines) const {
+  list_device_lines(lines);
+  lines.add_vtable_pointer(static_cast<const iss::Environment*>(this));
+  lines.add_vtable_pointer(&hierarchy_);
+  lines.add(clock_);
+  lines.add_members(quantum_, turn_);
+  port_.list_hot_lines(lines);
+  hart_.list_hot_lines(lines);
+  if (process_ == nullptr) return;
+  constexpr std::size_t kStackInUse = 1 << 10;
+  lines.add_bytes(stack_top_ - kStackInUse, kStackInUse);
+  lines.add_bytes(process_, sizeof *process_ + kHostLineBytes);
+}
+
+}  // namespace weir
