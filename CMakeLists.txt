@@ -22,6 +22,18 @@ add_subdirectory(vp_configs)
 add_subdirectory(toolchain/python)
 add_subdirectory(toolchain/templates)
 add_subdirectory(toolchain/wireshark)
+
+add_executable(weir)
+set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON)  # plugins link against the program
+weir_link(weir cli ${WEIR_APPLICATIONS})
+
+# The same objects, for a user's own sc_main.
+add_library(weir_models STATIC)
+set_target_properties(weir_models PROPERTIES OUTPUT_NAME weir ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+weir_link(weir_models embedding ${WEIR_APPLICATIONS})
+add_dependencies(weir weir_models)
+install(TARGETS weir weir_models RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+
 include(WeirPackage)
 include(WeirDeb)
 

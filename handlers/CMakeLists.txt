@@ -15,3 +15,11 @@ endforeach()
 
 file(GLOB mpi_benchmarks CONFIGURE_DEPENDS mpi_benchmarks/*.c)
 weir_guest_image(mpi_benchmarks process SOURCES ${mpi_benchmarks})
+
+# An application's native/ has what runs in the simulator itself: its input generator, its compiler or its clients.
+file(GLOB natives CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */native)
+list(TRANSFORM natives REPLACE /native "" OUTPUT_VARIABLE applications)
+foreach(name folder IN ZIP_LISTS applications natives)
+  weir_library(${name} IN ${folder} USES host_io ethernet)
+endforeach()
+set(WEIR_APPLICATIONS ${applications} PARENT_SCOPE)

@@ -31,7 +31,7 @@ target_link_libraries(weir_test_main PUBLIC weir_flags PkgConfig::SystemC Catch2
 target_include_directories(weir_test_main PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(weir_test_main PRIVATE -O0)
 
-# tests/unit/<folder> makes test_<folder>, which links that folder of the simulator and what it uses.
+# tests/unit/<folder> makes test_<folder>, which links that library of the simulator and what it uses.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
 foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
@@ -48,6 +48,8 @@ foreach(folder IN LISTS folders)
   weir_compile_in_batches(test_${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES TIMEOUT 120)
 endforeach()
+
+weir_link(test_cpu clint)
 
 add_subdirectory(plugins)
 add_subdirectory(rtl)

@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 
 TIDY = "clang-tidy-19"
-INCLUDE_FOLDERS = ["models", "platform", "platform/include", "tests"]
-INCLUDE_FOLDERS += sorted(map(str, Path("firmware").glob("*/include")))
+INCLUDE_FOLDERS = ["models", "platform", "platform/include", "handlers", "tests"]
+INCLUDE_FOLDERS += sorted(map(str, Path("firmware").glob("**/include")))
 INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
 CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"']
@@ -66,7 +66,7 @@ def c_unit(source: Path) -> Unit:
     for_host |= bool({"process", "libc", "bare"} & set(source.parts)) or source.stem.endswith("_process")
     flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
     if {"process", "libc", "bare"} & set(source.parts) or source.stem.endswith("_process"):
-        flags += ["-Ifirmware/libc/include/weir/posix", "-D_POSIX_TIMERS", "-D_POSIX_MONOTONIC_CLOCK"]
+        flags += ["-Ifirmware/runtime/libc/include/weir/posix", "-D_POSIX_TIMERS", "-D_POSIX_MONOTONIC_CLOCK"]
     return Unit(str(source), [source], flags)
 
 

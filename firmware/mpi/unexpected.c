@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../libc/posix.h"
+#include "../runtime/libc/posix.h"
 #include "network.h"
 
 // The first block is small and is always tried first, so that a program which keeps up touches little memory. Each

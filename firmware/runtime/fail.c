@@ -3,8 +3,8 @@
 
 #include <weir/common.h>
 
-#include "../libc/posix.h"
 #include "console.h"
+#include "libc/posix.h"
 
 _Noreturn void weir_fail(const char* message) {
   for (; *message != '\0'; message++) weir_console_put(*message, true);

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "../libc/glue.h"
+#include "libc/glue.h"
 
 static uint64_t advance(_Atomic uint64_t* state, uint64_t factor, uint64_t addend) {
   uint64_t old = atomic_load(state);

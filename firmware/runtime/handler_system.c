@@ -5,8 +5,8 @@
 
 #include <weir/handler.h>
 
-#include "../libc/posix.h"
 #include "console.h"
+#include "libc/posix.h"
 #include "system_calls.h"
 
 const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_HANDLER};

@@ -4,7 +4,7 @@
 #include <weir/abi/services.h>
 #include <weir/common.h>
 
-#include "../libc/glue.h"
+#include "libc/glue.h"
 
 #define SERVICES(name) WEIR_REGISTER(WEIR_SERVICES_BASE, WEIR_SERVICES_##name)
 

@@ -10,9 +10,9 @@
 #include "active/scratchpad.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
+#include "kernel/agenda.hpp"
 #include "net/endpoint.hpp"
 #include "timing/memory_model.hpp"
-#include "tlm/agenda.hpp"
 
 namespace weir {
 

@@ -5,7 +5,7 @@
 #include "active/cycle_meter.hpp"
 #include "active/data_buffer.hpp"
 #include "active/run_queue.hpp"
-#include "tlm/registers.hpp"
+#include "bus/registers.hpp"
 
 namespace weir {
 

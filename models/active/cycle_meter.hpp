@@ -3,7 +3,7 @@
 #include "active/checks.hpp"
 #include "active/core_view.hpp"
 #include "active/invocation.hpp"
-#include "tlm/device.hpp"
+#include "kernel/device.hpp"
 
 namespace weir {
 

@@ -5,7 +5,7 @@
 #include "active/cpu_clock.hpp"
 #include "base/registry.hpp"
 #include "base/tracer.hpp"
-#include "tlm/systemc.hpp"
+#include "kernel/systemc.hpp"
 
 namespace weir {
 namespace {

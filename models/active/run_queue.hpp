@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "active/invocation.hpp"
-#include "tlm/device.hpp"
+#include "kernel/device.hpp"
 
 namespace weir {
 

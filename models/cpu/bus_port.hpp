@@ -3,10 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "bus/core_access.hpp"
 #include "iss/environment.hpp"
 #include "memory/ram.hpp"
 #include "timing/hierarchy.hpp"
-#include "tlm/core_access.hpp"
 
 namespace weir {
 

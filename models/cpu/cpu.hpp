@@ -8,9 +8,9 @@
 #include "cpu/bus_port.hpp"
 #include "cpu/presets.hpp"
 #include "iss/hart.hpp"
+#include "kernel/device.hpp"
 #include "timing/hierarchy.hpp"
 #include "timing/pipeline.hpp"
-#include "tlm/device.hpp"
 
 namespace weir {
 

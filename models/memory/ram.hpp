@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "base/lazy_pages.hpp"
+#include "bus/sockets.hpp"
 #include "iss/shared_memory.hpp"
+#include "kernel/device.hpp"
 #include "timing/memory_model.hpp"
-#include "tlm/device.hpp"
-#include "tlm/sockets.hpp"
 
 namespace weir {
 

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "base/ring.hpp"
+#include "bus/sockets.hpp"
+#include "kernel/device.hpp"
 #include "net/link.hpp"
 #include "net/resequencer.hpp"
-#include "tlm/device.hpp"
-#include "tlm/sockets.hpp"
 
 namespace weir {
 

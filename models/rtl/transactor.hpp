@@ -1,9 +1,9 @@
 #pragma once
 
 #include "active/cpu_clock.hpp"
+#include "bus/sockets.hpp"
+#include "kernel/device.hpp"
 #include "rtl/circuit.hpp"
-#include "tlm/device.hpp"
-#include "tlm/sockets.hpp"
 
 namespace weir::rtl {
 

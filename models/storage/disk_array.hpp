@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "kernel/device.hpp"
 #include "storage/disk.hpp"
 #include "storage/scsi_bus.hpp"
-#include "tlm/device.hpp"
 
 namespace weir {
 

@@ -2,11 +2,11 @@
 
 #include <weir/abi/disk.h>
 
+#include "kernel/agenda.hpp"
 #include "net/endpoint.hpp"
 #include "net/outbox.hpp"
 #include "storage/disk_array.hpp"
 #include "storage/volume.hpp"
-#include "tlm/agenda.hpp"
 
 namespace weir {
 

@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "cli/model_reference.hpp"
-#include "estimate/observed.hpp"
-#include "estimate/pipeline.hpp"
+#include "results/estimate/observed.hpp"
+#include "results/estimate/pipeline.hpp"
 
 namespace weir {
 namespace {

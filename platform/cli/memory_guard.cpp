@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "debug/signals.hpp"
-#include "tlm/simulation.hpp"
+#include "kernel/simulation.hpp"
 
 namespace weir {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/undestroyed.hpp"
 #include "config/paths.hpp"
 #include "config/system_spec.hpp"
-#include "tlm/simulation.hpp"
+#include "kernel/simulation.hpp"
 
 namespace weir {
 namespace {

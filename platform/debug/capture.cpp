@@ -4,10 +4,10 @@
 #include <fstream>
 #include <sstream>
 
-#include "cluster/ethernet.hpp"
 #include "config/paths.hpp"
 #include "debug/streamed_file.hpp"
-#include "seastar/way.hpp"
+#include "devices/ethernet/ethernet.hpp"
+#include "devices/seastar/way.hpp"
 #include "workloads/pcap.hpp"
 
 namespace weir {

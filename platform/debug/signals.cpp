@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "tlm/simulation.hpp"
+#include "kernel/simulation.hpp"
 
 namespace weir {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <variant>
 
-#include "tlm/device.hpp"
+#include "kernel/device.hpp"
 
 namespace weir {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "config/system_params.hpp"
+#include "kernel/simulation.hpp"
 #include "results/measurement.hpp"
 #include "results/output_folder.hpp"
-#include "tlm/simulation.hpp"
 
 namespace weir {
 

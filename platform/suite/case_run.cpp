@@ -8,11 +8,11 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "config/paths.hpp"
-#include "nodes/handlers/handler_image.hpp"
 #include "results/output_folder.hpp"
 #include "suite/bench_messages.hpp"
 #include "suite/process.hpp"
 #include "suite/wording.hpp"
+#include "system/computer/handlers/handler_image.hpp"
 
 namespace weir {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tlm/simulation.hpp"
+#include "kernel/simulation.hpp"
 
 namespace weir {
 

@@ -24,8 +24,7 @@ void paint_range(std::map<std::uint64_t, T>& steps, std::uint64_t first, std::ui
 
 // The run-time is built with paths relative to Weir's tree, and the toolchain's libraries in folders named after it.
 bool is_library_source(const std::filesystem::path& folder, const std::string& path) {
-  for (const char* own :
-       {"firmware/runtime/", "firmware/host/", "firmware/kernel/", "firmware/libc/", "firmware/bare/"}) {
+  for (const char* own : {"firmware/runtime/", "firmware/kernels/handler/"}) {
     // The assembler keeps whole paths.
     if (path.starts_with(own) || (path.ends_with(".S") && path.find(own) != std::string::npos)) return true;
   }

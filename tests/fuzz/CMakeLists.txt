@@ -17,6 +17,7 @@ set_target_properties(sanitized_pch PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPIL
 set(left_plain cli plugins rtl)
 
 get_target_property(folders weir_cli WEIR_VISIBLE)
+list(APPEND folders ${WEIR_APPLICATIONS})
 list(REMOVE_ITEM folders ${left_plain})
 foreach(folder IN LISTS folders)
   get_target_property(sources weir_${folder} SOURCES)

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "bus/core_access.hpp"
+#include "bus/sockets.hpp"
+#include "kernel/device.hpp"
 #include "support/models.hpp"
-#include "tlm/core_access.hpp"
-#include "tlm/device.hpp"
-#include "tlm/sockets.hpp"
 
 namespace weir::test {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "tlm/core_access.hpp"
-#include "tlm/sockets.hpp"
+#include "bus/core_access.hpp"
+#include "bus/sockets.hpp"
 
 namespace weir::test {
 

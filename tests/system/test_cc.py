@@ -55,7 +55,7 @@ def test_an_isa_with_suffixes_compiles_and_links(weir, target, isa):
 
 
 def test_a_rebuilt_kernel_boots(weir):
-    kernel = Path(__file__).parents[2] / "firmware" / "kernel"
+    kernel = Path(__file__).parents[2] / "firmware/kernels/handler"
     weir("cc", "--target", "firmware", "-Os", *kernel.glob("*.[cS]"), "-o", "mine.elf").ok()
     run = weir.run("active_switch/grep", {"switch0.firmware": "mine.elf"}).ok()
     assert run.metrics["matches"] == 16
@@ -105,7 +105,7 @@ def test_main_may_be_in_an_archive(weir, target, names):
 
 
 def test_firmware_may_be_all_in_an_archive(weir):
-    nic = Path(__file__).parents[2] / "firmware" / "nic"
+    nic = Path(__file__).parents[2] / "firmware/chips/nic"
     weir("cc", "--target", "firmware", "-c", *nic.glob("*.[cS]")).ok()
     must("riscv64-unknown-elf-ar", "rcs", "libnic.a", *weir.folder.glob("*.o"), cwd=weir.folder)
     weir("cc", "--target", "firmware", "libnic.a", "-o", "mine.elf").ok()

@@ -39,7 +39,8 @@ def test_the_first_handler_counts_lines_with_a_moved_installation(weir, build_di
 def test_every_link_leads_somewhere_in_the_tree_and_in_a_prefix(build_dir, tmp_path):
     subprocess.run(["cmake", "--install", build_dir, "--prefix", tmp_path], check=True, capture_output=True)
     root = TESTS.parents[1]
-    for page in [root / "README.md", *(root / "docs").rglob("*.md"), *(tmp_path / "share/doc").rglob("*.md")]:
+    folders = [root / "docs", root / "handlers", tmp_path / "share/doc"]
+    for page in [root / "README.md", *(page for folder in folders for page in folder.rglob("*.md"))]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 

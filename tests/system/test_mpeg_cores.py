@@ -35,8 +35,9 @@ def driver(tmp_path_factory):
 @pytest.fixture(scope="module")
 def generator(tmp_path_factory):
     program = tmp_path_factory.mktemp("generator") / "generator"
-    sources = [ROOT / "tests/system/drivers/mpeg_generator_driver.cpp", ROOT / "platform/workloads/mpeg_generator.cpp"]
-    subprocess.run(["g++", "-std=c++20", *FLAGS, "-O0", f"-I{ROOT}/platform", *sources, "-o", program], check=True)
+    native = ROOT / "handlers/mpeg/native"
+    sources = [ROOT / "tests/system/drivers/mpeg_generator_driver.cpp", native / "mpeg_generator.cpp"]
+    subprocess.run(["g++", "-std=c++20", *FLAGS, "-O0", f"-I{ROOT}/handlers", *sources, "-o", program], check=True)
     return lambda *arguments, stdin=b"": run([program, *map(str, arguments)], stdin)
 
 

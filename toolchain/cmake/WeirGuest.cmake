@@ -62,7 +62,7 @@ endforeach()
 weir_guest_kind(bare_alone rv32i "" ilp32 ${bare_machine} --crt0=semihost)
 
 # The tree's own guests use the headers in place, so that errors point at the originals.
-file(GLOB include_folders "${WEIR_FIRMWARE}/*/include")
+file(GLOB include_folders "${WEIR_FIRMWARE}/*/include" "${WEIR_FIRMWARE}/*/*/include")
 list(TRANSFORM include_folders PREPEND -I OUTPUT_VARIABLE WEIR_GUEST_COMPILE)
 list(APPEND WEIR_GUEST_COMPILE -std=gnu11 ${WEIR_WARNINGS})
 # No path of this build may stay in an image. The assembler heeds only the second kind of map.
@@ -75,8 +75,8 @@ foreach(folder IN LISTS include_folders)
     configure_file("${folder}/${header}" "${WEIR_SHIPPED}/include/${header}" COPYONLY)
   endforeach()
 endforeach()
-foreach(script runtime/handler.ld runtime/machine.ld process/process.ld bare/bare.ld)
-  configure_file("${WEIR_FIRMWARE}/${script}" "${WEIR_SHIPPED}/lib/" COPYONLY)
+foreach(script handler.ld machine.ld process/process.ld bare/bare.ld)
+  configure_file("${WEIR_FIRMWARE}/runtime/${script}" "${WEIR_SHIPPED}/lib/" COPYONLY)
 endforeach()
 
 # Sets <result> to the objects of these sources, built for <kind> and owned by the target <name>.

@@ -19,7 +19,8 @@ target_compile_options(weir_flags INTERFACE ${WEIR_WARNINGS} $<$<CXX_COMPILER_ID
 # The packaged SystemC is built as C++17, and refuses to link with anything that admits to being newer.
 target_compile_definitions(weir_flags INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
 target_include_directories(weir_flags INTERFACE
-  "${PROJECT_SOURCE_DIR}/models" "${PROJECT_SOURCE_DIR}/platform" "${PROJECT_SOURCE_DIR}/firmware/abi/include")
+  "${PROJECT_SOURCE_DIR}/models" "${PROJECT_SOURCE_DIR}/platform" "${PROJECT_SOURCE_DIR}/handlers"
+  "${PROJECT_SOURCE_DIR}/firmware/abi/include")
 target_link_libraries(weir_flags INTERFACE fmt::fmt)
 
 # Compiling a folder's sources in batches takes half the time. Names in anonymous namespaces must then differ.
@@ -37,14 +38,22 @@ endfunction()
 weir_precompile(weir_pch_plain)
 weir_precompile(weir_pch_systemc <systemc> <tlm>)
 
-# weir_library(<folder> [USES <folder>...] [LINK <library>...])
+# weir_library(<name> [IN <folder>] [FLAT] [USES <name>...] [LINK <library>...])
 #
-# Makes weir_<folder> from all the sources below that folder. Including a header from a folder that it does not use,
-# directly or through another, is an error: this keeps dependencies pointing one way.
+# Makes weir_<name> from all the sources below the folder, which is <name> unless it is given. FLAT leaves out its
+# subfolders. Including a header of a library that it does not use, directly or through another, is an error: this keeps
+# dependencies pointing one way.
 function(weir_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FLAT" "IN" "USES;LINK")
   set(target weir_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp" "${name}/*.hpp")
+  if(NOT arg_IN)
+    set(arg_IN ${name})
+  endif()
+  set(search GLOB_RECURSE)
+  if(arg_FLAT)
+    set(search GLOB)
+  endif()
+  file(${search} sources CONFIGURE_DEPENDS "${arg_IN}/*.cpp" "${arg_IN}/*.hpp")
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC weir_flags ${arg_LINK})
@@ -59,18 +68,23 @@ function(weir_library name)
     list(APPEND visible ${inherited})
   endforeach()
   list(REMOVE_DUPLICATES visible)
-  set_target_properties(${target} PROPERTIES WEIR_VISIBLE "${visible}")
+  string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}/" "" files "${sources}")
+  set_target_properties(${target} PROPERTIES WEIR_VISIBLE "${visible}" WEIR_FILES "${files}")
 
+  foreach(used IN LISTS visible)
+    get_target_property(more weir_${used} WEIR_FILES)
+    list(APPEND files ${more})
+  endforeach()
   foreach(source IN LISTS sources)
-    file(STRINGS "${source}" includes REGEX "^#include \"[a-z_]+/")
-    list(TRANSFORM includes REPLACE "^#include \"([a-z_]+)/.*" "\\1")
-    list(REMOVE_ITEM includes ${visible})
+    file(STRINGS "${source}" includes REGEX "^#include \"[a-z_/]+/[a-z_0-9]+\\.hpp")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]+).*" "\\1")
+    list(REMOVE_ITEM includes ${files})
     if(includes)
-      message(FATAL_ERROR "${source} includes from ${includes}/, which ${name}/ does not use")
+      message(FATAL_ERROR "${source} includes ${includes}, whose library ${name} does not use")
     endif()
   endforeach()
 
-  if("tlm" IN_LIST visible)
+  if("kernel" IN_LIST visible)
     target_precompile_headers(${target} REUSE_FROM weir_pch_systemc)
   elseif(sources MATCHES "\\.cpp")
     target_precompile_headers(${target} REUSE_FROM weir_pch_plain)

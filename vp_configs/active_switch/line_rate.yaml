@@ -14,7 +14,7 @@ params:
   clock: {default: 2 GHz, type: frequency, description: Of the switch's CPUs}
   mtu: {default: 9 KiB, type: size, description: "The longest frame, without its Ethernet header"}
 
-# The hardware is assumed, not measured. docs/applications/line_rate.md gives the reasons.
+# The hardware is assumed, not measured. handlers/flows/README.md gives the reasons.
 nodes:
   host0:
     model: host

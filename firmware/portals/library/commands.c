@@ -3,7 +3,7 @@
 
 #include <weir/seastar/mailbox.h>
 
-#include "../../process/calls.h"
+#include "../../runtime/process/calls.h"
 #include "library.h"
 
 static volatile struct seastar_process_mailbox* mailbox;

@@ -1,7 +1,7 @@
 // Event queues. The core writes them, and reading one involves neither the kernel nor the NIC.
 
-#include "../../libc/posix.h"
-#include "../../process/calls.h"
+#include "../../runtime/libc/posix.h"
+#include "../../runtime/process/calls.h"
 #include "library.h"
 
 #define LARGEST_ORDER 24

@@ -5,6 +5,7 @@
 #include "active/atb.hpp"
 #include "active/dispatch_unit.hpp"
 #include "base/registry.hpp"
+#include "bus/foreign_target.hpp"
 #include "net/arbiter.hpp"
 #include "net/crossbar.hpp"
 #include "net/link.hpp"
@@ -19,4 +20,3 @@
 #include "timing/pipeline.hpp"
 #include "timing/replacement.hpp"
 #include "timing/tlb.hpp"
-#include "tlm/foreign_target.hpp"

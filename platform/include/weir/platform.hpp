@@ -1,4 +1,4 @@
 // weir::Platform: a whole system inside an sc_main of your own. Link with Weir::models.
 #pragma once
 
-#include "embedding/platform.hpp"
+#include "system/embedding/platform.hpp"

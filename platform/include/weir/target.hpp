@@ -6,5 +6,5 @@
 // The module is built from its name, or from its name and a weir::Component& that can own its Params and Counters.
 #pragma once
 
+#include "bus/target_of.hpp"
 #include "plugins/stamp.hpp"
-#include "tlm/target_of.hpp"

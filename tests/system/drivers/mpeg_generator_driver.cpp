@@ -1,7 +1,7 @@
 // With SIZE and SEED, prints a generated stream. With no arguments, prints why its input is not MPEG video.
 #include <cstdio>
 
-#include "workloads/mpeg_generator.hpp"
+#include "mpeg/native/mpeg_generator.hpp"
 
 int main(int argc, char** argv) {
   if (argc == 3) {

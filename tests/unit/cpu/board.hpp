@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cpu/clint.hpp"
+#include "bus/bus.hpp"
 #include "cpu/cpu.hpp"
+#include "devices/clint/clint.hpp"
 #include "memory/ram.hpp"
 #include "support/assemble.hpp"
 #include "support/bench.hpp"
-#include "tlm/bus.hpp"
 
 namespace weir::test {
 

@@ -1,4 +1,4 @@
-#include "nic/dma.hpp"
+#include "memory/dma.hpp"
 #include "support/protocol_checker.hpp"
 #include "unit/cpu/board.hpp"
 

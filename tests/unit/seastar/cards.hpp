@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "seastar/chip.hpp"
-#include "seastar/network.hpp"
+#include "devices/seastar/chip.hpp"
+#include "devices/seastar/network.hpp"
 #include "support/bench.hpp"
 
 namespace weir::seastar {

@@ -2,8 +2,8 @@
 
 #include <weir/abi/seastar.h>
 
-#include "seastar/crc.hpp"
-#include "seastar/ecc.hpp"
+#include "devices/seastar/crc.hpp"
+#include "devices/seastar/ecc.hpp"
 #include "support/bench.hpp"
 
 namespace weir::seastar {

@@ -1,7 +1,7 @@
 #include <deque>
 #include <fmt/format.h>
 
-#include "seastar/network.hpp"
+#include "devices/seastar/network.hpp"
 #include "support/bench.hpp"
 
 namespace weir::seastar {

@@ -1,0 +1,79 @@
+#include <weir/abi/memory_map.h>
+
+#include "../../runtime/system_calls.h"
+#include "kernel.h"
+
+// Assembly cannot see C's enums and structs; scheduler.c checks these.
+#define SERVICES_BOOT_RECORD 8
+#define DISPATCH_RESUME 0x20
+#define KERNEL_STACK_SHIFT 10
+#define CPU_BYTES 64
+#define USER_CALL 8
+
+  .section .text.start, "ax"
+  .globl _start
+_start:
+  li t0, WEIR_SERVICES_BASE
+  lw a0, SERVICES_BOOT_RECORD(t0)
+  csrr a1, mhartid
+  lw sp, 0(a0)
+  addi t0, a1, 1
+  slli t0, t0, KERNEL_STACK_SHIFT
+  add sp, sp, t0
+  addi sp, sp, -CPU_BYTES
+  csrw mscratch, sp
+  la t0, trap_entry
+  csrw mtvec, t0
+  j kernel_main
+
+// The kernel keeps nothing on its stack while a handler runs, so every trap starts it afresh below struct cpu.
+  .balign 64
+trap_entry:
+  csrrw sp, mscratch, sp
+  sw t0, CPU_SCRATCH(sp)
+  csrr t0, mcause
+  addi t0, t0, -USER_CALL
+  or t0, t0, a7  // CALL_RETURN is 0
+  bnez t0, save_registers
+  csrw mscratch, sp
+  mv a0, sp
+  j handler_returned
+
+save_registers:
+  lw t0, CPU_FRAME(sp)
+  .irp n, 1,3,4,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+  sw x\n, 4*\n(t0)
+  .endr
+  lw t1, CPU_SCRATCH(sp)
+  sw t1, 4*5(t0)
+  csrrw t1, mscratch, sp
+  sw t1, 4*2(t0)
+  csrr t1, mepc
+  sw t1, 0(t0)
+  mv a0, sp
+  j handle_trap
+
+  .text
+  .globl enter_handler
+enter_handler:
+  csrw mepc, a2
+  mv sp, a3
+  mv ra, a4
+  mv gp, a5
+  mv tp, a3  // thread-local variables lie just above the stack
+  mret
+
+  .globl resume_handler
+resume_handler:
+  lw t0, 0(a0)
+  csrw mepc, t0
+  .irp n, 1,2,3,4,5,6,7,8,9,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+  lw x\n, 4*\n(a0)
+  .endr
+  beqz a1, 1f
+  li a1, WEIR_DISPATCH_BASE
+  sw zero, DISPATCH_RESUME(a1)
+1:
+  lw a1, 4*11(a0)
+  lw a0, 4*10(a0)
+  mret

@@ -1,0 +1,93 @@
+// Posts work to the adapter, and waits for it.
+#include "queues.h"
+
+#include "../requests.h"
+#include "../services.h"
+
+static void post(struct weir_request* request, struct weir_header header, uint32_t operation, const void* buffer,
+                 uint32_t length) {
+  *(struct weir_work*)&request->work =
+      (struct weir_work){.header = header, .operation = operation, .buffer = address_of(buffer), .length = length};
+  __asm__ volatile("fence w, o" : : "r"(buffer), "r"(request) : "memory");
+  weir_ring_doorbell(request);
+}
+
+void weir_post_send(struct weir_request* request, struct weir_header header, const void* data, uint32_t length) {
+  post(request, header, WEIR_WORK_SEND, data, length);
+}
+
+void weir_post_disk_request(weir_node storage, const struct weir_disk_request* request) {
+  enum { SLOTS = 8 };
+  static struct {
+    struct weir_request send;
+    struct weir_disk_request payload;
+  } slots[SLOTS];
+  static uint64_t posted;
+  const size_t slot = posted % SLOTS;
+  if (posted++ >= SLOTS) weir_wait(&slots[slot].send);
+  slots[slot].payload = *request;
+  weir_post_send(&slots[slot].send, disk_request_header(storage), &slots[slot].payload, sizeof *request);
+}
+
+uint16_t weir_fresh_queue(void) {
+  static uint16_t next = WEIR_USER_QUEUES;
+  if (next == WEIR_FIRST_KERNEL_QUEUE) next = WEIR_USER_QUEUES;
+  return next++;
+}
+
+bool weir_is_done(const struct weir_request* request) {
+  const bool done = request->work.outcome.status != WEIR_WORK_PENDING;
+  __asm__ volatile("" : : : "memory");
+  return done;
+}
+
+static struct weir_outcome outcome_of(const struct weir_request* request) {
+  const volatile struct weir_work_outcome* outcome = &request->work.outcome;
+  return (struct weir_outcome){outcome->length, outcome->source, outcome->status == WEIR_WORK_MORE};
+}
+
+static size_t first_done(struct weir_request* const* requests, size_t count) {
+  size_t index = 0;
+  while (index < count && (requests[index] == NULL || !weir_is_done(requests[index]))) index++;
+  return index;
+}
+
+size_t weir_wait_any(struct weir_request* const* requests, size_t count) {
+  size_t index = 0;
+  while ((index = first_done(requests, count)) == count) weir_await_completion(NULL);
+  return index;
+}
+
+struct weir_outcome weir_wait(const struct weir_request* request) {
+  while (!weir_is_done(request)) weir_await_completion(request);
+  return outcome_of(request);
+}
+
+struct weir_outcome weir_poll(const struct weir_request* request) {
+  for (;;) {
+    uint32_t status = 0;
+    __asm__ volatile("lr.w %0, (%1)" : "=r"(status) : "r"(&request->work.outcome.status) : "memory");
+    if (status != WEIR_WORK_PENDING) return outcome_of(request);
+    __asm__ volatile("wrs.nto");
+  }
+}
+
+void weir_send_start(struct weir_request* request, weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  weir_post_send(request, message_header(to, queue), data, length);
+}
+
+void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length) {
+  struct weir_request request;
+  weir_send_start(&request, to, queue, data, length);
+  weir_wait(&request);
+}
+
+void weir_receive_start(struct weir_request* request, weir_node from, uint16_t queue, void* buffer, uint32_t capacity) {
+  post(request, (struct weir_header){.source = from, .tag = queue}, WEIR_WORK_RECEIVE, buffer, capacity);
+}
+
+struct weir_outcome weir_receive(weir_node from, uint16_t queue, void* buffer, uint32_t capacity) {
+  struct weir_request request;
+  weir_receive_start(&request, from, queue, buffer, capacity);
+  return weir_wait(&request);
+}

@@ -1,7 +1,0 @@
-#include "tlm/systemc.hpp"
-
-namespace weir {
-
-Picos detail::own_time = kNever;
-
-}  // namespace weir

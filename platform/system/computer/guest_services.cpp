@@ -1,0 +1,147 @@
+#include "system/computer/guest_services.hpp"
+
+#include <bit>
+#include <cmath>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <weir/abi/files.h>
+#include <weir/abi/memory_map.h>
+
+namespace weir {
+namespace {
+
+// The guest's mistake, which ends the run as a fault.
+struct BadCall {
+  std::string reason;
+};
+
+constexpr std::uint32_t kNotFound = 0xffffffff;
+constexpr std::uint32_t kLongestCause = 4096;
+// Each name takes the simulator's memory.
+constexpr std::size_t kMostGuestNames = 65'536;
+
+}  // namespace
+
+GuestServices::GuestServices(const std::string& name, Cpu& cpu, const Ram& ram)
+    : registers(name.c_str()), cpu_(cpu), ram_(ram) {
+  registers.lead_to(cpu.simulation().outside());
+  registers.on_write(WEIR_SERVICES_CALL, [this](std::uint32_t address, Access& access) { call(address, access); });
+  registers.on_read(WEIR_SERVICES_RESULT, [this](Access&) { return result_; });
+  registers.on_read(WEIR_SERVICES_BOOT_RECORD, [this](Access&) { return boot_record_; });
+  const auto print_to = [this](int stream) {
+    return [this, stream](std::uint32_t c, Access&) { console_->print(stream, std::string(1, static_cast<char>(c))); };
+  };
+  registers.on_write(WEIR_SERVICES_STDOUT, print_to(STDOUT_FILENO));
+  registers.on_write(WEIR_SERVICES_STDERR, print_to(STDERR_FILENO));
+}
+
+void GuestServices::open(Environment& environment, std::uint32_t boot_record) {
+  environment_ = &environment;
+  boot_record_ = boot_record;
+  if (console_) return;  // The node has booted again.
+  console_.emplace(environment.console());
+  environment.at_end([this] { flush(); });
+}
+
+void GuestServices::allow_files(const std::string& node, Ram& ram) {
+  files_ = std::make_unique<ProcessFiles>(node, ram, *console_, environment_->guest_files());
+}
+
+void GuestServices::flush() { console_->flush(); }
+
+std::string_view GuestServices::bytes_at(std::uint32_t address, std::uint32_t length) const {
+  if (length == 0) return {};
+  if (address < WEIR_RAM_BASE || !ram_.contains(address - WEIR_RAM_BASE, length)) {
+    throw BadCall{fmt::format("passed the simulator {} bytes at {:#x}, which are not in memory", length, address)};
+  }
+  return {reinterpret_cast<const char*>(ram_.peek(address - WEIR_RAM_BASE, length).data()), length};
+}
+
+std::string GuestServices::name_at(std::uint32_t address) const {
+  constexpr std::size_t kLongestName = 255;
+  std::string name;
+  for (char c = 0; (c = bytes_at(address + name.size(), 1)[0]) != '\0'; name += c) {
+    if (name.size() == kLongestName) throw BadCall{fmt::format("passed a name longer than {} bytes", kLongestName)};
+  }
+  return name;
+}
+
+void GuestServices::call(std::uint32_t address, Access& access) {
+  try {
+    weir_service_call request{};
+    std::memcpy(&request, bytes_at(address, sizeof request).data(), sizeof request);
+    result_ = serve(request);
+  } catch (const BadCall& mistake) {
+    access.refuse(mistake.reason);
+  } catch (const InputError&) {
+    environment_->simulation().abandon(std::current_exception());
+  }
+}
+
+std::uint32_t GuestServices::serve(const weir_service_call& call) {
+  Environment& environment = *environment_;
+  const auto add_metric = [&](Measurement::Number amount) {
+    const std::string name = name_at(call.name);
+    if (!environment.measurement().add(name, amount))
+      throw BadCall{fmt::format("'{}' cannot name a guest's metric", name)};
+    if (environment.measurement().guest_metrics().size() > kMostGuestNames)
+      throw BadCall{fmt::format("went past the limit of {} metrics", kMostGuestNames)};
+  };
+  if (files_ && call.service >= WEIR_FILE_OPEN) {
+    bytes_at(call.address, call.length);
+    return files_->serve(call, call.name == 0 ? "" : name_at(call.name));
+  }
+  switch (call.service) {
+    case WEIR_SERVICE_EXIT:
+      flush();
+      cpu_.halt();
+      environment.program_exited(*cpu_.config().parent(), static_cast<int>(call.value), &cpu_);
+      return 0;
+    case WEIR_SERVICE_TRAP:
+      cpu_.report_trap({.code = static_cast<std::uint32_t>(call.value), .pc = call.address, .value = call.length});
+      return 0;
+    case WEIR_SERVICE_ABORT:
+      environment.simulation().end(Status::failed,
+                                   fmt::format("a handler exited with code {}", static_cast<int>(call.value)),
+                                   {{&cpu_, "gave up", call.address}});
+      return 0;
+    case WEIR_SERVICE_REFUSE:
+      flush();
+      throw InputError(std::string(bytes_at(call.address, std::min(call.length, kLongestCause))));
+    case WEIR_SERVICE_BEGIN:
+      environment.measurement().begin(&cpu_);
+      return 0;
+    case WEIR_SERVICE_END:
+      if (!environment.measurement().end(&cpu_)) throw BadCall{"ended a measured region that had not begun"};
+      return 0;
+    case WEIR_SERVICE_METRIC:
+      add_metric(static_cast<std::int64_t>(call.value));
+      return 0;
+    case WEIR_SERVICE_METRIC_REAL:
+      if (!std::isfinite(std::bit_cast<double>(call.value)))
+        throw BadCall{"reported a metric that is not a finite number"};
+      add_metric(std::bit_cast<double>(call.value));
+      return 0;
+    case WEIR_SERVICE_OUTPUT: {
+      const std::string name = name_at(call.name);
+      if (const auto problem = OutputFolder::problem_with(name)) throw BadCall{*problem};
+      const std::string_view bytes = bytes_at(call.address, call.length);
+      if (environment.guest_files().admit(bytes.size())) environment.outputs().append(name, bytes);
+      return 0;
+    }
+    case WEIR_SERVICE_FIND_NODE: {
+      const std::optional<NodeId> node = environment.find_node(name_at(call.name));
+      return node ? *node : kNotFound;
+    }
+    case WEIR_SERVICE_NEXT_HOP: {
+      const bool in_range = call.address <= UINT16_MAX && call.length <= UINT16_MAX;
+      const std::optional<NodeId> node = in_range ? environment.next_hop(call.address, call.length) : std::nullopt;
+      return node ? *node : kNotFound;
+    }
+    default:
+      throw BadCall{fmt::format("asked the simulator for the unknown service {}", call.service)};
+  }
+}
+
+}  // namespace weir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <weir/abi/services.h>
+
+#include "bus/registers.hpp"
+#include "cpu/cpu.hpp"
+#include "host_io/process_files.hpp"
+#include "memory/ram.hpp"
+#include "system/environment.hpp"
+
+namespace weir {
+
+// One core's line to the simulator: console, exit, the measured region, metrics, output files and node names.
+class GuestServices {
+ public:
+  Registers registers;
+
+  GuestServices(const std::string& name, Cpu& cpu, const Ram& ram);
+
+  void open(Environment& environment, std::uint32_t boot_record);
+
+  // Only then may the guest use the services of <weir/abi/files.h>. Call it after open().
+  void allow_files(const std::string& node, Ram& ram);
+
+  // Prints what is left of unfinished lines.
+  void flush();
+
+ private:
+  void call(std::uint32_t address, Access& access);
+  std::uint32_t serve(const weir_service_call& call);
+  std::string_view bytes_at(std::uint32_t address, std::uint32_t length) const;
+  std::string name_at(std::uint32_t address) const;
+
+  Cpu& cpu_;
+  const Ram& ram_;
+  Environment* environment_ = nullptr;
+  std::uint32_t boot_record_ = 0;
+  std::uint32_t result_ = 0;
+  std::optional<ConsoleLines> console_;
+  std::unique_ptr<ProcessFiles> files_;
+};
+
+}  // namespace weir

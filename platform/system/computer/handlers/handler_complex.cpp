@@ -1,0 +1,177 @@
+#include "system/computer/handlers/handler_complex.hpp"
+
+#include <fmt/format.h>
+
+#include <weir/abi/boot.h>
+
+#include "base/rounding.hpp"
+#include "system/computer/handlers/handler_runs.hpp"
+
+namespace weir {
+namespace {
+
+const Presets kHandlerMemory{{"size", "256 MiB", assumed("ample for handlers' tables")}};
+
+// What an invocation of any of the images needs above its stack.
+std::uint64_t thread_local_bytes(const std::vector<HandlerImage>& images) {
+  std::uint64_t bytes = 0, alignment = 16;
+  for (const HandlerImage& image : images) {
+    bytes = std::max(bytes, image.elf->thread_locals().size);
+    alignment = std::max(alignment, image.elf->thread_locals().alignment);
+  }
+  return round_up(bytes, alignment);
+}
+
+}  // namespace
+
+HandlerComplex::HandlerComplex(Component& node, const char* kernel, std::uint32_t most_cpus)
+    : node_(node),
+      firmware_(node, kernel, "weir:images/switch_kernel.elf", "The kernel that the CPUs boot"),
+      handlers_(node, "handlers", ListParam::Of::paths, "Handler images for the kernel to load"),
+      cpus_(node, "cpus", 1, "CPUs that run handlers", kPaper, {{1, most_cpus}}),
+      stack_(node, "stack", 16_KiB, "Stack of each running handler", {}, {{1_KiB, 16_MiB}}),
+      processors_(node, *cpus_, embedded_core(), kHandlerMemory),
+      active_side_(make<ActiveSide>(node.child("active_side"), node, *cpus_)) {
+  for (std::uint32_t index = 0; index < *cpus_; ++index) {
+    Processors::Core& core = processors_.cores()[index];
+    CpuPort& port = active_side_->cpu_port(index);
+    core.bus.map(WEIR_DISPATCH_BASE, WEIR_DEVICE_BYTES, port.kernel_registers.socket);
+    core.bus.map(WEIR_HANDLER_BASE, WEIR_DEVICE_BYTES, port.handler_registers.socket);
+    core.bus.map(CpuPort::kBuffersBase, CpuPort::kBuffersBytes, port.buffers);
+    port.queue().interrupt.connect(processors_.devices().add_core(*core.cpu, core.bus));
+    port.wake = [cpu = core.cpu.get()] { cpu->wake(); };
+  }
+  processors_.devices().build(NodeDevices::Cores::run_handlers);
+}
+
+std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment) const {
+  std::vector<HandlerImage> images;
+  std::vector<std::string> names{"the kernel's look-up"};
+  for (const Value& path : *handlers_) {
+    for (const std::string& name :
+         images.emplace_back(processors_.open_image(environment, path, WEIR_IMAGE_HANDLER)).handlers) {
+      if (std::find(names.begin(), names.end(), name) != names.end()) {
+        handlers_.reject(fmt::format("two handlers are called '{}'", name));
+      }
+      names.push_back(name);
+    }
+  }
+  if (names.size() > WEIR_MAX_HANDLERS) {
+    handlers_.reject(fmt::format("the images have {} handlers, but the jump table holds {}", names.size() - 1,
+                                 WEIR_MAX_HANDLERS - 1));
+  }
+  active_side_->name_handlers(std::move(names));
+  return images;
+}
+
+// After the kernel come its records, stacks and frames, the images as they were linked, and then an arena for each
+// image, which share the rest of memory equally. Returns the boot record's address.
+std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& kernel,
+                                      const std::vector<HandlerImage>& images, std::uint64_t kept_bytes) {
+  const std::uint64_t memory_end = WEIR_RAM_BASE + processors_.ram().size() - kept_bytes;
+  std::uint64_t next = WEIR_RAM_BASE;
+  for (const ElfImage::Segment& segment : kernel.segments()) next = std::max(next, segment.address + segment.size);
+  const auto take = [&](std::uint64_t bytes, std::uint64_t alignment = 64) {
+    next = round_up(next, alignment) + bytes;
+    return static_cast<std::uint32_t>(next - bytes);
+  };
+  const std::uint64_t buffers = active_side_->buffer_count();
+  const std::uint64_t stack_bytes = round_up(stack_->count, 64);
+  // Thread-local variables end with a cache line, so that a few share it with the top of the stack.
+  const std::uint64_t local_bytes = thread_local_bytes(images);
+  const std::uint64_t spacing = round_up(stack_bytes + local_bytes, 64);
+  const auto gap = static_cast<std::uint32_t>(spacing - stack_bytes - local_bytes);
+  const std::uint32_t record = take(sizeof(weir_switch_boot));
+  const weir_switch_boot boot{.kernel_stacks = take(std::uint64_t{*cpus_} * WEIR_KERNEL_STACK_BYTES),
+                              .frames = take(buffers * (WEIR_FRAME_BYTES + active_side_->mtu())),
+                              .stacks = take(buffers * spacing + gap) + gap,
+                              .stack_bytes = static_cast<std::uint32_t>(stack_bytes),
+                              .stack_spacing = static_cast<std::uint32_t>(spacing),
+                              .images = take(images.size() * sizeof(weir_boot_image)),
+                              .image_count = static_cast<std::uint32_t>(images.size())};
+  if (next > memory_end) {
+    throw kernel.error(
+        fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
+                    next - WEIR_RAM_BASE + kept_bytes, processors_.ram().path(), processors_.ram().size()),
+        processors_.ram().size_param().where());
+  }
+  stacks_.place(boot.stacks, boot.stack_bytes, boot.stack_spacing);
+  std::vector<weir_boot_image> entries;
+  std::uint64_t image_bytes = 0;
+  for (const HandlerImage& image : images) {
+    const ElfImage::ThreadLocals& locals = image.elf->thread_locals();
+    entries.push_back({take(image.bytes.size()), static_cast<std::uint32_t>(image.bytes.size()), image.linked_at,
+                       take(image.relocations.size() * 4), static_cast<std::uint32_t>(image.relocations.size()), 0, 0,
+                       static_cast<std::uint32_t>(locals.size), static_cast<std::uint32_t>(locals.bytes.size())});
+    image_bytes += round_up(image.memory_bytes, WEIR_IMAGE_ALIGNMENT);
+  }
+  // The last page stays free, so that an arena's end is a 32-bit address.
+  const std::uint64_t needed_end = round_up(next, WEIR_IMAGE_ALIGNMENT) + image_bytes + WEIR_IMAGE_ALIGNMENT;
+  if (!images.empty() && needed_end > memory_end) {
+    const auto largest = std::max_element(images.begin(), images.end(),
+                                          [](const auto& a, const auto& b) { return a.memory_bytes < b.memory_bytes; });
+    throw largest->elf->error(
+        fmt::format("does not fit: with the kernel and the other images it needs {} bytes, but {} has {}",
+                    needed_end - WEIR_RAM_BASE + kept_bytes, processors_.ram().path(), processors_.ram().size()));
+  }
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const std::uint64_t heap = (memory_end - needed_end) / images.size() / WEIR_IMAGE_ALIGNMENT * WEIR_IMAGE_ALIGNMENT;
+    weir_boot_image& entry = entries[i];
+    entry.arena = take(round_up(images[i].memory_bytes, WEIR_IMAGE_ALIGNMENT) + heap, WEIR_IMAGE_ALIGNMENT);
+    entry.arena_end = static_cast<std::uint32_t>(next);
+    processors_.store(entry.bytes, images[i].bytes);
+    processors_.store<std::uint32_t>(entry.relocations, images[i].relocations);
+    environment.place(node_, *images[i].elf, std::int64_t{entry.arena} - entry.linked_at);
+  }
+  processors_.store<weir_boot_image>(boot.images, entries);
+  environment.find_handlers_with(node_, handler_finder(*active_side_, processors_, boot.frames));
+  processors_.store<weir_switch_boot>(record, {&boot, 1});
+  return record;
+}
+
+void HandlerComplex::measure(Environment& environment, const std::vector<HandlerImage>& images) {
+  const auto function_at = [this, &environment](std::uint64_t pc) {
+    const ElfImage::Symbol* function = environment.code_of(node_).find(pc).function();
+    return function != nullptr ? function->name : "";
+  };
+  for (std::uint32_t index = 0; index < *cpus_; ++index)
+    active_side_->cpu_port(index).watch(views_.emplace_back(*processors_.cores()[index].cpu, stacks_, function_at));
+
+  const auto settle = [this] {
+    for (std::uint32_t index = 0; index < *cpus_; ++index) active_side_->cpu_port(index).settle();
+  };
+  std::uint32_t id = WEIR_LOOKUP_HANDLER;
+  for (const HandlerImage& image : images) {
+    for (const std::string& name : image.handlers) {
+      ++id;
+      figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
+                            [this, id] { return stacks_.deepest(id); });
+      active_side_->measure_handler(id, figures_.back());
+    }
+  }
+}
+
+void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t kept_bytes) {
+  const ElfImage& kernel = processors_.open_image(environment, *firmware_, WEIR_IMAGE_FIRMWARE);
+  kernel.load(processors_.ram(), WEIR_RAM_BASE, processors_.ram().size());
+  environment.place(node_, kernel);
+  const std::vector<HandlerImage> images = read_handlers(environment);
+  const std::uint32_t boot_record = lay_out(environment, kernel, images, kept_bytes);
+  if (powered) measure(environment, images);
+  active_side_->count_invocations = [&environment](int change) {
+    environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
+  };
+  for (Processors::Core& core : processors_.cores()) {
+    core.services.open(environment, boot_record);
+    if (powered) core.cpu->start(kernel.entry());
+  }
+}
+
+bool HandlerComplex::is_idle_cpu(const Component& waiter) const {
+  for (std::uint32_t index = 0; index < *cpus_; ++index) {
+    if (&waiter == processors_.cores()[index].cpu.get()) return active_side_->cpu_port(index).resident == 0;
+  }
+  return false;
+}
+
+}  // namespace weir
