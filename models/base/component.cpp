@@ -48,7 +48,7 @@ void Component::for_each(const std::function<void(const Component&)>& visit) con
 Counter::Counter(Component& owner, const char* name, const char* description) : Counter(owner, name, description, {}) {}
 
 Counter::Counter(Component& owner, const char* name, const char* description, std::function<std::uint64_t()> derive)
-    : name_(name), derive_(std::move(derive)) {
+    : name_(name), derived_(derive ? std::make_unique<Derived>(Derived{std::move(derive)}) : nullptr) {
   owner.counters_.push_back(this);
   if (Recorder* recorder = owner.config().recorder()) {
     recorder->counters.push_back({owner.config().path_of(name), counter_unit(name), description});
@@ -58,7 +58,7 @@ Counter::Counter(Component& owner, const char* name, const char* description, st
 Counter::Counter(Component& owner, const char* name, const char* description, Level /*level*/,
                  std::function<std::uint64_t()> derive)
     : Counter(owner, name, description, std::move(derive)) {
-  is_level_ = true;
+  derived_->is_level = true;
 }
 
 }  // namespace weir

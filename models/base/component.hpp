@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace weir {
 
 class Counter;
-class HotLines;
+struct Finding;
 
 // A named block of the system, which declares its parameters, counters and slots as members.
 class Component {
@@ -44,8 +45,8 @@ class Component {
   // Calls `visit` on this block and all inside it, in order of construction.
   void for_each(const std::function<void(const Component&)>& visit) const;
 
-  // Names what most of its node's turns touch, for speed among thousands of nodes. See HotLines.
-  virtual void list_hot_lines(HotLines& /*lines*/) const {}
+  // For the report of a deadlock: adds a line for each thing that this block is stuck on.
+  virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}
 
  private:
   friend class Counter;
@@ -72,14 +73,18 @@ class Counter {
   void operator+=(std::uint64_t amount) { count_ += amount; }
 
   const char* name() const { return name_; }
-  bool is_level() const { return is_level_; }
-  std::uint64_t value() const { return derive_ ? derive_() : count_; }
+  bool is_level() const { return derived_ && derived_->is_level; }
+  std::uint64_t value() const { return derived_ ? derived_->value() : count_; }
 
  private:
+  struct Derived {
+    std::function<std::uint64_t()> value;
+    bool is_level = false;
+  };
+
   std::uint64_t count_ = 0;
   const char* name_;
-  std::function<std::uint64_t()> derive_;
-  bool is_level_ = false;
+  std::unique_ptr<Derived> derived_;
 };
 
 }  // namespace weir

@@ -48,8 +48,11 @@ Config Config::recorded_by(Recorder* recorder) const {
   return result;
 }
 
-bool Config::has(const Presets& presets) const {
-  return std::ranges::count(scope_, Reach{&presets.settings().front(), 0}) != 0;
+Config Config::within(const Config& group) const {
+  Config result = *this;
+  result.scope_.insert(result.scope_.begin(), group.scope_.begin(), group.scope_.end());
+  std::ranges::stable_sort(result.scope_, {}, [](const Reach& reach) { return reach.setting->layer; });
+  return result;
 }
 
 Config::Match Config::find(const char* param) const {

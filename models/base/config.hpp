@@ -43,13 +43,16 @@ class Config {
   // A key's part reaches `name` if it matches as a glob, or is `name` without its index: "cpu" reaches "cpu3".
   Config child(Component& parent, const std::string& name) const;
   Config with(const Presets& presets) const;
-  bool has(const Presets& presets) const;
+  // What reaches `group` reaches this block too, but within a layer its own settings win.
+  Config within(const Config& group) const;
   Config recorded_by(Recorder* recorder) const;
 
   Match find(const char* param) const;
 
   // True if the same settings reach both, so that blocks of one model are alike.
   bool same_settings(const Config& other) const { return scope_ == other.scope_; }
+
+  bool has_settings() const { return !scope_.empty(); }
 
   Component* parent() const { return parent_; }
   const std::string& name() const { return name_; }

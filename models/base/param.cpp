@@ -51,18 +51,20 @@ Choice::Choice(const Config& config, const char* name, const char* default_value
 }
 
 ListParam::ListParam(Component& owner, const char* name, Of items, const char* description)
-    : ParamBase(owner.config(), name) {
-  if (const Setting* setting = match().winner(); setting != nullptr && setting->is_list) {
-    values_ = setting->values;
-  } else if (setting != nullptr && !setting->values.front().text.empty()) {
-    const Value& all = setting->values.front();
-    for (const std::string& item : split(all.text, ',')) values_.push_back({item, all.where, all.base});
-  }
+    : ParamBase(owner.config(), name), values_(&items_of(match().winner())) {
   if (!recording()) return;
   std::vector<std::string> texts;
-  for (const Value& value : values_) texts.push_back(value.text);
+  for (const Value& value : *values_) texts.push_back(value.text);
   const char* unit = items == Of::paths ? "paths" : "texts";
-  record({"", unit, description, "", fmt::to_string(fmt::join(texts, ", ")), "", {}, values_});
+  const std::string preset = match().preset != nullptr ? match().preset->values.front().text : "";
+  record({"",
+          unit,
+          description,
+          fmt::to_string(fmt::join(split(preset, ','), ", ")),
+          fmt::to_string(fmt::join(texts, ", ")),
+          "",
+          {},
+          *values_});
 }
 
 PathParam::PathParam(Component& owner, const char* name, const char* default_value, const char* description)

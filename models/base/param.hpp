@@ -100,11 +100,11 @@ class ListParam : public ParamBase {
 
   ListParam(Component& owner, const char* name, Of items, const char* description);
 
-  const std::vector<Value>& operator*() const { return values_; }
-  const std::vector<Value>* operator->() const { return &values_; }
+  const std::vector<Value>& operator*() const { return *values_; }
+  const std::vector<Value>* operator->() const { return values_; }
 
  private:
-  std::vector<Value> values_;
+  const std::vector<Value>* values_;
 };
 
 // A file or folder, which may be left empty.

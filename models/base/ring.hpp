@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/prefetch.hpp"
-
 namespace weir {
 
 // A queue that takes no memory until it is used, and allocates only when it is fuller than it has ever been.
@@ -32,12 +30,6 @@ class Ring {
   // The element stays valid until the next is added.
   void pop() { first_ = --size_ == 0 ? 0 : (first_ + 1) & mask_; }
   void clear() { first_ = size_ = 0; }
-
-  // It starts again at its first slot whenever it is empty.
-  void list_hot_lines(HotLines& lines) const {
-    lines.add(*this);
-    if (!slots_.empty()) lines.add(slots_.front());
-  }
 
  private:
   void grow() {

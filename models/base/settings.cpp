@@ -63,6 +63,21 @@ void Settings::check_all_used(const std::vector<std::string>& top_names) const {
   }
 }
 
+const std::vector<Value>& items_of(const Setting* setting) {
+  static const std::vector<Value> kNone;
+  if (setting == nullptr) return kNone;
+  if (setting->is_list) return setting->values;
+  const Value& all = setting->values.front();
+  if (setting->parts.empty() && !all.text.empty()) {
+    for (const std::string& item : split(all.text, ',')) setting->parts.push_back({item, all.where, all.base});
+  }
+  return setting->parts;
+}
+
+Presets::Presets(const Presets& base, std::initializer_list<Entry> entries) : Presets(entries) {
+  settings_.insert(settings_.begin(), base.settings_.begin(), base.settings_.end());
+}
+
 Presets::Presets(std::initializer_list<Entry> entries) : entries_(entries) {
   for (const Entry& entry : entries_) {
     settings_.push_back({.key = split(entry.key, '.'), .values = {{entry.value}}, .preset_origin = &entry.origin});

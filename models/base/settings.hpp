@@ -45,7 +45,11 @@ struct Setting {
     std::set<std::string> names;
   };
   mutable Trail trail = {};
+  mutable std::vector<Value> parts = {};  // for items_of(), and shared by all the blocks that the setting reaches
 };
+
+// As a list: its values, or the parts of its one value between commas. None if it is null.
+const std::vector<Value>& items_of(const Setting* setting);
 
 // All that users have set. Of two settings that reach one parameter, the higher layer wins, and then the later.
 class Settings {
@@ -78,6 +82,8 @@ class Presets {
   };
 
   Presets(std::initializer_list<Entry> entries);
+  // Those of `base`, but these go before them.
+  Presets(const Presets& base, std::initializer_list<Entry> entries);
   Presets(const Presets&) = delete;
   Presets& operator=(const Presets&) = delete;
 

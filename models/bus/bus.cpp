@@ -45,12 +45,6 @@ const Bus::Region* Bus::find(std::uint64_t address) const {
   return nullptr;
 }
 
-void Bus::list_hot_lines(HotLines& lines, std::uint64_t address) const {
-  in.list_hot_lines(lines);
-  lines.add_vector(regions_);
-  if (const Region* region = find(address)) region->out->list_hot_lines(lines);
-}
-
 void Bus::transport(Transaction& transaction, sc_core::sc_time& delay) {
   const std::uint64_t address = transaction.get_address();
   const Region* region = find(address);

@@ -22,9 +22,6 @@ class Bus {
   // Hides whatever is mapped at these addresses, which must grant no DMI there.
   void map_over(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
 
-  // Those on the way to this address.
-  void list_hot_lines(HotLines& lines, std::uint64_t address) const;
-
  private:
   struct Region {
     std::uint64_t base;

@@ -28,12 +28,6 @@ class Registers {
   // A register that just holds a value, which must outlive this.
   void hold(std::uint32_t offset, std::uint32_t& value);
 
-  // For the register that is used most.
-  void list_hot_lines(HotLines& lines, std::uint32_t offset) const {
-    socket.list_hot_lines(lines);
-    lines.add(registers_, outside_, registers_.at(offset / 4));
-  }
-
  private:
   struct Register {
     Reader read;

@@ -3,7 +3,6 @@
 #include <functional>
 #include <span>
 
-#include "base/prefetch.hpp"
 #include "kernel/systemc.hpp"
 
 namespace weir {
@@ -23,11 +22,6 @@ class TargetSocket : public tlm::tlm_target_socket<>, private tlm::tlm_fw_transp
 
   void on_debug(std::function<unsigned(Transaction&)> debug) { debug_ = std::move(debug); }
   void on_dmi(std::function<bool(Transaction&, tlm::tlm_dmi&)> dmi) { dmi_ = std::move(dmi); }
-
-  void list_hot_lines(HotLines& lines) const {
-    lines.add_vtable_pointer(static_cast<const tlm::tlm_fw_transport_if<>*>(this));
-    lines.add(transport_);
-  }
 
  private:
   void b_transport(Transaction& transaction, sc_core::sc_time& delay) override { transport_(transaction, delay); }
@@ -62,14 +56,6 @@ class InitiatorSocket : public tlm::tlm_initiator_socket<>, private tlm::tlm_bw_
 
   // For an initiator with no thread, whose target must complete early. Returns the delay with the target's share.
   Picos transport_early(Transaction& transaction, Picos delay);
-
-  // Once it is bound. SystemC keeps the pointer to the target near the end of a port.
-  void list_hot_lines(HotLines& lines) const {
-    using Port = sc_core::sc_port_b<tlm::tlm_fw_transport_if<>>;
-    constexpr std::size_t kEndBytes = 4 * sizeof(void*);
-    lines.add_bytes(reinterpret_cast<const char*>(static_cast<const Port*>(this) + 1) - kEndBytes, sizeof(void*));
-    lines.add_vtable_pointer(operator->());
-  }
 
  private:
   tlm::tlm_sync_enum nb_transport_bw(Transaction& transaction, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;

@@ -30,13 +30,6 @@ class BusPort {
   // Asks for DMI. Where it has been denied, it is asked for again only after a target has `offered` it.
   std::optional<iss::Region> find_region(iss::Address address, iss::AccessKind access, bool offered);
 
-  void list_hot_lines(HotLines& lines) const {
-    socket_.list_hot_lines(lines);
-    lines.add_members(clock_, transaction_);
-    lines.add(core_access_, core_access_->answer);
-    lines.add_vector(denied_);
-  }
-
  private:
   Cycles beyond_first_cycle(const sc_core::sc_time& latency) const;
 

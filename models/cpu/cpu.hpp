@@ -76,7 +76,6 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void report_trap(const iss::Trap& trap);
 
   void describe_waits(std::vector<Finding>& findings) const override;
-  void list_hot_lines(HotLines& lines) const override;
 
  private:
   enum class Phase { off, running, asleep };

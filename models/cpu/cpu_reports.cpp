@@ -48,14 +48,4 @@ Counter Cpu::activity_counter(const char* name, const char* description, iss::Ac
   return {*this, name, description, [this, activity] { return cycles_of(activity); }};
 }
 
-void Cpu::list_hot_lines(HotLines& lines) const {
-  list_device_lines(lines);
-  lines.add_vtable_pointer(static_cast<const iss::Environment*>(this));
-  lines.add_vtable_pointer(&hierarchy_);
-  lines.add(clock_);
-  lines.add_members(quantum_, turn_);
-  port_.list_hot_lines(lines);
-  hart_.list_hot_lines(lines);
-}
-
 }  // namespace weir

@@ -40,6 +40,38 @@ const Presets& embedded_core() {
   return kPresets;
 }
 
+const Presets& coherent_core() {
+  static const Presets kPresets{
+      {"clock", "1.5 GHz", kPaper},
+      {"isa", "rv64gc_zawrs", assumed("RISC-V in place of the paper's MIPS")},
+      {"pipeline.model", "in_order", assumed("the paper's front end runs one instruction at a time")},
+      {"icache.model", "set_associative", assumed("like the data cache")},
+      {"dcache.model", "write_buffered", kPaper},
+      {"l2.model", "coherent", kPaper},
+  };
+  return kPresets;
+}
+
+const Presets& opteron_core() {
+  constexpr Origin kOpteron = assumed("as on an Opteron of 2005");
+  static const Presets kPresets{
+      {"clock", "2 GHz", kPaper},
+      {"isa", "rv64gc_zawrs", assumed("RISC-V in place of the paper's Opteron")},
+      {"pipeline.model", "dual_issue", assumed("the nearest to an Opteron, which issues three out of order")},
+      {"icache.model", "set_associative", kOpteron},
+      {"icache.size", "64 KiB", kOpteron},
+      {"dcache.model", "set_associative", kOpteron},
+      {"dcache.size", "64 KiB", kOpteron},
+      {"l2.model", "set_associative", kOpteron},
+      {"l2.size", "1 MiB", kOpteron},
+      {"l2.line", "128 B", assumed("two of an Opteron's lines, in place of its prefetcher")},
+      {"l2.hit_cycles", "10", kOpteron},
+      {"l2.outstanding", "8", kOpteron},
+      {"tlb.model", "none", assumed("the lightweight kernel maps a process with a few large pages")},
+  };
+  return kPresets;
+}
+
 const Presets& untimed_core() {
   static const Presets kPresets{};  // A Cpu's own defaults.
   return kPresets;

@@ -9,6 +9,10 @@ namespace weir {
 const Presets& host_core();
 // Its switch processor: 500 MHz RV32IMAC with small caches.
 const Presets& embedded_core();
+// That of a device cluster, whose caches snoop a bus.
+const Presets& coherent_core();
+// That of a SeaStar's host.
+const Presets& opteron_core();
 // RV64GC at 1 GHz, with one instruction a cycle and memory at no cost.
 const Presets& untimed_core();
 

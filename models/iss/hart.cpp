@@ -126,14 +126,6 @@ void Hart::reset(Address pc) {
   memory_.protection_changed();
 }
 
-void Hart::list_hot_lines(HotLines& lines) const {
-  lines.add_bytes(state.registers.data(), kFirstFloatRegister * sizeof(uint64_t));
-  lines.add_members(state.pc, state.meter);
-  lines.add(isa_, csrs_);
-  lines.add_members(store_, checkpoint_);
-  memory_.list_hot_lines(lines);
-}
-
 // ---- Traps
 
 Next Hart::raise(const Op* op, Exception exception, uint64_t value) {

@@ -71,8 +71,6 @@ class Hart {
   // Between calls of run(). Registers are as at power-on, while cycles and instructions go on counting.
   void reset(Address pc);
 
-  void list_hot_lines(HotLines& lines) const;
-
   // Before the hart first runs. The observer must outlive the hart's running.
   void observe(Observer& observer);
   Costs costs() const;

@@ -127,13 +127,6 @@ uint64_t MemoryUnit::cached_accesses() const {
   return all - state_.tables.uncached_accesses - instructions_seen_ + cached_accesses_seen_;
 }
 
-void MemoryUnit::list_hot_lines(HotLines& lines) const {
-  lines.add_members(fetch_rule_, reservation_);
-  lines.add_vector(regions_);
-  lines.add_members(fault_address_, user_rights_);
-  lines.add(state_.tables.data.shape, state_.tables.first_ram, state_.tables.undo);
-}
-
 // ---- Moving data
 
 Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked) {

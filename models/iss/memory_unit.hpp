@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "base/prefetch.hpp"
 #include "iss/environment.hpp"
 #include "iss/pmp.hpp"
 #include "iss/state.hpp"
@@ -84,7 +83,6 @@ class MemoryUnit {
   }
   // Loads and stores that went, or would have gone, to the timing model.
   uint64_t cached_accesses() const;
-  void list_hot_lines(HotLines& lines) const;
 
   // Before someone else's access to these guest addresses: closes the entries that it conflicts with.
   void give_up_lines(AddressRange guest, AccessKind access);

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "base/lazy_pages.hpp"
-#include "base/prefetch.hpp"
 #include "iss/types.hpp"
 
 namespace weir::iss {
@@ -56,11 +55,6 @@ class SharedMemory {
   void break_reservations(const MemoryUnit* writer, AddressRange written, Picos when);
   // A write that is no hart's also takes the lines out of every cache.
   void device_wrote(AddressRange written, Picos when);
-
-  void list_hot_lines(HotLines& lines) const {
-    lines.add_vector(units_);
-    lines.add_vector(reservations_);
-  }
 
  private:
   struct Reservation {

@@ -17,14 +17,9 @@ class Device : public sc_core::sc_module, public Component {
   Simulation& simulation() const { return *simulation_; }
   Timeline& timeline() const { return *timeline_; }
 
-  // For the report of a deadlock: adds a line for each thing that this device is stuck on.
-  virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}
   // The timeline of a block directly inside this one. Parts on different timelines meet only through messages, whose
   // latency must be given to Timeline::add_input().
   virtual Timeline& timeline_of_part(const std::string& /*part*/) { return *timeline_; }
-
- protected:
-  void list_device_lines(HotLines& lines) const { lines.add(simulation_, timeline_); }
 
  private:
   Simulation* simulation_;

@@ -1,6 +1,7 @@
 #include "kernel/scheduler.hpp"
 
 #include "base/model_error.hpp"
+#include "base/prefetch.hpp"
 #include "kernel/device.hpp"
 
 namespace weir {
@@ -136,11 +137,10 @@ void Scheduler::add_fence(Key key) {
 }
 
 // A device's members mostly lie around its timer.
-void Scheduler::prefetch_for(Timeline& timeline) {
+void Scheduler::prefetch_for(const Timeline& timeline) const {
   const auto* next = reinterpret_cast<const char*>(firsts_.runner_up().timer);
   prefetch(timeline);
   prefetch_between(next - 2 * kHostLineBytes, next + sizeof(Timer) + kHostLineBytes);
-  if (std::exchange(latest_, &timeline) != &timeline) timeline.hot_lines_.prefetch();
 }
 
 void Scheduler::run_apart(const Outside::Action& action) {

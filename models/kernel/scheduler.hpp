@@ -50,7 +50,7 @@ class Scheduler : public sc_core::sc_module {
   bool run_next();
   void visit(Timeline& timeline);
   void end_visit();
-  void prefetch_for(Timeline& timeline);
+  void prefetch_for(const Timeline& timeline) const;
   void look_for_hope();
   bool is_hopeless() const;
   Picos next_wake() const;
@@ -77,8 +77,7 @@ class Scheduler : public sc_core::sc_module {
   TimerHeap firsts_;                      // The first timer of each timeline.
   std::deque<TimerHeap::Index> indices_;  // Of the timelines in it. They lie together, since each move writes several.
   std::vector<Timeline*> timelines_;
-  const Timeline* latest_ = nullptr;  // to run
-  Picos busy_until_{0};               // The time of the latest step.
+  Picos busy_until_{0};  // The time of the latest step.
   Picos stops_at_ = kNever;
   Picos next_look_;  // for hope
   std::uint32_t looks_ = 0;

@@ -90,9 +90,7 @@ void Simulation::abandon(std::exception_ptr error) {
 
 std::vector<Finding> Simulation::waits() const {
   std::vector<Finding> findings;
-  for_each([&](const Component& block) {
-    if (const auto* device = dynamic_cast<const Device*>(&block)) device->describe_waits(findings);
-  });
+  for_each([&](const Component& block) { block.describe_waits(findings); });
   return findings;
 }
 

@@ -7,11 +7,10 @@
 namespace weir {
 
 Timer::Timer(Device& owner, std::function<void()> callback, Kind kind)
-    : timeline_(owner.timeline()),
-      key_(timeline_.key_for(kind)),
-      kind_(kind),
-      owner_(owner),
-      callback_(std::move(callback)) {}
+    : Timer(owner, owner.timeline(), std::move(callback), kind) {}
+
+Timer::Timer(const Component& owner, Timeline& timeline, std::function<void()> callback, Kind kind)
+    : timeline_(timeline), key_(timeline_.key_for(kind)), kind_(kind), owner_(owner), callback_(std::move(callback)) {}
 
 void Timer::cancel() {
   if (pending()) timeline_.cancel(*this);

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "base/cause.hpp"
-#include "base/prefetch.hpp"
 #include "base/touch.hpp"
 #include "kernel/systemc.hpp"
 #include "kernel/timer_heap.hpp"
@@ -27,6 +26,7 @@ class Timer {
   };
 
   Timer(Device& owner, std::function<void()> callback, Kind kind = Kind::event);
+  Timer(const Component& owner, Timeline& timeline, std::function<void()> callback, Kind kind = Kind::event);
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
   ~Timer() { cancel(); }
@@ -103,9 +103,6 @@ class Timeline {
   // A run that starves does not end before this time.
   void keep_busy_until(Picos time) { busy_until_ = std::max(busy_until_, time); }
 
-  // What to prefetch when its turn comes. It is worth filling only among hundreds of nodes.
-  HotLines& hot_lines() { return hot_lines_; }
-
  private:
   friend class Scheduler;
   friend class Timer;
@@ -118,7 +115,6 @@ class Timeline {
   void run_first();
   bool awaits_event() const;
 
-  HotLines hot_lines_;
   Scheduler& scheduler_;
   TimerHeap::Index& index_;
   Key listed_ = kNoKey;  // Its first key, as the scheduler knows it.

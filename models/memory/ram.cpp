@@ -53,13 +53,6 @@ void Ram::clear() {
   hook_.device_wrote(host_range(0, size()), now());
 }
 
-void Ram::list_hot_lines(HotLines& lines) const {
-  lines.add_members(size_, hook_);
-  lines.add_vtable_pointer(&*timing_);
-  hook_.list_hot_lines(lines);
-  ports_.back()->list_hot_lines(lines);
-}
-
 void Ram::transport(Transaction& transaction, sc_core::sc_time& delay) {
   if (refuse_if_not_plain(transaction)) return;
   const std::span<std::uint8_t> data = data_of(transaction);

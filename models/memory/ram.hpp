@@ -48,8 +48,6 @@ class Ram final : public Device {
   // Makes it all zero again.
   void clear();
 
-  void list_hot_lines(HotLines& lines) const override;
-
  private:
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);

@@ -10,21 +10,22 @@ Port& Crossbar::add_port(const Config& config) {
   const std::size_t index = ports_.size();
   Port& port = *ports_.emplace_back(
       std::make_unique<Port>(config, [this, index](Packet& packet) { return route(packet, index); }));
+  if (takes_whole_packets()) port.offer_whole_packets();
   port.on_room([this] { ask(*this, &Crossbar::room_made); });
   port.on_outage([this, index](Packet& packet) { return divert(packet, index); });
   return port;
 }
 
-void Crossbar::attach(const Attachment& network, Router router, bool may_overtake) {
+void Crossbar::attach(const Attachment& network, PortChoice choose, bool may_overtake) {
   network_ = network;
-  router_ = std::move(router);
+  choose_ = std::move(choose);
   numbers_packets_ = may_overtake;
 }
 
 // The packet has passed the crossbar once, so it goes straight to its new port.
 bool Crossbar::divert(Packet& packet, std::size_t from) {
   packet.route.via.reset();
-  const std::uint16_t out = router_(packet, false);
+  const std::uint16_t out = choose_(packet, false);
   if (out == from) return false;
   port(out).send(std::move(packet));
   return true;
@@ -38,7 +39,7 @@ bool Crossbar::route(Packet& packet, std::size_t from) {
     if (has_just_entered) packet.route = {.origin = static_cast<std::uint32_t>(network_.self << 16 | from)};
     if (has_just_entered && numbers_packets_)
       packet.route.sequence = ++sequences_[{from, header.destination, packet.lane()}];
-    packet.route.exit = header.destination == network_.self ? local_port_ : router_(packet, has_just_entered);
+    packet.route.exit = header.destination == network_.self ? local_port_ : choose_(packet, has_just_entered);
   }
   if (const std::uint16_t out = *packet.route.exit; out != RoutingTable::kNoPort) {
     const bool taken = ask(*this, &Crossbar::forward, packet, from, out);

@@ -19,9 +19,9 @@ class Crossbar : public Device {
   Port& port(std::size_t number) const { return *ports_[number]; }
 
   // Gives the port for a packet that is bound for another node, or RoutingTable::kNoPort.
-  using Router = std::function<std::uint16_t(Packet&, bool has_just_entered)>;
+  using PortChoice = std::function<std::uint16_t(Packet&, bool has_just_entered)>;
   // If packets `may_overtake` each other, it numbers those that enter the network here.
-  void attach(const Attachment& network, Router router, bool may_overtake = false);
+  void attach(const Attachment& network, PortChoice choose, bool may_overtake = false);
 
   // Where packets for the switch itself go.
   void set_local_port(std::uint16_t port) { local_port_ = port; }
@@ -35,13 +35,16 @@ class Crossbar : public Device {
   // A packet has left the queue of some port.
   virtual void room_made() = 0;
 
+  // True if forward() is to wait for a packet's last byte.
+  virtual bool takes_whole_packets() const { return false; }
+
  private:
   bool route(Packet& packet, std::size_t from);
   bool divert(Packet& packet, std::size_t from);
 
   std::vector<std::unique_ptr<Port>> ports_;
   Attachment network_;
-  Router router_;
+  PortChoice choose_;
   bool numbers_packets_ = false;
   std::map<std::tuple<std::size_t, NodeId, Lane>, std::uint64_t> sequences_;  // by input, destination and lane
   std::uint16_t local_port_ = RoutingTable::kNoPort;

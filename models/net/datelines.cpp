@@ -32,10 +32,23 @@ TurnsByPort find_turns(const Graph& graph, const Routes& routes) {
   return turns;
 }
 
+std::vector<std::vector<bool>> declared_datelines(const Graph& graph, const Routes::Shape& shape) {
+  std::vector<std::vector<bool>> datelines(graph.size());
+  for (const NodeId here : graph.switches()) {
+    for (const Graph::Channel& channel : graph.channels(here)) {
+      datelines[here].push_back(shape.contains(channel.to) &&
+                                shape.topology()->is_dateline(shape.number_of(here), shape.number_of(channel.to)) ==
+                                    true);
+    }
+  }
+  return datelines;
+}
+
 }  // namespace
 
 // A depth-first search, in which a channel that leads back to an open one closes a cycle.
 std::vector<std::vector<bool>> find_datelines(const Graph& graph, const Routes& routes) {
+  if (routes.are_computed()) return declared_datelines(graph, routes.shape());
   struct Step {
     NodeId node;
     std::size_t port;

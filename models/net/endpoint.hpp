@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/port.hpp"
+#include "net/junction.hpp"
 
 namespace weir {
 
@@ -12,6 +12,12 @@ class Endpoint : public Device {
   Port& port() { return port_; }
   virtual void attach(const Attachment& network) { network_ = network; }
   const Attachment& network() const { return network_; }
+
+  // For other endpoints of its node that are to share its link.
+  Junction& junction() {
+    if (!junction_) junction_ = std::make_unique<Junction>(*this, port_, network_);
+    return *junction_;
+  }
 
  protected:
   // As Port::Receiver.
@@ -25,8 +31,13 @@ class Endpoint : public Device {
   }
 
  private:
-  Port port_{child("port"), [this](Packet& packet) { return receive(packet); }};
+  bool sort(Packet& packet) {
+    return junction_ && junction_->takes(packet.header) ? junction_->receive(packet) : receive(packet);
+  }
+
+  Port port_{child("port"), [this](Packet& packet) { return sort(packet); }};
   Attachment network_;
+  std::unique_ptr<Junction> junction_;
 };
 
 }  // namespace weir

@@ -12,17 +12,17 @@ void Fabric::connect(NodeId a, Port& port_of_a, NodeId b, Port& port_of_b, const
   ports_.resize(graph_.size());
   ports_[a].push_back(&port_of_a);
   ports_[b].push_back(&port_of_b);
-  links_.push_back(&link);
+  links_.push_back({&link, {&port_of_a, &port_of_b}});
   Port::connect(port_of_a, port_of_b, link);
   if (link.down_at() == kNever || !graph_.forwards(a) || !graph_.forwards(b)) return;
   route_changes_.insert(link.down_at() + control_latency_);
   if (link.up_at() != kNever) route_changes_.insert(link.up_at() + control_latency_);
 }
 
-void Fabric::prepare(Routes::Shape shape) {
-  shape_ = shape;
+void Fabric::prepare(const Routes::Shape& shape) {
   routes_.emplace(graph_, shape);
-  if (shape.topology != nullptr && !shape.topology->routing().follows_tables()) routing_ = &shape.topology->routing();
+  const Topology* topology = shape.topology();
+  if (topology != nullptr && !topology->routing().follows_tables()) routing_ = &topology->routing();
   // Such routes cannot be foreseen, so every hop is a dateline.
   may_reorder_ = routing_ != nullptr || !route_changes_.empty();
   const auto datelines = may_reorder_ ? std::vector<std::vector<bool>>() : find_datelines(graph_, *routes_);
@@ -36,6 +36,12 @@ void Fabric::prepare(Routes::Shape shape) {
 
 void Fabric::attach(Crossbar& crossbar, const Attachment& network) {
   const NodeId here = network.self;
+  if (!graph_.forwards(here)) {
+    return crossbar.attach(network, [this, here](const Packet& packet, bool) {
+      const NodeId to = packet.header.destination;
+      return graph_.degree(here) != 0 && to < graph_.size() && graph_.degree(to) != 0 ? 0 : RoutingTable::kNoPort;
+    });
+  }
   Random random(*crossbar.simulation().options().seed, crossbar.path());
   const auto route = [=, this, &crossbar](Packet& packet, bool is_first) mutable {
     return choose({present_routes(), here, crossbar, random, is_first}, packet);
@@ -62,8 +68,8 @@ const Routes& Fabric::present_routes() {
   const Picos from = *std::prev(next);
   if (const auto known = later_routes_.find(from); known != later_routes_.end()) return known->second;
   Graph::Outages down;
-  for (const Link* link : links_) down.push_back(link->is_down_at(from - control_latency_));
-  return later_routes_.try_emplace(from, graph_, shape_, std::move(down), &*routes_).first->second;
+  for (const Connection& each : links_) down.push_back(each.link->is_down_at(from - control_latency_));
+  return later_routes_.try_emplace(from, graph_, routes_->shape(), std::move(down), &*routes_).first->second;
 }
 
 }  // namespace weir

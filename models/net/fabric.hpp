@@ -16,22 +16,28 @@ class Fabric {
   // These must be the next ports of the two nodes.
   void connect(NodeId a, Port& port_of_a, NodeId b, Port& port_of_b, const Link& link);
   // Once all is connected. Without a topology, routing is minimal.
-  void prepare(Routes::Shape shape);
+  void prepare(const Routes::Shape& shape);
 
   // With every link up.
   const Routes& routes() const { return *routes_; }
-  // Lets that switch's crossbar use the routes.
+  // The two ends of the link that was connected in that place.
+  std::array<Port*, 2> ports_of(std::size_t link) const { return links_[link].ports; }
+  // Lets that node's crossbar use the routes.
   void attach(Crossbar& crossbar, const Attachment& network);
 
  private:
+  struct Connection {
+    const Link* link;
+    std::array<Port*, 2> ports;
+  };
+
   const Routes& present_routes();
   std::uint16_t choose(const Routing::Hop& hop, Packet& packet) const;
 
   const Picos control_latency_;
   Graph graph_;
-  Routes::Shape shape_;
   std::vector<std::vector<Port*>> ports_;  // by node
-  std::vector<const Link*> links_;
+  std::vector<Connection> links_;
   const Routing* routing_ = nullptr;  // Null if it only follows the tables.
   bool may_reorder_ = false;
   std::optional<Routes> routes_;

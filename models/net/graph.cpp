@@ -10,8 +10,8 @@ NodeId Graph::add_node(bool forwards, bool takes_packets) {
 }
 
 void Graph::add_link(NodeId a, NodeId b) {
-  nodes_[a].channels.push_back({b, links_});
-  nodes_[b].channels.push_back({a, links_++});
+  nodes_[a].channels.push_back({b, static_cast<std::uint16_t>(degree(b)), links_});
+  nodes_[b].channels.push_back({a, static_cast<std::uint16_t>(degree(a) - 1), links_++});
 }
 
 std::vector<std::uint32_t> Graph::distances(std::vector<NodeId> sources, const Outages& down) const {
@@ -19,21 +19,13 @@ std::vector<std::uint32_t> Graph::distances(std::vector<NodeId> sources, const O
   for (const NodeId source : sources) hops[source] = 0;
   for (std::size_t next = 0; next < sources.size(); ++next) {
     const NodeId node = sources[next];
-    for (const auto [neighbour, link] : nodes_[node].channels) {
+    for (const auto [neighbour, far_port, link] : nodes_[node].channels) {
       if (hops[neighbour] != kFar || (!down.empty() && down[link])) continue;
       hops[neighbour] = hops[node] + 1;
       if (nodes_[neighbour].forwards) sources.push_back(neighbour);
     }
   }
   return hops;
-}
-
-std::optional<NodeId> Graph::first_unreachable(NodeId from) const {
-  const std::vector<std::uint32_t> hops = distances({from});
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (hops[node] == kFar && degree(node) != 0) return node;
-  }
-  return std::nullopt;
 }
 
 }  // namespace weir

@@ -15,6 +15,7 @@ class Graph {
   // One direction of a link.
   struct Channel {
     NodeId to;
+    std::uint16_t far_port;
     std::uint32_t link;
   };
   // By link. Empty if none is down.
@@ -37,8 +38,6 @@ class Graph {
 
   // Hops from the nearest of `sources` to each node, through switches.
   std::vector<std::uint32_t> distances(std::vector<NodeId> sources, const Outages& down = {}) const;
-  // The first node that `from` cannot reach, among those with links.
-  std::optional<NodeId> first_unreachable(NodeId from) const;
 
  private:
   struct Vertex {

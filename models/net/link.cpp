@@ -8,30 +8,17 @@
 namespace weir {
 namespace {
 
-// Sends a packet without gaps, so one that comes in more slowly than this link starts late enough not to run dry.
-// The bandwidth is what is left after line coding; credits take none of it.
+// Sends a packet without gaps. The bandwidth is what is left after line coding; credits take none of it.
 class SerialLink final : public Link {
  public:
   using Link::Link;
 
   Passage pass(const Packet& packet, Picos earliest) const override {
-    const Picos duration = bandwidth_->time_for(packet.size());
-    const Picos head = std::max(earliest, packet.tail - duration);
-    return {head, head + duration, duration};
+    return whole_in(bandwidth_->time_for(packet.size()), packet, earliest);
   }
 
  private:
   Param<Bandwidth> bandwidth_{*this, "bandwidth", 1_GBps, "In each direction", kPaper, {{{8'000}, 100'000_GBps}}};
-};
-
-// Any number of packets pass side by side, each at the pace at which it comes.
-class ParallelLink final : public Link {
- public:
-  using Link::Link;
-
-  Passage pass(const Packet& packet, Picos earliest) const override {
-    return {earliest, std::max(earliest, packet.tail), Picos{0}};
-  }
 };
 
 const Registration<SerialLink> kSerialLink{"serial", "One packet at a time, at a fixed bandwidth"};
@@ -39,7 +26,9 @@ const Registration<ParallelLink> kParallelLink{"parallel", "No bandwidth limit, 
 
 }  // namespace
 
-Link::Link(const Config& config) : Component(config) {
+Link::Link(const Config& config, Picos least_latency)
+    : Component(config),
+      latency_(*this, "latency", 25ns, "Time of flight", assumed("five metres of cable"), {{least_latency, 1s}}) {
   if (*down_at_ == "never") {
     if (*down_for_ != 0ns) down_for_.reject("it needs a time in down_at");
     return;

@@ -1,15 +1,28 @@
 #pragma once
 
 #include "base/param.hpp"
+#include "base/random.hpp"
 #include "net/packet.hpp"
 
 namespace weir {
+
+// The seeded faults of one direction of a link.
+class LinkNoise {
+ public:
+  virtual ~LinkNoise() = default;
+
+  // Leaves `packet` as it arrives, and returns how many tries before that one failed the link's check.
+  virtual unsigned send(Packet& packet) = 0;
+  // Packets in which it has changed a byte where no check covers it.
+  virtual std::uint64_t corrupted() const = 0;
+};
 
 // The timing of a full-duplex link. It has no state: each of its two ports keeps that of its own direction.
 class Link : public Component {
  public:
   static constexpr const char* kKind = "link";
-  explicit Link(const Config& config);
+  // Only a link within one timeline can do without latency.
+  explicit Link(const Config& config, Picos least_latency = Picos{1});
 
   // One packet at the sending end.
   struct Passage {
@@ -20,6 +33,8 @@ class Link : public Component {
 
   // For a packet that may start at `earliest`.
   virtual Passage pass(const Packet& packet, Picos earliest) const = 0;
+  // For one of its ports. Null if it makes no mistakes.
+  virtual std::unique_ptr<LinkNoise> noise(Random /*random*/) const { return {}; }
 
   Picos latency() const { return *latency_; }
   std::uint32_t credits() const;
@@ -28,8 +43,16 @@ class Link : public Component {
   Picos up_at() const { return *down_for_ != 0ns ? fails_at_ + *down_for_ : kNever; }
   bool is_down_at(Picos time) const { return down_at() <= time && time < up_at(); }
 
+ protected:
+  // For a packet that has the link to itself for that long. One that comes in more slowly starts late enough not to run
+  // dry.
+  static Passage whole_in(Picos duration, const Packet& packet, Picos earliest) {
+    const Picos head = std::max(earliest, packet.tail - duration);
+    return {head, head + duration, duration};
+  }
+
  private:
-  Param<Picos> latency_{*this, "latency", 25ns, "Time of flight", assumed("five metres of cable"), {{Picos{1}, 1s}}};
+  Param<Picos> latency_;
   Param<std::uint32_t> credits_{
       *this,
       "credits",
@@ -40,6 +63,16 @@ class Link : public Component {
   Param<std::string> down_at_{*this, "down_at", "never", "The time at which it fails"};
   Param<Picos> down_for_{*this, "down_for", 0ns, "How long until it comes back; 0 ns is for ever", {}, {{0ns, 24h}}};
   Picos fails_at_ = kNever;
+};
+
+// Any number of packets pass side by side, each at the pace at which it comes.
+class ParallelLink final : public Link {
+ public:
+  using Link::Link;
+
+  Passage pass(const Packet& packet, Picos earliest) const override {
+    return {earliest, std::max(earliest, packet.tail), Picos{0}};
+  }
 };
 
 }  // namespace weir

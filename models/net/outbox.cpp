@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include <weir/abi/cluster.h>
 #include <weir/abi/memory_map.h>
 
 namespace weir {
@@ -41,7 +42,8 @@ Transfer* Outbox::first_in_line(const Header& header) const {
 }
 
 void Outbox::make_ready(Transfer& transfer) {
-  ready_[lane_of(transfer.first_.kind)].try_emplace(transfer.turn_, &transfer);
+  ready_[transfer.stays_here_ ? kLanes : std::size_t{lane_of(transfer.first_.kind)}].try_emplace(transfer.turn_,
+                                                                                                 &transfer);
 }
 
 void Outbox::give_turn(Transfer& transfer) {
@@ -65,6 +67,16 @@ void Outbox::add(std::unique_ptr<Transfer> transfer) {
   pump();
 }
 
+void Outbox::add_local(std::unique_ptr<Transfer> transfer) {
+  transfer->stays_here_ = true;
+  add(std::move(transfer));
+}
+
+void Outbox::deliver_locally(std::function<void(Packet)> deliver, std::uint32_t packet_bytes) {
+  deliver_ = std::move(deliver);
+  local_packet_bytes_ = packet_bytes;
+}
+
 void Outbox::add(const Header& header, std::vector<std::uint8_t> bytes) {
   add(std::make_unique<BytesTransfer>(header, std::move(bytes)));
 }
@@ -84,17 +96,27 @@ void Outbox::wake(const Header& first) {
   if (Transfer* transfer = first_in_line(first)) make_ready(*transfer);
 }
 
+Outbox::Ready* Outbox::next_ready() {
+  if (preparing_ != nullptr) return std::exchange(preparing_, nullptr);
+  Ready* earliest = nullptr;
+  for (std::size_t lane = 0; lane < ready_.size(); ++lane) {
+    if (ready_[lane].empty() || (lane < kLanes && port_.queued(static_cast<Lane>(lane)) >= packets_ahead_)) continue;
+    if (earliest == nullptr || ready_[lane].begin()->first < earliest->begin()->first) earliest = &ready_[lane];
+  }
+  return earliest;
+}
+
 void Outbox::pump() {
-  for (;;) {
-    std::map<std::uint64_t, Transfer*>* earliest = nullptr;
-    for (const Lane lane : {control_lane, plain_lane, invoke_lane, stream_lane}) {
-      if (ready_[lane].empty() || port_.queued(lane) >= packets_ahead_) continue;
-      if (earliest == nullptr || ready_[lane].begin()->first < earliest->begin()->first) earliest = &ready_[lane];
-    }
-    if (earliest == nullptr) return;
+  while (Ready* const earliest = next_ready()) {
     auto turn = earliest->extract(earliest->begin());
     Transfer& transfer = *turn.mapped();
-    if (!send_packet(transfer)) continue;
+    const Progress progress = send_packet(transfer);
+    if (progress == Progress::lacks) continue;
+    if (progress == Progress::prepares) {
+      preparing_ = earliest;
+      earliest->insert(std::move(turn));
+      return;
+    }
     if (transfer.sent_ == transfer.length_) {
       retire(transfer);
     } else {
@@ -110,30 +132,35 @@ void Outbox::retire(const Transfer& done) {
   line->second.empty() ? void(lines_.erase(line)) : give_turn(*line->second.front());
 }
 
-bool Outbox::send_packet(Transfer& transfer) {
+Outbox::Progress Outbox::send_packet(Transfer& transfer) {
   Header header = transfer.first_;
-  std::uint64_t end = std::min(transfer.length_, transfer.sent_ + network_.mtu);
+  std::uint64_t end =
+      std::min(transfer.length_, transfer.sent_ + (transfer.stays_here_ ? local_packet_bytes_ : network_.mtu));
+  const bool is_remote = header.kind == WEIR_KIND_REMOTE_WRITE || header.kind == WEIR_KIND_REMOTE_REPLY;
   if (header.kind == WEIR_KIND_STREAM) {
     header.address += transfer.sent_;
     end = std::min(end, transfer.sent_ + network_.mtu - (header.address - WEIR_STREAM_BASE) % network_.mtu);
-    if (end > transfer.credit_) return false;
+    if (end > transfer.credit_) return Progress::lacks;
   } else if (header.kind == WEIR_KIND_DISK_WRITE) {
     const std::uint64_t offset = (std::uint64_t{header.serial} << 32 | header.address) + transfer.sent_;
     header.address = static_cast<std::uint32_t>(offset);
     header.serial = static_cast<std::uint8_t>(offset >> 32);
+  } else if (is_remote) {
+    header.address += transfer.sent_;
   } else if (header.kind == WEIR_KIND_MESSAGE && end == transfer.length_) {
     header.kind = WEIR_KIND_MESSAGE_END;
   }
-  if (end > transfer.available()) return false;
+  if (end > transfer.available()) return Progress::lacks;
+  if (!transfer.prepare(transfer.sent_, end - transfer.sent_)) return Progress::prepares;
 
   Packet packet{header, std::vector<std::uint8_t>(end - transfer.sent_)};
   const Picos fetched = transfer.fetch(transfer.sent_, packet.payload);
   packet.head = packet.tail = fetched;
   packet.lineage.last_seen = transfer.fetched_at();
-  port_.send(std::move(packet));
+  if (!is_remote || end != 0) transfer.stays_here_ ? deliver_(std::move(packet)) : port_.send(std::move(packet));
   transfer.sent_ = end;
   if (end == transfer.length_) transfer.finished(fetched);
-  return true;
+  return Progress::sent;
 }
 
 void Outbox::describe_waits(const Component& owner, std::vector<Finding>& findings) const {

@@ -25,6 +25,7 @@ KindWords words_for(std::uint8_t kind) {
     case WEIR_KIND_PACKET: return {"packet", "a message for a packet handler"};
     case WEIR_KIND_SEASTAR_DATA: return {"SeaStar data", "a SeaStar's packet"};
     case WEIR_KIND_SEASTAR_CONTROL: return {"SeaStar control", "a SeaStar's packet"};
+    case WEIR_KIND_FRAME: return {"frame", "an Ethernet frame"};
     case WEIR_KIND_REMOTE_COMMAND: return {"command", kForBridge};
     case WEIR_KIND_REMOTE_WRITE: return {"remote write", kForBridge};
     case WEIR_KIND_REMOTE_READ: return {"remote read", kForBridge};

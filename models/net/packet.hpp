@@ -78,10 +78,13 @@ struct Packet {
   bool has_travelled = false;
 
   Lane lane() const { return static_cast<Lane>(lane_of(header.kind) + kLanes * route.level); }
-  std::size_t size() const { return sizeof(Header) + payload.size(); }
+  bool has_own_header() const { return header.kind >= WEIR_KIND_SEASTAR_DATA && header.kind <= WEIR_KIND_FRAME; }
+  // On the wire.
+  std::size_t size() const { return payload.size() + (has_own_header() ? 0 : sizeof(Header)); }
 
   // When the header and this many bytes of the payload have passed.
   Picos time_of(std::size_t bytes) const {
+    if (sizeof(Header) + bytes >= size()) return tail;
     return head + (tail - head) * static_cast<std::int64_t>(sizeof(Header) + bytes) / static_cast<std::int64_t>(size());
   }
 

@@ -1,34 +1,44 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <set>
 
-#include "base/ring.hpp"
-#include "bus/sockets.hpp"
+#include "base/prefetch.hpp"
 #include "kernel/device.hpp"
+#include "net/credits.hpp"
 #include "net/link.hpp"
 #include "net/resequencer.hpp"
 
 namespace weir {
 
+class PortSockets;
+
 // One end of a link. A packet leaves only with a credit for its lane, which comes back when the far owner takes it.
-class Port final : public Device {
+// Two ports call each other, unless they are given PortSockets.
+class Port final : public Component {
  public:
   // Offered each packet once its header has arrived. It takes the packet and returns true, or returns false, which
   // holds that lane until offer_again().
   using Receiver = std::function<bool(Packet&)>;
 
-  // A port may be added to a device after that is built, so it takes its SystemC name from its path.
+  // It must be inside a device, and may be added after that is built.
   Port(const Config& config, Receiver receiver);
 
   // For --pcap: sees each packet once, with the time at which it leaves the port of the device that made it.
   static inline std::function<void(const Packet&, Picos)> on_departure;
 
+  Simulation& simulation() const { return *enclosing<Simulation>(); }
+  Timeline& timeline() const { return timeline_; }
+
   static void connect(Port& a, Port& b, const Link& link);
+  bool is_connected() const { return peer_ != nullptr; }
   // Between two switches, packets keep their level of lanes, or go up one at a dateline. Anywhere else they go back to
   // the first level, and into their order.
   void lead_to_switch(bool is_dateline, const std::set<Picos>& route_changes);
   bool leads_to_switch() const { return leads_to_switch_; }
+  // From now on a packet is offered only when its last byte has arrived.
+  void offer_whole_packets() { offers_whole_ = true; }
 
   // Queues a packet, which may start at its `head`. The owner bounds the queue.
   void send(Packet packet);
@@ -40,9 +50,13 @@ class Port final : public Device {
   // When the link has finished with the packets that have left the queues.
   Picos busy_until() const { return busy_until_; }
   Moment free_again() const { return {busy_until_, {this, "the link"}}; }
+  std::uint64_t packets() const { return packets_.value(); }
+  std::uint64_t corrupted() const { return noise_ ? noise_->corrupted() : 0; }
 
   // Called when a packet that had to queue has left.
   void on_room(std::function<void()> callback) { room_ = std::move(callback); }
+  // The same, before the callback that it has already.
+  void also_on_room(std::function<void()> callback);
   // Offered each packet that waits here once the link is known to be down. It returns false if it has no other way.
   void on_outage(Receiver divert) { divert_ = std::move(divert); }
 
@@ -51,18 +65,18 @@ class Port final : public Device {
   void describe_waits(std::vector<Finding>& findings) const override;
 
  private:
+  friend class PortSockets;
+
+  // A packet goes from one list to the next without being copied, and an idle lane holds no memory.
+  using Queue = std::list<Packet>;
+
   struct LaneState {
-    Ring<Packet> outgoing;
-    Ring<Picos> credits;  // when each of those that have been used is back, as far as that is known
-    std::uint32_t unused_credits = 0;
-    bool held = false;
-    Ring<Packet> incoming;
+    Queue incoming;
     std::unique_ptr<Packet> sorted;  // It came early, and is now next. Its credit has gone back.
-
-    Picos next_credit() const { return unused_credits != 0 ? Picos{0} : credits.empty() ? kNever : credits.front(); }
+    bool held = false;
+    Queue outgoing;
+    Credits credits;
   };
-
-  Port(const sc_module_name& name, const Config& config, Receiver receiver);
 
   std::size_t lane_count() const { return kLanes + higher_lanes_.size(); }
   LaneState& at(std::size_t lane) { return lane < kLanes ? first_lanes_[lane] : *higher_lanes_[lane - kLanes]; }
@@ -72,47 +86,57 @@ class Port final : public Device {
   void on_send_timer();
   bool transmit_next();
   bool transmit(LaneState& lane, Picos earliest);
-  Packet take_first(LaneState& lane);
-  void put_on_wire(Packet& packet, const Link::Passage& passage);
+  Link::Passage pass(const Packet& packet, Picos earliest) const;
+  Link::Passage pass_with_noise(Packet& packet, Picos earliest);
+  void put_on_wire(Queue& queue, const Link::Passage& passage);
   bool is_known_down() const;
   void await_other_routes();
   bool divert_waiting();
-  void trace(Packet& packet, const Link::Passage& passage);
+  Tracer::Track track();
 
-  void transport(Transaction& transaction, sc_core::sc_time& delay);
+  // These two are the far end's calls. The first takes the front of that queue.
+  void arrive(Queue& from);
+  void take_credit(Lane lane, Picos arrival);
+  // Among thousands of nodes, the far end has left the simulating machine's cache.
+  void prefetch_for_use() const { prefetch_between(&higher_lanes_, &first_lanes_[invoke_lane]); }
+  Moment offer_time(const Packet& packet) const;
+  void deliver_all();
   void deliver(std::size_t lane);
   bool hand_over(LaneState& state, Packet& packet);
 
-  InitiatorSocket out_{"out"};
-  TargetSocket in_;
+  Timeline& timeline_;
   Receiver receiver_;
-  Receiver divert_;
-  std::function<void()> room_;
   const Link* link_ = nullptr;
-  const std::set<Picos>* route_changes_ = nullptr;
   Port* peer_ = nullptr;
-  std::string track_name_;
+  PortSockets* sockets_ = nullptr;
+  std::unique_ptr<LinkNoise> noise_;
   std::vector<std::unique_ptr<LaneState>> higher_lanes_;  // They are made when first used.
-  std::uint32_t credits_ = 0;
-  std::size_t queued_ = 0;      // in all lanes
-  std::size_t busy_lanes_ = 0;  // those with packets to send
-  std::size_t last_lane_ = 0;
+  std::uint32_t queued_ = 0;                              // in all lanes
+  std::uint32_t busy_lanes_ = 0;                          // those with packets to send
+  std::uint32_t last_lane_ = 0;
+  std::uint32_t arrived_ = 0;  // and not yet taken, in all lanes
   Picos busy_until_{0};
   Picos down_until_{0};  // Set once a packet has met the outage.
   bool leads_to_switch_ = false;
   bool ends_dateline_ = false;
-  Transaction transaction_;
-  Timer send_timer_{*this, [this] { on_send_timer(); }};
-  Timer arrival_timer_;
-  std::array<LaneState, kLanes> first_lanes_;
-  Resequencer resequencer_;
-
+  bool offers_whole_ = false;
+  std::uint32_t credits_ = 0;
   Counter packets_{*this, "packets", "Packets sent"};
   Counter bytes_{*this, "sent_bytes", "Bytes sent, with headers"};
   Counter busy_{*this, "busy_ps", "Time spent sending"};
+  Timer arrival_timer_{*this, timeline_, [this] { deliver_all(); }, Timer::Kind::arrival};
+  std::array<LaneState, kLanes> first_lanes_;
+
+  // An uncongested packet touches none of the rest.
+  Timer send_timer_{*this, timeline_, [this] { on_send_timer(); }};
+  Receiver divert_;
+  std::function<void()> room_;
+  const std::set<Picos>* route_changes_ = nullptr;
+  std::unique_ptr<std::string> track_name_;
+  std::unique_ptr<Resequencer> resequencer_;
   Counter credit_wait_{*this, "credit_wait_ps", "Time that the link stood idle while a packet waited for a credit"};
   Counter held_{*this, "held", "Times that an arriving packet had to wait for room"};
-  Counter resent_{*this, "resent", "Packets that were on the wire when the link failed, and were sent again"};
+  Counter retries_{*this, "retries", "Packets sent again, after a bad CRC or because the link failed under them"};
   Counter reordered_{*this, "reordered", "Packets that came ahead of an earlier one, and waited for it"};
 };
 

@@ -12,13 +12,25 @@ constexpr std::uint16_t kNoPort = RoutingTable::kNoPort;
 
 }  // namespace
 
+Routes::Shape::Shape(const Topology* topology, std::vector<NodeId> switches)
+    : topology_(topology), switches_(std::move(switches)) {
+  if (!switches_.empty()) numbers_.assign(std::ranges::max(switches_) + 1, kNone);
+  for (std::size_t number = 0; number < switches_.size(); ++number) numbers_[switches_[number]] = number;
+}
+
 Routes::Routes(const Graph& graph, Shape shape, Graph::Outages down, const Routes* whole)
-    : graph_(graph), shape_(shape), down_(std::move(down)), tables_(graph.size()), closer_(graph.size()) {
+    : graph_(graph), shape_(std::move(shape)), down_(std::move(down)) {
   find_places();
+  const std::size_t planned = shape_.switches().size();
+  Random random(0);
+  offers_detours_ = planned > 1 && shape_.topology()->detour(0, planned - 1, random);
+  are_computed_ = whole == nullptr && planned > 1 && planned == graph.switches().size() &&
+                  shape_.topology()->is_dateline(0, 1).has_value();
+  if (are_computed_) return;
+  tables_.resize(graph.size());
+  closer_.resize(graph.size());
   for (std::size_t target = 0; target < graph.size(); ++target) add_routes_to(target, whole);
   closer_ = {};
-  Random random(0);
-  offers_detours_ = shape.switches > 1 && shape.topology->detour(0, shape.switches - 1, random);
 }
 
 // Numbers the ends as a walk down from the highest switches meets them, so that each subtree's lie together.
@@ -45,45 +57,54 @@ void Routes::find_places() {
   }
 }
 
+// After a failure, a route that is intact stays. Any other goes ever closer, until it meets one that is.
 void Routes::add_routes_to(NodeId target, const Routes* whole) {
-  const NodeId last = graph_.switch_of(target);
+  const std::vector<bool> is_intact = whole != nullptr ? find_intact(target, *whole) : std::vector<bool>();
   for (const NodeId here : graph_.switches()) {
-    std::uint16_t port = kNoPort;
-    if (here == last && here != target) {
-      port = std::ranges::find(graph_.channels(here), target, &Graph::Channel::to) - graph_.channels(here).begin();
-    } else if (here != last && whole == nullptr) {
-      port = planned_port(here, target);
-      if (port == kNoPort) port = shortest_port(here, target);
-    } else if (here != last) {
-      // A route that is whole stays. Any other goes ever closer, until it meets one that is.
-      NodeId node = here;
-      for (; node != last && whole->port_for(node, target) != kNoPort; node = *whole->next_hop(node, target)) {
-        if (!is_up(graph_.channels(node)[whole->port_for(node, target)])) break;
-      }
-      if (node != last) port = shortest_port(here, target);
-      if (port == kNoPort) port = whole->port_for(here, target);
-    }
+    std::uint16_t port = whole == nullptr  ? planned_port(here, target)
+                         : is_intact[here] ? whole->port_for(here, target)
+                                           : kNoPort;
+    if (port == kNoPort && here != target) port = shortest_port(here, target);
+    if (port == kNoPort && whole != nullptr) port = whole->port_for(here, target);
     tables_[here].append(port);
   }
 }
 
+// By switch: whether its route in `whole` gets as far as the target's switch.
+std::vector<bool> Routes::find_intact(NodeId target, const Routes& whole) const {
+  std::vector<bool> is_known(graph_.size());
+  std::vector<bool> is_intact(graph_.size());
+  is_known[graph_.switch_of(target)] = is_intact[graph_.switch_of(target)] = true;
+  std::vector<NodeId> path;
+  for (NodeId node : graph_.switches()) {
+    for (path.clear(); !is_known[node];) {
+      is_known[node] = true;
+      path.push_back(node);
+      const std::uint16_t port = whole.port_for(node, target);
+      if (port != kNoPort && is_up(graph_.channels(node)[port])) node = graph_.channels(node)[port].to;
+    }
+    for (const NodeId passed : path) is_intact[passed] = is_intact[node];
+  }
+  return is_intact;
+}
+
 std::uint16_t Routes::planned_port(NodeId here, NodeId target) const {
+  if (target >= graph_.size() || target == here) return kNoPort;
   const NodeId last = graph_.switch_of(target);
+  if (here == last) return graph_.channels(target).front().far_port;
   if (!shape_.contains(here) || !shape_.contains(last)) return kNoPort;
   const std::size_t spread = places_[target];
-  const std::optional<std::size_t> next =
-      shape_.topology->next_switch(here - shape_.first_switch, last - shape_.first_switch, spread);
+  const auto next = shape_.topology()->next_switch(shape_.number_of(here), shape_.number_of(last), spread);
   if (!next) return kNoPort;
   const std::vector<Graph::Channel>& channels = graph_.channels(here);
-  const auto leads_there = [&](const Graph::Channel& channel) { return channel.to == shape_.first_switch + *next; };
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(channels, leads_there));
+  const NodeId neighbour = *next < shape_.switches().size() ? shape_.switches()[*next] : here;
+  const auto count = static_cast<std::size_t>(std::ranges::count(channels, neighbour, &Graph::Channel::to));
   if (count == 0)
-    throw InputError(fmt::format("{} routes its switch {} to {}, which is no neighbour", shape_.topology->path(),
-                                 here - shape_.first_switch, *next));
-  auto chosen = std::ranges::find_if(channels, leads_there);
-  for (std::size_t skipped = spread % count; skipped != 0; --skipped)
-    chosen = std::find_if(chosen + 1, channels.end(), leads_there);
-  return chosen - channels.begin();
+    throw InputError(fmt::format("{} routes its switch {} to {}, which is no neighbour", shape_.topology()->path(),
+                                 shape_.number_of(here), *next));
+  std::size_t skipped = count == 1 ? 0 : spread % count;
+  const auto is_chosen = [&](const Graph::Channel& channel) { return channel.to == neighbour && skipped-- == 0; };
+  return std::ranges::find_if(channels, is_chosen) - channels.begin();
 }
 
 std::uint16_t Routes::shortest_port(NodeId here, NodeId target) {
@@ -133,11 +154,11 @@ std::uint32_t Routes::hops(NodeId from, NodeId to) const {
 std::optional<NodeId> Routes::detour(NodeId from, NodeId to, Random& random) const {
   const NodeId last = graph_.switch_of(to);
   if (!offers_detours_ || !shape_.contains(from) || !shape_.contains(last)) return {};
-  const auto via = shape_.topology->detour(from - shape_.first_switch, last - shape_.first_switch, random);
+  const auto via = shape_.topology()->detour(shape_.number_of(from), shape_.number_of(last), random);
   if (!via) return {};
-  if (*via >= shape_.switches)
-    throw ModelError(*shape_.topology, "chose a detour through a switch that does not exist");
-  return shape_.first_switch + *via;
+  if (*via >= shape_.switches().size())
+    throw ModelError(*shape_.topology(), "chose a detour through a switch that does not exist");
+  return shape_.switches()[*via];
 }
 
 }  // namespace weir

@@ -19,10 +19,10 @@ class Topology : public Component {
     std::vector<std::pair<std::size_t, std::size_t>> links;
   };
 
-  // Called once, before the other two. It may reject a parameter that does not suit that many ends.
+  // Called once, before the others. It may reject a parameter that does not suit that many ends.
   virtual Plan plan(std::size_t ends) = 0;
 
-  // In these two, switches are numbered from 0.
+  // In the next three, switches are numbered from 0.
 
   // The neighbour of `from` that leads to another switch, or nothing to leave that to a search for shortest paths.
   // Use `spread`, which is the same all along a route, to choose between equal ways.
@@ -30,6 +30,9 @@ class Topology : public Component {
                                                  std::size_t /*spread*/) const {
     return {};
   }
+  // If next_switch() always answers, a topology may also name the links that break the cycles of its routes, by
+  // answering for every two neighbours. A large network then starts at once, since no table is made or searched.
+  virtual std::optional<bool> is_dateline(std::size_t /*from*/, std::size_t /*to*/) const { return {}; }
   // A switch to go through, if adaptive routing may take a longer way in this topology.
   virtual std::optional<std::size_t> detour(std::size_t /*from*/, std::size_t /*to*/, Random& /*random*/) const {
     return {};

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
-#include <memory>
 #include <utility>
 #include <vector>
 
 #include "base/registry.hpp"
 #include "timing/cache.hpp"
 #include "timing/replacement.hpp"
+#include "timing/tag_store.hpp"
 
 namespace weir {
 
@@ -21,13 +19,13 @@ class SetAssociative final : public Cache {
   Reply access(Request request, Cycles now) override;
 
   // The shape of nearly every shipped cache, which needs no search.
-  bool has_two_sorted_ways() const { return is_sorted_ && *ways_ == 2; }
+  bool has_two_sorted_ways() const { return is_sorted_ && tags_.ways() == 2; }
   // access() for that shape, and for all but a write-back. `next` stands for the next level, so that it can be inlined.
   [[gnu::always_inline]] Reply access_two_ways(std::uint64_t address, Kind kind, Cycles now, const auto& next) {
     ++seen_;
     now += *hit_cycles_;
-    const std::uint64_t number = address >> line_shift_;
-    Line* const set = set_of(number, 2);
+    const std::uint64_t number = address >> tags_.line_shift();
+    Line* const set = tags_.first_way(number, 2);
     if (set[0].number == number) return hit(set[0], kind, now);
     const Line older = std::exchange(set[1], set[0]);
     return older.number == number ? hit(set[0] = older, kind, now) : fill(set[0], older, number, kind, now, next);
@@ -38,51 +36,47 @@ class SetAssociative final : public Cache {
   void touch(iss::Address line) override;
   Cycles misaligned_cycles() const override { return *misaligned_; }
   void invalidate(iss::AddressRange range) override;
-  void list_hot_lines(HotLines& lines) const override;
 
  private:
-  static constexpr std::uint64_t kDirty = std::uint64_t{1} << 63;
-  static constexpr std::uint64_t kMostSetsInOnePiece = 1024;
-  static constexpr std::uint64_t kSetsInChunk = 16;
-
   struct Line {
-    std::uint64_t number = ~std::uint64_t{0};
-    std::uint64_t state = 0;  // The cycle in which its data arrives, and kDirty.
+    std::uint64_t number : 63 = ~std::uint64_t{0} >> 1;
+    std::uint64_t is_dirty : 1 = 0;
   };
 
-  std::size_t index_of(std::uint64_t number) const { return number & (sets_ - 1); }
-  std::unique_ptr<Line[]>& chunk_of(std::uint64_t number) { return chunks_[index_of(number) >> chunk_shift_]; }
-  Line* set_of(std::uint64_t number) { return set_of(number, *ways_); }
-  Line* set_of(std::uint64_t number, unsigned ways) {
-    std::unique_ptr<Line[]>& chunk = chunk_of(number);
-    if (!chunk) [[unlikely]]
-      allocate(chunk);
-    return &chunk[(number & chunk_mask_) * ways];
-  }
-  [[gnu::noinline]] void allocate(std::unique_ptr<Line[]>& chunk) const;
+  struct Miss {
+    std::uint64_t number = Line{}.number;
+    Cycles ready = 0;
+  };
+
+  std::uint64_t line_bytes() const;
   Line& use(std::uint64_t number, unsigned way, bool is_new);
   unsigned way_for(std::uint64_t number);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
   [[gnu::noinline]] Reply search(std::uint64_t number, Kind kind, Cycles now);
   [[gnu::noinline]] void write_back(std::uint64_t number, Cycles now);
 
-  static Reply hit(Line& line, Kind kind, Cycles now) {
-    if (kind == Kind::write) line.state |= kDirty;
-    return {now, std::max(now, line.state & ~kDirty)};
+  Reply hit(Line& line, Kind kind, Cycles now) const {
+    if (kind == Kind::write) line.is_dirty = true;
+    Cycles ready = now;
+    if (all_ready_ > now) {
+      for (const Miss& miss : in_flight_) ready = std::max(ready, miss.number == line.number ? miss.ready : 0);
+    }
+    return {now, ready};
   }
 
   [[gnu::always_inline]] Reply fill(Line& line, Line evicted, std::uint64_t number, Kind kind, Cycles now,
                                     const auto& next) {
     ++(kind == Kind::prefetch ? prefetches_ : misses_);
     // Misses retire in order, so the oldest is the one to wait for.
-    Cycles& oldest = in_flight_[next_miss_];
+    Miss& oldest = in_flight_[next_miss_];
     next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
-    const Cycles sent = std::max(now, oldest);
+    const Cycles sent = std::max(now, oldest.ready);
     const Cycles ready =
-        next({number << line_shift_, static_cast<std::uint32_t>(line_->count), Kind::read}, sent).ready;
-    oldest = ready;
-    line = {number, ready | (kind == Kind::write ? kDirty : 0)};
-    if ((evicted.state & kDirty) != 0) write_back(evicted.number, sent);
+        next({number << tags_.line_shift(), static_cast<std::uint32_t>(line_->count), Kind::read}, sent).ready;
+    oldest = {number, ready};
+    all_ready_ = std::max(all_ready_, ready);
+    line = {number, kind == Kind::write};
+    if (evicted.is_dirty) write_back(evicted.number, sent);
     return {sent, ready};
   }
 
@@ -107,13 +101,9 @@ class SetAssociative final : public Cache {
   Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
 
   const bool is_sorted_ = replacement_->sorts_by_use();
-  const unsigned line_shift_ = std::countr_zero(line_->count);
-  const std::uint64_t sets_ = size_->count / line_->count / *ways_;
-  // A large cache takes memory only for the runs of sets that are used.
-  const unsigned chunk_shift_ = std::bit_width((sets_ <= kMostSetsInOnePiece ? sets_ : kSetsInChunk) / 2);
-  const std::uint64_t chunk_mask_ = (std::uint64_t{1} << chunk_shift_) - 1;
-  std::vector<std::unique_ptr<Line[]>> chunks_;
-  std::vector<Cycles> in_flight_ = std::vector<Cycles>(*outstanding_);
+  TagStore<Line> tags_{size_, ways_, line_bytes()};
+  std::vector<Miss> in_flight_ = std::vector<Miss>(*outstanding_);  // The data of all earlier ones has come.
+  Cycles all_ready_ = 0;
   std::uint32_t next_miss_ = 0;
   std::uint64_t seen_ = 0;
 };

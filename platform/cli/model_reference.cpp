@@ -79,7 +79,8 @@ void print_markdown_system(const std::string& name) {
 Recorder declarations_of(const ModelEntry& model, Component& root) {
   auto& recorder = undestroyed<Recorder>();  // The block goes on pointing at it.
   Component* block = model.create(root.child(model.kind + "_" + model.name).recorded_by(&recorder)).release();
-  if (auto* node = dynamic_cast<Node*>(block); node != nullptr && node->forwards()) node->add_port();
+  if (auto* node = dynamic_cast<Node*>(block); node != nullptr && (node->forwards() || node->has_router()))
+    node->add_port(node->has_router() ? "x_up" : nullptr);
   return seen_from_inside(recorder);
 }
 

@@ -6,29 +6,32 @@
 #include <fmt/format.h>
 #include <utility>
 
+#include "base/component.hpp"
 #include "base/error.hpp"
 #include "base/quantity.hpp"
-#include "base/text.hpp"
 #include "config/system_spec.hpp"
+#include "system/computer/presets.hpp"
 
 namespace weir {
 namespace {
 
-// What the system, or a --set, gives that node.
-const Setting* node_setting(const SystemSpec& spec, const std::string& node, const std::string& name) {
-  const Setting* found = nullptr;
-  for (const Setting* setting : spec.settings.starting_at(node)) {
-    const std::string& first = setting->key.front();
-    if (setting->key.size() == 2 && setting->key.back() == name && (!is_glob(first) || glob_matches(first, node)))
-      found = setting;
-  }
-  return found;
-}
+// What a system, with any --set, says of its nodes. It reads a copy, so that no setting counts as used.
+class NodeSettings {
+ public:
+  explicit NodeSettings(const SystemSpec& spec) : settings_(spec.settings) {}
 
-std::string node_text(const SystemSpec& spec, const std::string& node, const std::string& name) {
-  const Setting* setting = node_setting(spec, node, name);
-  return setting != nullptr && !setting->is_list ? setting->values.front().text : "";
-}
+  bool has_part(const std::string& node, const char* part) { return will_have_part(root_.child(node), part); }
+  const Setting* find(const std::string& node, const char* name) { return root_.child(node).find(name).user; }
+
+  std::string text(const std::string& node, const char* name) {
+    const Setting* setting = find(node, name);
+    return setting != nullptr && !setting->is_list ? setting->values.front().text : "";
+  }
+
+ private:
+  Settings settings_;
+  Component root_{Config(settings_)};
+};
 
 // Nodes that get ranks. `key` reaches them, and `first` is one of them.
 struct Group {
@@ -39,13 +42,15 @@ struct Group {
 // The hosts that have this program already, and those that have none and can talk to the first.
 std::vector<Group> groups_for(const SystemSpec& spec, const std::string& program) {
   std::optional<bool> are_seastars;
+  NodeSettings settings(spec);
   const auto is_free = [&](const std::string& node) {
-    const std::string model = node_text(spec, node, "model");
-    const std::string own = node_text(spec, node, "program");
-    if ((model != "host" && model != "nic_host" && model != "seastar") || (!own.empty() && own != program))
+    const bool is_seastar = settings.has_part(node, "seastar");
+    if (!is_seastar && !settings.has_part(node, "channel_adapter") && !settings.has_part(node, "active_nic"))
       return false;
-    if (!are_seastars) are_seastars = model == "seastar";
-    return !own.empty() || *are_seastars == (model == "seastar");
+    const std::string own = settings.text(node, "program");
+    if (!own.empty() && own != program) return false;
+    if (!are_seastars) are_seastars = is_seastar;
+    return !own.empty() || *are_seastars == is_seastar;
   };
   std::vector<Group> groups;
   for (const NodeSpec& entry : spec.nodes) {
@@ -62,22 +67,16 @@ std::vector<Group> groups_for(const SystemSpec& spec, const std::string& program
 
 // 1 for a bad value, which the node then refuses.
 std::uint32_t ranks_per_node(const SystemSpec& spec, const Group& group) {
-  const std::string text = node_text(spec, group.first, "processes");
+  const std::string text = NodeSettings(spec).text(group.first, "processes");
   std::uint32_t count = 1;
   std::from_chars(text.data(), text.data() + text.size(), count);
   return std::max(count, 1U);
 }
 
-// Adds to the list that the system, or a --set, gives those nodes.
-void extend_list(SystemSpec& spec, const Group& group, const std::string& name, const std::vector<std::string>& items) {
+void extend_list(SystemSpec& spec, const Group& group, const char* name, const Setting* before,
+                 const std::vector<std::string>& items) {
   if (items.empty()) return;
-  Setting list{.key = {group.key, name}, .values = {}, .is_list = true, .layer = INT_MAX};
-  const Setting* setting = node_setting(spec, group.first, name);
-  if (setting != nullptr && setting->is_list) {
-    list.values = setting->values;
-  } else if (setting != nullptr) {
-    for (const std::string& item : split(setting->values.front().text, ',')) list.values.push_back({item});
-  }
+  Setting list{.key = {group.key, name}, .values = items_of(before), .is_list = true, .layer = INT_MAX};
   for (const std::string& item : items) list.values.push_back({item});
   spec.settings.add(std::move(list));
 }
@@ -109,20 +108,21 @@ int mpirun_command(const ExecOptions& run, const MpiOptions& mpi) {
   SystemSpec spec = read_for(std::min(ranks, kMostNodes));
   std::vector<Group> groups = groups_for(spec, run.target);
   if (groups.empty())
-    throw InputError(fmt::format("{} has no host, nic_host or seastar that is free to run ranks", mpi.system));
+    throw InputError(fmt::format("{} has no host with an adapter or a SeaStar that is free to run ranks", mpi.system));
   if (const std::uint32_t each = ranks_per_node(spec, groups.front()); is_sized && (each > 1 || ranks > kMostNodes)) {
     spec = read_for((ranks - 1) / each + 1);
     groups = groups_for(spec, run.target);
   }
+  NodeSettings settings(spec);
   for (const Group& group : groups) {
     const auto set = [&](const char* name, const std::string& text, int layer, const std::string& where = "") {
       spec.settings.add({.key = {group.key, name}, .values = {{text, where}}, .where = where, .layer = layer});
     };
-    if (node_text(spec, group.first, "program").empty()) set("program", run.target, INT_MAX);
+    if (settings.text(group.first, "program").empty()) set("program", run.target, INT_MAX);
     set("ranks", std::to_string(ranks), INT_MAX, "-n " + mpi.ranks);
     set("stack", "8 MiB", INT_MIN);  // as on Linux
-    extend_list(spec, group, "args", run.args);
-    extend_list(spec, group, "env", mpi.environment);
+    extend_list(spec, group, "args", settings.find(group.first, "args"), run.args);
+    extend_list(spec, group, "env", settings.find(group.first, "env"), mpi.environment);
   }
   // As from any mpirun, a run that succeeds shows only what its ranks print, unless results were asked for.
   return run_system(std::move(spec), run, run.out.has_value());

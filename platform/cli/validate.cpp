@@ -30,12 +30,13 @@ class ResolvedPrinter {
     block("sim");
     begin("nodes", YAML::BeginMap);
     for (const std::string& name : layout.names()) block(name);
-    if (layout.planned_links() != 0) block(*layout.shape().topology->switches);
+    if (keeps_plan() && layout.routers() == nullptr) block(*layout.shape().topology()->switches);
     out_ << YAML::EndMap;
     topology();
     begin("links", YAML::BeginSeq);
-    for (std::size_t i = layout.planned_links(); i < layout.edges().size(); ++i) {
+    for (std::size_t i = 0; i < layout.edges().size(); ++i) {
       const Layout::Edge& edge = layout.edges()[i];
+      if (keeps_plan() && edge.is_planned()) continue;
       out_ << YAML::BeginMap << YAML::Key << "between" << YAML::Value << YAML::Flow
            << std::vector{layout.names()[edge.first], layout.names()[edge.second]}
            << YAML::Comment(fmt::format("link{}", i));
@@ -55,6 +56,8 @@ class ResolvedPrinter {
  private:
   void begin(const std::string& key, YAML::EMITTER_MANIP shape) { out_ << YAML::Key << key << YAML::Value << shape; }
 
+  bool keeps_plan() const { return !system_.layout().shape().switches().empty(); }
+
   void plugins() {
     if (loaded_plugins().empty()) return;
     begin("plugins", YAML::BeginSeq);
@@ -66,16 +69,19 @@ class ResolvedPrinter {
   // It stays, since it knows routes. One that has lost a link no longer does, and its links are listed as any others.
   void topology() {
     const Layout& layout = system_.layout();
-    const Topology* shape = layout.shape().topology;
+    const Topology* shape = layout.shape().topology();
     if (shape == nullptr) return;
     begin("topology", YAML::BeginMap);
-    if (shape->has_switches() && layout.planned_links() == 0) {
+    if (shape->has_switches() && !keeps_plan()) {
       out_ << YAML::Key << "model" << YAML::Value << "wired";
       std::erase_if(blocks_["topology"], [](auto* param) { return !param->path.starts_with("topology.routing"); });
     }
     members("topology");
     begin("set", YAML::BeginMap);
-    for (std::size_t i = 0; i < layout.planned_links(); ++i) block(fmt::format("link{}", i));
+    for (std::size_t i = 0; keeps_plan() && i < layout.edges().size(); ++i) {
+      const std::string name = fmt::format("link{}", i);
+      if (layout.edges()[i].is_planned() && blocks_.contains(name)) block(name);
+    }
     out_ << YAML::EndMap;
   }
 

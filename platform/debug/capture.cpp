@@ -7,7 +7,6 @@
 #include "config/paths.hpp"
 #include "debug/streamed_file.hpp"
 #include "devices/ethernet/ethernet.hpp"
-#include "devices/seastar/way.hpp"
 #include "workloads/pcap.hpp"
 
 namespace weir {
@@ -22,26 +21,13 @@ Frame frame_between(NodeId source, NodeId destination, std::uint8_t type) {
   return frame;
 }
 
+// A SeaStar's packet has the second experimental type, and starts with its envelope.
 Frame frame_of(const Packet& packet) {
-  Frame frame = frame_between(packet.header.source, packet.header.destination, 0xb5);
+  if (packet.header.kind == WEIR_KIND_FRAME) return packet.payload;
+  Frame frame = frame_between(packet.header.source, packet.header.destination, packet.has_own_header() ? 0xb6 : 0xb5);
   const auto* header = reinterpret_cast<const std::uint8_t*>(&packet.header);
-  frame.insert(frame.end(), header, header + sizeof(Header));
+  if (!packet.has_own_header()) frame.insert(frame.end(), header, header + sizeof(Header));
   frame.insert(frame.end(), packet.payload.begin(), packet.payload.end());
-  return frame;
-}
-
-// The second experimental type. The envelope comes first, as the dissector has it.
-Frame frame_of(const seastar::Packet& packet) {
-  Frame frame = frame_between(packet.source, packet.destination, 0xb6);
-  const auto append = [&](auto... fields) {
-    const auto append_one = [&](auto field) {
-      for (std::size_t byte = 0; byte < sizeof field; ++byte) frame.push_back(field >> 8 * byte & 0xff);
-    };
-    (append_one(fields), ...);
-  };
-  append(packet.destination, packet.source, static_cast<std::uint8_t>(packet.kind), packet.channel,
-         std::uint16_t{packet.length}, packet.label, packet.body_bytes, packet.crc);
-  frame.insert(frame.end(), packet.data().begin(), packet.data().end());
   return frame;
 }
 
@@ -74,14 +60,10 @@ class Capture final : public Instrument {
     folder_.append("packets.lua", dissector_);
     file_.append(ethernet_pcap_header());
     Port::on_departure = [this](const Packet& packet, Picos time) { take(frame_of(packet), time); };
-    EthernetPort::on_departure = [this](const Frame& frame, Picos time) { take(frame, time); };
-    seastar::Way::on_injection = [this](const seastar::Packet& packet, Picos time) { take(frame_of(packet), time); };
   }
 
   void finish(const RunRecord& /*record*/) override {
     Port::on_departure = nullptr;
-    EthernetPort::on_departure = nullptr;
-    seastar::Way::on_injection = nullptr;
     write_until(kNever);
     file_.check();
   }

@@ -4,8 +4,8 @@
 
 namespace weir {
 
-void Measurement::add_host(std::vector<const Component*> cpus, const Counter* io_bytes) {
-  hosts_.push_back({std::move(cpus), io_bytes});
+void Measurement::add_host(std::vector<const Component*> cpus, const Counter& io_bytes) {
+  hosts_.push_back({std::move(cpus), &io_bytes});
 }
 
 namespace {
@@ -113,7 +113,7 @@ double Measurement::host_utilization() const {
 
 std::uint64_t Measurement::host_io_bytes() const {
   std::uint64_t bytes = 0;
-  for (const Host& host : hosts_) bytes += host.io_bytes == nullptr ? 0 : during_region(*host.io_bytes);
+  for (const Host& host : hosts_) bytes += during_region(*host.io_bytes);
   return bytes;
 }
 

@@ -19,7 +19,7 @@ class Measurement {
   explicit Measurement(Simulation& simulation) : simulation_(simulation) {}
 
   // `io_bytes` may be null.
-  void add_host(std::vector<const Component*> cpus, const Counter* io_bytes);
+  void add_host(std::vector<const Component*> cpus, const Counter& io_bytes);
 
   // With no `caller`, all nodes must be standing still, and are read at once.
   void begin(const Device* caller);

@@ -87,7 +87,7 @@ void add_topology(const RunRecord& run, nlohmann::json& result) {
   for (const Component* node : run.wiring.nodes) {
     const auto [place, is_new] = places.emplace(shown(node->path()), nodes.size());
     if (is_new) {
-      nodes.push_back({{"name", place->first}, {"model", node->config().find("model").user->values.front().text}});
+      nodes.push_back({{"name", place->first}, {"model", node->config().find("model").winner()->values.front().text}});
     } else {
       nodes[place->second]["count"] = nodes[place->second].value("count", 1) + 1;
     }

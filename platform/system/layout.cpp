@@ -7,24 +7,36 @@
 
 namespace weir {
 
-Layout::Layout(const SystemSpec& spec, Topology* topology) : shape_{topology} {
-  if (topology != nullptr && !topology->has_switches()) topology = nullptr;  // It adds no nodes or edges.
+Layout::Layout(const SystemSpec& spec, Topology* topology, Component& root) : shape_(topology) {
+  auto* mesh = dynamic_cast<RouterTopology*>(topology);
+  const bool has_switches = topology != nullptr && topology->has_switches();
+  const std::string generated = mesh != nullptr ? RouterTopology::kSpares : has_switches ? *topology->switches : "";
   for (const NodeSpec& node : spec.nodes) {
-    if (topology != nullptr && without_index(node.name) == *topology->switches) continue;
+    if (has_switches && without_index(node.name) == generated) continue;
     if (!node.count) add(node.name, node.where);
     for (std::uint32_t i = 0; i < node.count.value_or(0); ++i) add(node.name + std::to_string(i), node.where);
   }
-  if (topology != nullptr) add_topology(spec, *topology);
-  planned_links_ = edges_.size();
-  for (const LinkSpec& link : spec.links) add_links(link);
-  is_linked_.resize(names_.size());
-  for (const Edge& edge : edges_) is_linked_[edge.first] = is_linked_[edge.second] = true;
+  if (mesh != nullptr) {
+    add_mesh(*mesh, spec.topology_where.value_or(""), root);
+  } else if (has_switches) {
+    add_topology(spec, *topology);
+  }
+  for (const LinkSpec& link : spec.links) link.removes ? remove_links(link) : add_links(link);
+  // A system's own links have the same numbers with a mesh as without.
+  if (mesh != nullptr) std::ranges::stable_partition(edges_, std::not_fn(&Edge::is_planned));
+  degrees_.resize(names_.size());
+  for (const Edge& edge : edges_) {
+    for (const NodeId end : {edge.first, edge.second}) {
+      ++degrees_[end];
+      is_mesh_linked_ |= !edge.is_planned() && shape_.contains(end);
+    }
+  }
 }
 
 // A name that comes again only adds settings, as `host3` may beside a group of hosts.
 void Layout::add(const std::string& name, const std::string& where) {
   if (!ids_.emplace(name, names_.size()).second) return;
-  if (names_.size() == kMostNodes)
+  if (size_without_spares() == kMostNodes)
     throw InputError(where, fmt::format("the system is past the limit of {} nodes", kMostNodes));
   if (name == "sim" || name == "topology" || without_index(name) == "link") {
     throw InputError(where, fmt::format("'{}' is taken, and cannot name a node", name));
@@ -49,41 +61,67 @@ void Layout::add_topology(const SystemSpec& spec, Topology& topology) {
   }
   if (ids.empty()) throw InputError(declared->where, "the topology has no nodes to join");
   const Topology::Plan plan = topology.plan(ids.size());
-  shape_ = {&topology, static_cast<NodeId>(names_.size()), plan.switches};
+  const std::size_t ends = ids.size();
   for (std::size_t i = 0; i < plan.switches; ++i) {
     ids.push_back(static_cast<NodeId>(names_.size()));
     add(group + std::to_string(i), declared->where);
   }
+  shape_ = Routes::Shape(&topology, {ids.begin() + static_cast<std::ptrdiff_t>(ends), ids.end()});
+  add_plan(plan, ids, declared->where);
+}
+
+void Layout::add_mesh(RouterTopology& mesh, const std::string& where, Component& root) {
+  std::vector<NodeId> ids;
+  for (std::size_t node = 0; node < names_.size(); ++node) {
+    if (mesh.joins(root.child(names_[node]))) ids.push_back(node);
+  }
+  const Topology::Plan plan = mesh.plan(ids.size());
+  if (names_.size() + plan.switches >= UINT16_MAX) throw InputError(where, "the system has too many nodes and routers");
+  for (; spares_ < plan.switches; ++spares_) {
+    names_.push_back(RouterTopology::kSpares + std::to_string(ids.size()));
+    places_.push_back(where);
+    ids.push_back(ids_[names_.back()] = names_.size() - 1);
+  }
+  add_plan(plan, ids, where);
+  shape_ = Routes::Shape(&mesh, std::move(ids));
+}
+
+void Layout::add_plan(const Topology::Plan& plan, const std::vector<NodeId>& ids, const std::string& where) {
   for (const auto& [below, above] : plan.links) {
     if (std::max(below, above) >= ids.size() || below == above)
       throw InputError(fmt::format("the topology has a link from {} to {}, among {} nodes", below, above, ids.size()));
-    edges_.push_back({ids[below], ids[above], declared->where});
+    edges_.push_back({ids[below], ids[above], where});
   }
+}
+
+void Layout::remove_links(const LinkSpec& link) {
+  const std::vector<NodeId> firsts = matching(link.first);
+  const std::vector<NodeId> seconds = matching(link.second);
+  const auto joins = [&](NodeId a, NodeId b) {
+    return std::ranges::binary_search(firsts, a) && std::ranges::binary_search(seconds, b);
+  };
+  const auto goes = [&](const Edge& edge) {
+    if (!joins(edge.first, edge.second) && !joins(edge.second, edge.first)) return false;
+    if (edge.is_planned() && routers() != nullptr)
+      throw InputError(link.first.where, "a mesh keeps its links; to do without one, set its down_at to 0 ns");
+    if (edge.is_planned()) shape_ = Routes::Shape(shape_.topology());  // The topology's own routes may need that link.
+    return true;
+  };
+  if (std::erase_if(edges_, goes) == 0) throw InputError(link.first.where, "there is no such link to remove");
 }
 
 void Layout::add_links(const LinkSpec& link) {
   constexpr std::size_t kMostLinks = 8 * std::size_t{kMostNodes};
   const std::vector<NodeId> seconds = matching(link.second);
   const std::size_t before = edges_.size();
-  const std::vector<NodeId> firsts = matching(link.first);
-  const auto joins = [&](NodeId a, NodeId b) {
-    return std::ranges::binary_search(firsts, a) && std::ranges::binary_search(seconds, b);
-  };
-  if (link.removes) {
-    shape_.switches = 0;  // The topology's own routes may need that link.
-    std::erase_if(edges_,
-                  [&](const Edge& edge) { return joins(edge.first, edge.second) || joins(edge.second, edge.first); });
-  }
-  for (const NodeId first : link.removes ? std::vector<NodeId>() : firsts) {
+  for (const NodeId first : matching(link.first)) {
     for (const NodeId second : seconds) {
       if (first != second) edges_.push_back({first, second, link.first.where, &link.settings});
     }
     if (edges_.size() > kMostLinks)
       throw InputError(link.first.where, fmt::format("the system is past the limit of {} links", kMostLinks));
   }
-  if (edges_.size() != before) return;
-  throw InputError(link.first.where,
-                   link.removes ? "there is no such link to remove" : "a node cannot be linked to itself");
+  if (edges_.size() == before) throw InputError(link.first.where, "a node cannot be linked to itself");
 }
 
 std::optional<NodeId> Layout::find(const std::string& name) const {

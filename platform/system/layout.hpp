@@ -2,6 +2,7 @@
 
 #include "config/system_spec.hpp"
 #include "net/routes.hpp"
+#include "system/router_topology.hpp"
 
 namespace weir {
 
@@ -12,11 +13,13 @@ class Layout {
     NodeId first;
     NodeId second;
     std::string where;
-    const std::vector<Setting>* settings = nullptr;
+    const std::vector<Setting>* settings = nullptr;  // Null if the topology has made it.
+
+    bool is_planned() const { return settings == nullptr; }
   };
 
-  // `topology` may be null.
-  Layout(const SystemSpec& spec, Topology* topology);
+  // `topology` may be null. Nodes' configurations are the children of `root`.
+  Layout(const SystemSpec& spec, Topology* topology, Component& root);
 
   // By ID.
   const std::vector<std::string>& names() const { return names_; }
@@ -24,9 +27,16 @@ class Layout {
   const std::vector<Edge>& edges() const { return edges_; }
   const Routes::Shape& shape() const { return shape_; }
 
-  // The first edges, which are all that the topology has made. None once any edge has been removed.
-  std::size_t planned_links() const { return shape_.switches != 0 ? planned_links_ : 0; }
-  bool is_linked(NodeId node) const { return is_linked_[node]; }
+  // Null unless the topology is one.
+  const RouterTopology* routers() const { return dynamic_cast<const RouterTopology*>(shape_.topology()); }
+  // Nodes that the system names, or that are switches: all but spare routers, which come last.
+  std::size_t size_without_spares() const { return names_.size() - spares_; }
+
+  std::size_t degree(NodeId node) const { return degrees_[node]; }
+  // Whether a link other than those of a mesh leads to it, or to its mesh.
+  bool is_linked(NodeId node) const {
+    return routers() != nullptr && shape_.contains(node) ? is_mesh_linked_ : degree(node) != 0;
+  }
   std::optional<NodeId> find(const std::string& name) const;
 
   // A name, a glob or a name without its index. Throws if nothing matches.
@@ -35,14 +45,18 @@ class Layout {
  private:
   void add(const std::string& name, const std::string& where);
   void add_topology(const SystemSpec& spec, Topology& topology);
+  void add_mesh(RouterTopology& mesh, const std::string& where, Component& root);
+  void add_plan(const Topology::Plan& plan, const std::vector<NodeId>& ids, const std::string& where);
+  void remove_links(const LinkSpec& link);
   void add_links(const LinkSpec& link);
 
   std::vector<std::string> names_;
   std::vector<std::string> places_;
   std::map<std::string, NodeId> ids_;
   std::vector<Edge> edges_;
-  std::vector<bool> is_linked_;
-  std::size_t planned_links_ = 0;
+  std::vector<std::uint32_t> degrees_;
+  bool is_mesh_linked_ = false;
+  std::size_t spares_ = 0;
   Routes::Shape shape_;
 };
 

@@ -15,12 +15,12 @@ class Node : public Device {
   static constexpr const char* kKind = "node";
   using Device::Device;
 
-  // What the system adds to the configuration of a node that has a link.
-  static inline const Presets kLinked{{"linked", "true"}};
-
   // A node with no ports stands alone; any other must have a link.
   virtual std::size_t port_limit() const { return 0; }
-  virtual Port& add_port() { throw std::logic_error(path() + " has no ports"); }
+  // A topology may have a name for it, which is otherwise null.
+  virtual Port& add_port(const char* /*name*/) { throw std::logic_error(path() + " has no ports"); }
+  // If so, it forwards once it is on a mesh or has several links.
+  virtual bool has_router() const { return false; }
   virtual bool forwards() const { return false; }
   virtual bool takes_packets() const { return true; }
 
@@ -44,9 +44,6 @@ class Node : public Device {
 
   // False for a wait that is normal when there is no work, and so says nothing about a deadlock.
   virtual bool is_stuck(const Component& /*waiter*/) const { return true; }
-
- protected:
-  bool is_linked() const { return config().has(kLinked); }
 };
 
 }  // namespace weir

@@ -10,7 +10,6 @@
 #include "plugins/plugins.hpp"
 #include "system/core_limits.hpp"
 #include "system/huge_heap.hpp"
-#include "system/router_topology.hpp"
 #include "system/waveforms.hpp"
 
 namespace weir {
@@ -20,6 +19,10 @@ SystemSpec with_plugins_loaded(SystemSpec spec) {
   for (const Value& plugin : spec.plugins) load_plugin(plugin);
   return spec;
 }
+
+// A SeaStar that can reach more than other SeaStars needs a channel adapter.
+const Presets kLinkedNode{{"has_adapter", "true"}};
+const Presets kSpareRouter{{"model", "router"}};
 
 bool are_alike(const Config& one, const Config& other) {
   return one.same_settings(other) && without_index(one.name()) == without_index(other.name());
@@ -34,9 +37,9 @@ System::System(SystemSpec spec, const Options& options)
       topology_(spec_.topology_where ? std::make_optional<Slot<Topology>>(
                                            simulation_.child("topology").recorded_by(&recorder_), "single")
                                      : std::nullopt),
-      layout_(spec_, topology_ ? &**topology_ : nullptr) {
-  auto* routers = topology_ ? dynamic_cast<RouterTopology*>(&**topology_) : nullptr;
-  if (routers != nullptr && is_large()) prepare_huge_heap(layout_.names().size() * routers->heap_bytes_of_node());
+      layout_(spec_, topology_ ? &**topology_ : nullptr, simulation_) {
+  if (layout_.routers() != nullptr && is_large())
+    prepare_huge_heap(layout_.size_without_spares() * layout_.routers()->heap_bytes_of_node());
   build_nodes();
   build_links();
   for (const NodeSpec& workload : spec_.workloads) {
@@ -46,7 +49,6 @@ System::System(SystemSpec spec, const Options& options)
     workloads_.push_back(build<Workload>(workload.name, workload.where));
   }
   check_settings();
-  if (routers != nullptr) routers->join(nodes_, wiring_);
   connect();
 
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
@@ -59,17 +61,18 @@ System::System(SystemSpec spec, const Options& options)
 // SystemC takes modules apart quickly only in the reverse of their order.
 System::~System() {
   simulation_.wind_up();
-  while (!links_.empty()) links_.pop_back();
+  while (!own_links_.empty()) own_links_.pop_back();
   while (!nodes_.empty()) nodes_.pop_back();
 }
 
 Config System::config_of(const std::string& name) {
   const std::optional<NodeId> node = layout_.find(name);
-  return node && layout_.is_linked(*node) ? simulation_.child(name).with(Node::kLinked) : simulation_.child(name);
+  const Config config = simulation_.child(name);
+  if (node && *node >= layout_.size_without_spares()) return config.with(kSpareRouter);
+  return node && layout_.is_linked(*node) ? config.with(kLinkedNode) : config;
 }
 
-Config System::configure(const std::string& name) {
-  const Config config = config_of(name);
+Config System::recorded(const Config& config) {
   const bool alike = last_configured_ && are_alike(config, *last_configured_);
   last_configured_ = config;
   return alike && is_large() && !record_all_ ? config : config.recorded_by(&recorder_);
@@ -77,8 +80,8 @@ Config System::configure(const std::string& name) {
 
 template <class Interface>
 Slot<Interface> System::build(const std::string& name, const std::string& where) {
-  const Config config = configure(name);
-  if (config.find("model").user == nullptr) {
+  const Config config = recorded(config_of(name));
+  if (config.find("model").winner() == nullptr) {
     std::vector<std::string> models;
     for (const ModelEntry& entry : registered_models()) {
       if (entry.kind == Interface::kKind) models.push_back(entry.name);
@@ -111,7 +114,16 @@ void System::build_links() {
       setting.key.insert(setting.key.begin(), name);
       spec_.settings.add(std::move(setting));
     }
-    links_.emplace_back(configure(name), "serial");
+    const Config config = simulation_.child(name);
+    const RouterTopology* mesh = edge.is_planned() ? layout_.routers() : nullptr;
+    if (mesh == nullptr) {
+      links_.push_back(&*own_links_.emplace_back(recorded(config), "serial"));
+    } else if (config.has_settings()) {
+      const Config among_others = config.within((*topology_)->child("link"));
+      links_.push_back(&*own_links_.emplace_back(recorded(among_others), mesh->default_link_model()));
+    } else {
+      links_.push_back(&mesh->link());
+    }
   }
 }
 
@@ -121,37 +133,54 @@ void System::check_settings() const {
   spec_.settings.check_all_used(names);
 }
 
-void System::connect() {
-  const Graph& graph = fabric_.graph();
+Port& System::add_port(const Layout::Edge& edge, NodeId here, NodeId there) {
+  const std::string& name = layout_.names()[here];
+  if (const std::size_t limit = nodes_[here]->port_limit(); fabric_.graph().degree(here) >= limit) {
+    const bool has_parameter = nodes_[here]->forwards() && nodes_[here]->mtu() != nullptr;
+    throw InputError(edge.where, fmt::format("{} has more links than its {} port{}{}", name, limit,
+                                             limit == 1 ? "" : "s", has_parameter ? "; raise " + name + ".ports" : ""));
+  }
+  const RouterTopology* mesh = edge.is_planned() ? layout_.routers() : nullptr;
+  const Routes::Shape& shape = layout_.shape();
+  return nodes_[here]->add_port(mesh != nullptr ? mesh->port_name(shape.number_of(here), shape.number_of(there))
+                                                : nullptr);
+}
+
+// A mesh is whole in itself, and need not be linked to the rest.
+void System::check_connected() const {
   const std::vector<std::string>& names = layout_.names();
-  for (const Slot<Node>& node : nodes_) {
-    fabric_.add_node(node->forwards(), node->takes_packets());
+  const auto is_on_mesh = [this](NodeId node) {
+    return layout_.routers() != nullptr && layout_.shape().contains(node);
+  };
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node]->port_limit() == 0 || layout_.degree(node) != 0 || is_on_mesh(node)) continue;
+    const char* remedy = nodes_[node]->has_router() ? "'topology: {model: mesh}', or a link" : "it to 'links'";
+    throw InputError(layout_.where(node), fmt::format("{} is not connected: add {}", names[node], remedy));
+  }
+  if (links_.empty()) return;
+  const NodeId from = layout_.edges().front().first;
+  const std::vector<std::uint32_t> hops = fabric_.graph().distances({from});
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (hops[node] == Graph::kFar && layout_.is_linked(node))
+      throw InputError(layout_.where(node), fmt::format("there is no route from {} to {}", names[from], names[node]));
+  }
+}
+
+void System::connect() {
+  const std::vector<std::string>& names = layout_.names();
+  for (NodeId id = 0; const Slot<Node>& node : nodes_) {
+    const bool routes = node->has_router() && (layout_.shape().contains(id) || layout_.degree(id) > 1);
+    id = fabric_.add_node(node->forwards() || routes, node->takes_packets()) + 1;
     wiring_.nodes.push_back(&*node);
   }
   for (std::size_t i = 0; i < links_.size(); ++i) {
     const Layout::Edge& edge = layout_.edges()[i];
-    for (const NodeId end : {edge.first, edge.second}) {
-      const std::size_t limit = nodes_[end]->port_limit();
-      if (graph.degree(end) < limit) continue;
-      throw InputError(edge.where,
-                       fmt::format("{} has more links than its {} port{}{}", names[end], limit, limit == 1 ? "" : "s",
-                                   nodes_[end]->forwards() ? fmt::format("; raise {}.ports", names[end]) : ""));
-    }
-    Port& first = nodes_[edge.first]->add_port();
-    Port& second = nodes_[edge.second]->add_port();
+    Port& first = add_port(edge, edge.first, edge.second);
+    Port& second = add_port(edge, edge.second, edge.first);
     fabric_.connect(edge.first, first, edge.second, second, *links_[i]);
     wiring_.links.push_back({&first, &second});
   }
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (nodes_[node]->port_limit() == 0 || graph.degree(node) != 0) continue;
-    throw InputError(layout_.where(node), fmt::format("{} is not connected: add it to 'links'", names[node]));
-  }
-  if (!links_.empty()) {
-    const NodeId from = layout_.edges().front().first;
-    if (const std::optional<NodeId> lost = graph.first_unreachable(from)) {
-      throw InputError(layout_.where(*lost), fmt::format("there is no route from {} to {}", names[from], names[*lost]));
-    }
-  }
+  check_connected();
   fabric_.prepare(layout_.shape());
   const std::uint32_t mtu = agree_on_mtu();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {

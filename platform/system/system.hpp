@@ -27,19 +27,22 @@ class System : private Stage {
   const SystemSpec& spec() const { return spec_; }
   const Layout& layout() const { return layout_; }
   const Recorder& recorded() const { return recorder_; }
+  const Fabric& fabric() const { return fabric_; }
   Simulation& simulation() { return simulation_; }
   Environment& environment() { return environment_; }
 
  private:
-  bool is_large() const { return layout_.names().size() > kMostNodesInDetail; }
+  bool is_large() const { return layout_.size_without_spares() > kMostNodesInDetail; }
   Config config_of(const std::string& name);
-  Config configure(const std::string& name);
+  Config recorded(const Config& config);
   template <class Interface>
   Slot<Interface> build(const std::string& name, const std::string& where);
   void build_nodes();
   void build_links();
   void check_settings() const;
   void connect();
+  Port& add_port(const Layout::Edge& edge, NodeId here, NodeId there);
+  void check_connected() const;
   std::uint32_t agree_on_mtu();
   bool is_stuck(const Finding& finding) const;
 
@@ -57,7 +60,8 @@ class System : private Stage {
   Layout layout_;
   Fabric fabric_{simulation_.outside().control_latency()};
   std::vector<Slot<Node>> nodes_;
-  std::vector<Slot<Link>> links_;
+  std::vector<Slot<Link>> own_links_;
+  std::vector<const Link*> links_;  // by number
   Wiring wiring_;
   std::vector<Slot<Workload>> workloads_;
   Outcome outcome_;

@@ -1,4 +1,4 @@
-// A topology and a routing as a user would write them.
+// The parts of a network, as a user would write them.
 #include <weir/model.hpp>
 
 namespace {
@@ -39,6 +39,31 @@ class Spray : public weir::Routing {
   weir::Param<bool> strays_{*this, "strays", false, "Whether it picks a port that leads to no switch"};
 };
 
+class Leisurely : public weir::Link {
+ public:
+  using Link::Link;
+
+  Passage pass(const weir::Packet& /*packet*/, weir::Picos earliest) const override {
+    const weir::Picos each = std::chrono::microseconds(1);
+    return {earliest, earliest + each, each};
+  }
+};
+
+class Last : public weir::Arbiter {
+ public:
+  using Arbiter::Arbiter;
+
+  std::size_t choose(std::size_t /*resource*/, std::span<const Request> requests) override {
+    ++choices_;
+    return requests.size() - 1;
+  }
+
+ private:
+  weir::Counter choices_{*this, "choices", "Times that it was asked"};
+};
+
+const weir::Registration<Leisurely> kLeisurely{"leisurely", "Any packet takes a microsecond"};
+const weir::Registration<Last> kLast{"last", "The last request wins"};
 const weir::Registration<Hypercube> kHypercube{"hypercube", "A node on each corner"};
 const weir::Registration<Spray> kSpray{"spray", "Any shortest way, by chance"};
 

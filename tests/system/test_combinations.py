@@ -7,7 +7,7 @@ import pytest
 from support.simulator import run_exactly
 
 GROUPS = sorted(source.stem for source in (Path(__file__).parent / "guests/mpi").glob("*.c") if source.stem != "main")
-ADAPTERS = ["host", "nic_host", "seastar"]
+ADAPTERS = ["host", "nic_host", "smp_host", "seastar"]
 TOPOLOGIES = {
     "single": {"model": "single"},
     "tree": {"model": "tree", "fan_in": 2},
@@ -24,7 +24,10 @@ SUM_OF_RANKS = 10_000 * (1 + 2 + 3 + 4)
 def kit(weir, guests):
     """Describes hosts of one model, beside a disk and a flow of traffic. All that can run handlers does."""
     handlers = [str(guests / "sums_handler.elf")]
-    own = {"nic_host": {"nic.handlers": handlers}, "seastar": {"has_handlers": True, "active.handlers": handlers}}
+    own = {
+        "nic_host": {"nic.handlers": handlers},
+        "seastar": {"parts": ["seastar", "handlers"], "active.handlers": handlers},
+    }
 
     def describe(adapter, topology):
         nodes = {
@@ -52,7 +55,7 @@ def mpirun(weir, guests):
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 @pytest.mark.parametrize("adapter", ADAPTERS)
 def test_ranks_handlers_disks_and_traffic_share_a_network(kit, mpirun, adapter, topology):
-    places = ["switch0"] + (["own", "next"] if adapter != "host" else [])
+    places = ["switch0"] + (["own", "next"] if adapter in ("nic_host", "seastar") else [])
     system = kit(adapter, TOPOLOGIES[topology])
     run = run_exactly(lambda settings: mpirun(system, "sums_process.elf", "disk", *places, settings=settings)).ok()
     assert run.stdout.split() == [str(2 * RANKS * sum(FILE))] + [str(SUM_OF_RANKS)] * len(places)
@@ -95,17 +98,109 @@ def test_ranks_skip_the_nodes_that_are_no_hosts_or_have_a_program(mpirun, guests
     assert "2 nodes have room for 2" in mpirun(system, "mpi_checks.elf", ranks=3).stderr
 
 
-def test_a_seastar_on_its_mesh_runs_handlers_for_its_own_rank(mpirun, guests):
-    handlers = {"node.has_handlers": True, "node.active.handlers": guests / "sums_handler.elf"}
+def on_a_mesh(system, **topology):
+    """The switch, with the disk and the traffic's source, hangs on one SeaStar, and the sink on the farthest."""
+    links = [["switch0", "node0"], ["storage0", "switch0"], ["source0", "switch0"], ["sink0", "node3"]]
+    nodes = {name.replace("switch", "switch0"): node for name, node in system["nodes"].items()}
+    return system | {"nodes": nodes, "links": links, "topology": {"model": "mesh"} | topology}
+
+
+@pytest.mark.parametrize("topology", [{}, {"x": 3, "y": 2, "torus": "x"}, {"routing": "adaptive"}])
+def test_ranks_handlers_disks_and_traffic_share_a_mesh(kit, mpirun, topology):
+    system = on_a_mesh(kit("seastar", None), **topology)
+    places = ["switch0", "own", "next"]
+    run = run_exactly(lambda settings: mpirun(system, "sums_process.elf", "disk", *places, settings=settings)).ok()
+    assert run.stdout.split() == [str(2 * RANKS * sum(FILE))] + [str(SUM_OF_RANKS)] * 3
+    assert run.counters["sink0.received_messages"] == 300
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"topology.link.model": "serial", "node.crossbar.model": "input_queued"},
+        {"link*.model": "ethernet", "*.crossbar.model": "central_queue"},
+        {"*.crossbar.arbiter.model": "round_robin", "topology.link.credits": 1},
+        {"topology.routing": "adaptive"},
+        {"link0.down_at": "200 us", "link2.down_at": "250 us", "link2.down_for": "100 us"},
+    ],
+)
+def test_all_of_mpi_works_on_a_mesh_with_other_models(mpirun, settings):
+    shape = {"x": 3, "y": 2, "z": 1, "torus": "x"}
+    run = mpirun("seastar/mpi", "mpi_checks.elf", *GROUPS, ranks=5, settings=shape | settings)
+    assert run.ok().stdout.split() == GROUPS
+
+
+def test_a_users_link_arbiter_and_routing_fit_a_mesh(weir, guests):
+    def run(settings):
+        system = {
+            "extend": "seastar/mpi",
+            "plugins": [str(guests.parent / "plugins/own_network.so")],
+            "params": {"program": "weir:images/mpi_benchmarks.elf"},
+            "set": {"node.args": ["ping_pong", 8, 3, 0]} | settings,
+        }
+        return weir.run(weir.write("own.yaml", json.dumps(system))).ok()
+
+    own = run({"topology.link.model": "leisurely", "node.crossbar.arbiter.model": "last", "topology.routing": "spray"})
+    # A message of one packet crosses one link, which takes 1 us where it took 25.6 ns.
+    assert own.metrics["latency_ns"] - run({}).metrics["latency_ns"] == pytest.approx(974, abs=60)
+    assert own.counters["node0.crossbar.arbiter.choices"] == own.counters["node0.crossbar.packets"] > 0
+
+
+def test_a_mesh_needs_no_link_to_the_rest_of_its_system(weir, guests):
+    system = {
+        "extend": "active_switch/grep",
+        "nodes": {"node": {"model": "seastar", "count": 3, "program": str(guests / "sums_process.elf")}},
+        "topology": {"model": "mesh", "x": 2, "y": 2},
+        "set": {"link1.bandwidth": "100 MB/s"},
+    }
+    run = weir.run(weir.write("apart.yaml", json.dumps(system))).ok()
+    sent, busy = (run.counters[f"storage0.adapter.port.{name}"] for name in ("sent_bytes", "busy_ps"))
+    assert busy == sent * 10_000
+    again = weir.run(weir.write("spelled.yaml", weir("validate", "apart.yaml").ok().stdout)).ok()
+    assert again.counters == run.counters
+
+
+def test_a_computer_has_the_parts_that_it_lists(weir, kit, mpirun, guests):
+    system = kit("computer", TOPOLOGIES["single"])
+    handlers = [str(guests / "sums_handler.elf")]
+    system["nodes"]["node"] |= {"parts": ["handlers", "channel_adapter"], "active.handlers": handlers}
+    system["nodes"]["storage0"] = {"model": "computer", "parts": ["disks"], "runs": "firmware"}
+    run = mpirun(system, "sums_process.elf", "disk", "own", "next").ok()
+    assert run.stdout.split() == [str(2 * RANKS * sum(FILE))] + [str(SUM_OF_RANKS)] * 2
+
+
+def test_a_host_is_a_computer_with_presets(weir):
+    spelled = {"host0.model": "computer", "host0.parts": "channel_adapter", "host0.memory.size": "1 GiB"}
+    assert weir.run("active_switch/grep", spelled).ok().counters == weir.run("active_switch/grep").ok().counters
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"parts": "chanel_adapter"}, "did you mean 'channel_adapter'"),
+        ({"parts": "disks,disks"}, "at most once"),
+        ({"parts": "active_nic,channel_adapter"}, "each is the host's adapter"),
+        ({"parts": "ethernet"}, "takes its commands from a 'bridge'"),
+        ({"parts": "seastar", "runs": "bare"}, "needs runs=program"),
+        ({"parts": "seastar,handlers", "power.down_at": "1 ms"}, "only a SeaStar with no other part can go down"),
+    ],
+)
+def test_parts_that_do_not_go_together_are_refused(weir, settings, cause):
+    refused = weir.run("active_switch/grep", {f"host0.{key}": value for key, value in settings.items()})
+    assert (refused.code, cause in refused.stderr) == (2, True), refused.stderr
+
+
+def test_seastars_on_a_mesh_run_each_others_handlers(mpirun, guests):
+    handlers = {"node.parts": "seastar,handlers", "node.active.handlers": guests / "sums_handler.elf"}
     assert mpirun("seastar/mpi", "sums_process.elf", "own", settings=handlers).ok().stdout == f"{SUM_OF_RANKS}\n"
-    assert "put a switch between them" in mpirun("seastar/mpi", "sums_process.elf", "next", settings=handlers).stderr
+    assert mpirun("seastar/mpi", "sums_process.elf", "next", settings=handlers).ok().stdout == f"{SUM_OF_RANKS}\n"
     assert "reaches only other SeaStars" in mpirun("seastar/mpi", "sums_process.elf", "own").stderr
 
 
 @pytest.mark.parametrize(
     ("nodes", "topology", "cause"),
     [
-        ({"a": "storage", "b": "smp_host"}, "single", "has no host, nic_host or seastar that is free"),
+        ({"a": "storage", "b": "disk_controller"}, "single", "has no host with an adapter or a SeaStar that is free"),
         ({"a": "host", "b": "host"}, "mesh", "for switches, use 'torus'"),
     ],
 )

@@ -189,7 +189,7 @@ def test_what_is_on_a_failing_link_is_sent_again_or_reported(run):
     nodes = {"source": FLOOD | {"to": "sink", "message_count": 3}, "sink": {"model": "traffic_sink"}}
     system = {"nodes": nodes, "links": [{"between": ["source", "sink"], "down_at": "600 ns"}]}
     back = run(system, {"link0.down_for": "10 us"}).ok()
-    assert back.counters["source.port.resent"] == 1
+    assert back.counters["source.port.retries"] == 1
     assert back.metrics["time_ns"] == 10_600 + 2 * PACKET_NS + 25
     gone = run(system)
     assert (gone.code, "waits for link0, which is down, to send a plain message" in gone.stderr) == (4, True)

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import random
+import json
 import re
 import shutil
 import subprocess
@@ -72,6 +73,14 @@ def refusal(run):
 def test_the_manuals_commands_print_the_right_answers(kit):
     assert "crc cbf43926\n" in (kit / "plugins.txt").read_text()  # the check value of CRC-32
     assert (kit / "sc_main.txt").read_text().endswith("hello, in 5000000 ps\n")
+
+
+def test_a_module_in_a_link_sees_each_packet_and_changes_no_time(weir, kit):
+    out = weir.folder / "watched"
+    done = subprocess.run([kit / "sc_main/build/monitor", out], capture_output=True, text=True, check=True)
+    plain = weir.run("active_switch/grep").ok()
+    assert done.stdout.endswith(f"{plain.counters['storage0.adapter.port.packets']} packets\n")
+    assert json.loads((out / "result.json").read_text())["counters"] == plain.counters
 
 
 def test_an_sc_main_reports_bad_settings(kit):

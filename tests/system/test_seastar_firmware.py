@@ -78,7 +78,7 @@ def test_nodes_that_run_out_of_pending_structures_for_each_others_gets_go_on(tri
 def test_without_flow_control_nothing_is_answered_and_a_drop_is_final(trial, weir, guests):
     run = trial("flood", "all pag 10 0 3000", ranks=4, flow_control=False)
     assert (run.metrics["intact"], run.total("control_messages")) == (160, 0)
-    settings = {"node*.args": "one,p,2,3000,3000", STREAMS: 1}
+    settings = {"node*.args": "one,p,1,3000,3000", STREAMS: 1}
     run = weir.run("seastar/mpi", settings, program=guests / "firmware_flood_process.elf", ranks=8, flow_control=False)
     assert (run.code, "is lost" in run.stderr) == (4, True)
 

@@ -42,7 +42,7 @@ def test_a_torus_shortens_the_way_and_spare_places_forward(ring):
     line, closed = (ring(ranks=5, y=1, z=1, torus=torus).ok() for torus in ("none", "x"))
     assert [len(run.result["topology"]["links"]) for run in (line, closed)] == [4, 5]
     assert closed.total("router.hops") < line.total("router.hops")
-    assert ring(ranks=3, x=2, y=2).ok().counters["topology.spare3.hops"] > 0
+    assert ring(ranks=3, x=2, y=2).ok().counters["spare_router3.router.hops"] > 0
 
 
 def test_the_summary_lines_up_long_names_of_metrics(ring):
@@ -136,7 +136,8 @@ def test_the_instruments_show_both_cores_and_every_packet(weir, ring, tmp_path_f
     assert int(body[-1][3], 16) == zlib.crc32(b"b" * 300)
 
     events = json.loads((out / "trace.json").read_text())["traceEvents"]
-    assert sum(event.get("name") == "tail" for event in events) == 2 * 3  # an engine, a link and an engine, each way
+    assert sum(event.get("name") == "tail" for event in events) == 2 * 2  # two engines, each way
+    assert sum(event.get("name", "").startswith("SeaStar ") for event in events) == run.total("router.hops")
     stacks = (out / "profile.folded").read_text()
     assert "firmware_main" in stacks
     assert "MPI_Sendrecv" in stacks

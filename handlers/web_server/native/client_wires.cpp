@@ -17,12 +17,12 @@ TcpAddress client_address(std::uint64_t number) {
 }  // namespace
 
 ClientWires::ClientWires(Device& node) : node_(node), random_(*node.simulation().options().seed, node.path()) {
-  for (EthernetJack* jack : ethernet_jacks(node)) {
+  for (FrameEngine* engine : frame_engines(node)) {
     const std::size_t index = wires_.size();
     auto port = std::make_unique<EthernetPort>(node.child(fmt::format("wire{}", index)),
                                                [this, index](const Frame& frame) { receive(wires_[index], frame); });
-    jack->plug(*port);
-    wires_.push_back({std::move(port), dynamic_cast<const Component*>(jack)});
+    engine->plug(*port);
+    wires_.push_back({std::move(port), engine->config().parent()});
   }
   if (wires_.empty()) throw InputError(node.path() + " has no network interface to connect to");
 }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "devices/ethernet/ethernet.hpp"
+#include "devices/ethernet/frame_engine.hpp"
 #include "web_server/native/tcp_connection.hpp"
 
 namespace weir {

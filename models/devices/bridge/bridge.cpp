@@ -7,19 +7,23 @@
 
 namespace weir {
 
+namespace {
+
+// Enough to keep the link busy, and few enough that a command soon gets its turn.
+constexpr std::uint32_t kPacketsQueued = 4;
+// Within a node, data is not bound by the fabric's MTU.
+constexpr std::uint32_t kLocalPacketBytes = 2048;
+
+}  // namespace
+
 Bridge::Bridge(const sc_module_name& name, const Config& config, Ram& ram, std::uint32_t harts)
-    : Endpoint(name, config), dma_(*this, "dma", WEIR_RAM_BASE, ram.size()), queues_(*this, dma_, ram, harts) {
+    : Endpoint(name, config),
+      dma_(*this, "dma", WEIR_RAM_BASE, ram.size()),
+      queues_(*this, dma_, ram, harts),
+      outbox_(port(), network(), kPacketsQueued) {
   dma_.socket.bind(ram.add_port());
   for (std::uint32_t hart = 0; hart < harts; ++hart) add_registers(hart);
-  port().on_room([this] {
-    junction_.retry();
-    shipper_.pump();
-  });
-}
-
-void Bridge::attach(const Attachment& network) {
-  Endpoint::attach(network);
-  junction_.attach();
+  outbox_.deliver_locally([this](Packet packet) { take(packet); }, kLocalPacketBytes);
 }
 
 void Bridge::add_registers(std::uint32_t hart) {
@@ -93,8 +97,6 @@ void Bridge::fetch(Place from, std::uint32_t length, Fetched fetched) {
   fetched(std::move(bytes), done);
 }
 
-void Bridge::ship(Shipment shipment) { shipper_.add(std::move(shipment)); }
-
 void Bridge::signal(const Ending& ending, Picos time) {
   if (!ending.is_silent()) agenda_.at(time, [this, ending] { raise(ending); });
 }
@@ -124,7 +126,7 @@ bool Bridge::check_reach(std::uint32_t address, std::uint32_t length, const char
 // Or a program that never waits would fill the simulator's memory.
 void Bridge::check_backlog() {
   const std::size_t waiting =
-      std::max({posted_, shipper_.waiting(), port().queued(plain_lane), engine_ != nullptr ? engine_->waiting() : 0});
+      std::max({posted_, shipments_, port().queued(plain_lane), engine_ != nullptr ? engine_->waiting() : 0});
   if (waiting > WEIR_MAX_COMMANDS)
     simulation().fault({this, fmt::format("has more than {} commands waiting", WEIR_MAX_COMMANDS)});
 }

@@ -1,11 +1,24 @@
 #pragma once
 
 #include "bus/registers.hpp"
+#include "devices/bridge/burst_reader.hpp"
 #include "devices/bridge/event_queues.hpp"
-#include "devices/bridge/shipper.hpp"
-#include "net/junction.hpp"
+#include "devices/bridge/packets.hpp"
+#include "net/endpoint.hpp"
+#include "net/outbox.hpp"
 
 namespace weir {
+
+// Bytes on their way out of a bridge, from its node's memory or from a device. Each destination gets its own in order.
+struct Shipment {
+  Place to;
+  std::uint32_t length;
+  std::uint32_t from = 0;                // an address in memory, if there are no `bytes`
+  std::vector<std::uint8_t> bytes = {};  // a device's
+  std::uint8_t kind = WEIR_KIND_REMOTE_WRITE;
+  Ending ending = {};
+  std::function<void()> left = {};  // must not ship anything itself
+};
 
 // The hardware behind a bridge that serves the commands for a wire or a disk.
 class Engine {
@@ -28,19 +41,18 @@ class Bridge final : public Endpoint {
 
   TargetSocket& registers(std::uint32_t hart) { return registers_[hart]->socket; }
   Wire& interrupt(std::uint32_t hart) { return queues_.interrupt(hart); }
-  Junction& junction() { return junction_; }
   void install(Engine& engine) { engine_ = &engine; }
-  void attach(const Attachment& network) override;
 
   // For the engine. `fetched` may be called at once.
   void fetch(Place from, std::uint32_t length, Fetched fetched);
   void ship(Shipment shipment);
   void signal(const Ending& ending, Picos time);
 
-  std::uint64_t io_bytes() const { return shipper_.read_bytes() + written_bytes_.value(); }
   void describe_waits(std::vector<Finding>& findings) const override { queues_.describe_waits(findings); }
 
  private:
+  class ShipmentTransfer;
+
   struct Fetch {
     std::uint32_t length;
     Fetched fetched;
@@ -64,8 +76,9 @@ class Bridge final : public Endpoint {
 
   Dma dma_;
   EventQueues queues_;
-  Shipper shipper_{*this, dma_, port(), network(), [this](Packet packet) { emit(std::move(packet)); }};
-  Junction junction_{*this, &port(), network()};
+  BurstReader reader_{*this, dma_, [this] { outbox_.pump(); }};
+  Outbox outbox_;
+  std::size_t shipments_ = 0;  // that have not left
   Engine* engine_ = nullptr;
   std::vector<std::unique_ptr<Registers>> registers_;
 

@@ -30,7 +30,13 @@ class HostAdapter::MemoryTransfer final : public Transfer {
 HostAdapter::HostAdapter(const sc_module_name& name, const Config& config, std::uint64_t memory_base,
                          std::uint64_t memory_size)
     : ChannelAdapter(name, config, memory_base, memory_size),
-      inbox_(bus_, backlog_->count, [this](auto... completion) { complete(completion...); }) {}
+      inbox_(bus_, backlog_->count, [this](auto... completion) { complete(completion...); }) {
+  const auto loop_back = [this](Packet packet) {
+    looped_.push_back(std::move(packet));
+    take_looped();
+  };
+  outbox_.deliver_locally(loop_back, WEIR_MAX_MTU);
+}
 
 void HostAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fetched) {
   if (work.operation == WEIR_WORK_RECEIVE) {
@@ -46,27 +52,12 @@ void HostAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fe
   engine_busy_ += message_gap_->count();
   agenda_.at(start + *message_time_, [this, descriptor, work] {
     const Header& header = work.header;
-    if (header.destination == network().self && header.kind == WEIR_KIND_MESSAGE &&
-        header.tag >= WEIR_FIRST_KERNEL_QUEUE)
-      return loop_back(descriptor, work);
-    outbox_.add(std::make_unique<MemoryTransfer>(*this, descriptor, work));
+    auto transfer = std::make_unique<MemoryTransfer>(*this, descriptor, work);
+    // The ranks of one node need no switch. Their messages cross the bus both ways, and not the link.
+    const bool stays_here = header.destination == network().self && header.kind == WEIR_KIND_MESSAGE &&
+                            header.tag >= WEIR_FIRST_KERNEL_QUEUE;
+    stays_here ? outbox_.add_local(std::move(transfer)) : outbox_.add(std::move(transfer));
   });
-}
-
-// The ranks of one node need no switch. Their messages cross the bus both ways, and not the link.
-void HostAdapter::loop_back(std::uint32_t descriptor, const weir_work& work) {
-  const std::uint32_t mtu = network().mtu;
-  Picos fetched{0};
-  for (std::uint32_t sent = 0; sent == 0 || sent < work.length; sent += mtu) {
-    Packet& packet = looped_.emplace_back(work.header, std::vector<std::uint8_t>(std::min(mtu, work.length - sent)));
-    packet.header.source = network().self;
-    if (sent + packet.payload.size() == work.length) packet.header.kind = WEIR_KIND_MESSAGE_END;
-    packet.head = packet.tail = fetched =
-        bus_.read(work.buffer + sent, packet.payload.data(), packet.payload.size(), fetched - 2 * bus_.latency());
-  }
-  sent_bytes_ += work.length;
-  complete(descriptor, {work.length, network().self, 0, WEIR_WORK_DONE}, fetched + bus_.latency());
-  take_looped();
 }
 
 void HostAdapter::take_looped() {

@@ -21,7 +21,6 @@ class HostAdapter final : public ChannelAdapter {
   void post(std::uint32_t descriptor, const weir_work& work, Picos fetched) override;
   std::uint64_t received_bytes() const override { return inbox_.delivered_bytes(); }
   bool receive(Packet& packet) override;
-  void loop_back(std::uint32_t descriptor, const weir_work& work);
   void take_looped();
 
   Param<Picos> message_gap_{*this,

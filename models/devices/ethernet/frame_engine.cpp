@@ -10,10 +10,10 @@ FrameEngine::FrameEngine(const sc_module_name& name, const Config& config, Bridg
 }
 
 void FrameEngine::plug(EthernetPort& far_end) {
-  if (port_.connected())
+  if (port_.port().is_connected())
     throw InputError(
-        fmt::format("{} cannot have the wire of {}: it is taken", far_end.config().parent()->path(), path()));
-  EthernetPort::connect(port_, far_end, wire_);
+        fmt::format("{} cannot have the wire of {}: it is taken", far_end.port().config().parent()->path(), path()));
+  Port::connect(port_.port(), far_end.port(), *wire_);
 }
 
 bool FrameEngine::take(const Order& order) {
@@ -54,7 +54,7 @@ void FrameEngine::transmit(Outgoing& frame) {
   auto& [bytes, more] = frame.pieces;
   bytes.insert(bytes.end(), more.begin(), more.end());
   const Picos ready = std::max(frame.fetched, leaving_.empty() ? now() : leaving_.back());
-  leaving_.push_back(port_.connected() ? port_.send(std::move(bytes), ready) : ready);
+  leaving_.push_back(port_.port().is_connected() ? port_.send(std::move(bytes), ready) : ready);
   bridge_.signal(frame.ending, leaving_.back());
 }
 
@@ -75,6 +75,16 @@ void FrameEngine::match() {
 void FrameEngine::describe_waits(std::vector<Finding>& findings) const {
   if (!received_.empty())
     findings.push_back({this, fmt::format("waits for a buffer for a frame, the first of {}", received_.size())});
+}
+
+std::vector<FrameEngine*> frame_engines(const Component& node) {
+  std::vector<FrameEngine*> engines;
+  for (const Component* other : node.config().parent()->children()) {
+    for (Component* block : other->children()) {
+      if (auto* engine = dynamic_cast<FrameEngine*>(block)) engines.push_back(engine);
+    }
+  }
+  return engines;
 }
 
 }  // namespace weir

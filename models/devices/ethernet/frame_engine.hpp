@@ -30,8 +30,11 @@ class FrameEngine final : public Device, private Engine {
   void transmit(Outgoing& frame);
   void match();
 
+  static inline const Presets kWire{{"latency", "5 us", assumed("clients behind one switch")},
+                                    {"credits", "65536", assumed("Ethernet has none, so they never run out")}};
+
   Bridge& bridge_;
-  EthernetWire wire_{child("wire")};
+  Slot<Link> wire_{child("wire").with(kWire), "ethernet", kPaper};
   EthernetPort port_{child("port"), [this](Frame frame) {
                        received_.push_back(std::move(frame));
                        match();
@@ -49,5 +52,8 @@ class FrameEngine final : public Device, private Engine {
   Counter received_frames_{*this, "received_frames", "Frames that have met a buffer"};
   Counter received_bytes_{*this, "received_bytes", "Their bytes"};
 };
+
+// Those of the system that `node` is in, in the order of their nodes' IDs.
+std::vector<FrameEngine*> frame_engines(const Component& node);
 
 }  // namespace weir

@@ -19,15 +19,17 @@ Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
       registers_(registers),
       dma_(node.child("dma")),
       hypertransport_(make<HyperTransport>(node.child("hypertransport"), host_memory, scratch)),
-      router_(make<Router>(node.child("router"))),
+      uplink_(make<Uplink>(node.child("uplink"), std::bind_front(&Chip::take, this))),
       sender_(make<SendEngine>(dma_.child("send"), context_)),
       receiver_(make<ReceiveEngine>(dma_.child("receive"), context_)),
       ecc_(make<Ecc>(node.child("ecc"), scratch, [this] { changed(); })),
-      timer_(scratch, [this] {
-        timer_due_ = true;
-        changed();
-      }) {
-  router_->attach(*this);
+      timer_(scratch,
+             [this] {
+               timer_due_ = true;
+               changed();
+             }),
+      router_(node, "seastar_router") {
+  uplink_->port().on_room([this] { sender_->resume(); });
   hypertransport_->on_answers([this] { wake_host(); }, [this] { wake(); });
   context_.changed = [this] { changed(); };
   hypertransport_->on_host_write = [this] {
@@ -46,14 +48,10 @@ Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
   on_write(WEIR_SEASTAR_TIMER, &Chip::set_timer);
 }
 
-void Chip::go_by(Way& way) {
-  way.attach(*this);
-  context_.way = &way;
-}
-
-void Chip::set_identity(std::uint16_t self, std::uint32_t nodes) {
+void Chip::set_identity(std::uint16_t self, const std::vector<NodeId>& ids) {
   context_.self = self;
-  context_.nodes = nodes;
+  context_.nodes = ids.size();
+  uplink_->join(ids);
 }
 
 void Chip::set_power(bool on) {
@@ -68,25 +66,15 @@ void Chip::set_power(bool on) {
   host_writes_ = 0;
 }
 
-void Chip::list_hot_lines(HotLines& lines) const {
-  lines.add(wake, *dma_.access_time);
-  lines.add_members(hypertransport_, events_seen_);
-  registers_.list_hot_lines(lines, WEIR_SEASTAR_EVENTS);
-  sender_->list_hot_lines(lines);
-  receiver_->list_hot_lines(lines);
-  ecc_->list_hot_lines(lines);
-  lines.add_block(*hypertransport_);
-}
-
 // ---- The router's side
 
-bool Chip::has_room_for(const Packet& packet) const {
-  const bool needs_answer = packet.kind == Packet::Kind::header && packet.channel == WEIR_SEASTAR_DATA_CHANNEL;
+bool Chip::take(const Payload& packet, TraceMark last_seen) {
+  const bool needs_answer = packet.kind == Payload::Kind::header && packet.channel == WEIR_SEASTAR_DATA_CHANNEL;
   if (needs_answer && sender_->queued(WEIR_SEASTAR_CONTROL_CHANNEL) >= kAnswerBacklog) return false;
-  return receiver_->has_room_for(packet);
+  if (!receiver_->has_room_for(packet)) return false;
+  is_on_ ? receiver_->receive(packet, last_seen) : ++dma_.dropped;
+  return true;
 }
-
-void Chip::receive(const Packet& packet) { is_on_ ? receiver_->receive(packet) : ++dma_.dropped; }
 
 // ---- The core's side
 
@@ -120,7 +108,7 @@ std::uint32_t Chip::events() const {
 }
 
 void Chip::changed() {
-  if (sender_->queued(WEIR_SEASTAR_CONTROL_CHANNEL) + 1 == kAnswerBacklog) context_.way->resume(now());
+  if (sender_->queued(WEIR_SEASTAR_CONTROL_CHANNEL) + 1 == kAnswerBacklog) context_.uplink.resume(now());
   if (events() != events_seen_) wake();
 }
 

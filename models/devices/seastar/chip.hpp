@@ -3,16 +3,16 @@
 #include "bus/registers.hpp"
 #include "devices/seastar/ecc.hpp"
 #include "devices/seastar/receive_engine.hpp"
-#include "devices/seastar/router.hpp"
 #include "devices/seastar/send_engine.hpp"
+#include "net/router.hpp"
 
 namespace weir::seastar {
 
 // All of a SeaStar but its core and scratch memory, behind the registers of <weir/abi/seastar.h>.
-class Chip final : private Endpoint {
+class Chip {
  public:
   // Those of its blocks, which must be on the timeline of the scratch memory.
-  static constexpr std::array kParts{"dma", "hypertransport", "router", "ecc"};
+  static constexpr std::array kParts{"dma", "hypertransport", "router", "crossbar", "uplink", "ecc"};
 
   std::function<void()> wake = [] {};       // The event word has changed, or a read has been answered.
   std::function<void()> wake_host = [] {};  // Its read has been answered.
@@ -20,19 +20,16 @@ class Chip final : private Endpoint {
   // Its blocks become those of `node`, in whose constructor it must be built.
   Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers);
 
-  Router& router() const { return *router_; }
+  Router& router() { return router_; }
+  Uplink& uplink() const { return *uplink_; }
   HyperTransport& hypertransport() const { return *hypertransport_; }
   Ecc& ecc() const { return *ecc_; }
   std::uint32_t streams() const { return receiver_->streams(); }
 
-  // In place of its router.
-  void go_by(Way& way);
-  void set_identity(std::uint16_t self, std::uint32_t nodes);
+  // `ids` are those of all SeaStars, by their numbers. It must outlive the run.
+  void set_identity(std::uint16_t self, const std::vector<NodeId>& ids);
   // It starts off. Each change empties it. Its router runs in either case.
   void set_power(bool on);
-
-  // Those of the core's turns.
-  void list_hot_lines(HotLines& lines) const;
 
  private:
   struct Dma : Component {
@@ -69,16 +66,14 @@ class Chip final : private Endpoint {
   weir_seastar_copy copy_at(std::uint32_t address) const;
   void changed();
 
-  bool has_room_for(const Packet& packet) const override;
-  void receive(const Packet& packet) override;
-  void may_send() override { sender_->resume(); }
+  bool take(const Payload& packet, TraceMark last_seen);
 
   Ram& scratch_;
   Registers& registers_;
   Dma dma_;
   std::unique_ptr<HyperTransport> hypertransport_;
-  std::unique_ptr<Router> router_;
-  EngineContext context_{*hypertransport_, router_.get(), *dma_.bandwidth};
+  std::unique_ptr<Uplink> uplink_;
+  EngineContext context_{*hypertransport_, *uplink_, *dma_.bandwidth};
   std::unique_ptr<SendEngine> sender_;
   std::unique_ptr<ReceiveEngine> receiver_;
   std::unique_ptr<Ecc> ecc_;
@@ -87,6 +82,7 @@ class Chip final : private Endpoint {
   bool timer_due_ = false;
   std::uint16_t host_writes_ = 0;
   std::uint32_t events_seen_ = 0;  // by the core
+  Router router_;
 };
 
 }  // namespace weir::seastar

@@ -34,7 +34,6 @@ class Ecc final : public Device {
   bool has_report() const { return !reports_.empty(); }
   std::uint32_t take_report();
   void clear();
-  void list_hot_lines(HotLines& lines) const override { lines.add(reports_); }
 
  private:
   struct Damage {

@@ -2,14 +2,14 @@
 
 #include "base/ring.hpp"
 #include "devices/seastar/pieces.hpp"
-#include "devices/seastar/way.hpp"
+#include "devices/seastar/uplink.hpp"
 
 namespace weir::seastar {
 
 // What the two DMA engines share.
 struct EngineContext {
   HyperTransport& host;
-  Way* way;
+  Uplink& uplink;
   Bandwidth bandwidth;
   std::uint16_t self = 0;
   std::uint32_t nodes = 0;

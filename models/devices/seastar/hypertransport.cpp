@@ -13,7 +13,7 @@ HyperTransport::HyperTransport(const sc_module_name& name, const Config& config,
                std::bind_front(&HyperTransport::landed_at_host, this)),
       to_nic_("to_nic", child("to_nic"), scratch, *bandwidth_, *latency_,
               std::bind_front(&HyperTransport::landed_at_nic, this)) {
-  Lane::pair(to_host_, to_nic_);
+  Direction::pair(to_host_, to_nic_);
   scratch_window.on_debug([this](Transaction& transaction) { return debug(transaction); });
 }
 
@@ -55,11 +55,11 @@ Picos HyperTransport::interrupt_host(std::uint32_t causes, Picos time) {
   return to_host_.accepts_at(time);
 }
 
-void HyperTransport::read_list(std::uint32_t address, std::uint32_t length, Picos time, Lane::Reader reader) {
+void HyperTransport::read_list(std::uint32_t address, std::uint32_t length, Picos time, Direction::Reader reader) {
   to_host_.read(address - WEIR_RAM_BASE, length, time, std::move(reader));
 }
 
-void HyperTransport::fetch(std::uint32_t address, std::uint32_t length, Lane::Reader reader) {
+void HyperTransport::fetch(std::uint32_t address, std::uint32_t length, Direction::Reader reader) {
   io_bytes_ += length;
   read_list(address, length, now(), std::move(reader));
 }
@@ -70,8 +70,8 @@ Picos HyperTransport::deposit(std::uint32_t address, std::span<const std::uint8_
   return to_host_.free_at();
 }
 
-void HyperTransport::landed_at_nic(Lane::Kind kind, std::uint32_t value) {
-  if (kind == Lane::Kind::read) return ++host_reads_;
+void HyperTransport::landed_at_nic(Direction::Kind kind, std::uint32_t value) {
+  if (kind == Direction::Kind::read) return ++host_reads_;
   host_writes_ += value;
   on_host_write();
 }
@@ -107,8 +107,8 @@ unsigned HyperTransport::debug(Transaction& transaction) {
   return data.size();
 }
 
-void HyperTransport::landed_at_host(Lane::Kind kind, std::uint32_t value) {
-  if (kind != Lane::Kind::signal) return;
+void HyperTransport::landed_at_host(Direction::Kind kind, std::uint32_t value) {
+  if (kind != Direction::Kind::signal) return;
   causes_ |= value;
   interrupt.set(causes_ != 0);
 }

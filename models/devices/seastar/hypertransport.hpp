@@ -11,7 +11,7 @@ struct BadCommand {
 };
 
 // The link between host and NIC. Addresses in host memory are the host's own. It is on the timeline of
-// the scratch memory, apart from the lane that leaves the host.
+// the scratch memory, apart from the direction that leaves the host.
 class HyperTransport final : public Device {
  public:
   TargetSocket scratch_window;  // for the host's bus
@@ -34,8 +34,8 @@ class HyperTransport final : public Device {
   const std::vector<std::uint8_t>* read_host(std::uint32_t address, std::uint32_t length, Picos time);
 
   // ---- For the DMA engines
-  void read_list(std::uint32_t address, std::uint32_t length, Picos time, Lane::Reader reader);
-  void fetch(std::uint32_t address, std::uint32_t length, Lane::Reader reader);
+  void read_list(std::uint32_t address, std::uint32_t length, Picos time, Direction::Reader reader);
+  void fetch(std::uint32_t address, std::uint32_t length, Direction::Reader reader);
   // Returns when the engine can move more.
   Picos deposit(std::uint32_t address, std::span<const std::uint8_t> data);
 
@@ -46,8 +46,8 @@ class HyperTransport final : public Device {
  private:
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
-  void landed_at_host(Lane::Kind kind, std::uint32_t value);
-  void landed_at_nic(Lane::Kind kind, std::uint32_t value);
+  void landed_at_host(Direction::Kind kind, std::uint32_t value);
+  void landed_at_nic(Direction::Kind kind, std::uint32_t value);
 
   // clang-format off
   Param<Picos> latency_{*this, "latency", 450ns, "One way",
@@ -58,8 +58,8 @@ class HyperTransport final : public Device {
   // clang-format on
 
   Ram& host_memory_;
-  Lane to_host_;
-  Lane to_nic_;
+  Direction to_host_;
+  Direction to_nic_;
   RemoteReads host_loads_{to_nic_};
   RemoteReads nic_loads_{to_host_};
   std::uint32_t causes_ = 0;

@@ -5,7 +5,7 @@
 
 namespace weir::seastar {
 
-void Pieces::take(const weir_seastar_dma& dma, HyperTransport& host, Picos time, Lane::Reader list_reader) {
+void Pieces::take(const weir_seastar_dma& dma, HyperTransport& host, Picos time, Direction::Reader list_reader) {
   constexpr std::uint32_t kLongestList = 1 << 20;
   if (dma.count > WEIR_SEASTAR_PIECES)
     throw BadCommand{fmt::format("gave {} pieces in a command, which holds {}", dma.count, WEIR_SEASTAR_PIECES)};

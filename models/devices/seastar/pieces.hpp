@@ -9,7 +9,7 @@ class Pieces {
  public:
   // These two throw a BadCommand. A list in host memory comes back through `list_reader`, which must pass it on to the
   // second.
-  void take(const weir_seastar_dma& dma, HyperTransport& host, Picos time, Lane::Reader list_reader);
+  void take(const weir_seastar_dma& dma, HyperTransport& host, Picos time, Direction::Reader list_reader);
   void extend_list(std::span<const std::uint8_t> part, const HyperTransport& host);
   bool awaits_list() const { return unlisted_bytes_ != 0; }
 

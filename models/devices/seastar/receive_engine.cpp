@@ -9,17 +9,17 @@ namespace weir::seastar {
 // ---- From the network
 
 // A packet with no stream is dropped, and so needs no room.
-bool ReceiveEngine::has_room_for(const Packet& packet) const {
-  if (packet.kind == Packet::Kind::header) return headers_on_[packet.channel] < *header_limit_;
+bool ReceiveEngine::has_room_for(const Payload& packet) const {
+  if (packet.kind == Payload::Kind::header) return headers_on_[packet.channel] < *header_limit_;
   return buffered_ < *buffer_limit_ || !arriving_.contains(sender_of(packet));
 }
 
-void ReceiveEngine::receive(const Packet& packet) {
-  if (packet.kind == Packet::Kind::header) return receive_header(packet);
+void ReceiveEngine::receive(const Payload& packet, TraceMark last_seen) {
+  if (packet.kind == Payload::Kind::header) return receive_header(packet, last_seen);
   const auto found = arriving_.find(sender_of(packet));
   if (found == arriving_.end()) return;
   const std::uint16_t number = found->second;
-  if (packet.kind != Packet::Kind::body) arriving_.erase(found);
+  if (packet.kind != Payload::Kind::body) arriving_.erase(found);
   ++buffered_;
   if (streams_[number].directed_at == kNever) {
     streams_[number].held.push(packet);
@@ -28,7 +28,7 @@ void ReceiveEngine::receive(const Packet& packet) {
   }
 }
 
-void ReceiveEngine::receive_header(const Packet& packet) {
+void ReceiveEngine::receive_header(const Payload& packet, TraceMark last_seen) {
   const bool is_intact = crc32(packet.data()) == packet.crc;
   if (!is_intact) ++crc_errors_;
   if (packet.channel == WEIR_SEASTAR_DATA_CHANNEL) ++messages_;
@@ -38,7 +38,7 @@ void ReceiveEngine::receive_header(const Packet& packet) {
       .stream = packet.body_bytes == 0 ? std::uint16_t{WEIR_SEASTAR_NO_BODY} : open_stream(packet),
       .label = packet.label,
       .body_bytes = packet.body_bytes,
-      .header_bytes = packet.length,
+      .header_bytes = static_cast<std::uint8_t>(packet.length),
       .channel = packet.channel,
       .status = static_cast<std::uint8_t>(is_intact ? WEIR_SEASTAR_OK : WEIR_SEASTAR_BAD_CRC),
       .reserved = 0,
@@ -47,12 +47,12 @@ void ReceiveEngine::receive_header(const Packet& packet) {
   std::ranges::copy(packet.data(), header.bytes);
   if (Tracer* tracer = Tracer::active) {
     const char* what = header.stream == WEIR_SEASTAR_NO_STREAM ? "header with no stream" : "header";
-    tracer->span({*this, "headers"}, what, now(), now() + 1ns, packet.last_seen);
+    tracer->span({*this, "headers"}, what, now(), now() + 1ns, last_seen);
   }
   context_.changed();
 }
 
-std::uint16_t ReceiveEngine::open_stream(const Packet& packet) {
+std::uint16_t ReceiveEngine::open_stream(const Payload& packet) {
   if (free_streams_.empty()) {
     if (streams_.size() == *stream_limit_) {
       ++no_stream_;
@@ -80,7 +80,7 @@ weir_seastar_header ReceiveEngine::take_header(Picos time) {
   const weir_seastar_header header = headers_.front();
   headers_.pop();
   --headers_on_[header.channel];
-  context_.way->resume(time);
+  context_.uplink.resume(time);
   return header;
 }
 
@@ -104,7 +104,7 @@ void ReceiveEngine::release(std::uint16_t number, Picos time) {
 
 // ---- To the host
 
-void ReceiveEngine::queue_deposit(const Packet& packet, std::uint16_t stream) {
+void ReceiveEngine::queue_deposit(const Payload& packet, std::uint16_t stream) {
   deposits_.push({packet, stream});
   if (deposits_.size() == 1) timer_.at(start_for(stream));
 }
@@ -124,11 +124,11 @@ void ReceiveEngine::advance() {
     deposit(packet, stream, present);
     --buffered_;
   }
-  context_.way->resume(present);
+  context_.uplink.resume(present);
 }
 
 // What is dropped takes none of the engine's time, but counts towards the CRC.
-void ReceiveEngine::deposit(const Packet& packet, std::uint16_t number, Picos present) {
+void ReceiveEngine::deposit(const Payload& packet, std::uint16_t number, Picos present) {
   Stream& stream = streams_[number];
   stream.crc = crc32(packet.data(), stream.crc);
   const std::uint32_t skipped = std::min<std::uint32_t>(stream.skip, packet.length);
@@ -145,10 +145,10 @@ void ReceiveEngine::deposit(const Packet& packet, std::uint16_t number, Picos pr
   free_at_ = std::max(free_at_, present + duration);
   Tracer* tracer = Tracer::active;
   if (tracer != nullptr && moved != 0) tracer->span(*this, packet.kind_name(), present, present + duration);
-  if (packet.kind == Packet::Kind::body) return;
+  if (packet.kind == Payload::Kind::body) return;
 
   std::uint32_t status = WEIR_SEASTAR_OK;
-  if (packet.kind == Packet::Kind::cut) {
+  if (packet.kind == Payload::Kind::cut) {
     status = WEIR_SEASTAR_CUT_SHORT;
     ++cut_short_;
   } else if (stream.crc != packet.crc) {
@@ -171,7 +171,7 @@ void ReceiveEngine::clear() {
   arriving_.clear();
   deposits_.clear();
   buffered_ = 0;
-  context_.way->resume(now());
+  context_.uplink.resume(now());
 }
 
 void ReceiveEngine::describe_waits(std::vector<Finding>& findings) const {

@@ -14,8 +14,8 @@ class ReceiveEngine final : public Device {
 
   std::uint32_t streams() const { return *stream_limit_; }
 
-  bool has_room_for(const Packet& packet) const;
-  void receive(const Packet& packet);
+  bool has_room_for(const Payload& packet) const;
+  void receive(const Payload& packet, TraceMark last_seen);
 
   bool has_header() const { return !headers_.empty(); }
   // Both throw a BadCommand.
@@ -25,7 +25,6 @@ class ReceiveEngine final : public Device {
   void clear();
 
   void describe_waits(std::vector<Finding>& findings) const override;
-  void list_hot_lines(HotLines& lines) const override { headers_.list_hot_lines(lines); }
 
  private:
   struct Stream {
@@ -36,23 +35,23 @@ class ReceiveEngine final : public Device {
     std::uint32_t crc = 0;
     Picos directed_at = kNever;
     Pieces pieces;
-    Ring<Packet> held;  // until it is directed
+    Ring<Payload> held;  // until it is directed
   };
 
   struct Deposit {
-    Packet packet;
+    Payload packet;
     std::uint16_t stream = 0;
   };
 
-  static std::uint32_t sender_of(const Packet& packet) { return packet.source * kChannels + packet.channel; }
+  static std::uint32_t sender_of(const Payload& packet) { return packet.source * kChannels + packet.channel; }
 
-  void receive_header(const Packet& packet);
-  std::uint16_t open_stream(const Packet& packet);
+  void receive_header(const Payload& packet, TraceMark last_seen);
+  std::uint16_t open_stream(const Payload& packet);
   void release(std::uint16_t number, Picos time);
-  void queue_deposit(const Packet& packet, std::uint16_t stream);
+  void queue_deposit(const Payload& packet, std::uint16_t stream);
   Moment start_for(std::uint16_t stream) const;
   void advance();
-  void deposit(const Packet& packet, std::uint16_t number, Picos present);
+  void deposit(const Payload& packet, std::uint16_t number, Picos present);
 
   // clang-format off
   Param<std::uint32_t> stream_limit_{*this, "streams", 256, "Bodies that can come in at once", kPaper, {{1, 4096}}};

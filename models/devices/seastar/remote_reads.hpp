@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/seastar/lane.hpp"
+#include "devices/seastar/direction.hpp"
 
 namespace weir::seastar {
 
@@ -10,7 +10,7 @@ class RemoteReads {
  public:
   std::function<void()> wake = [] {};
 
-  explicit RemoteReads(Lane& lane) : lane_(lane) {}
+  explicit RemoteReads(Direction& direction) : direction_(direction) {}
 
   // Null if the core must wait.
   const std::vector<std::uint8_t>* read(std::uint32_t offset, std::uint32_t length, Picos time) {
@@ -39,7 +39,7 @@ class RemoteReads {
 
   void ask(std::uint32_t offset, std::uint32_t length, Picos time) {
     answers_.push_back({offset, length});
-    lane_.read(offset, length, time, [this, number = forgotten_ + answers_.size() - 1](auto part) {
+    direction_.read(offset, length, time, [this, number = forgotten_ + answers_.size() - 1](auto part) {
       if (number < forgotten_) return;
       Answer& answer = answers_[number - forgotten_];
       answer.bytes.insert(answer.bytes.end(), part.begin(), part.end());
@@ -48,7 +48,7 @@ class RemoteReads {
     });
   }
 
-  Lane& lane_;
+  Direction& direction_;
   std::vector<Answer> answers_;
   std::uint64_t forgotten_ = 0;
   Picos served_at_ = kNever;

@@ -39,7 +39,7 @@ void SendEngine::send(const weir_seastar_send& command, Picos time) {
   message.tag = command.tag;
   message.header_bytes = command.header_bytes;
   message.packet = {
-      .channel = command.channel, .source = context_.self, .destination = command.destination, .label = command.label};
+      .destination = command.destination, .source = context_.self, .channel = command.channel, .label = command.label};
   message.pieces.take(command.dma, context_.host, time, [this, &channel](auto part) { take_list(channel, part); });
   ++(command.channel == WEIR_SEASTAR_DATA_CHANNEL ? messages_ : control_messages_);
   if (message.pieces.awaits_list()) return;
@@ -99,7 +99,7 @@ Picos SendEngine::read_ahead(Channel& channel, Picos present) {
 
 Picos SendEngine::emit_ready(unsigned number, Picos present) {
   Channel& channel = channels_[number];
-  while (!channel.queue.empty() && context_.way->can_send(number)) {
+  while (!channel.queue.empty() && context_.uplink.can_send(number)) {
     const Message& message = channel.queue.front();
     if (message.ready > present) return message.ready;
     // Even an empty header waits for its body's first bytes.
@@ -113,7 +113,7 @@ Picos SendEngine::emit_ready(unsigned number, Picos present) {
 
 void SendEngine::emit(Channel& channel, Picos present) {
   Message& message = channel.queue.front();
-  Packet& packet = message.packet;
+  Payload& packet = message.packet;
   packet.length = message.next_length();
   const bool is_header = !std::exchange(message.has_begun, true);
 
@@ -129,15 +129,14 @@ void SendEngine::emit(Channel& channel, Picos present) {
   channel.asked_bytes -= packet.length;
   message.unsent -= packet.length;
   const bool is_last = message.unsent == 0;
-  packet.crc = crc32(packet.data(), packet.kind == Packet::Kind::header ? 0 : packet.crc);
-  if (!is_header) packet.kind = is_last ? Packet::Kind::tail : Packet::Kind::body;
+  packet.crc = crc32(packet.data(), packet.kind == Payload::Kind::header ? 0 : packet.crc);
+  if (!is_header) packet.kind = is_last ? Payload::Kind::tail : Payload::Kind::body;
 
-  if (Tracer* tracer = Tracer::active) {
-    const TraceMark mark = tracer->span(*this, packet.kind_name(), present, present + std::max<Picos>(duration, 1ns));
-    packet.last_seen = is_header ? mark : TraceMark{};
-  }
+  Tracer* tracer = Tracer::active;
   ++packets_;
-  context_.way->send(packet);
+  const Picos shown = std::max<Picos>(duration, 1ns);
+  context_.uplink.send(
+      packet, tracer != nullptr ? tracer->span(*this, packet.kind_name(), present, present + shown) : TraceMark{});
   if (!is_last) return;
   channel.queue.pop();
   channel.asked_messages -= std::min(channel.asked_messages, 1U);
@@ -148,10 +147,10 @@ void SendEngine::clear() {
   for (Channel& channel : channels_) {
     Ring<Message>& queue = channel.queue;
     if (!queue.empty() && queue.front().has_begun) {
-      Packet& packet = queue.front().packet;
-      packet.kind = Packet::Kind::cut;
+      Payload& packet = queue.front().packet;
+      packet.kind = Payload::Kind::cut;
       packet.length = 0;
-      context_.way->send(packet);
+      context_.uplink.send(packet);
     }
     channel = {};
   }
@@ -161,7 +160,7 @@ void SendEngine::describe_waits(std::vector<Finding>& findings) const {
   for (const Channel& channel : channels_) {
     const Ring<Message>& queue = channel.queue;
     if (queue.empty()) continue;
-    const Packet& packet = queue.front().packet;
+    const Payload& packet = queue.front().packet;
     findings.push_back({this, fmt::format("waits to send to node {} on the {} channel, with {} more messages behind",
                                           packet.destination, channel_name(packet.channel), queue.size() - 1)});
   }

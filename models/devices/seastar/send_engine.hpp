@@ -19,12 +19,11 @@ class SendEngine final : public Device {
   void clear();
 
   void describe_waits(std::vector<Finding>& findings) const override;
-  void list_hot_lines(HotLines& lines) const override { lines.add_members(channels_, free_at_); }
 
  private:
   struct Message {
-    Packet packet;  // the latest
-    Pieces pieces;  // that have not been asked for
+    Payload packet;  // the latest
+    Pieces pieces;   // that have not been asked for
     std::uint32_t unsent = 0;
     std::uint32_t tag = 0;
     std::uint32_t header_bytes = 0;

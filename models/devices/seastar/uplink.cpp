@@ -3,74 +3,44 @@
 namespace weir::seastar {
 namespace {
 
-// The part of a packet's envelope that its carrier's header has no room for.
-struct Trailer {
-  std::uint32_t body_bytes;
-  std::uint32_t crc;
-};
-
-constexpr std::uint8_t carrier_kind(unsigned channel) {
+constexpr std::uint8_t kind_for(unsigned channel) {
   return channel == WEIR_SEASTAR_DATA_CHANNEL ? WEIR_KIND_SEASTAR_DATA : WEIR_KIND_SEASTAR_CONTROL;
 }
 
 }  // namespace
 
-Uplink::Uplink(const sc_module_name& name, const Config& config) : weir::Endpoint(name, config) {
-  port_.on_room([this] { endpoint_->may_send(); });
+Uplink::Uplink(const sc_module_name& name, const Config& config, Taker taker)
+    : Endpoint(name, config), taker_(std::move(taker)) {
+  port_.offer_whole_packets();
 }
 
-bool Uplink::can_send(unsigned channel) const { return port_.queued(lane_of(carrier_kind(channel))) == 0; }
+bool Uplink::can_send(unsigned channel) const { return port_.queued(lane_of(kind_for(channel))) == 0; }
 
-void Uplink::send(const Packet& packet) {
-  if (on_injection) on_injection(packet, now());
-  weir::Packet carrier{.header = {.destination = (*ids_)[packet.destination],
-                                  .source = (*ids_)[packet.source],
-                                  .length = 0,
-                                  .kind = carrier_kind(packet.channel),
-                                  .serial = static_cast<std::uint8_t>(packet.kind),
-                                  .address = packet.label,
-                                  .tag = packet.source,
-                                  .handler = 0,
-                                  .cpu = 0},
-                       .has_travelled = true};  // A capture has it already.
-  carrier.set_payload(Trailer{packet.body_bytes, packet.crc});
-  carrier.payload.insert(carrier.payload.begin(), packet.data().begin(), packet.data().end());
-  carrier.lineage.last_seen = packet.last_seen;
-  port_.send(std::move(carrier));
+void Uplink::send(const Payload& payload, TraceMark last_seen) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(&payload);
+  Packet packet{.payload = {bytes, bytes + kEnvelopeBytes + payload.length}};
+  packet.header.destination = (*ids_)[payload.destination];
+  packet.header.source = network().self;
+  packet.header.kind = kind_for(payload.channel);
+  packet.lineage.last_seen = last_seen;
+  port_.send(std::move(packet));
 }
 
-// A packet is taken once it is whole, as from a router.
-bool Uplink::receive(weir::Packet& carrier) {
-  if (carrier.tail > now()) {
-    timer_.no_later_than({carrier.tail, carrier.lineage.cause});
-    return false;
-  }
-  const Header& header = carrier.header;
-  Packet packet{.channel = header.kind == WEIR_KIND_SEASTAR_CONTROL,
-                .kind = static_cast<Packet::Kind>(header.serial),
-                .length = static_cast<std::uint8_t>(carrier.payload.size() - sizeof(Trailer)),
-                .source = header.tag,
-                .label = header.address};
-  if (!endpoint_->has_room_for(packet)) {
-    has_refused_ = true;
-    return false;
-  }
-  Trailer trailer{};
-  std::memcpy(&trailer, &carrier.payload[packet.length], sizeof trailer);
-  packet.body_bytes = trailer.body_bytes;
-  packet.crc = trailer.crc;
-  if (packet.kind == Packet::Kind::header) packet.last_seen = carrier.lineage.last_seen;
-  std::copy_n(carrier.payload.begin(), packet.length, packet.bytes.begin());
-  endpoint_->receive(packet);
-  return true;
-}
-
-void Uplink::resume(Picos time) {
-  if (std::exchange(has_refused_, false)) timer_.no_later_than(time);
+bool Uplink::receive(Packet& packet) {
+  if (!is_seastars(packet)) return reject(packet, "but this SeaStar has no part that takes it");
+  Payload payload;
+  std::memcpy(static_cast<void*>(&payload), packet.payload.data(), packet.payload.size());
+  // Firmware on other kinds of node can send anything.
+  if (payload.length != packet.payload.size() - kEnvelopeBytes || payload.kind > Payload::Kind::cut ||
+      payload.channel >= kChannels || payload.source >= ids_->size())
+    return reject(packet, "which is malformed");
+  const bool is_taken = taker_(payload, packet.lineage.last_seen);
+  has_refused_ |= !is_taken;
+  return is_taken;
 }
 
 void Uplink::offer_again() {
-  for (const weir::Lane lane : {control_lane, plain_lane}) port_.offer_again(lane);
+  for (const Lane lane : {control_lane, plain_lane}) port_.offer_again(lane);
 }
 
 }  // namespace weir::seastar

@@ -14,8 +14,8 @@ Level::Reply BufferedCache::access(Request request, Cycles now) {
   if (request.kind == Kind::write_back) return ask_level(next(), request, now);
   ++seen_;
   const std::uint64_t number = request.address >> kLineShift;
-  const LineSets::Line* line = lines_.use(number);
-  if (line != nullptr && (request.kind != Kind::write || line->state == LineSets::State::modified))
+  const CoherentLine* line = lines_.use(number);
+  if (line != nullptr && (request.kind != Kind::write || line->state == CoherentLine::State::modified))
     return {now, std::max(now, line->ready)};
   if (request.kind != Kind::read) return buffer(number, request.kind, now);
   ++misses_;
@@ -32,8 +32,8 @@ Level::Reply BufferedCache::buffer(std::uint64_t number, Kind kind, Cycles now) 
   drained = ask_level(next(), {number << kLineShift, kLineBytes, kind}, sent).ready;
   ++buffered_;
   full_ += sent - now;
-  const auto state = kind == Kind::write ? LineSets::State::modified : LineSets::State::shared;
-  if (LineSets::Line* line = lines_.find(number)) {
+  const auto state = kind == Kind::write ? CoherentLine::State::modified : CoherentLine::State::shared;
+  if (CoherentLine* line = lines_.find(number)) {
     line->state = state;
     return {sent, std::max(sent, line->ready)};
   }

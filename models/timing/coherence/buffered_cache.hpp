@@ -1,7 +1,7 @@
 #pragma once
 
 #include "timing/cache.hpp"
-#include "timing/coherence/line_sets.hpp"
+#include "timing/coherence/lines.hpp"
 
 namespace weir {
 
@@ -19,18 +19,19 @@ class BufferedCache final : public Cache {
   void touch(iss::Address line) override { lines_.use(line >> kLineShift); }
   Cycles misaligned_cycles() const override { return 1; }
   void invalidate(iss::AddressRange range) override {
-    lines_.erase(range, [](std::uint64_t /*number*/) {});
+    lines_.for_each_in(range, [this](CoherentLine& line) { lines_.erase(line); });
   }
 
   // Another cache has read the line, so the next store must ask for it again.
   void share(iss::Address address) {
-    if (LineSets::Line* line = lines_.find(address >> kLineShift)) line->state = LineSets::State::shared;
+    if (CoherentLine* line = lines_.find(address >> kLineShift)) line->state = CoherentLine::State::shared;
   }
 
  private:
   Reply buffer(std::uint64_t number, Kind kind, Cycles now);
 
-  LineSets lines_{*this, 32_KiB, 2};
+  CoherentShape shape_{*this, 32_KiB, 2};
+  TagStore<CoherentLine> lines_{shape_.size, shape_.ways, kLineBytes};
   Param<std::uint32_t> entries_{
       *this, "write_buffer", 8, "Lines that the write buffer holds", assumed("usual in 2002"), {{1, 64}}};
   std::vector<Cycles> drained_ = std::vector<Cycles>(*entries_);  // when each entry is free

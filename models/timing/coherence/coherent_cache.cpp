@@ -38,7 +38,7 @@ Level::Reply CoherentCache::access(Request request, Cycles now) {
   now += *hit_cycles_;
   const std::uint64_t number = request.address >> kLineShift;
   const bool for_write = request.kind == Kind::write || request.kind == Kind::write_back;
-  LineSets::Line* line = lines_.use(number);
+  CoherentLine* line = lines_.use(number);
   if (line == nullptr) return {now, miss(number, for_write, now)};
   ++hits_;
   Cycles ready = std::max(now, line->ready);
@@ -51,7 +51,7 @@ Level::Reply CoherentCache::access(Request request, Cycles now) {
 
 Cycles CoherentCache::miss(std::uint64_t number, bool for_write, Cycles now) {
   ++misses_;
-  LineSets::Line line{number, 0, for_write ? State::modified : State::exclusive};
+  CoherentLine line{number, 0, for_write ? State::modified : State::exclusive};
   if (bus_ == nullptr) {
     line.ready = ask_level(next(), {number << kLineShift, kLineBytes, Kind::read}, now).ready;
   } else {
@@ -65,8 +65,8 @@ Cycles CoherentCache::miss(std::uint64_t number, bool for_write, Cycles now) {
 }
 
 // A write-back delays nobody directly.
-void CoherentCache::evict(const LineSets::Line& line, Cycles now) {
-  if (line.number == LineSets::Line::kNone) return;
+void CoherentCache::evict(const CoherentLine& line, Cycles now) {
+  if (line.number == CoherentLine::kNone) return;
   const bool is_modified = line.state == State::modified;
   write_backs_ += is_modified ? 1 : 0;
   if (bus_ == nullptr) {
@@ -84,8 +84,9 @@ void CoherentCache::drop_above(std::uint64_t number) {
 }
 
 void CoherentCache::invalidate(iss::AddressRange range) {
-  lines_.erase(range, [this](std::uint64_t number) {
-    if (bus_ != nullptr) bus_->forget(bit_, number - first_line_);
+  lines_.for_each_in(range, [this](CoherentLine& line) {
+    if (bus_ != nullptr) bus_->forget(bit_, line.number - first_line_);
+    lines_.erase(line);
   });
 }
 
@@ -98,7 +99,7 @@ bool CoherentCache::share(std::uint64_t line) {
 }
 
 bool CoherentCache::surrender(std::uint64_t line) {
-  LineSets::Line& held = *lines_.find(first_line_ + line);
+  CoherentLine& held = *lines_.find(first_line_ + line);
   const bool was_modified = held.state == State::modified;
   drop_above(held.number);
   lines_.erase(held);

@@ -28,10 +28,10 @@ class CoherentCache final : public Cache, private SnoopingBus::Snooper {
   void invalidate(iss::AddressRange range) override;
 
  private:
-  using State = LineSets::State;
+  using State = CoherentLine::State;
 
   Cycles miss(std::uint64_t number, bool for_write, Cycles now);
-  void evict(const LineSets::Line& line, Cycles now);
+  void evict(const CoherentLine& line, Cycles now);
   void drop_above(std::uint64_t number);
   bool share(std::uint64_t line) override;
   bool surrender(std::uint64_t line) override;
@@ -45,7 +45,8 @@ class CoherentCache final : public Cache, private SnoopingBus::Snooper {
     return static_cast<Cycles>((static_cast<__uint128_t>(span.count()) * rate_ + UINT64_MAX) >> 64);
   }
 
-  LineSets lines_{*this, 128_KiB, 4};
+  CoherentShape shape_{*this, 128_KiB, 4};
+  TagStore<CoherentLine> lines_{shape_.size, shape_.ways, kLineBytes};
   Param<std::uint32_t> hit_cycles_{
       *this, "hit_cycles", 10, "Cycles that a lookup adds", assumed("fast SRAM beside the processor"), {{0, 1000}}};
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "timing/calendar.hpp"
-#include "timing/coherence/line_sets.hpp"
+#include "timing/coherence/lines.hpp"
 #include "timing/memory_model.hpp"
 
 namespace weir {

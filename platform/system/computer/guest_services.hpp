@@ -18,6 +18,7 @@ class GuestServices {
   GuestServices(const std::string& name, Cpu& cpu, const Ram& ram);
 
   void open(Environment& environment, std::uint32_t boot_record);
+  bool is_open() const { return environment_ != nullptr; }
 
   // Only then may the guest use the services of <weir/abi/files.h>. Call it after open().
   void allow_files(const std::string& node, Ram& ram);

@@ -30,15 +30,6 @@ std::string model_named_after(const Value& name, const Config& config) {
 
 }  // namespace
 
-std::function<void(bool)> NodeDevices::add_core(Cpu& cpu, Bus& bus) {
-  if (names_->empty()) return cpu.interrupt_input(Cpu::Interrupt::external);
-  cores_.push_back({&cpu, &bus});
-  return [this, core = cores_.size() - 1](bool level) {
-    cores_[core].other_request = level;
-    update_interrupt(core);
-  };
-}
-
 void NodeDevices::build(Cores cores) {
   for (const Value& name : *names_) {
     check_name(name);
@@ -48,8 +39,8 @@ void NodeDevices::build(Cores cores) {
     if (*device.interrupt_cpu >= cores_.size())
       device.interrupt_cpu.reject(fmt::format("the last core of {} is number {}", node_.path(), cores_.size() - 1));
     map(device, cores);
-    device.on_interrupt([this, &device] {
-      update_interrupt(*device.interrupt_cpu);
+    device.on_interrupt([this, &device, raise = cores_[*device.interrupt_cpu].add_interrupt_input()] {
+      raise(device.interrupting() && *device.interrupt == "external");
       for (const Core& core : cores_) core.cpu->wake();
     });
   }
@@ -76,18 +67,11 @@ void NodeDevices::map(ForeignTarget& device, Cores cores) {
     if (&*other != &device && base < *other->base + other->size->count && *other->base <= last)
       device.base.reject(fmt::format("{:#x} to {:#x} overlaps {}", base, last, other->path()));
   }
-  for (const Core& core : cores_) {
-    if (cores == Cores::run_programs && !core.bus->is_free(base, device.size->count))
+  for (Core& core : cores_) {
+    if (cores == Cores::run_programs && !core.bus.is_free(base, device.size->count))
       device.base.reject(fmt::format("{:#x} to {:#x} overlaps the node's memory or registers", base, last));
-    core.bus->map_over(base, device.size->count, device.add_port());
+    core.bus.map_over(base, device.size->count, device.add_port());
   }
-}
-
-void NodeDevices::update_interrupt(std::size_t core) {
-  const bool raised = std::any_of(devices_.begin(), devices_.end(), [core](const Slot<ForeignTarget>& device) {
-    return device->interrupting() && *device->interrupt == "external" && *device->interrupt_cpu == core;
-  });
-  cores_[core].cpu->set_interrupt(Cpu::Interrupt::external, raised || cores_[core].other_request);
 }
 
 }  // namespace weir

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "timing/coherence/coherent_cache.hpp"
+
 namespace weir {
 namespace {
 
@@ -10,21 +12,40 @@ constexpr Bytes kAddressable = 2_GiB;
 
 }  // namespace
 
-Processors::Core::Core(Component& node, std::uint32_t index, const Presets& kind, Ram& ram, Clint& clint)
-    : cpu(make<Cpu>(node.child(fmt::format("cpu{}", index)).with(kind), index)),
-      bus(fmt::format("bus{}", index)),
-      services(fmt::format("services{}", index), *cpu, ram) {
+Core::Core(const Config& config, std::uint32_t index, Ram& ram, Clint& clint, bool has_services)
+    : cpu(make<Cpu>(config, index)), bus(fmt::format("bus{}", index)) {
   cpu->socket.bind(bus.in);
   bus.map(WEIR_RAM_BASE, ram.size(), ram.add_port());
   bus.map(WEIR_CLINT_BASE, WEIR_CLINT_BYTES, clint.attach(*cpu));
-  bus.map(WEIR_SERVICES_BASE, WEIR_DEVICE_BYTES, services.registers.socket);
+  if (has_services)
+    bus.map(WEIR_SERVICES_BASE, WEIR_DEVICE_BYTES,
+            services.emplace(fmt::format("services{}", index), *cpu, ram).registers.socket);
+  join_snooping_bus(*cpu, ram.timing(),
+                    {nullptr, std::bind_front(&iss::MemoryUnit::give_up_lines, &cpu->hart().memory()),
+                     cpu->clock().frequency(), WEIR_RAM_BASE});
 }
 
-Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory)
-    : ram_(make<Ram>(node.child("memory").with(memory), kAddressable)),
+Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
+                       const Presets* bare_isa)
+    : ram_(make<Ram>(node.child("memory").with(memory), bare_isa != nullptr ? 1024_GiB : kAddressable)),
       clint_(make<Clint>(node.child("clint"))),
-      devices_(node) {
-  for (std::uint32_t index = 0; index < count; ++index) cores_.emplace_back(node, index, kind, *ram_, *clint_);
+      devices_(node, cores_) {
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const Config cpu = node.child(fmt::format("cpu{}", index));
+    // Of two presets, the one applied first wins.
+    cores_.emplace_back((bare_isa != nullptr ? cpu.with(*bare_isa) : cpu).with(kind), index, *ram_, *clint_,
+                        bare_isa == nullptr);
+  }
+}
+
+std::uint64_t Processors::load_firmware(Environment& environment, const Value& path, std::uint32_t kind,
+                                        std::uint64_t record) {
+  const ElfImage& image = open_image(environment, path, kind);
+  image.load(*ram_, WEIR_RAM_BASE, record - WEIR_RAM_BASE);
+  const Component& node = *ram_->config().parent();
+  if (!first().services->is_open()) environment.place(node, image);
+  first().services->open(environment, record);
+  return image.entry();
 }
 
 const ElfImage& Processors::open_image(Environment& environment, const Value& path, std::uint32_t kind) const {

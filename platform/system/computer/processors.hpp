@@ -4,35 +4,33 @@
 
 #include <weir/abi/memory_map.h>
 
-#include "bus/bus.hpp"
-#include "devices/clint/clint.hpp"
-#include "system/computer/guest_services.hpp"
 #include "system/computer/node_devices.hpp"
 
 namespace weir {
 
-// What every node with cores has: a memory and a CLINT, and for each core a bus that reaches them and its services.
+// Cores with their memory and CLINT: those of a computer, or of a part that has its own.
 class Processors {
  public:
-  struct Core {
-    Core(Component& node, std::uint32_t index, const Presets& kind, Ram& ram, Clint& clint);
+  // Build it in the constructor of `node`. `memory` has the presets of the block of that name. A bare machine's cores
+  // have no services, and `bare_isa` goes before their kind's presets.
+  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
+             const Presets* bare_isa = nullptr);
 
-    std::unique_ptr<Cpu> cpu;
-    Bus bus;
-    GuestServices services;
-  };
-
-  // Build it in the node's constructor. `memory` has the presets of the block of that name.
-  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory);
+  // Once all else is on the cores' buses.
+  void add_devices(NodeDevices::Cores cores = NodeDevices::Cores::run_programs) { devices_.build(cores); }
 
   Ram& ram() const { return *ram_; }
   const Clint& clint() const { return *clint_; }
-  NodeDevices& devices() { return devices_; }
+  Core& first() { return cores_.front(); }
+  Cpu& first_cpu() const { return *cores_.front().cpu; }
   std::deque<Core>& cores() { return cores_; }
   const std::deque<Core>& cores() const { return cores_; }
 
   // Checks that it is an image of that kind, for this version and these cores.
   const ElfImage& open_image(Environment& environment, const Value& path, std::uint32_t kind) const;
+
+  // For firmware that has the memory to itself, up to `record`. Returns where the first core is to start.
+  std::uint64_t load_firmware(Environment& environment, const Value& path, std::uint32_t kind, std::uint64_t record);
 
   template <class T>
   void store(std::uint64_t address, std::span<const T> values) const;

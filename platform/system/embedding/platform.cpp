@@ -4,6 +4,7 @@
 
 #include "bus/foreign_target.hpp"
 #include "config/paths.hpp"
+#include "net/port_sockets.hpp"
 #include "system/system.hpp"
 
 namespace weir {
@@ -41,6 +42,20 @@ tlm::tlm_initiator_socket<>& Platform::socket(const std::string& device) { retur
 
 sc_core::sc_signal_inout_if<bool>& Platform::interrupt(const std::string& device) {
   return external_target(device).interrupt_signal();
+}
+
+std::array<Platform::LinkEnd, 2> Platform::open_link(const std::string& link) {
+  std::size_t number = 0;
+  const std::size_t links = system_->layout().edges().size();
+  while (number < links && link != fmt::format("link{}", number)) ++number;
+  if (number == links) throw InputError(fmt::format("the system has no link '{}'", link));
+  if (sc_core::sc_find_object((link + "_first").c_str()) != nullptr) throw InputError(link + " is open already");
+  const auto open = [&](Port* port, const char* suffix) -> LinkEnd {
+    PortSockets& sockets = *port_sockets_.emplace_back(std::make_unique<PortSockets>((link + suffix).c_str(), *port));
+    return {sockets.out, sockets.in};
+  };
+  const auto [first, second] = system_->fabric().ports_of(number);
+  return {open(first, "_first"), open(second, "_second")};
 }
 
 int Platform::run() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -17,6 +18,7 @@
 
 namespace weir {
 
+class PortSockets;
 class System;
 
 // A system that lives among the caller's own SystemC modules. A process can have one. Anything wrong with its
@@ -40,6 +42,15 @@ class Platform {
   tlm::tlm_initiator_socket<>& socket(const std::string& device);
   sc_core::sc_signal_inout_if<bool>& interrupt(const std::string& device);
 
+  // What one end of a link sends, and what it gets.
+  struct LinkEnd {
+    tlm::tlm_initiator_socket<>& out;
+    tlm::tlm_target_socket<>& in;
+  };
+  // Cuts a link, such as "link0", and gives its two ends. Before the run, bind the `out` of each to the `in` of the
+  // other, or to a module of yours that passes each call on at once.
+  std::array<LinkEnd, 2> open_link(const std::string& link);
+
   // Takes the place of sc_start(). Returns what `weir run` would exit with, and says on stderr what went wrong.
   int run();
 
@@ -48,6 +59,7 @@ class Platform {
 
  private:
   std::unique_ptr<System> system_;
+  std::vector<std::unique_ptr<PortSockets>> port_sockets_;
 };
 
 }  // namespace weir

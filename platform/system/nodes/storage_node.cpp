@@ -9,7 +9,7 @@ class StorageNode final : public Node {
   using Node::Node;
 
   std::size_t port_limit() const override { return 1; }
-  Port& add_port() override { return adapter_->port(); }
+  Port& add_port(const char* /*name*/) override { return adapter_->port(); }
   void attach(const Attachment& network, Fabric& /*fabric*/) override { adapter_->attach(network); }
   Volume* volume() override { return &volume_; }
 

@@ -11,7 +11,9 @@ class SwitchNode : public Node {
   using Node::Node;
 
   std::size_t port_limit() const override { return *ports_; }
-  Port& add_port() override { return crossbar_->add_port(child("port" + std::to_string(crossbar_->port_count()))); }
+  Port& add_port(const char* /*name*/) override {
+    return crossbar_->add_port(child("port" + std::to_string(crossbar_->port_count())));
+  }
   bool forwards() const override { return true; }
   bool takes_packets() const override { return false; }
   const Param<Bytes>* mtu() const override { return &mtu_; }

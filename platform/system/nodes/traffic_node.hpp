@@ -22,7 +22,7 @@ class TrafficNode : public Node {
   using Node::Node;
 
   std::size_t port_limit() const override { return 1; }
-  Port& add_port() override { return port_; }
+  Port& add_port(const char* /*name*/) override { return port_; }
   void attach(const Attachment& network, Fabric& /*fabric*/) override { network_ = network; }
   void load(Environment& environment) override;
   void describe_waits(std::vector<Finding>& findings) const override;

@@ -41,6 +41,8 @@ class Board final : public Device {
     return {found.begin(), found.end()};
   }
 
+  std::uint64_t io_bytes() const { return bridge->counter("read_bytes") + bridge->counter("written_bytes"); }
+
   std::unique_ptr<Ram> ram = make<Ram>(child("memory"));
   std::unique_ptr<Bridge> bridge = make<Bridge>(child("bridge"), *ram, 1);
   Probe hart{"hart", bridge->registers(0)};
@@ -123,7 +125,7 @@ TEST_CASE("A copy between two other nodes takes a command there and an event bac
   cluster[0].post(copy_of(4, 1, 2), 0);
   cluster.run_until(1ms);
   CHECK(cluster[0].events == std::vector<Picos>{30ns + (166ns + 72ns) + (166ns + 20ns + 40ns) + (166ns + 32ns)});
-  CHECK(cluster[0].bridge->io_bytes() == 0);
+  CHECK(cluster[0].io_bytes() == 0);
 }
 
 TEST_CASE("Transfers between different nodes pass side by side on a switch") {
@@ -153,17 +155,17 @@ TEST_CASE("A slow memory holds a remote write back, and loses none of it") {
   cluster.start();
   cluster[0].post(copy_of(100 * 512, 0, 1), 1);
   cluster.run_until(10us);
-  CHECK(cluster[1].bridge->io_bytes() == 1024 + 512);
-  CHECK(cluster[0].bridge->io_bytes() < 40 * 512);
+  CHECK(cluster[1].io_bytes() == 1024 + 512);
+  CHECK(cluster[0].io_bytes() < 40 * 512);
   cluster.run_until(1ms);
-  CHECK(cluster[1].bridge->io_bytes() == 100 * 512);
+  CHECK(cluster[1].io_bytes() == 100 * 512);
 }
 
 TEST_CASE("Frames are gathered from other nodes and leave back to back, and one that comes in waits for a buffer") {
   Cluster cluster(Assignments{{"n1.ethernet.wire.bandwidth", "100 MB/s"}});
   const auto ethernet = make<FrameEngine>(cluster[1].child("ethernet"), *cluster[1].bridge);
   std::vector<std::pair<Picos, Frame>> got;
-  EthernetPort client(cluster.child("client"), [&](const Frame& frame) { got.emplace_back(now(), frame); });
+  EthernetPort client(cluster[2].child("client"), [&](const Frame& frame) { got.emplace_back(now(), frame); });
   ethernet->plug(client);
   CHECK_THROWS_AS(ethernet->plug(client), InputError);
   cluster.start();

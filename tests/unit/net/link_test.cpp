@@ -1,4 +1,5 @@
 #include "net/outbox.hpp"
+#include "net/port_sockets.hpp"
 #include "support/network.hpp"
 
 namespace weir::test {
@@ -14,6 +15,39 @@ struct TwoTaps : LinkBench {
 };
 
 }  // namespace
+
+TEST_CASE("Credits count from when they arrive, in whatever order they were given back") {
+  Credits credits(3);
+  for (int i = 0; i < 3; ++i) credits.use(0ns);
+  CHECK(credits.next() == kNever);
+  for (const Picos arrival : {30ns, 34ns, 25ns}) credits.give_back(arrival);
+  CHECK(credits.next() == 25ns);
+  CHECK(credits.held_at(31ns) == 2);
+  credits.use(26ns);
+  CHECK(credits.next() == 30ns);
+  credits.use(40ns);
+  CHECK(credits.next() == 0ns);
+}
+
+TEMPLATE_TEST_CASE_SIG("A link has the same times whether its ports call each other or use TLM sockets", "",
+                       ((bool has_sockets), has_sockets), false, true) {
+  LinkBench bench(Assignments{{"link.credits", "1"}});
+  const auto far = make<Tap>(bench.child("far"));
+  bench.connect(*far);
+  std::optional<PortSockets> one, other;
+  if (has_sockets) {
+    one.emplace("one", bench.tap->port());
+    other.emplace("other", far->port());
+    one->out.bind(other->in);
+    other->out.bind(one->in);
+  }
+  bench.run_until(0ns);
+  for (int i = 0; i < 2; ++i) bench.tap->send(packet_of(header_of(WEIR_KIND_MESSAGE), 512));
+  bench.run_until(1ms);
+  CHECK(far->got.at(1).head == 603ns);  // tail at 553, credit back at 578, 25 ns of flight
+  CHECK(far->got.at(1).tail == 603ns + 528ns);
+  CHECK(far->got.at(1).payload == packet_of({}, 512).payload);
+}
 
 TEST_CASE("A packet is offered when its header has arrived") {
   TwoTaps bench;
@@ -34,13 +68,6 @@ TEST_CASE("Packets follow each other at the link's bandwidth") {
   bench.run_until(1ms);
   CHECK(bench.far->got.at(9).tail == 10us + 25ns);  // 125 bytes take 1 us
   CHECK(bench.counter("tap.port.busy_ps") == 10'000'000);
-}
-
-TEST_CASE("With one credit a packet waits for the last one's round trip") {
-  TwoTaps bench(Assignments{{"link.credits", "1"}});
-  for (int i = 0; i < 2; ++i) bench.tap->send(packet_of(header_of(WEIR_KIND_MESSAGE), 512));
-  bench.run_until(1ms);
-  CHECK(bench.far->got.at(1).head == 603ns);  // tail at 553, credit back at 578, 25 ns of flight
 }
 
 TEST_CASE("A held lane stops its sender and no other lane") {

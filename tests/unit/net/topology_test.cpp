@@ -1,4 +1,5 @@
 #include "net/datelines.hpp"
+#include "net/grid.hpp"
 #include "support/models.hpp"
 
 namespace weir::test {
@@ -15,7 +16,7 @@ struct Network {
       : root(settings), topology(root, "topology", model), plan(topology->plan(ends)) {
     for (std::size_t node = 0; node < ends + plan.switches; ++node) graph.add_node(node >= ends, node < ends);
     for (const auto& [below, above] : plan.links) graph.add_link(below, above);
-    routes.emplace(graph, Routes::Shape{&*topology, static_cast<NodeId>(ends), plan.switches});
+    routes.emplace(graph, Routes::Shape(&*topology, graph.switches()));
   }
 
   std::vector<NodeId> route(NodeId from, NodeId to) const {
@@ -75,6 +76,32 @@ TEST_CASE("A torus is crossed one dimension at a time, the shorter way round") {
   CHECK(mesh.route(0, 4) == std::vector<NodeId>{20, 21, 22, 23, 24, 4});
 }
 
+TEST_CASE("A grid is fitted round its nodes") {
+  using Sizes = std::array<std::uint32_t, 3>;
+  const auto fitted = [](Sizes sizes, std::uint32_t nodes) {
+    Grid grid{{{sizes[0]}, {sizes[1]}, {sizes[2]}}};
+    return grid.fit(nodes) ? Sizes{grid.dimensions[0].size, grid.dimensions[1].size, grid.dimensions[2].size} : Sizes{};
+  };
+  CHECK(fitted({}, 1) == Sizes{1, 1, 1});
+  CHECK(fitted({}, 2) == Sizes{2, 1, 1});
+  CHECK(fitted({}, 7) == Sizes{2, 2, 2});
+  CHECK(fitted({}, 1000) == Sizes{10, 10, 10});
+  CHECK(fitted({27, 16, 0}, 10368) == Sizes{27, 16, 24});
+  CHECK(fitted({0, 1, 1}, 50) == Sizes{50, 1, 1});
+  CHECK(fitted({2, 2, 2}, 9) == Sizes{});
+}
+
+TEST_CASE("Every computed route through a grid is as short as a search finds") {
+  const Network torus("torus", 72, {{"topology.dimensions", "4,3,6"}, {"topology.wrap", GENERATE("true", "false")}});
+  REQUIRE(torus.routes->are_computed());
+  unsigned wrong = 0;
+  for (const NodeId from : torus.graph.switches()) {
+    const std::vector<std::uint32_t> hops = torus.graph.distances({from});
+    for (const NodeId to : torus.graph.switches()) wrong += torus.routes->hops(from, to) != hops[to];
+  }
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("A dragonfly links every two groups once, and no minimal route has more than three hops") {
   const Network fly("dragonfly", 72);
   CHECK(fly.plan.switches == 9 * 4);
@@ -94,7 +121,7 @@ TEST_CASE("No route passes through a node that does not forward") {
   graph.add_link(0, 1);
   graph.add_link(1, 2);
   graph.add_link(2, 3);
-  CHECK(graph.first_unreachable(0) == NodeId{3});
+  CHECK(graph.distances({0}) == std::vector<std::uint32_t>{0, 1, 2, Graph::kFar});
 }
 
 }  // namespace weir::test

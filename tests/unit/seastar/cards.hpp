@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "devices/seastar/chip.hpp"
-#include "devices/seastar/network.hpp"
-#include "support/bench.hpp"
+#include "mesh.hpp"
 
 namespace weir::seastar {
 
@@ -79,15 +78,15 @@ struct Card : Device {
 // Cards in a line, whose engines move a byte a nanosecond.
 struct Cards : test::Bench {
   explicit Cards(std::uint16_t count, test::Assignments assignments = {})
-      : Bench((assignments.emplace_back("node.dma.bandwidth", "1 GB/s"), assignments)) {
-    std::vector<Router*> routers;
+      : Bench((assignments.emplace_back("node.dma.bandwidth", "1 GB/s"), assignments)), mesh(*this, {{{count}}}) {
+    std::vector<std::pair<Router*, Endpoint*>> routers;
     for (std::uint16_t number = 0; number < count; ++number) {
       Card& card = *all.emplace_back(make<Card>(child(fmt::format("node{}", number))));
-      card.chip.set_identity(number, count);
+      card.chip.set_identity(number, mesh.ids);
       card.chip.set_power(true);
-      routers.push_back(&card.chip.router());
+      routers.emplace_back(&card.chip.router(), &card.chip.uplink());
     }
-    network.build({{count, 1, 1}}, routers);
+    mesh.join(routers);
     run_until(0ns);
   }
 
@@ -102,8 +101,7 @@ struct Cards : test::Bench {
     return !early && happened();
   }
 
-  Component topology{child("topology")};
-  Network network{topology};
+  TestMesh mesh;
   std::vector<std::unique_ptr<Card>> all;
 };
 

@@ -3,6 +3,8 @@
 namespace weir::seastar {
 namespace {
 
+// Between two neighbours' engines: three links, each with its credits and a packet that waits for one.
+constexpr int kOnTheWay = (1 + 4) + (1 + 8) + (1 + 4);
 constexpr Picos kAccess = 8ns;
 constexpr Picos kOneWay = 450ns;
 constexpr Picos kLink{50'600};
@@ -85,7 +87,7 @@ TEST_CASE("A body with no command holds up data but not answers, and loses nothi
   cards[0].fill(0, 65536);
   cards[0].send(1, 0, {{0, 65536}}, 1);
   cards.run_until(100us);
-  CHECK(cards.counter("node0.dma.send.packets") == 1 + 64 + 8 + 8);  // the buffer, and a queue in each router
+  CHECK(cards.counter("node0.dma.send.packets") == 1 + 64 + kOnTheWay);  // a header, and the buffer
   cards[0].answer(1, 5);
   cards.run_until(101us);
   const weir_seastar_header header = cards[1].take_header();
@@ -148,7 +150,7 @@ TEST_CASE("A sender that goes down frees its stream, and a node that is off drop
 
 TEST_CASE("A node whose answers pile up takes in no data until they drain") {
   Cards cards(2);
-  for (int i = 0; i < 16 + 8 + 8 + 64; ++i) cards[0].answer(1, i);  // past the receive queue and the routers'
+  for (int i = 0; i < 16 + kOnTheWay + 64; ++i) cards[0].answer(1, i);  // past the receive queue
   cards[1].send(0, 8, {{0, 8}});
   cards.run_until(10us);
   CHECK_FALSE(cards[0].shows(WEIR_SEASTAR_HEADER_WAITS));

@@ -3,7 +3,9 @@ project(example_sc_main LANGUAGES CXX)
 
 find_package(Weir REQUIRED COMPONENTS models)
 
-add_executable(testbench testbench.cpp)
-target_link_libraries(testbench PRIVATE Weir::models)
+foreach(program testbench monitor)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE Weir::models)
+endforeach()
 
 weir_add_host_program(host host.c)

@@ -33,15 +33,15 @@ HandlerComplex::HandlerComplex(Component& node, const char* kernel, std::uint32_
       processors_(node, *cpus_, embedded_core(), kHandlerMemory),
       active_side_(make<ActiveSide>(node.child("active_side"), node, *cpus_)) {
   for (std::uint32_t index = 0; index < *cpus_; ++index) {
-    Processors::Core& core = processors_.cores()[index];
+    Core& core = processors_.cores()[index];
     CpuPort& port = active_side_->cpu_port(index);
     core.bus.map(WEIR_DISPATCH_BASE, WEIR_DEVICE_BYTES, port.kernel_registers.socket);
     core.bus.map(WEIR_HANDLER_BASE, WEIR_DEVICE_BYTES, port.handler_registers.socket);
     core.bus.map(CpuPort::kBuffersBase, CpuPort::kBuffersBytes, port.buffers);
-    port.queue().interrupt.connect(processors_.devices().add_core(*core.cpu, core.bus));
+    port.queue().interrupt.connect(core.add_interrupt_input());
     port.wake = [cpu = core.cpu.get()] { cpu->wake(); };
   }
-  processors_.devices().build(NodeDevices::Cores::run_handlers);
+  processors_.add_devices(NodeDevices::Cores::run_handlers);
 }
 
 std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment) const {
@@ -161,8 +161,8 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
   active_side_->count_invocations = [&environment](int change) {
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };
-  for (Processors::Core& core : processors_.cores()) {
-    core.services.open(environment, boot_record);
+  for (Core& core : processors_.cores()) {
+    core.services->open(environment, boot_record);
     if (powered) core.cpu->start(kernel.entry());
   }
 }

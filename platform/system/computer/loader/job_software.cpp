@@ -27,7 +27,7 @@ void JobSoftware::enlist(Environment& environment, NodeId id) {
 weir_process JobSoftware::common_facts(const Network& network) const {
   const auto count = static_cast<std::uint32_t>(nodes().size());
   weir_process facts{};
-  facts.clock_hertz = host_.cores().front().cpu->clock().frequency().hertz;
+  facts.clock_hertz = host_.first_cpu().clock().frequency().hertz;
   facts.ranks = *ranks_ != 0 ? *ranks_ : count * *processes_;
   facts.ranks_per_node = *processes_;
   facts.nodes = count;
@@ -101,7 +101,7 @@ std::uint64_t JobSoftware::load(Environment& environment, const Network& network
   weir_job job{};
   job.clock_hertz = process.clock_hertz;
   job.timer_hertz = host_.clint().ticks_at(1s) - host_.clint().ticks_at(0s);
-  job.slice_cycles = host_.cores().front().cpu->clock().cycles_covering(*slice_);
+  job.slice_cycles = host_.first_cpu().clock().cycles_covering(*slice_);
   job.count = std::min(*processes_, process.ranks - std::min(process.ranks, first_rank));
   const std::span<const weir_node_run> runs = launcher_->roster().runs;
   job.node = number_;
@@ -124,7 +124,7 @@ std::uint64_t JobSoftware::load(Environment& environment, const Network& network
   }
   if (network.boots == 0) environment.place(node_, kernel);
   launcher_->start(environment, record, processes_);
-  GuestServices& services = host_.cores().front().services;
+  GuestServices& services = *host_.first().services;
   services.open(environment, record);
   if (network.boots == 0) services.allow_files(node_.path(), host_.ram());
   return kernel.entry();

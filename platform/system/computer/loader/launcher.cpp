@@ -21,7 +21,7 @@ Launcher::Launcher(const sc_module_name& name, const Config& config, Processors&
   registers_.on_write(WEIR_LAUNCHER_OUT_OF_MEMORY, [this](std::uint32_t, Access& access) {
     access.refuse(fmt::format("the kernel has no memory for more messages; raise {}.size", host_.ram().path()));
   });
-  host.cores().front().bus.map(WEIR_LAUNCHER_BASE, WEIR_DEVICE_BYTES, registers_.socket);
+  host.first().bus.map(WEIR_LAUNCHER_BASE, WEIR_DEVICE_BYTES, registers_.socket);
 }
 
 std::shared_ptr<Launcher::Job> Launcher::job_of(const Environment& environment) {

@@ -53,7 +53,7 @@ class Launcher final : public Device {
   void write(std::uint32_t offset, std::uint32_t word) const;
   weir_task task(std::uint32_t index) const { return read<weir_task>(task_offset(index)); }
   std::uint32_t current() const { return read<weir_job>(0).current; }
-  Cpu& cpu() const { return *host_.cores().front().cpu; }
+  Cpu& cpu() const { return host_.first_cpu(); }
 
   void exited(std::uint32_t index, int code);
   void faulted();

@@ -62,22 +62,14 @@ SeaStarNic::SeaStarNic(const sc_module_name& name, const Config& config)
   if (bytes > (16_MiB).count || bytes % sizeof(weir_seastar_boot) != 0)
     scratch().size_param().reject("scratch memory is a multiple of 64 B, and at most 16 MiB");
   if (cpu().clock().frequency().hertz > UINT32_MAX) throw InputError(cpu().path() + ".clock: it can be at most 4 GHz");
-  Processors::Core& core = processors_.cores().front();
-  core.bus.map(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES, registers.socket);
-  processors_.devices().add_core(*core.cpu, core.bus);
-  processors_.devices().build(NodeDevices::Cores::run_programs);
+  processors_.first().bus.map(WEIR_SEASTAR_BASE, WEIR_DEVICE_BYTES, registers.socket);
+  processors_.add_devices();
 }
 
 std::uint64_t SeaStarNic::load(Environment& environment, const Value& firmware, const weir_seastar_boot& record) {
-  const ElfImage& image = processors_.open_image(environment, firmware, WEIR_IMAGE_SEASTAR_FIRMWARE);
-  const std::uint64_t usable = scratch().size() - sizeof record;
-  image.load(scratch(), WEIR_RAM_BASE, usable);
-  processors_.store<weir_seastar_boot>(WEIR_RAM_BASE + usable, {&record, 1});
-  if (record.boots == 0) {
-    environment.place(*this, image);
-    processors_.cores().front().services.open(environment, WEIR_RAM_BASE + usable);
-  }
-  return image.entry();
+  const std::uint64_t address = WEIR_RAM_BASE + scratch().size() - sizeof record;
+  processors_.store<weir_seastar_boot>(address, {&record, 1});
+  return processors_.load_firmware(environment, firmware, WEIR_IMAGE_SEASTAR_FIRMWARE, address);
 }
 
 }  // namespace weir

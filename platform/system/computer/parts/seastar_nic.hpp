@@ -47,14 +47,10 @@ class SeaStarNic final : public Device {
   SeaStarNic(const sc_module_name& name, const Config& config);
 
   Ram& scratch() const { return processors_.ram(); }
-  Cpu& cpu() const { return *processors_.cores().front().cpu; }
+  Cpu& cpu() const { return processors_.first_cpu(); }
 
   // Fills scratch memory, which must be empty, and returns where the core is to start.
   std::uint64_t load(Environment& environment, const Value& firmware, const weir_seastar_boot& record);
-
-  void list_hot_lines(HotLines& lines) const override {
-    processors_.cores().front().bus.list_hot_lines(lines, WEIR_SEASTAR_BASE);
-  }
 
  private:
   Processors processors_;

@@ -30,9 +30,11 @@ enum weir_kind {
   WEIR_KIND_STREAM_CREDIT,
   // Starts `handler` on `cpu` with the payload as its message, which is bound for queue `tag` of node `address`.
   WEIR_KIND_PACKET,
-  // A packet of either channel between two SeaStars.
+  // These have headers of their own, at the start of the payload, and a struct weir_header takes no room on their
+  // links: a packet of either channel between two SeaStars, and an Ethernet frame.
   WEIR_KIND_SEASTAR_DATA = 0x60,
   WEIR_KIND_SEASTAR_CONTROL,
+  WEIR_KIND_FRAME,
 };
 
 // 128 bits: the first half routes, and the second is the active header.

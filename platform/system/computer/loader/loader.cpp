@@ -1,0 +1,70 @@
+#include "system/computer/loader/loader.hpp"
+
+#include <weir/abi/boot.h>
+
+namespace weir {
+
+Loader::Loader(Device& node) : node_(node) {
+  if (*runs_ == "bare") {
+    bare_ = std::make_unique<BareProgram>(node, args_);
+  } else {
+    boot_.emplace(node, args_);
+  }
+}
+
+JobSoftware& Loader::allow_jobs(Processors& processors, JobSoftware::Kernel kernel) {
+  return job_.emplace(node_, processors, JobSoftware::Program{image_, args_, boot_->stack()}, kernel);
+}
+
+void Loader::introduce(Environment& environment, NodeId self) {
+  if (job_ && has_image() && !is_in_job_) {
+    const std::optional<weir_image_stamp> stamp = environment.image(*image_).stamp();
+    is_in_job_ = stamp && stamp->kind == WEIR_IMAGE_PROCESS;
+  }
+  if (is_in_job_) job_->enlist(environment, self);
+}
+
+bool Loader::load(Environment& environment, Processors& processors, NodeId self) {
+  if (bare_ && !has_image()) image_.reject("a machine needs a program to run");
+  if (!has_image() || is_left_to_part_) return false;
+  if (is_in_job_) {
+    processors.first_cpu().start(job_->load(environment, job_network_));
+    return true;
+  }
+
+  const ElfImage& image =
+      bare_ ? environment.image(*image_) : processors.open_image(environment, *image_, WEIR_IMAGE_HOST);
+  if (bare_) {
+    bare_->load(environment, image, processors);
+  } else {
+    const std::uint32_t record = boot_->load(processors, image, self);
+    for (Core& core : processors.cores()) core.services->open(environment, record);
+  }
+  environment.place(node_, image);
+  if (*runs_ != "firmware") environment.program_started();
+
+  // The start-up code of a host parks all cores but the first, unless the program has an entry for them.
+  const std::optional<std::uint64_t> others_start = bare_ ? image.entry() : image.symbol("weir_hart_start");
+  uses_all_cores_ = others_start.has_value();
+  constexpr unsigned kHartIdRegister = 10;  // a0, as the boot code of QEMU and Spike leaves it
+  for (std::uint32_t hart = 0; const Core& core : processors.cores()) {
+    core.cpu->set_reg(kHartIdRegister, hart);
+    core.cpu->start(hart++ == 0 ? image.entry() : others_start.value_or(image.entry()));
+  }
+  return *runs_ != "firmware";
+}
+
+// A host's program ends with the first hart that exits.
+bool Loader::exit_ends_program(const Processors& processors) const {
+  const auto has_exited = [](const Core& core) { return core.cpu->halted(); };
+  return bare_ || is_in_job_ || (runs_program() && std::ranges::count_if(processors.cores(), has_exited) == 1);
+}
+
+// In a job, it is the launcher that knows what each rank waits for.
+bool Loader::is_stuck(const Processors& processors, const Component& waiter) const {
+  if (&waiter == &processors.first_cpu()) return !is_in_job_;
+  if (dynamic_cast<const Cpu*>(&waiter) != nullptr) return uses_all_cores_;
+  return !runs_program() || is_in_job_ || !processors.first_cpu().halted();
+}
+
+}  // namespace weir

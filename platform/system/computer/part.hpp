@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernel/simulation.hpp"
+#include "storage/volume.hpp"
+
+namespace weir {
+
+class Computer;
+class Environment;
+
+// One entry of a computer's `parts`. Its constructor adds blocks and parameters to the computer, and gives them their
+// registers, interrupts, DMA and way into the network. The members are as those of a Node.
+class Part {
+ public:
+  virtual ~Part() = default;
+
+  virtual const Param<Bytes>* mtu() const { return nullptr; }
+  virtual Volume* volume() { return nullptr; }
+  virtual void load(Environment& /*environment*/) {}
+  virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}
+  // Nothing, if the waiter is not for this part to judge.
+  virtual std::optional<bool> is_stuck(const Component& /*waiter*/) const { return {}; }
+};
+
+std::unique_ptr<Part> make_seastar(Computer& computer);
+std::unique_ptr<Part> make_bridge(Computer& computer);
+std::unique_ptr<Part> make_active_nic(Computer& computer);
+std::unique_ptr<Part> make_channel_adapter(Computer& computer);
+std::unique_ptr<Part> make_ethernet(Computer& computer);
+std::unique_ptr<Part> make_disks(Computer& computer);
+std::unique_ptr<Part> make_handlers(Computer& computer);
+
+}  // namespace weir
