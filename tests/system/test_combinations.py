@@ -32,7 +32,7 @@ def kit(weir, guests):
     def describe(adapter, topology):
         nodes = {
             "storage0": {"model": "storage", "disk.model": "fixed_rate"},
-            "node": {"model": adapter, "count": RANKS} | own.get(adapter, {}),
+            "node": {"model": adapter, "count": RANKS, "memory.size": "1 GiB"} | own.get(adapter, {}),
             "source0": {"model": "traffic_source", "to": "sink0", "rate": "4 Gb/s", "message_count": 300},
             "sink0": {"model": "traffic_sink"},
             "switch": {"model": "active_switch", "handlers": handlers},
@@ -221,7 +221,10 @@ def test_a_job_keeps_to_one_kind_of_adapter(mpirun, guests):
 
 @pytest.mark.parametrize("adapter", ADAPTERS)
 def test_two_nodes_need_no_switch(mpirun, adapter):
-    system = {"nodes": {"node": {"model": adapter, "count": 2, "processes": 2}}, "links": [["node0", "node1"]]}
+    system = {
+        "nodes": {"node": {"model": adapter, "count": 2, "processes": 2, "memory.size": "1 GiB"}},
+        "links": [["node0", "node1"]],
+    }
     assert mpirun(system, "mpi_checks.elf", *GROUPS, ranks=3).ok().stdout.split() == GROUPS
 
 

@@ -14,7 +14,7 @@ def examples(page, language):
 
 def test_the_system_files_run(weir):
     systems = examples("configuration.md", "yaml")
-    assert len(systems) == 2
+    assert len(systems) == 3
     for system in systems:
         weir.run(weir.write("example.yaml", system)).ok()
 

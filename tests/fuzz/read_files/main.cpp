@@ -80,7 +80,12 @@ void read_capture(const Value& file) {
 const std::map<std::string, std::function<void(const Value&)>> kReaders{
     {"quantity",
      read_quantity<bool, std::int64_t, std::uint32_t, std::uint64_t, double, Picos, Bytes, Frequency, Bandwidth>},
-    {"system", [](const Value& file) { Layout(read_system(file.text, {}), nullptr); }},
+    {"system",
+     [](const Value& file) {
+       const SystemSpec spec = read_system(file.text, {});
+       Component root{Config(spec.settings)};
+       Layout(spec, nullptr, root);
+     }},
     {"suite", [](const Value& file) { read_suite(file.text); }},
     {"baseline", [](const Value& file) { read_baseline(file.text); }},
     {"query", read_plan},
