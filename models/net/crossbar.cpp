@@ -10,6 +10,7 @@ Port& Crossbar::add_port(const Config& config) {
   const std::size_t index = ports_.size();
   Port& port = *ports_.emplace_back(
       std::make_unique<Port>(config, [this, index](Packet& packet) { return route(packet, index); }));
+  port.pass_packets_on();
   if (takes_whole_packets()) port.offer_whole_packets();
   port.on_room([this] { ask(*this, &Crossbar::room_made); });
   port.on_outage([this, index](Packet& packet) { return divert(packet, index); });
@@ -35,7 +36,8 @@ bool Crossbar::route(Packet& packet, std::size_t from) {
   const Header& header = packet.header;
   // A packet that is offered again keeps its way.
   if (!packet.route.exit) {
-    const bool has_just_entered = !port(from).leads_to_switch();
+    // A router with one link is outside the network of switches, but its node needs their numbering.
+    const bool has_just_entered = !port(from).leads_to_switch() && packet.route.sequence == 0;
     if (has_just_entered) packet.route = {.origin = static_cast<std::uint32_t>(network_.self << 16 | from)};
     if (has_just_entered && numbers_packets_)
       packet.route.sequence = ++sequences_[{from, header.destination, packet.lane()}];

@@ -242,8 +242,7 @@ void Port::deliver(std::size_t lane) {
 // False if the owner has no room for it.
 bool Port::hand_over(LaneState& state, Packet& packet) {
   const std::uint64_t sequence = packet.route.sequence;
-  // One that has an exit was numbered by this port's own switch.
-  if (sequence == 0 || leads_to_switch_ || packet.route.exit) return receiver_(packet);
+  if (sequence == 0 || passes_packets_on_) return receiver_(packet);
   if (!resequencer_) resequencer_ = std::make_unique<Resequencer>();
   if (!resequencer_->is_next(packet)) {
     ++reordered_;

@@ -34,9 +34,11 @@ class Port final : public Component {
   static void connect(Port& a, Port& b, const Link& link);
   bool is_connected() const { return peer_ != nullptr; }
   // Between two switches, packets keep their level of lanes, or go up one at a dateline. Anywhere else they go back to
-  // the first level, and into their order.
+  // the first level.
   void lead_to_switch(bool is_dateline, const std::set<Picos>& route_changes);
   bool leads_to_switch() const { return leads_to_switch_; }
+  // Its owner is a crossbar, so packets are not put back in order here.
+  void pass_packets_on() { passes_packets_on_ = true; }
   // From now on a packet is offered only when its last byte has arrived.
   void offer_whole_packets() { offers_whole_ = true; }
 
@@ -118,6 +120,7 @@ class Port final : public Component {
   Picos busy_until_{0};
   Picos down_until_{0};  // Set once a packet has met the outage.
   bool leads_to_switch_ = false;
+  bool passes_packets_on_ = false;
   bool ends_dateline_ = false;
   bool offers_whole_ = false;
   std::uint32_t credits_ = 0;

@@ -2,8 +2,8 @@
 
 namespace weir {
 
-DiskArray::DiskArray(Device& owner)
-    : disk_count_(owner, "disks", 2, "Disks on the bus", kPaper, {{1, 64}}),
+DiskArray::DiskArray(Device& owner, std::uint32_t default_count)
+    : disk_count_(owner, "disks", default_count, "Disks on the bus", kPaper, {{1, 64}}),
       stripe_(owner, "stripe", 512_B, "Bytes on one disk before the next",
               assumed("a sector, since the paper treats its disks as one source"), {{512_B, 16_MiB}}),
       bus_(owner.child("bus")),

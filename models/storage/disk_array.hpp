@@ -12,7 +12,7 @@ namespace weir {
 class DiskArray {
  public:
   // Its blocks and parameters belong to `owner`.
-  explicit DiskArray(Device& owner);
+  explicit DiskArray(Device& owner, std::uint32_t default_count = 2);
 
   // Calls `progress` with the number of bytes that have crossed the bus, each time that it grows.
   void read(std::uint64_t position, std::uint64_t bytes, std::function<void(std::uint64_t)> progress);
@@ -22,7 +22,7 @@ class DiskArray {
 
   // For an owner that also drives the disk itself, and so can have no more than one.
   Disk& only_disk() const {
-    if (disks_.size() != 1) disk_count_.reject("this node has one disk");
+    if (disks_.size() != 1) disk_count_.reject("a node with a bridge has one disk");
     return *disks_.front();
   }
 

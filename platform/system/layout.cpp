@@ -12,6 +12,8 @@ Layout::Layout(const SystemSpec& spec, Topology* topology, Component& root) : sh
   const bool has_switches = topology != nullptr && topology->has_switches();
   const std::string generated = mesh != nullptr ? RouterTopology::kSpares : has_switches ? *topology->switches : "";
   for (const NodeSpec& node : spec.nodes) {
+    if (mesh != nullptr && node.count && node.name == generated)
+      throw InputError(node.where, fmt::format("'{}' is taken, and cannot name a node on a mesh", node.name));
     if (has_switches && without_index(node.name) == generated) continue;
     if (!node.count) add(node.name, node.where);
     for (std::uint32_t i = 0; i < node.count.value_or(0); ++i) add(node.name + std::to_string(i), node.where);

@@ -89,6 +89,62 @@ def test_a_flood_of_unexpected_messages_arrives(kit, mpirun, adapter, messages, 
     mpirun(kit(adapter, TOPOLOGIES["single"]), "mpi_limits_process.elf", "flood", messages, size, 2, ranks=2).ok()
 
 
+@pytest.mark.parametrize(
+    ("topology", "settings"),
+    [
+        ("fat_tree", {}),
+        ("dragonfly", {}),
+        ("torus", {"topology.routing": "adaptive"}),
+        ("torus", {"link9.down_at": "1 s"}),
+    ],
+)
+@pytest.mark.parametrize("adapter", ADAPTERS)
+def test_all_send_to_all_where_packets_may_overtake(weir, mpirun, adapter, topology, settings):
+    nodes = {"node": {"model": adapter, "count": 8, "memory.size": "1 GiB"}, "switch": {"model": "switch"}}
+    system = {"nodes": nodes, "topology": TOPOLOGIES[topology]}
+    mpirun(system, all_to_all(weir), ranks=8, settings=settings).ok()
+
+
+def all_to_all(weir):
+    source = """#include <mpi.h>
+        enum { EACH = 300 };
+        static int out[8][EACH], in[8][EACH];
+        int main(void) {
+          int self, ranks, wrong = 0;
+          MPI_Request requests[16];
+          MPI_Init(0, 0);
+          MPI_Comm_rank(MPI_COMM_WORLD, &self);
+          MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+          for (int round = 0; round < 3; round++) {
+            for (int peer = 0; peer < ranks; peer++) {
+              for (int i = 0; i < EACH; i++) out[peer][i] = (i * 8 + self) * 32 + peer * 4 + round;
+              MPI_Irecv(in[peer], EACH, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[peer]);
+            }
+            for (int peer = 0; peer < ranks; peer++)
+              MPI_Isend(out[peer], EACH, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[ranks + peer]);
+            MPI_Waitall(2 * ranks, requests, MPI_STATUSES_IGNORE);
+            for (int peer = 0; peer < ranks; peer++)
+              for (int i = 0; i < EACH; i++) wrong |= in[peer][i] != (i * 8 + peer) * 32 + self * 4 + round;
+          }
+          MPI_Finalize();
+          return wrong;
+        }"""
+    weir("mpicc", weir.write("all.c", source), "-o", "all.elf").ok()
+    return weir.folder / "all.elf"
+
+
+def test_a_mesh_that_is_cut_for_good_names_the_link_and_one_that_mends_goes_on(weir, mpirun):
+    program, cut = all_to_all(weir), {"link0.down_at": "50 us"}
+    stuck = mpirun("seastar/mpi", program, ranks=2, settings=cut)
+    assert (stuck.code, "link0, which is down" in stuck.stderr) == (4, True), stuck.stderr
+    mpirun("seastar/mpi", program, ranks=2, settings=cut | {"link0.down_for": "1000 s"}).ok()
+
+
+def test_a_host_with_a_bridge_can_have_a_disk(weir, mpirun):
+    node = {"model": "smp_host", "count": 2, "parts": ["bridge", "channel_adapter", "disks"]}
+    mpirun({"nodes": {"node": node}, "links": [["node0", "node1"]]}, all_to_all(weir), ranks=2).ok()
+
+
 def test_ranks_skip_the_nodes_that_are_no_hosts_or_have_a_program(mpirun, guests):
     other = {"model": "host", "program": str(guests / "trials_host.elf")}
     nodes = {"a": {"model": "host"}, "disk": {"model": "storage"}, "b": {"model": "nic_host", "count": 2}}
@@ -208,6 +264,16 @@ def test_what_cannot_combine_is_refused(mpirun, nodes, topology, cause):
     described = {name: {"model": model} for name, model in nodes.items()}
     switch = {"switch": {"model": "switch"}} if topology != "mesh" else {}
     refused = mpirun({"nodes": described | switch, "topology": {"model": topology}}, "mpi_checks.elf", ranks=1)
+    assert (refused.code, cause in refused.stderr) == (2, True), refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "part", "cause"),
+    [("machine", "channel_adapter", "has no host with an adapter"), ("host", "chanel_adapter", "did you mean")],
+)
+def test_mpirun_says_why_a_computer_cannot_run_ranks(mpirun, model, part, cause):
+    system = {"nodes": {"node": {"model": model, "count": 2, "parts": [part]}}, "links": [["node0", "node1"]]}
+    refused = mpirun(system, "mpi_checks.elf", ranks=2)
     assert (refused.code, cause in refused.stderr) == (2, True), refused.stderr
 
 

@@ -151,6 +151,7 @@ void send_left_engine(struct pending* send) {
   send->in_engine = false;
   const bool was_full = in_engine-- == WEIR_SEASTAR_SEND_QUEUE;
   if (send->state == SETTLED) finish(send);
+  if (send->state == AWAITED) timer_watch();
   if (was_full) feed_engine();
   if (send->state == QUEUED) send_resume(send->peer);
 }

@@ -4,6 +4,8 @@
 #define TICKS_PER_TIME_OUT 4
 #define LONGEST_TICK_US 1000000000
 #define LONGEST_TIMER_US 4000000
+#define STUCK_AFTER_TICKS 1024
+#define STUCK_AFTER_US 60000000
 
 static bool ticking;
 static uint32_t ticks;
@@ -53,14 +55,15 @@ void timer_put_to_sleep(struct peer* peer, uint32_t microseconds) {
   ring_by(peer->wake_time, now);
 }
 
-// Tells whether it is still worth watching.
-static bool tick(struct pending* pending) {
+enum outlook { OVER, AGES, WAITS_FOR_ENGINE };
+
+static enum outlook tick(struct pending* pending) {
   const bool is_unsettled = pending->state == QUEUED || pending->state == AWAITED;
   // A body may be slow for good reasons, which its receiver cannot see.
   if (is_unsettled && pending->kind == BODY)
     send_control(pending->transfer.nid, make_label(NOTICE, pending->ticket, BODY_IS_COMING));
   const bool ages = pending->state == PROMISED || (pending->state == AWAITED && !pending->in_engine);
-  if (!ages || ++pending->age <= TICKS_PER_TIME_OUT) return ages || is_unsettled;
+  if (!ages || ++pending->age <= TICKS_PER_TIME_OUT) return ages ? AGES : is_unsettled ? WAITS_FOR_ENGINE : OVER;
   if (pending->state == AWAITED) {
     answer_give_up(pending);
   } else {
@@ -68,7 +71,20 @@ static bool tick(struct pending* pending) {
     pending->state = IDLE;
     transfer_received(pending, false);
   }
-  return true;
+  return AGES;
+}
+
+// Whether the same sends have waited for so long that their way must be cut. If one leaves after all, it starts the
+// ticks again.
+static bool engine_is_stuck(uint32_t digest, uint64_t time) {
+  static uint32_t last_digest, since_tick;
+  static uint64_t since;
+  if (digest != last_digest || digest == 0) {
+    last_digest = digest;
+    since_tick = ticks;
+    since = time;
+  }
+  return ticks - since_tick >= STUCK_AFTER_TICKS && time - since >= STUCK_AFTER_US;
 }
 
 static void wake_if_due(struct peer* peer, uint32_t now) {
@@ -94,8 +110,14 @@ OUT_OF_LINE void timer_serve(void) {
     return;
   }
   bool watching = watch_tick(++ticks % TICKS_PER_TIME_OUT == 0);
-  for (uint32_t i = 0; i < pendings_touched; i++) watching |= tick(&pendings[i]);
-  for (uint32_t i = 0; i < kernel_sends_touched; i++) watching |= tick(&pendings[POOL_PENDINGS + i]);
+  uint32_t digest = 0;
+  for (uint32_t i = 0; i < pendings_touched + kernel_sends_touched; i++) {
+    struct pending* pending = &pendings[i < pendings_touched ? i : POOL_PENDINGS + i - pendings_touched];
+    const enum outlook outlook = tick(pending);
+    watching |= outlook == AGES;
+    if (outlook == WAITS_FOR_ENGINE) digest = (digest * 31 + (i << 16 | pending->sequence)) * 2 + 1;
+  }
+  watching |= !engine_is_stuck(digest, time) && digest != 0;
   ticking = false;
   if (watching) start_ticking(now);
 }

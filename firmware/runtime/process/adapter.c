@@ -19,7 +19,8 @@ weir_node weir_self(void) { return weir_process->node_id; }
 uint32_t weir_mtu(void) { return weir_process->mtu; }
 
 void weir_ring_doorbell(struct weir_request* request) {
-  if (weir_mtu() == 0) weir_fail("a SeaStar that has neither a link nor handler CPUs reaches only other SeaStars");
+  if (weir_mtu() == 0)
+    weir_fail("this SeaStar reaches only other SeaStars; has_adapter=true gives it a channel adapter");
   // Queues and the names of streams belong to the node.
   if (weir_id_of_rank(weir_process->rank).pid != 0) weir_fail("only a node's first rank can use <weir/host.h>");
   request->work.operation |= WEIR_WORK_QUIET;

@@ -43,11 +43,7 @@ PartList::PartList(Component& computer)
     : names_(computer, "parts", ListParam::Of::texts,
              "Any of seastar, bridge, active_nic, channel_adapter, ethernet, disks and handlers") {
   for (const Value& name : *names_) {
-    if (bit_of(name.text) == 0) {
-      std::vector<std::string> known(kPartKinds.size());
-      std::ranges::transform(kPartKinds, known.begin(), [](const PartKind& kind) { return std::string(kind.name); });
-      reject(fmt::format("'{}' is unknown{}", name.text, suggest(name.text, known)));
-    }
+    if (const std::string problem = problem_with(name.text); !problem.empty()) reject(problem);
     if (has(name.text)) reject(fmt::format("a computer has '{}' at most once", name.text));
     add(name.text);
   }
@@ -55,6 +51,13 @@ PartList::PartList(Component& computer)
   for (const auto& [one, other, why] : kClashes) {
     if (has(one) && has(other)) reject(fmt::format("'{}' and '{}' do not go together, since {}", one, other, why));
   }
+}
+
+std::string PartList::problem_with(const std::string& name) {
+  if (bit_of(name) != 0) return "";
+  std::vector<std::string> known(kPartKinds.size());
+  std::ranges::transform(kPartKinds, known.begin(), [](const PartKind& kind) { return std::string(kind.name); });
+  return fmt::format("'{}' is unknown{}", name, suggest(name, known));
 }
 
 bool PartList::has(const std::string& name) const { return (chosen_ & bit_of(name)) != 0; }

@@ -9,6 +9,9 @@ class PartList {
  public:
   explicit PartList(Component& computer);
 
+  // Empty if a part has that name.
+  static std::string problem_with(const std::string& name);
+
   bool has(const std::string& name) const;
   // For a part that brings another with it. That must come later in the order of building.
   void add(const std::string& name);

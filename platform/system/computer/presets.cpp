@@ -1,6 +1,8 @@
 // The models of node that are a `computer` with other defaults.
 #include "system/computer/presets.hpp"
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 #include "system/computer/computer.hpp"
 
@@ -94,7 +96,15 @@ bool will_have_part(const Config& node, const std::string& part) {
   if (model == nullptr || model->is_list) return false;
   const auto presets = presets_by_model().find(lower_case(trim(model->values.front().text)));
   if (presets == presets_by_model().end()) return false;
-  return std::ranges::count(items_of(node.with(*presets->second).find("parts").winner()), part, &Value::text) != 0;
+  const Config computer = node.with(*presets->second);
+  const std::vector<Value> runs = items_of(computer.find("runs").winner());
+  if (!runs.empty() && lower_case(trim(runs.front().text)) != "program") return false;
+  const std::vector<Value> parts = items_of(computer.find("parts").winner());
+  for (const Value& name : parts) {
+    if (const std::string problem = PartList::problem_with(name.text); !problem.empty())
+      throw InputError(name.where, fmt::format("{}.parts: {}", node.path(), problem));
+  }
+  return std::ranges::count(parts, part, &Value::text) != 0;
 }
 
 }  // namespace weir

@@ -42,7 +42,7 @@ class EthernetPart final : public Part {
 // They serve the requests of <weir/host.h> through a target adapter, and the commands of a bridge if there is one.
 class DisksPart final : public Part {
  public:
-  explicit DisksPart(Computer& computer) : disks_(computer) {
+  explicit DisksPart(Computer& computer) : disks_(computer, bridge_of(computer) != nullptr ? 1 : 2) {
     if (Bridge* bridge = bridge_of(computer))
       engine_ = make<DiskEngine>(computer.child("engine"), *bridge, disks_.only_disk(), volume_);
     const bool is_name_taken = computer.parts().has("channel_adapter") || computer.parts().has("active_nic");

@@ -80,8 +80,10 @@ SeaStarPart::SeaStarPart(Computer& computer) : computer_(computer) {
   PartList& parts = computer.parts();
   if (*has_adapter_) parts.add("channel_adapter");
   for (const char* part : {"channel_adapter", "handlers", "disks", "bridge"}) {
-    if (*power_.down_at != 0ns && parts.has(part))
-      power_.down_at.reject("only a SeaStar with no other part can go down, and with has_adapter=false");
+    if (*power_.down_at == 0ns || !parts.has(part)) continue;
+    const bool is_for_link = *has_adapter_ && !has_adapter_.is_set() && !parts.has("handlers");
+    power_.down_at.reject(fmt::format("only a SeaStar with no other part can go down, and this one has '{}'{}", part,
+                                      is_for_link ? ", which `links` adds unless you set has_adapter=false" : ""));
   }
 
   firmware_.fill(record_);
@@ -144,7 +146,7 @@ void SeaStarPart::boot() {
   network.options = record_.options;
   network.boots = record_.boots;
   host_entry_ = software_.load(*environment_, network);
-  is_first && *power_.boot_delay == 0ns ? host_.first_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
+  is_first&&* power_.boot_delay == 0ns ? host_.first_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
 }
 
 void SeaStarPart::go_down() {
