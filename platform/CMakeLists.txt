@@ -6,7 +6,7 @@ weir_library(estimate IN results/estimate USES config LINK nlohmann_json::nlohma
 weir_library(workloads USES results storage LINK PkgConfig::Pcap)
 weir_library(system FLAT USES plugins workloads cpu rtl LINK PkgConfig::Elf)
 weir_library(host_io USES system)
-weir_library(computer IN system/computer USES host_io clint nic seastar ethernet)
+weir_library(computer IN system/computer USES host_io clint virt nic seastar ethernet)
 weir_library(nodes IN system/nodes USES computer)
 weir_library(embedding IN system/embedding USES nodes)
 weir_library(debug USES nodes)

@@ -14,18 +14,23 @@ Bus::Bus(const std::string& name)
 }
 
 bool Bus::is_free(std::uint64_t base, std::uint64_t size) const {
-  return std::none_of(regions_.begin(), regions_.end(), [&](const Region& other) {
+  return std::none_of(regions_.begin(), regions_.end() - mapped_under_, [&](const Region& other) {
     return base <= other.base + other.last_offset && other.base <= base + (size - 1);
   });
 }
 
 void Bus::map(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target) {
   if (!is_free(base, size)) throw InputError(fmt::format("{}: the region at {:#x} overlaps another", in.name(), base));
-  regions_.push_back(connect(base, size, target));
+  regions_.insert(regions_.end() - mapped_under_, connect(base, size, target));
 }
 
 void Bus::map_over(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target) {
   regions_.insert(regions_.begin(), connect(base, size, target));
+}
+
+void Bus::map_under(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target) {
+  regions_.push_back(connect(base, size, target));
+  ++mapped_under_;
 }
 
 Bus::Region Bus::connect(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target) {

@@ -21,6 +21,8 @@ class Bus {
   void map(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
   // Hides whatever is mapped at these addresses, which must grant no DMI there.
   void map_over(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
+  // Answers only where nothing else is mapped, now or later.
+  void map_under(std::uint64_t base, std::uint64_t size, AnyTargetSocket& target);
 
  private:
   struct Region {
@@ -36,7 +38,8 @@ class Bus {
   bool dmi(Transaction& transaction, tlm::tlm_dmi& grant);
 
   std::string name_;
-  std::vector<Region> regions_;
+  std::vector<Region> regions_;      // The first that has an address answers.
+  std::ptrdiff_t mapped_under_ = 0;  // They are the last.
 };
 
 }  // namespace weir

@@ -36,8 +36,9 @@ iss::Hart::Options Cpu::hart_options(std::uint64_t hart_id) const {
   const SimulationOptions& options = simulation().options();
   const bool translates = *options.engine == "translator";
   try {
-    return {iss::Isa(*isa_), hart_id, translates ? iss::EngineKind::translator : iss::EngineKind::interpreter,
-            options.is_reference(), *options.instruction_limit != 0 ? *options.instruction_limit : UINT64_MAX};
+    return {iss::Isa(*isa_, *has_supervisor_), hart_id,
+            translates ? iss::EngineKind::translator : iss::EngineKind::interpreter, options.is_reference(),
+            *options.instruction_limit != 0 ? *options.instruction_limit : UINT64_MAX};
   } catch (const std::invalid_argument& error) {
     isa_.reject(error.what());
   }
@@ -234,13 +235,42 @@ iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address,
   return reply.completion;
 }
 
+bool Cpu::translates() const {
+  return hart_.csrs().page_table().levels != 0 && hart_.state.privilege != iss::Privilege::machine;
+}
+
+std::optional<std::uint64_t> Cpu::physical_address(std::uint64_t address) {
+  if (!translates()) return address;
+  const auto read = [this](iss::Address physical, unsigned bytes) {
+    std::uint64_t entry = 0;
+    const bool is_there =
+        port_.debug(tlm::TLM_READ_COMMAND, physical, {reinterpret_cast<std::uint8_t*>(&entry), bytes});
+    return is_there ? std::optional(entry) : std::nullopt;
+  };
+  iss::Page page;
+  if (isa().wrap(address) != address || hart_.csrs().page_table().find(address, read, page) != iss::Completion::done)
+    return {};
+  return address + page.to_physical;
+}
+
+bool Cpu::debug(tlm::tlm_command command, std::uint64_t address, std::span<std::uint8_t> data) {
+  while (!data.empty()) {
+    const std::size_t bytes = std::min<std::size_t>(data.size(), iss::kPageBytes - address % iss::kPageBytes);
+    const std::optional<std::uint64_t> physical = physical_address(address);
+    if (!physical || !port_.debug(command, *physical, data.first(bytes))) return false;
+    address += bytes;
+    data = data.subspan(bytes);
+  }
+  return true;
+}
+
 bool Cpu::read_memory(std::uint64_t address, std::span<std::uint8_t> data) {
-  return port_.debug(tlm::TLM_READ_COMMAND, address, data);
+  return debug(tlm::TLM_READ_COMMAND, address, data);
 }
 
 bool Cpu::write_memory(std::uint64_t address, std::span<const std::uint8_t> data) {
   // A transaction's data pointer is not const even when it is only read.
-  return port_.debug(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::uint8_t*>(data.data()), data.size()});
+  return debug(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::uint8_t*>(data.data()), data.size()});
 }
 
 // ---- Hooks
@@ -267,6 +297,12 @@ iss::Completion Cpu::semihost() {
   return iss::Completion::done;
 }
 
-std::optional<std::uint64_t> Cpu::read_timer() { return timer_ ? std::optional(timer_(local_time())) : std::nullopt; }
+std::optional<std::uint64_t> Cpu::read_timer() {
+  return timer_ != nullptr ? std::optional(timer_->ticks_at(local_time())) : std::nullopt;
+}
+
+void Cpu::set_supervisor_alarm(std::uint64_t ticks) {
+  if (timer_ != nullptr) timer_->set_supervisor_alarm(ticks);
+}
 
 }  // namespace weir

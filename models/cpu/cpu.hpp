@@ -29,6 +29,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void halt();
   // While the simulation runs: starts a core that is off, as at power-on.
   void restart(std::uint64_t pc);
+  bool is_running() const { return phase_ == Phase::running; }
   bool halted() const { return phase_ == Phase::off; }
 
   void set_interrupt(Interrupt interrupt, bool level);
@@ -53,7 +54,10 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   // That of its present step, or else of its next.
   Picos local_time() const override { return clock_.time_of(hart_.cycles()); }
 
-  // Untimed and past PMP, through the core's bus. False if any byte is out of reach.
+  // Whether the addresses of its present mode are virtual, and where its page table says that one leads.
+  bool translates() const;
+  std::optional<std::uint64_t> physical_address(std::uint64_t address);
+  // Untimed and past PMP and the pages' rights, through the core's bus. False if any byte is out of reach.
   bool read_memory(std::uint64_t address, std::span<std::uint8_t> data);
   bool write_memory(std::uint64_t address, std::span<const std::uint8_t> data);
 
@@ -61,8 +65,17 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void on_semihosting(std::function<void()> serve) { semihosting_ = std::move(serve); }
   // Runs after each of this core's stores that touches those bytes of memory.
   void on_store(std::uint64_t address, std::uint64_t bytes, std::function<void()> stored);
-  // Gives the `time` CSR its value; without this, reading it traps.
-  void set_timer(std::function<std::uint64_t(Picos)> ticks_at) { timer_ = std::move(ticks_at); }
+  // Without a source, reading the `time` CSR traps.
+  class TimeSource {
+   public:
+    virtual std::uint64_t ticks_at(Picos time) const = 0;
+    // Holds the supervisor timer interrupt raised from that count on.
+    virtual void set_supervisor_alarm(std::uint64_t ticks) = 0;
+
+   protected:
+    ~TimeSource() = default;
+  };
+  void set_timer(TimeSource& timer) { timer_ = &timer; }
 
   // Before the simulation starts. A core may have any number of observers, which must outlive its running.
   void observe(iss::Observer& observer) { hart_.observe(observer); }
@@ -97,6 +110,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void resume_if_ready();
   void spend_until(Picos time, iss::Activity activity);
   iss::Hart::Options hart_options(std::uint64_t hart_id) const;
+  bool debug(tlm::tlm_command command, std::uint64_t address, std::span<std::uint8_t> data);
   Cycles cycles() const;
   Cycles cycles_of(iss::Activity activity) const;
   Counter activity_counter(const char* name, const char* description, iss::Activity activity);
@@ -107,12 +121,14 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   Cycles due() override;
   void arrive(Cycles cycle) override;
   std::optional<std::uint64_t> read_timer() override;
+  void set_supervisor_alarm(std::uint64_t ticks) override;
   void reservation_lost(Picos when) override;
   iss::Completion semihost() override;
   void watched_store(iss::AddressRange stored) override;
 
   Param<Frequency> frequency_{*this, "clock", 1_GHz, "Clock rate", {}, {{1_kHz, 100_GHz}}};
   Param<std::string> isa_{*this, "isa", "rv64gc_zawrs", "Instruction set; any instruction outside it traps"};
+  Param<bool> has_supervisor_{*this, "supervisor", false, "Adds supervisor mode, with virtual memory and Sstc"};
   const Clock clock_{*frequency_};
   Slot<Pipeline> pipeline_{*this, "pipeline", "one_per_cycle"};
   Hierarchy hierarchy_{*this, clock_, [this] { return hart_.instructions(); },
@@ -129,7 +145,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
 
   BusPort port_{socket, hierarchy_, clock_};
   std::function<void()> semihosting_;
-  std::function<std::uint64_t(Picos)> timer_;
+  TimeSource* timer_ = nullptr;
   std::vector<Watch> watches_;
 
   const Picos quantum_ = simulation().options().is_exact() ? 0ns : *simulation().options().quantum;

@@ -50,9 +50,9 @@ struct BlockRules {
   bool operator==(const BlockRules&) const = default;
 };
 
-// A block's entry address with the privilege in bit 0.
+// A block's entry address with is_user() in bit 0.
 using BlockKey = uint64_t;
-constexpr BlockKey block_key(Address pc, Privilege privilege) { return pc | static_cast<BlockKey>(privilege); }
+constexpr BlockKey block_key(Address pc, Privilege privilege) { return pc | is_user(privilege); }
 
 // Instructions with one entry. A branch that is not taken stays in the block, as does a short jump forwards.
 struct Block {
@@ -67,6 +67,7 @@ struct Block {
   Address pc() const { return key & ~BlockKey{1}; }
   // Without stalls, to its last step.
   Cycles cycles() const { return cycles_in(ops.back().before); }
+  // Machine mode stands for supervisor mode too.
   Privilege privilege() const { return static_cast<Privilege>(key & 1); }
 
   BlockKey key;

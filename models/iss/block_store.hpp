@@ -26,6 +26,7 @@ class BlockStore {
   void adopt(JumpTable& jumps) const { jumps.reset(numbers_, engine_->vacant()); }
   // The block's entry in it, or null.
   const void* linked(const JumpTable& jumps, BlockKey key) { return jumps.at(numbers_.hint(key)); }
+  uint32_t number_of(BlockKey key) { return numbers_.hint(key); }
   // Puts in it the block that `code` starts with.
   const Block& link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
   bool full() const { return ops_ >= capacity_ || engine_->full(); }

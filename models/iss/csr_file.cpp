@@ -1,78 +1,38 @@
 #include "iss/csr_file.hpp"
 
-#include <utility>
+#include "iss/csr_numbers.hpp"
 
 namespace weir::iss {
 namespace {
 
-namespace csr {
-enum Number : unsigned {
-  fflags = 0x001,
-  frm = 0x002,
-  fcsr = 0x003,
-  mstatus = 0x300,
-  misa = 0x301,
-  mie = 0x304,
-  mtvec = 0x305,
-  mcounteren = 0x306,
-  menvcfg = 0x30a,
-  mstatush = 0x310,
-  menvcfgh = 0x31a,
-  mcountinhibit = 0x320,
-  mscratch = 0x340,
-  mepc = 0x341,
-  mcause = 0x342,
-  mtval = 0x343,
-  mip = 0x344,
-  mhartid = 0xf14,
-};
-constexpr AddressRange kEventSelectors{0x323, 0x33f};
-constexpr AddressRange kPmpConfigs{0x3a0, 0x3af};
-constexpr AddressRange kPmpAddresses{0x3b0, 0x3ef};
-constexpr AddressRange kTriggers{0x7a0, 0x7a3};
-constexpr AddressRange kIdentity{0xf11, 0xf15};
-
-// The counters' numbers are a base, plus kUpperHalf on RV32, plus one of 32 indices.
-constexpr unsigned kMachineCounters = 0xb00;
-constexpr unsigned kUserCounters = 0xc00;
-constexpr unsigned kUpperHalf = 0x80;
-enum Counter : unsigned { cycle, time, instret };
-constexpr unsigned counter_base(unsigned number) { return number & ~(kUpperHalf | 31); }
-}  // namespace csr
-
-// Bit positions in mstatus.
-constexpr unsigned kMie = 3;
-constexpr unsigned kMpie = 7;
-constexpr unsigned kMpp = 11;
-constexpr unsigned kFs = 13;
-constexpr unsigned kMprv = 17;
-constexpr unsigned kTw = 21;
-constexpr unsigned kUxl = 32;
-
-constexpr uint32_t interrupt_bit(Interrupt interrupt) { return 1U << static_cast<unsigned>(interrupt); }
-constexpr uint32_t kAllInterrupts =
-    interrupt_bit(Interrupt::software) | interrupt_bit(Interrupt::timer) | interrupt_bit(Interrupt::external);
+// The bits of mstatus that can be written through sstatus.
+constexpr uint64_t kSupervisorStatus =
+    csr::bits(csr::kSie, csr::kSpie, csr::kSpp, csr::kFs, csr::kFs + 1, csr::kSum, csr::kMxr);
 
 }  // namespace
 
 void CsrFile::reset() {
+  const bool had_compare = has_compare();
   pmp_ = {};
-  interrupts_on_ = interrupts_were_on_ = modify_privilege_ = timeout_wait_ = false;
-  previous_privilege_ = Privilege::user;
-  enabled_ = user_counters_ = 0;
-  trap_vector_ = scratch_ = trap_pc_ = trap_cause_ = trap_value_ = 0;
+  machine_ = {};
+  supervisor_ = {.counters = kEveryCounter};
+  switches_ = injected_ = enabled_ = delegated_interrupts_ = delegated_exceptions_ = 0;
+  page_table_ = {};
   counters_ = {};
+  if (had_compare) update_alarm();
 }
 
 bool CsrFile::is_plain_data(unsigned number) {
-  return number <= csr::fcsr || (number >= csr::mscratch && number <= csr::mtval);
+  return number <= csr::fcsr || (number >= csr::mscratch && number <= csr::mtval) ||
+         (number >= csr::sscratch && number <= csr::stval);
 }
 
 CsrFile::Exposure CsrFile::exposure_of(unsigned number, bool writing) {
   if (number <= csr::fcsr) return Exposure::nothing;
   const unsigned base = csr::counter_base(number);
   const bool is_counter = base == csr::kMachineCounters || base == csr::kUserCounters;
-  if (writing || number == csr::mip || (is_counter && number % 32 == csr::time)) return Exposure::system;
+  if (writing || number == csr::mip || number == csr::sip || (is_counter && number % 32 == csr::time))
+    return Exposure::system;
   return is_counter ? Exposure::counter : Exposure::nothing;
 }
 
@@ -80,10 +40,20 @@ bool CsrFile::accessible(unsigned number, bool writing) const {
   if (writing && number >> 10 == 3) return false;
   if (number <= csr::fcsr) return state_.float_status != FloatStatus::off;
   if (state_.privilege == Privilege::machine) return true;
-  return csr::counter_base(number) == csr::kUserCounters && (user_counters_ >> number % 32 & 1) != 0;
+  const bool in_user_mode = state_.privilege == Privilege::user;
+  if (csr::counter_base(number) == csr::kUserCounters) {
+    const uint32_t allowed = machine_.counters & (in_user_mode && has_supervisor() ? supervisor_.counters : ~0U);
+    return (allowed >> number % 32 & 1) != 0;
+  }
+  if (in_user_mode || !csr::is_supervisors(number)) return false;
+  if (number == csr::stimecmp || number == csr::stimecmph)
+    return has_compare() && (machine_.counters >> csr::time & 1) != 0;
+  return number != csr::satp || may_manage_pages();
 }
 
 std::optional<uint64_t> CsrFile::read(unsigned number) const {
+  if (csr::is_supervisors(number)) return has_supervisor() ? read_supervisors(number) : std::nullopt;
+  const auto only_if = [](bool exists, uint64_t value) { return exists ? std::optional(value) : std::nullopt; };
   // clang-format off
   switch (number) {
     case csr::fflags: return state_.float_flags;
@@ -91,21 +61,18 @@ std::optional<uint64_t> CsrFile::read(unsigned number) const {
     case csr::fcsr: return state_.float_rounding << 5 | state_.float_flags;
     case csr::mstatus: return status();
     case csr::misa: return isa_.misa();
+    case csr::medeleg: return only_if(has_supervisor(), delegated_exceptions_);
+    case csr::mideleg: return only_if(has_supervisor(), delegated_interrupts_);
     case csr::mie: return enabled_;
-    case csr::mtvec: return trap_vector_;
-    case csr::mcounteren: return user_counters_;
-    case csr::menvcfg: return 0;
-    case csr::mstatush: case csr::menvcfgh: return isa_.has(kRv32) ? std::optional<uint64_t>(0) : std::nullopt;
+    case csr::mstatush: return only_if(isa_.has(kRv32), 0);
+    case csr::menvcfgh: return only_if(isa_.has(kRv32), machine_.environment >> 32);
     case csr::mcountinhibit: return (counters_[csr::cycle].inhibited ? 1 : 0) | (counters_[csr::instret].inhibited ? 4 : 0);
-    case csr::mscratch: return scratch_;
-    case csr::mepc: return trap_pc_;
-    case csr::mcause: return trap_cause_;
-    case csr::mtval: return trap_value_;
-    case csr::mip: return pending_;
+    case csr::mip: return pending();
     case csr::mhartid: return hart_id_;
     default: break;
   }
   // clang-format on
+  if (const std::optional<uint64_t> value = number >> 8 == 3 ? read_twin(number) : std::nullopt) return value;
   if (csr::kPmpConfigs.contains(number)) return read_pmp_config(number - csr::kPmpConfigs.first);
   if (csr::kPmpAddresses.contains(number)) return pmp_.address(number - csr::kPmpAddresses.first);
   if (csr::kEventSelectors.contains(number) || csr::kTriggers.contains(number) || csr::kIdentity.contains(number)) {
@@ -114,7 +81,18 @@ std::optional<uint64_t> CsrFile::read(unsigned number) const {
   return read_counter(number);
 }
 
+// An interrupt that a device holds pending must not be written back as software's.
+uint64_t CsrFile::basis_of_change(unsigned number, uint64_t read) const {
+  return number == csr::mip || number == csr::sip ? injected_ : read;
+}
+
 bool CsrFile::write(unsigned number, uint64_t value) {
+  if (csr::is_supervisors(number)) {
+    write_supervisors(number, value);
+    return false;
+  }
+  constexpr uint32_t kDelegableExceptions = 0xb3ff;
+  const uint32_t supervisors = has_supervisor() ? csr::kSupervisorInterrupts : 0;
   if (number <= csr::fcsr) state_.float_status = FloatStatus::dirty;
   // clang-format off
   switch (number) {
@@ -122,14 +100,16 @@ bool CsrFile::write(unsigned number, uint64_t value) {
     case csr::frm: state_.float_rounding = value & 7; break;
     case csr::fcsr: state_.float_flags = value & 31; state_.float_rounding = value >> 5 & 7; break;
     case csr::mstatus: set_status(value); break;
-    case csr::mie: enabled_ = value & kAllInterrupts; break;
-    case csr::mtvec: trap_vector_ = (value & 2) == 0 ? value : trap_vector_; break;
-    case csr::mcounteren: user_counters_ = value; break;
-    case csr::mscratch: scratch_ = value; break;
-    case csr::mepc: trap_pc_ = value & (isa_.has(kC) ? ~Address{1} : ~Address{3}); break;
-    case csr::mcause: trap_cause_ = value; break;
-    case csr::mtval: trap_value_ = value; break;
-    default: break;
+    case csr::medeleg: delegated_exceptions_ = value & kDelegableExceptions; break;
+    case csr::mideleg: delegated_interrupts_ = value & supervisors; break;
+    case csr::mie: enabled_ = value & (csr::kMachineInterrupts | supervisors); break;
+    case csr::mip: injected_ = value & supervisors & ~(has_compare() ? csr::bits(Interrupt::supervisor_timer) : 0); break;
+    case csr::menvcfg: case csr::menvcfgh:
+      if (!has_supervisor()) break;
+      machine_.environment = with_half(machine_.environment, number == csr::menvcfgh, value) & csr::bits(0, 63);
+      update_alarm();
+      break;
+    default: write_twin(number, value);
   }
   // clang-format on
   if (csr::kPmpConfigs.contains(number)) return write_pmp_config(number - csr::kPmpConfigs.first, value);
@@ -142,6 +122,86 @@ bool CsrFile::write(unsigned number, uint64_t value) {
   }
   return false;
 }
+
+// On RV32, a register of 64 bits is written in halves.
+uint64_t CsrFile::with_half(uint64_t whole, bool upper, uint64_t value) const {
+  if (isa_.has(kRv64)) return value;
+  return upper ? value << 32 | isa_.wrap(whole) : whole >> 32 << 32 | value;
+}
+
+// ---- Registers that both modes have
+
+std::optional<uint64_t> CsrFile::read_twin(unsigned number) const {
+  const Mode& own = csr::is_supervisors(number) ? supervisor_ : machine_;
+  // clang-format off
+  switch (number | csr::kMachineBit) {
+    case csr::mtvec: return own.vector;
+    case csr::mcounteren: return own.counters;
+    case csr::menvcfg: return isa_.wrap(own.environment);
+    case csr::mscratch: return own.scratch;
+    case csr::mepc: return own.trap_pc;
+    case csr::mcause: return own.trap_cause;
+    case csr::mtval: return own.trap_value;
+    default: return {};
+  }
+  // clang-format on
+}
+
+void CsrFile::write_twin(unsigned number, uint64_t value) {
+  Mode& own = csr::is_supervisors(number) ? supervisor_ : machine_;
+  // clang-format off
+  switch (number | csr::kMachineBit) {
+    case csr::mtvec: own.vector = (value & 2) == 0 ? value : own.vector; break;
+    case csr::mcounteren: own.counters = value; break;
+    case csr::menvcfg: own.environment = value & 1; break;
+    case csr::mscratch: own.scratch = value; break;
+    case csr::mepc: own.trap_pc = value & (isa_.has(kC) ? ~Address{1} : ~Address{3}); break;
+    case csr::mcause: own.trap_cause = value; break;
+    case csr::mtval: own.trap_value = value; break;
+    default: break;
+  }
+  // clang-format on
+}
+
+// ---- Supervisor mode's
+
+std::optional<uint64_t> CsrFile::read_supervisors(unsigned number) const {
+  // clang-format off
+  switch (number) {
+    case csr::sstatus: return status() & (kSupervisorStatus | csr::bits(csr::kUxl + 1, isa_.xlen() - 1));
+    case csr::sie: return enabled_ & delegated_interrupts_;
+    case csr::sip: return pending() & delegated_interrupts_;
+    case csr::stimecmp: return isa_.wrap(compare_);
+    case csr::stimecmph: return isa_.has(kRv32) ? std::optional(compare_ >> 32) : std::nullopt;
+    case csr::satp: return page_table_.satp(isa_.xlen());
+    default: return read_twin(number);
+  }
+  // clang-format on
+}
+
+void CsrFile::write_supervisors(unsigned number, uint64_t value) {
+  const auto merged = [value](uint64_t old, uint64_t mask) { return (old & ~mask) | (value & mask); };
+  // clang-format off
+  switch (number) {
+    case csr::sstatus: set_status(merged(status(), kSupervisorStatus)); break;
+    case csr::sie: enabled_ = merged(enabled_, delegated_interrupts_); break;
+    case csr::sip: injected_ = merged(injected_, delegated_interrupts_ & csr::bits(Interrupt::supervisor_software)); break;
+    case csr::stimecmp: case csr::stimecmph:
+      compare_ = with_half(compare_, number == csr::stimecmph, value);
+      update_alarm();
+      break;
+    case csr::satp: page_table_ = PageTable::from_satp(value, isa_.xlen()).value_or(page_table_); break;
+    default: write_twin(number, value);
+  }
+  // clang-format on
+}
+
+void CsrFile::update_alarm() {
+  if (has_compare()) injected_ &= ~csr::bits(Interrupt::supervisor_timer);
+  environment_.set_supervisor_alarm(has_compare() ? compare_ : ~uint64_t{0});
+}
+
+// ---- Counters and PMP
 
 uint64_t CsrFile::count(unsigned counter, Tally unbilled) const {
   return counter == csr::cycle ? state_.meter.cycles() + cycles_in(unbilled)
@@ -168,11 +228,9 @@ std::optional<uint64_t> CsrFile::read_counter(unsigned number) const {
 void CsrFile::write_counter(unsigned number, uint64_t value) {
   const unsigned counter = number % 32;
   if (counter >= counters_.size()) return;
-  if (isa_.has(kRv32)) {
-    const uint64_t old = counters_[counter].at(count(counter, state_.unbilled()));
-    value = (number & csr::kUpperHalf) != 0 ? value << 32 | isa_.wrap(old) : old >> 32 << 32 | value;
-  }
-  counters_[counter].set(value, count(counter, state_.current->after()));
+  const uint64_t old = counters_[counter].at(count(counter, state_.unbilled()));
+  counters_[counter].set(with_half(old, (number & csr::kUpperHalf) != 0, value),
+                         count(counter, state_.current->after()));
 }
 
 std::optional<uint64_t> CsrFile::read_pmp_config(unsigned index) const {
@@ -186,56 +244,6 @@ bool CsrFile::write_pmp_config(unsigned index, uint64_t value) {
   bool changed = false;
   for (unsigned i = 0; i < isa_.xlen() / 8; ++i) changed |= pmp_.set_config(4 * index + i, value >> 8 * i);
   return changed;
-}
-
-uint64_t CsrFile::status() const {
-  const auto at = [](auto value, unsigned position) { return static_cast<uint64_t>(value) << position; };
-  return at(interrupts_on_, kMie) | at(interrupts_were_on_, kMpie) |
-         at(previous_privilege_ == Privilege::machine ? 3 : 0, kMpp) | at(state_.float_status, kFs) |
-         at(modify_privilege_, kMprv) | at(timeout_wait_, kTw) | at(isa_.has(kRv64) ? 2 : 0, kUxl) |
-         at(state_.float_status == FloatStatus::dirty, isa_.xlen() - 1);
-}
-
-void CsrFile::set_status(uint64_t value) {
-  const auto bit = [value](unsigned position) { return (value >> position & 1) != 0; };
-  interrupts_on_ = bit(kMie);
-  interrupts_were_on_ = bit(kMpie);
-  previous_privilege_ = bit(kMpp) && bit(kMpp + 1) ? Privilege::machine : Privilege::user;
-  modify_privilege_ = bit(kMprv);
-  timeout_wait_ = bit(kTw);
-  if (isa_.has(kF)) state_.float_status = static_cast<FloatStatus>(value >> kFs & 3);
-}
-
-void CsrFile::set_pending(Interrupt interrupt, bool level) {
-  pending_ = level ? pending_ | interrupt_bit(interrupt) : pending_ & ~interrupt_bit(interrupt);
-}
-
-bool CsrFile::would_take(Interrupt interrupt) const {
-  return (enabled_ & ~pending_ & interrupt_bit(interrupt)) != 0 && takes_interrupts();
-}
-
-Interrupt CsrFile::most_urgent_interrupt() const {
-  for (const Interrupt interrupt : {Interrupt::external, Interrupt::software}) {
-    if ((pending_ & enabled_ & interrupt_bit(interrupt)) != 0) return interrupt;
-  }
-  return Interrupt::timer;
-}
-
-Address CsrFile::enter_trap(const Trap& trap) {
-  trap_pc_ = trap.pc;
-  trap_cause_ = (trap.is_interrupt ? uint64_t{1} << (isa_.xlen() - 1) : 0) | trap.code;
-  trap_value_ = trap.value;
-  interrupts_were_on_ = std::exchange(interrupts_on_, false);
-  previous_privilege_ = std::exchange(state_.privilege, Privilege::machine);
-  const bool vectored = trap.is_interrupt && (trap_vector_ & 1) != 0;
-  return isa_.wrap(exception_handler() + (vectored ? 4 * trap.code : 0));
-}
-
-Address CsrFile::leave_trap() {
-  interrupts_on_ = std::exchange(interrupts_were_on_, true);
-  state_.privilege = std::exchange(previous_privilege_, Privilege::user);
-  if (state_.privilege == Privilege::user) modify_privilege_ = false;
-  return trap_pc_;
 }
 
 }  // namespace weir::iss

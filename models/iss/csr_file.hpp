@@ -3,12 +3,13 @@
 #include <optional>
 
 #include "iss/environment.hpp"
+#include "iss/page_table.hpp"
 #include "iss/pmp.hpp"
 #include "iss/state.hpp"
 
 namespace weir::iss {
 
-// The control and status registers of a hart with machine and user mode, and what traps do to them.
+// The control and status registers of a hart, and what traps do to them.
 class CsrFile {
  public:
   CsrFile(State& state, const Isa& isa, Environment& environment, uint64_t hart_id)
@@ -25,26 +26,32 @@ class CsrFile {
   // Whether the present privilege may use the register, if it exists.
   bool accessible(unsigned number, bool writing) const;
   std::optional<uint64_t> read(unsigned number) const;
+  // What an instruction that sets or clears bits starts from, given what it has read.
+  uint64_t basis_of_change(unsigned number, uint64_t read) const;
   // For the instruction at State::current. Returns true if PMP has changed.
   bool write(unsigned number, uint64_t value);
 
   const Pmp& pmp() const { return pmp_; }
-  bool data_has_user_rights() const { return modify_privilege_ && previous_privilege_ == Privilege::user; }
-  bool may_wait() const { return state_.privilege == Privilege::machine || !timeout_wait_; }
+  const PageTable& page_table() const { return page_table_; }
+  Rights data_rights() const;
+  // A `wrs` may wait where a `wfi` may not.
+  bool may_wait(bool is_wfi) const;
+  bool may_return_from(Privilege mode) const;
+  bool may_manage_pages() const;
 
   void set_pending(Interrupt interrupt, bool level);
   // What ends `wfi`, whether or not a trap follows.
-  bool interrupt_pending() const { return (pending_ & enabled_) != 0; }
-  bool interrupt_due() const { return interrupt_pending() && takes_interrupts(); }
+  bool interrupt_pending() const { return (pending() & enabled_) != 0; }
+  bool interrupt_due() const { return interrupt_pending() && (pending() & takeable()) != 0; }
   // Whether raising it would make a trap due.
   bool would_take(Interrupt interrupt) const;
   Interrupt most_urgent_interrupt() const;
 
-  Address exception_handler() const { return trap_vector_ & ~Address{3}; }
-  bool has_trap_vector() const { return trap_vector_ > 3; }
+  // Of the mode that would take the trap. 0 if it has none.
+  Address exception_handler(const Trap& trap) const { return mode(target_of(trap)).vector & ~Address{3}; }
   // Each returns the new PC.
   Address enter_trap(const Trap& trap);
-  Address leave_trap();
+  Address leave_trap(Privilege from);
 
  private:
   // mcycle or minstret, kept as a distance from the meter's count so that it costs nothing to run.
@@ -61,7 +68,36 @@ class CsrFile {
     }
   };
 
-  bool takes_interrupts() const { return interrupts_on_ || state_.privilege == Privilege::user; }
+  // scounteren starts with these, so that a program that knows no supervisor mode needs only mcounteren.
+  static constexpr uint32_t kEveryCounter = 7;
+
+  // What machine mode and supervisor mode each have.
+  struct Mode {
+    bool interrupts_on = false;
+    bool interrupts_were_on = false;
+    Privilege previous = Privilege::user;
+    uint32_t counters = 0;  // that lower modes may read
+    uint64_t vector = 0;
+    uint64_t scratch = 0;
+    uint64_t trap_pc = 0;
+    uint64_t trap_cause = 0;
+    uint64_t trap_value = 0;
+    uint64_t environment = 0;
+  };
+
+  Mode& mode(Privilege privilege) { return privilege == Privilege::machine ? machine_ : supervisor_; }
+  const Mode& mode(Privilege privilege) const { return privilege == Privilege::machine ? machine_ : supervisor_; }
+  bool has_supervisor() const { return isa_.has(kSupervisor); }
+  bool has_compare() const { return machine_.environment >> 63 != 0; }  // menvcfg.STCE
+  Privilege target_of(const Trap& trap) const;
+  uint32_t pending() const { return lines_ | injected_; }
+  uint32_t takeable() const;
+  std::optional<uint64_t> read_twin(unsigned number) const;
+  void write_twin(unsigned number, uint64_t value);
+  std::optional<uint64_t> read_supervisors(unsigned number) const;
+  void write_supervisors(unsigned number, uint64_t value);
+  void update_alarm();
+  uint64_t with_half(uint64_t whole, bool upper, uint64_t value) const;
   std::optional<uint64_t> read_counter(unsigned number) const;
   void write_counter(unsigned number, uint64_t value);
   uint64_t count(unsigned counter, Tally unbilled) const;
@@ -76,19 +112,16 @@ class CsrFile {
   uint64_t hart_id_;
   Pmp pmp_;
 
-  bool interrupts_on_ = false;
-  bool interrupts_were_on_ = false;
-  Privilege previous_privilege_ = Privilege::user;
-  bool modify_privilege_ = false;
-  bool timeout_wait_ = false;
-  uint32_t pending_ = 0;
+  Mode machine_;
+  Mode supervisor_{.counters = kEveryCounter};
+  uint64_t switches_ = 0;  // MPRV, SUM, MXR, TVM, TW and TSR, as in mstatus
+  uint32_t lines_ = 0;     // the interrupts that devices hold pending
+  uint32_t injected_ = 0;  // and those that software does
   uint32_t enabled_ = 0;
-  uint32_t user_counters_ = 0;
-  uint64_t trap_vector_ = 0;
-  uint64_t scratch_ = 0;
-  uint64_t trap_pc_ = 0;
-  uint64_t trap_cause_ = 0;
-  uint64_t trap_value_ = 0;
+  uint32_t delegated_interrupts_ = 0;
+  uint32_t delegated_exceptions_ = 0;
+  uint64_t compare_ = ~uint64_t{0};  // stimecmp
+  PageTable page_table_;
   std::array<EventCounter, 3> counters_;  // By the low bits of the CSR's number; `time` is not kept here.
 };
 

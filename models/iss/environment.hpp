@@ -32,7 +32,8 @@ struct Region {
 
 enum class Completion : uint8_t {
   done,
-  fault,    // The guest takes an access-fault trap.
+  fault,  // The guest takes an access-fault trap.
+  page_fault,
   early,    // Nothing has happened: the hart pauses inside its block, and tries again when it is next run.
   blocked,  // The instruction starts again later, in a block of its own.
   refused,  // The run is over.
@@ -58,6 +59,8 @@ class Environment {
   virtual Picos local_time() const = 0;
   // The `time` CSR, if there is a timer.
   virtual std::optional<uint64_t> read_timer() = 0;
+  // From when the timer has reached `ticks`, and until the next call, the supervisor timer interrupt is to be raised.
+  virtual void set_supervisor_alarm(uint64_t /*ticks*/) {}
   virtual void reservation_lost(Picos when) = 0;
   // A fault if nobody serves semihosting calls.
   virtual Completion semihost() = 0;

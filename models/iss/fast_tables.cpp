@@ -1,11 +1,15 @@
 #include "iss/fast_tables.hpp"
 
+#include <utility>
+
 namespace weir::iss {
 namespace {
 
 void for_entries_in(LineTable& table, AddressRange range, auto visit) {
   const Address first = table.shape.line_of(range.first);
-  table.shape.for_slots_of(range, [&](unsigned index) {
+  // Only the offset in a page is the same in both kinds of address.
+  const bool may_be_anywhere = table.is_paged && (Address{table.shape.slot_mask} << table.shape.shift) >= kPageBytes;
+  table.shape.for_slots_of(may_be_anywhere ? AddressRange::everything() : range, [&](unsigned index) {
     LineTable::Slot& slot = table.slots[index];
     if (slot.front.line - first <= range.last - first) visit(slot.front);
     if (slot.second.line - first <= range.last - first) visit(slot.second);
@@ -33,8 +37,26 @@ bool LineTable::conflicts_with(AddressRange range, AccessKind access) {
 }
 
 // The entries keep their lines, because their order may be news to the model.
-void LineTable::drop(AddressRange range) {
+void LineTable::drop_physical(AddressRange range) {
   for_entries_in(*this, range, [](Entry& entry) { entry.close(); });
+}
+
+void LineTable::drop(AddressRange range) {
+  if (!is_paged) return drop_physical(range);
+  const Address first = shape.line_of(range.first);
+  shape.for_slots_of(range, [&](unsigned index) {
+    for (Entry* entry : {&slots[index].front, &slots[index].second}) {
+      for (Address& tag : entry->tags) tag = tag - first <= range.last - first ? kNoLine : tag;
+    }
+  });
+}
+
+void LineTable::reshape(SkipRule rule, MemoryTiming& timing) {
+  for (Address slot = 0; slot <= shape.slot_mask; ++slot) {
+    if (order_is_news(slot << shape.shift)) report_order(slot << shape.shift, AccessKind::load, timing);
+  }
+  shape = Shape(rule);
+  clear();
 }
 
 void LineTable::drop_stores(AddressRange range) {
@@ -43,17 +65,39 @@ void LineTable::drop_stores(AddressRange range) {
   });
 }
 
-CodeTable::CodeTable(SkipRule rule) : shape(rule) {
+void CodeTable::clear() {
   constexpr Entry kVacant = ~Entry{0};
   std::fill_n(front.begin(), shape.slot_mask + 1, kVacant);
   std::fill_n(behind.begin(), shape.slot_mask + 1, Behind{kVacant, kVacant});
 }
 
-CodeTable::Entry& CodeTable::claim(Address address, MemoryTiming& timing) {
-  Entry& entry = front[shape.slot_of(address)];
-  auto& [second, last_seen] = behind[shape.slot_of(address)];
-  if ((entry | kClosed) != last_seen) timing.touch(AccessKind::fetch, shape.line_of(entry));
+void CodeTable::start_paging(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing) {
+  for (unsigned slot = 0; slot <= shape.slot_mask; ++slot) {
+    if ((front[slot] | kClosed) != behind[slot].last_seen) timing.touch(AccessKind::fetch, shape.line_of(front[slot]));
+  }
+  shape = Shape(rule);
+  sources = storage.data();
+  clear();
+}
+
+CodeTable::Entry& CodeTable::claim(Address address, Address physical, MemoryTiming& timing) {
+  const unsigned slot = shape.slot_of(address);
+  Entry& entry = front[slot];
+  auto& [second, last_seen] = behind[slot];
+  const bool has_swapped = (entry | kClosed) != last_seen;
   last_seen = shape.line_of(address) | kClosed;
+  if (sources != nullptr) {
+    Sources& lines = sources[slot];
+    if (has_swapped) std::swap(lines.last_seen, lines.other);
+    if (has_swapped) timing.touch(AccessKind::fetch, lines.last_seen);
+    const bool is_same_address = (entry | kClosed) == last_seen;
+    if (is_same_address && lines.last_seen == shape.line_of(physical)) return entry;
+    lines.other = std::exchange(lines.last_seen, shape.line_of(physical));
+    // A swap of two entries for one virtual address could not be seen.
+    if (shape.keeps_second) second = is_same_address ? entry | kClosed : entry;
+    return entry = last_seen;
+  }
+  if (has_swapped) timing.touch(AccessKind::fetch, shape.line_of(entry));
   if ((entry | kClosed) == last_seen) return entry;
   if (shape.keeps_second) second = entry;
   return entry = last_seen;
@@ -119,7 +163,7 @@ void FastTables::drop_all() {
   windows = {};
   shared_windows = {};
   code.drop(AddressRange::everything());
-  data.drop(AddressRange::everything());
+  data.drop_physical(AddressRange::everything());
 }
 
 }  // namespace weir::iss

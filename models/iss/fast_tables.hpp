@@ -11,10 +11,10 @@
 
 namespace weir::iss {
 
-// Loads and stores, in either privilege, each have their own entries.
+// Loads and stores, in user mode or not, each have their own entries.
 constexpr unsigned kLanes = 4;
 constexpr unsigned lane_of(Privilege privilege, AccessKind access) {
-  return 2 * static_cast<unsigned>(privilege) + (access == AccessKind::store ? 1 : 0);
+  return 2 * is_user(privilege) + (access == AccessKind::store ? 1 : 0);
 }
 
 constexpr bool is_store_lane(unsigned lane) { return lane % 2 != 0; }
@@ -54,9 +54,9 @@ struct LineTable {
   using Shape = TableShape<kSlots>;
 
   struct Entry {
-    std::array<Address, kLanes> tags;  // `line` for each lane that may use it, and kNoLine for the others.
-    Address line;
-    uintptr_t to_host;  // Added to a guest address.
+    std::array<Address, kLanes> tags;  // Its virtual address for each lane that may use it, else kNoLine.
+    Address line;                      // physical
+    uintptr_t to_host;                 // Added to a virtual address.
 
     void close() { tags.fill(kNoLine); }
   };
@@ -79,10 +79,10 @@ struct LineTable {
   }
 
   // Before the model sees an access: makes its line the most recently used of its set.
-  Entry& claim(Address address, AccessKind access, MemoryTiming& timing) {
+  Entry& claim(Address address, Address physical, AccessKind access, MemoryTiming& timing) {
     if (order_is_news(address)) [[unlikely]]
       report_order(address, access, timing);
-    return promote(address);
+    return promote(address, physical);
   }
 
   // The steps of claim().
@@ -95,9 +95,9 @@ struct LineTable {
     slot.last_seen = slot.front.line;
     timing.touch(access, slot.front.line);
   }
-  Entry& promote(Address address) {
+  Entry& promote(Address address, Address physical) {
     Slot& slot = slots[shape.slot_of(address)];
-    const Address line = shape.line_of(address);
+    const Address line = shape.line_of(physical);
     slot.last_seen = line;
     if (slot.front.line == line) return slot.front;
     if (shape.keeps_second) slot.second = slot.front;
@@ -106,12 +106,17 @@ struct LineTable {
     return slot.front;
   }
 
-  // Whether it has an entry there that someone else's access would conflict with.
-  bool conflicts_with(AddressRange range, AccessKind access);
+  // Tells the model of the order in every slot, and starts again with that rule.
+  void reshape(SkipRule rule, MemoryTiming& timing);
+
   void drop(AddressRange range);
+  // These three take physical addresses. The first says whether someone else's access would conflict with an entry.
+  bool conflicts_with(AddressRange range, AccessKind access);
+  void drop_physical(AddressRange range);
   void drop_stores(AddressRange range);
 
   Shape shape;
+  bool is_paged = false;           // Virtual and physical addresses may differ.
   std::array<Slot, kSlots> slots;  // Those past the shape's mask are never touched.
 };
 
@@ -124,22 +129,32 @@ struct CodeTable {
   // A line's address, and in its low bits the privilege that may fetch from it, or this.
   using Entry = Address;
   static constexpr Entry kClosed = 3;
-  static constexpr Entry entry_for(Address line, Privilege privilege) { return line | static_cast<Entry>(privilege); }
+  static constexpr Entry entry_for(Address line, Privilege privilege) { return line | is_user(privilege); }
 
   struct Behind {
     Entry second;
     Entry last_seen;  // By the model. It is always closed.
   };
 
-  explicit CodeTable(SkipRule rule);
+  // The physical lines of a slot: the one that the model saw last, and the other.
+  struct Sources {
+    Address last_seen = ~Address{0};
+    Address other = ~Address{0};
+  };
+
+  explicit CodeTable(SkipRule rule) : shape(rule) { clear(); }
 
   bool holds(Address address, Privilege privilege) const {
     return front[shape.slot_of(address)] == entry_for(shape.line_of(address), privilege);
   }
-  Entry& claim(Address address, MemoryTiming& timing);
+  Entry& claim(Address address, Address physical, MemoryTiming& timing);
   void drop(AddressRange range);
+  // Tells the model of the order in every slot, and starts again with that rule and with virtual addresses.
+  void start_paging(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing);
+  void clear();
 
   Shape shape;
+  Sources* sources = nullptr;  // By slot, once it pages.
   std::array<Entry, kSlots> front;
   std::array<Behind, kSlots> behind;
 };

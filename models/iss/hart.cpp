@@ -31,6 +31,7 @@ void Hart::attend_to_business() {
     // Translating is wasted on a hart that takes its steps one by one.
     if (is_careful_) rules_.engine = EngineKind::interpreter;
     memory_.adapt(rules_);
+    if (memory_.is_paging() && !code_pages_) code_pages_ = std::make_unique<CodePages>();
     store_.reset();
     code_is_stale_ = true;
   }
@@ -49,7 +50,29 @@ void Hart::find_block() {
   const std::span<const std::byte> code = memory_.code_at(state.pc);
   if (whole_instruction(code) == 0) return take_fetch_fault(code.size());
   if (store_->full()) forget_code();
+  const Address last = isa_.wrap(state.pc + whole_instruction(code) - 1);
+  if (code_pages_) {
+    for (const Address pc : {state.pc, last}) is_from_present_page(pc, true);
+  }
   longest_block_ = std::max(longest_block_, store_->link(jumps_, key, code, pipeline_).cycles());
+  if (!code_pages_) return;
+  note_code_page(state.pc, key);
+  if (page_of(last) != page_of(state.pc)) note_code_page(last, key);
+}
+
+// That block has just been read from the page of `pc`.
+void Hart::note_code_page(Address pc, BlockKey key) {
+  code_pages_->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key));
+}
+
+// False if the page has moved, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to find.
+bool Hart::is_from_present_page(Address pc, bool may_walk) {
+  const BlockKey page = block_key(page_of(pc), state.privilege);
+  const std::optional<Address> physical = memory_.locate_code(pc, may_walk);
+  if (!physical) return may_walk;
+  if (code_pages_->is_at(page, *physical)) return true;
+  if (may_walk) code_pages_->place(page, *physical, jumps_);
+  return false;
 }
 
 // Makes one instruction a block of its own, where a longer one would reach past the end of executable memory.
@@ -73,6 +96,7 @@ void Hart::forget_code() {
     store_ = BlockStore::shared(rules_, store_.get());
     store_->adopt(jumps_);
   }
+  if (code_pages_) code_pages_->clear();
   code_is_stale_ = false;
 }
 
@@ -122,7 +146,7 @@ void Hart::reset(Address pc) {
   csrs_.reset();
   timing_.invalidate_code();
   memory_.drop_reservation();
-  memory_.use_user_rights(false);
+  update_context();
   memory_.protection_changed();
 }
 
@@ -142,7 +166,7 @@ Next Hart::take_exception(const Op* op, Exception exception, uint64_t value) {
 void Hart::take_fetch_fault(size_t bytes_found) {
   if (is_diverted_from_fetch_fault()) return;
   const Address missing = isa_.wrap(state.pc + (bytes_found & 2));
-  take_trap({.code = static_cast<unsigned>(Exception::fetch_fault), .pc = state.pc, .value = missing});
+  take_trap({.code = static_cast<unsigned>(memory_.fetch_fault()), .pc = state.pc, .value = missing});
 }
 
 void Hart::take_trap(const Trap& trap) {
@@ -154,32 +178,33 @@ void Hart::take_trap(const Trap& trap) {
 
 void Hart::enter_trap(const Trap& trap) {
   // If the first instruction of the handler of exceptions traps, it always will. The trap that led there is reported.
-  const bool loops = trap.pc == last_handler_ && trap.pc == csrs_.exception_handler();
+  const bool loops = trap.pc == last_handler_ && trap.pc == csrs_.exception_handler(trap);
   if (instructions() == instructions_at_trap_ && loops) return stop(Stop::unhandled_trap);
   last_trap_ = trap;
-  if (!csrs_.has_trap_vector()) return stop(Stop::unhandled_trap);
+  if (csrs_.exception_handler(trap) == 0) return stop(Stop::unhandled_trap);
 
   state.pc = last_handler_ = csrs_.enter_trap(trap);
   instructions_at_trap_ = instructions();
   must_step_ = false;
   memory_.drop_reservation();
-  memory_.use_user_rights(csrs_.data_has_user_rights());
+  update_context();
   state.meter.spend(Activity::busy, std::max<Cycles>(pipeline_.trap_cycles(), 1));
   state.meter.end_slice();
 }
 
-Next Hart::return_from_trap(const Op* op) {
-  if (state.privilege != Privilege::machine) return reject(op);
+Next Hart::return_from_trap(const Op* op, Privilege from) {
+  if (!csrs_.may_return_from(from)) return reject(op);
   if (!reach(op)) return nullptr;
-  const Address target = csrs_.leave_trap();
+  const Address target = csrs_.leave_trap(from);
   memory_.drop_reservation();
-  memory_.use_user_rights(csrs_.data_has_user_rights());
+  update_context();
   state.meter.end_slice();
   return leave(op->taken, target);
 }
 
 Next Hart::call_environment(const Op* op) {
-  return raise(op, state.privilege == Privilege::user ? Exception::user_call : Exception::machine_call, 0);
+  constexpr std::array kCalls{Exception::machine_call, Exception::user_call, Exception::supervisor_call};
+  return raise(op, kCalls[static_cast<size_t>(state.privilege)], 0);
 }
 
 Next Hart::breakpoint(const Op* op) {
@@ -201,18 +226,28 @@ bool Hart::is_semihosting_call(const Op* op) {
 Next Hart::abandon(const Op* op, Completion completion, Exception fault) {
   if (completion == Completion::early) return put_off(op);
   if (completion == Completion::fault) return take_exception(op, fault, memory_.fault_address());
+  if (completion == Completion::page_fault) {
+    const bool is_load = fault == Exception::load_fault;
+    return take_exception(op, is_load ? Exception::load_page_fault : Exception::store_page_fault,
+                          memory_.fault_address());
+  }
   stop(completion == Completion::blocked ? Stop::blocked : Stop::halted);
   return leave(op->before, op->pc);
 }
 
 Next Hart::fetch(const Op* op) {
   const Address first = isa_.wrap(op->pc + op->instruction.imm);
+  if (memory_.pretends() && code_pages_ && !is_from_present_page(first, false)) is_repeatable_ = false;
   if (memory_.pretends() || (skips_second_ways() && state.tables.holds_second(first, state.privilege))) return op + 1;
   if (!reach(op)) return nullptr;
+  if (code_pages_ && !is_from_present_page(first, true) && !is_stepping(op)) {
+    state.meter.end_slice();
+    return leave(op->before, op->pc);
+  }
   if (memory_.fetch(AddressRange::of(first, op->instruction.bits))) return proceed(op);
   if (is_stepping(op)) {
     const Trap fault{
-        .code = static_cast<unsigned>(Exception::fetch_fault), .pc = op->pc, .value = memory_.fault_address()};
+        .code = static_cast<unsigned>(memory_.fetch_fault()), .pc = op->pc, .value = memory_.fault_address()};
     leave(op->before, op->pc);
     if (!is_diverted_from_fetch_fault()) take_trap(fault);
     return nullptr;
@@ -237,6 +272,13 @@ Next Hart::fence_code(const Op* op) {
   return leave_after(op);
 }
 
+Next Hart::fence_pages(const Op* op, Address address) {
+  if (!csrs_.may_manage_pages()) return reject(op);
+  if (!reach(op)) return nullptr;
+  memory_.fence_pages(op->instruction.rs1 != 0 ? std::optional(address) : std::nullopt);
+  return go_on_after(op);
+}
+
 // ---- Control
 
 // A predictor's history cannot be undone.
@@ -258,16 +300,17 @@ Next Hart::change_csr(const Op* op, uint64_t set, uint64_t clear) {
   const std::optional<uint64_t> old = csrs_.accessible(number, writing) ? csrs_.read(number) : std::nullopt;
   if (!old) return reject(op);
   state.registers[op->instruction.rd] = *old;
-  if (writing && csrs_.write(number, (*old & ~clear) | set)) memory_.protection_changed();
+  if (writing && csrs_.write(number, (csrs_.basis_of_change(number, *old) & ~clear) | set))
+    memory_.protection_changed();
   if (writing && !CsrFile::is_plain_data(number)) {
-    memory_.use_user_rights(csrs_.data_has_user_rights());
-    if (csrs_.interrupt_due()) return leave_after(op);
+    update_context();
+    if (csrs_.interrupt_due() || memory_.wants_new_rules()) return leave_after(op);
   }
   return exposure == CsrFile::Exposure::system ? go_on_after(op) : op + 1;
 }
 
 Next Hart::wait(const Op* op, Stop reason) {
-  if (reason != Stop::wait_briefly && !csrs_.may_wait()) return reject(op);
+  if (reason != Stop::wait_briefly && !csrs_.may_wait(reason == Stop::wait_for_interrupt)) return reject(op);
   if (!reach(op)) return nullptr;
   stop(reason);
   return leave_after(op);

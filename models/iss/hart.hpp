@@ -5,6 +5,7 @@
 #include "base/touch.hpp"
 #include "iss/block_store.hpp"
 #include "iss/checkpoint.hpp"
+#include "iss/code_pages.hpp"
 #include "iss/csr_file.hpp"
 #include "iss/memory_unit.hpp"
 #include "iss/observer.hpp"
@@ -120,7 +121,8 @@ class Hart {
   Next change_csr(const Op* op, uint64_t set, uint64_t clear);
   Next call_environment(const Op* op);
   Next breakpoint(const Op* op);
-  Next return_from_trap(const Op* op);
+  Next return_from_trap(const Op* op, Privilege from);
+  Next fence_pages(const Op* op, Address address);
   Next wait(const Op* op, Stop reason);
 
   State state;
@@ -178,12 +180,15 @@ class Hart {
   }
   void attend_to_business();
   void find_block();
+  void note_code_page(Address pc, BlockKey key);
+  bool is_from_present_page(Address pc, bool may_walk);
   void step();
   bool is_stepping(const Op* op) const;
   void forget_code();
   Next take_exception(const Op* op, Exception exception, uint64_t value);
   Next leave_after(const Op* op);
   void stop(Stop reason);
+  void update_context() { memory_.set_context(csrs_.data_rights(), csrs_.page_table()); }
   void take_trap(const Trap& trap);
   void enter_trap(const Trap& trap);
   void take_fetch_fault(size_t bytes_found);
@@ -199,6 +204,7 @@ class Hart {
   MemoryUnit memory_;
   std::shared_ptr<BlockStore> store_;
   JumpTable jumps_{state.jumps};
+  std::unique_ptr<CodePages> code_pages_;  // once it pages
   std::unique_ptr<Observation> observation_;
   std::unique_ptr<Block> stepped_;  // The block of step(), in which the hart may pause too.
   const Op* paused_at_ = nullptr;

@@ -103,7 +103,7 @@ void Hart::set_csr(unsigned number, uint64_t value) {
   const Op* current = std::exchange(state.current, free_step.data());
   if (csrs_.write(number, isa_.wrap(value))) memory_.protection_changed();
   state.current = current;
-  memory_.use_user_rights(csrs_.data_has_user_rights());
+  update_context();
   leave_block_soon();
 }
 

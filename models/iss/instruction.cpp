@@ -36,6 +36,7 @@ constexpr Format shift{0xfc00707f, "d,s,h"};
 constexpr Format shift_word{0xfe00707f, "d,s,h"};
 constexpr Format unary{0xfff0707f, "d,s"};
 constexpr Format binary{0xfe00707f, "d,s,t"};
+constexpr Format sources{0xfe007fff, "s,t"};
 constexpr Format csr{0x0000707f, "d,c,s"};
 constexpr Format csr_immediate{0x0000707f, "d,c,z"};
 constexpr Format reserve{0xf9f0707f, "d,(s)"};

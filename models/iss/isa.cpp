@@ -41,7 +41,7 @@ uint32_t features_named(std::string_view name, std::string_view whole) {
 
 }  // namespace
 
-Isa::Isa(std::string_view text) {
+Isa::Isa(std::string_view text, bool has_supervisor) {
   std::string lower(text);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
 
@@ -51,6 +51,7 @@ Isa::Isa(std::string_view text) {
     throw std::invalid_argument(fmt::format("'{}' must start with rv32i, rv32g, rv64i or rv64g", text));
   }
   features_ = rest.starts_with("rv64") ? kRv64 : kRv32;
+  if (has_supervisor) features_ |= kSupervisor;
   rest.remove_prefix(4);
 
   while (!rest.empty()) {
@@ -63,7 +64,7 @@ Isa::Isa(std::string_view text) {
 
 uint64_t Isa::misa() const {
   const auto bit = [](char letter) { return uint64_t{1} << (letter - 'a'); };
-  uint64_t value = bit('u') | (has(kRv64) ? uint64_t{2} << 62 : uint64_t{1} << 30);
+  uint64_t value = bit('u') | (has(kSupervisor) ? bit('s') : 0) | (has(kRv64) ? uint64_t{2} << 62 : uint64_t{1} << 30);
   for (const Extension& extension : kExtensions) {
     if (extension.name.size() == 1 && extension.name != "g" && has(extension.features)) value |= bit(extension.name[0]);
   }

@@ -18,12 +18,13 @@ enum Feature : uint32_t {
   kZba = 1 << 7,
   kZbb = 1 << 8,
   kZawrs = 1 << 9,
+  kSupervisor = 1 << 10,  // with Sstc, and Sv32 or Sv39 and Sv48
 };
 
 class Isa {
  public:
   // Reads a string such as "rv64gc_zba". Throws std::invalid_argument, which names the part at fault.
-  explicit Isa(std::string_view text);
+  explicit Isa(std::string_view text, bool has_supervisor = false);
 
   bool has(uint32_t features) const { return (features_ & features) == features; }
   unsigned xlen() const { return has(kRv64) ? 64 : 32; }

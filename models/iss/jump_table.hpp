@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "iss/block_numbers.hpp"
@@ -42,6 +43,14 @@ class JumpTable {
   void clear() {
     for (const uint32_t number : used_) slots_[number] = vacant_;
     used_.clear();
+  }
+
+  void remove(uint32_t number) {
+    slots_[number] = vacant_;
+    if (used_.size() <= 2 * slots_.size()) return;
+    // A block that is put back is listed again.
+    std::ranges::sort(used_);
+    used_.erase(std::unique(used_.begin(), used_.end()), used_.end());
   }
 
   // Also makes room for every number that the block's translation may name.

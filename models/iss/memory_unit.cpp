@@ -30,11 +30,11 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
 
 Completion MemoryUnit::load(Address address, unsigned bytes, uint64_t& value) {
   value = 0;
-  return retire(transfer(AccessKind::load, address, low_bytes(value, bytes)));
+  return retire(access_virtual(AccessKind::load, address, low_bytes(value, bytes)));
 }
 
 Completion MemoryUnit::store(Address address, unsigned bytes, uint64_t value) {
-  return retire(transfer(AccessKind::store, address, low_bytes(value, bytes)));
+  return retire(access_virtual(AccessKind::store, address, low_bytes(value, bytes)));
 }
 
 Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& value) {
@@ -42,6 +42,7 @@ Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& 
   const Completion completion = load(address, bytes, value);
   if (completion != Completion::done) return completion;
 
+  address -= to_virtual_;
   const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, bytes));
   SharedMemory* ram = reach != nullptr ? reach->ram : nullptr;
   reservation_ = {AddressRange::of(address, bytes), value, ram, reach == nullptr || ram != nullptr};
@@ -50,6 +51,7 @@ Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& 
 }
 
 Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64_t value, bool& stored) {
+  if (const Completion found = translate(AccessKind::store, address); found != Completion::done) return found;
   const AddressRange range = AddressRange::of(address, bytes);
   if (!may_store(range)) return Completion::fault;
   stored = reservation_ && reservation_->bytes.first == address && reservation_->bytes.last == range.last;
@@ -69,6 +71,7 @@ Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64
 }
 
 Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, uint64_t operand, uint64_t& old_value) {
+  if (const Completion found = translate(AccessKind::store, address); found != Completion::done) return found;
   if (!may_store(AddressRange::of(address, bytes))) return Completion::fault;
   old_value = 0;
   const Completion completion = transfer(AccessKind::load, address, low_bytes(old_value, bytes));
@@ -77,22 +80,29 @@ Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, 
   return retire(transfer(AccessKind::store, address, low_bytes(new_value, bytes), true));
 }
 
-std::byte* MemoryUnit::refill_without_timing(Address address, Miss miss) {
+std::byte* MemoryUnit::refill_unusually(Address address, Miss miss) {
   const auto access = static_cast<AccessKind>(miss.lane & 1);
   if (pretends_) return find_unseen(access, AddressRange::of(address, miss.bytes));
-  const PlainRam& ram = plain_ram_[miss.lane];
-  if (!ram.serves(address, miss)) return nullptr;
-  if (!ram.shared->claim_if_free(ram.user, host_line(address, ram.to_host), access)) return nullptr;
-  admit(state_.tables.data.promote(address), miss.lane, ram.to_host, {});
-  return host_pointer(address, ram.to_host);
+  if (!data_rule_.is_free && (!paging_ || !state_.meter.in_slice() || state_.tables.undo.is_on())) return nullptr;
+  const std::optional<PlainRam> ram = plain_ram_for(address, miss);
+  if (!ram) return nullptr;
+  if (!data_rule_.is_free) {
+    if (ram->shared != nullptr) return nullptr;
+    std::byte* const host = fill<true>(*ram, address, miss);
+    return state_.meter.in_slice() ? host : hold_back(host, address);
+  }
+  if (ram->shared != nullptr && !ram->shared->claim_if_free(ram->user, host_line(address, ram->to_host), access))
+    return nullptr;
+  admit<true>(state_.tables.data.promote(address, address - to_virtual_), miss.lane, ram->to_host, {});
+  return host_pointer(address, ram->to_host);
 }
 
 std::byte* MemoryUnit::refill_in_order(Address address, Miss miss) {
-  const PlainRam& ram = plain_ram_[miss.lane];
-  if (!ram.serves(address, miss)) return nullptr;
-  if (ram.shared != nullptr)
-    ram.shared->claim(ram.user, host_line(address, ram.to_host), static_cast<AccessKind>(miss.lane & 1));
-  return fill(ram, address, miss);
+  const std::optional<PlainRam> ram = plain_ram_for(address, miss);
+  if (!ram) return nullptr;
+  if (ram->shared != nullptr)
+    ram->shared->claim(ram->user, host_line(address, ram->to_host), static_cast<AccessKind>(miss.lane & 1));
+  return fill<true>(*ram, address, miss);
 }
 
 // The entry is closed meanwhile, so that the step comes to its slow path again.
@@ -109,10 +119,12 @@ std::byte* MemoryUnit::take_held_back() {
   return std::exchange(held_back_.host, nullptr);
 }
 
+// A hint starts no walk of the page table.
 void MemoryUnit::prefetch(Address address) {
+  if (paging_ && !look_up(AccessKind::load, address)) return;
   const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, 1));
   if (reach == nullptr || reach->ram == nullptr) return;
-  state_.tables.data.claim(address, AccessKind::prefetch, timing_);
+  state_.tables.data.claim(address + to_virtual_, address, AccessKind::prefetch, timing_);
   state_.meter.spend(Activity::cache_stall,
                      timing_.access(AccessKind::prefetch, address, 1, state_.now(), state_.tables).stall);
 }
@@ -129,24 +141,33 @@ uint64_t MemoryUnit::cached_accesses() const {
 
 // ---- Moving data
 
+Completion MemoryUnit::access_virtual(AccessKind access, Address address, std::span<std::byte> data) {
+  if (paging_ && page_of(address) != page_of(address + data.size() - 1))
+    return transfer_across_pages(access, address, data);
+  const Completion found = translate(access, address);
+  return found == Completion::done ? transfer(access, address, data) : found;
+}
+
+// From here on, addresses are physical.
 Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
-  if ((address & (data.size() - 1)) != 0) return transfer_misaligned(access, address, data);
+  if ((address & (data.size() - 1)) != 0 || !std::has_single_bit(data.size()))
+    return transfer_misaligned(access, address, data, locked);
   return transfer_piece(access, address, data, locked);
 }
 
 // Memory takes it a line at a time. Devices, and the edges of regions, get naturally aligned pieces.
-Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address, std::span<std::byte> data) {
+Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
   const Reach* whole = reach_for(access, AddressRange::of(address, data.size()));
   const bool in_memory = whole != nullptr;
   if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, timing_.misaligned_cycles());
 
   const Address line = state_.tables.data.shape.line_bytes();
-  for (bool has_begun = false; !data.empty(); has_begun = true) {
+  for (bool has_begun = locked; !data.empty(); has_begun = true) {
     const size_t bytes = in_memory ? std::min<size_t>(data.size(), line - (address & (line - 1)))
                                    : size_t{1} << std::countr_zero(address | std::bit_floor(data.size()));
     const Completion completion = transfer_piece(access, address, data.first(bytes), has_begun);
     if (completion != Completion::done) return completion;
-    address = isa_.wrap(address + bytes);
+    address = paging_ ? address + bytes : isa_.wrap(address + bytes);
     data = data.subspan(bytes);
   }
   return Completion::done;
@@ -214,7 +235,7 @@ AddressRange MemoryUnit::unwatched(const Region& region, Address keep) const {
 void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen) {
   FastTables& tables = state_.tables;
   const unsigned lane = lane_of(state_.privilege, access);
-  if (user_rights_) unseen = {};
+  if (borrows_rights()) unseen = {};
 
   if (reach.is_contended) {
     const Cycles stall = timing_.access_uncached(access, bytes.first, bytes.last - bytes.first + 1, state_.now());
@@ -223,16 +244,18 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   if (reach.ram == nullptr) {
     const Cycles latency = access == AccessKind::load ? reach.read_cycles : reach.write_cycles;
     state_.meter.spend(Activity::cache_stall, latency);
-    if (latency == 0) tables.windows[lane].open(unseen, reach.to_host);
+    if (latency == 0 && !paging_) tables.windows[lane].open(unseen, reach.to_host);
     return;
   }
 
   ++cached_accesses_seen_;
-  LineTable::Entry& entry = tables.data.claim(bytes.first, access, timing_);
+  const Address address = bytes.first + to_virtual_;
+  charge_translation(access, address, state_.now());
+  LineTable::Entry& entry = tables.data.claim(address, bytes.first, access, timing_);
   Charge charge;
   const bool is_shared = reach.ram->is_shared();
   if (data_rule_.is_free) {
-    if (!is_shared) tables.windows[lane].open(unseen, reach.to_host);
+    if (!is_shared && !paging_) tables.windows[lane].open(unseen, reach.to_host);
   } else {
     charge = timing_.access(access, bytes.first, bytes.last - bytes.first + 1, state_.now(), tables);
     state_.meter.spend(Activity::cache_stall, charge.stall);
@@ -248,28 +271,34 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
     wants_new_rules_ = true;
     return;
   }
-  admit(entry, lane, reach.to_host, charge);
-  if (data_rule_.is_free && !is_shared) return;
+  note_user_page(address);
+  admit<true>(entry, lane, reach.to_host - to_virtual_, charge);
+  if (data_rule_.is_free && !is_shared && !paging_) return;
   const Address first = shape.line_of(unseen.first + shape.line_bytes() - 1);
   const uint64_t length = shape.line_of(unseen.last + 1) - first;
-  plain_ram_[lane] = {first, length, reach.to_host, is_shared ? reach.ram : nullptr, reach.user};
-  if (!data_rule_.is_free) return;
+  (paging_ ? paging_->plain_ram : plain_ram_)[lane] = {
+      first, length, reach.to_host, is_shared ? reach.ram : nullptr, reach.user, is_shared};
+  if (!data_rule_.is_free || paging_) return;
   if (const auto* users = reach.ram->users_from(first + reach.to_host, SharedWindow::kLineShift))
     tables.shared_windows[lane] = {first, length, reach.to_host, users, reach.user};
 }
 
 // ---- Code
 
-bool MemoryUnit::fetch(AddressRange code) {
+bool MemoryUnit::fetch(AddressRange virtual_code) {
+  Address physical = virtual_code.first;
+  if (translate(AccessKind::fetch, physical) != Completion::done) return false;
+  const AddressRange code{physical, virtual_code.last - to_virtual_};
   const Reach* reach = reach_for(AccessKind::fetch, code);
   if (reach == nullptr) {
     // One instruction may have a half on each side of a boundary.
     fault_address_ = code.first;
-    return code.last - code.first == 3 && fetch(AddressRange::of(code.first, 2)) &&
-           fetch(AddressRange::of(code.first + 2, 2));
+    return code.last - code.first == 3 && fetch(AddressRange::of(virtual_code.first, 2)) &&
+           fetch(AddressRange::of(virtual_code.first + 2, 2));
   }
   FastTables& tables = state_.tables;
-  CodeTable::Entry& entry = tables.code.claim(code.first, timing_);
+  if (reach->ram != nullptr) charge_translation(AccessKind::fetch, virtual_code.first, state_.now());
+  CodeTable::Entry& entry = tables.code.claim(virtual_code.first, physical, timing_);
   Cycles stall = reach->read_cycles;
   if (reach->ram != nullptr && !fetch_rule_.is_free) {
     stall = timing_.access(AccessKind::fetch, code.first, code.last - code.first + 1, state_.now(), tables).stall;
@@ -279,25 +308,35 @@ bool MemoryUnit::fetch(AddressRange code) {
   const bool repeats_for_free = fetch_rule_.sets != 0 && reach->read_cycles == 0;
   const Address line = tables.code.shape.line_of(code.first);
   if (repeats_for_free && reach->range.contains(AddressRange::of(line, tables.code.shape.line_bytes()))) {
-    entry = CodeTable::entry_for(line, state_.privilege);
+    entry = CodeTable::entry_for(line + to_virtual_, state_.privilege);
   }
   return true;
 }
 
 std::span<const std::byte> MemoryUnit::code_at(Address pc) {
-  size_t found = 0;
-  while (found < Block::kMostBytes) {
-    const Address address = pc + found;
-    const Region* region = isa_.wrap(address) < pc ? nullptr : region_at(address, AccessKind::fetch);
+  if (!paging_) return physical_code_at(pc, 0, std::min<Address>(Block::kMostBytes - 1, isa_.wrap(~pc)) + 1);
+  Address physical = pc;
+  if (walk(AccessKind::fetch, physical) != Completion::done) return {};
+  const auto code = physical_code_at(physical, 0, std::min(Block::kMostBytes, page_of(pc) + kPageBytes - pc));
+  Address rest = isa_.wrap(pc + 2);
+  if (code.size() != 2 || whole_instruction(code) != 0 || page_of(rest) != rest) return code;
+  return walk(AccessKind::fetch, rest) == Completion::done ? physical_code_at(rest, 2, 4) : code;
+}
+
+// Adds to the bytes that have been `found`, until there are `most`.
+std::span<const std::byte> MemoryUnit::physical_code_at(Address physical, size_t found, size_t most) {
+  while (found < most) {
+    const Region* region = region_at(physical, AccessKind::fetch);
     if (region == nullptr || (region->permissions & permission(AccessKind::fetch)) == 0) break;
-    const size_t bytes = std::min<Address>(Block::kMostBytes - found - 1, region->range.last - address) + 1;
-    if (region->ram == nullptr) uncached_code_.include(AddressRange::of(address, bytes));
+    const size_t bytes = std::min<Address>(most - found - 1, region->range.last - physical) + 1;
+    if (region->ram == nullptr) uncached_code_.include(AddressRange::of(physical, bytes));
     if (region->ram != nullptr)
-      region->ram->expect(region->host_range(AddressRange::of(address, bytes)), AccessKind::fetch);
-    const std::byte* host = host_pointer(address, region->to_host);
+      region->ram->expect(region->host_range(AddressRange::of(physical, bytes)), AccessKind::fetch);
+    const std::byte* host = host_pointer(physical, region->to_host);
     if (bytes == Block::kMostBytes) return {host, bytes};
     std::memcpy(&joined_code_[found], host, bytes);
     found += bytes;
+    physical += bytes;
   }
   return {joined_code_.data(), found};
 }
@@ -312,16 +351,16 @@ bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
 
 // Searches PMP only outside the RAM that was used last.
 bool MemoryUnit::may_store(AddressRange bytes) {
-  return reaches_[static_cast<size_t>(data_privilege())].ram.allows(AccessKind::store, bytes) ||
+  return reaches_[is_user(data_privilege())].ram.allows(AccessKind::store, bytes) ||
          permitted(AccessKind::store, bytes);
 }
 
 const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange bytes) {
   if (access == AccessKind::fetch) {
-    const Reach& code = reaches_[static_cast<size_t>(state_.privilege)].code;
+    const Reach& code = reaches_[is_user(state_.privilege)].code;
     return code.allows(access, bytes) ? &code : find_reach(access, bytes);
   }
-  const Reaches& known = reaches_[static_cast<size_t>(data_privilege())];
+  const Reaches& known = reaches_[is_user(data_privilege())];
   if (known.ram.allows(access, bytes)) return &known.ram;
   return known.uncached.allows(access, bytes) ? &known.uncached : find_reach(access, bytes);
 }

@@ -19,20 +19,25 @@ const Region* MemoryUnit::region_at(Address address, AccessKind access) {
 const MemoryUnit::Reach* MemoryUnit::find_reach(AccessKind access, AddressRange bytes) {
   const Region* region = region_at(bytes.first, access);
   if (region == nullptr) return nullptr;
-  const Privilege privilege = access == AccessKind::fetch ? state_.privilege : data_privilege();
+  const Privilege privilege = rights_for(access).privilege;
   const Pmp::Verdict verdict = pmp_.check(bytes.first, privilege);
   Reach reach{*region};
-  reach.range = reach.range & verdict.range & AddressRange{0, isa_.wrap(~Address{0})};
+  reach.range = reach.range & verdict.range;
+  if (!paging_) reach.range = reach.range & AddressRange{0, isa_.wrap(~Address{0})};
   reach.permissions &= verdict.permissions;
   if (!reach.allows(access, bytes)) return nullptr;
 
-  Reaches& known = reaches_[static_cast<size_t>(privilege)];
+  Reaches& known = reaches_[is_user(privilege)];
   Reach& kept = access == AccessKind::fetch ? known.code : reach.ram != nullptr ? known.ram : known.uncached;
   kept = reach;
   return &kept;
 }
 
-std::byte* MemoryUnit::find_unseen(AccessKind access, AddressRange bytes) const {
+std::byte* MemoryUnit::find_unseen(AccessKind access, AddressRange bytes) {
+  if (paging_) {
+    if (page_of(bytes.first) != page_of(bytes.last) || !look_up(access, bytes.first)) return nullptr;
+    bytes.last -= to_virtual_;
+  }
   const auto region = std::ranges::find_if(regions_, [&](const Region& known) { return known.range.contains(bytes); });
   if (region == regions_.end()) return nullptr;
   const Pmp::Verdict verdict = pmp_.check(bytes.first, data_privilege());
@@ -74,29 +79,30 @@ bool MemoryUnit::revoke(AddressRange range) {
   return had_code;
 }
 
+void MemoryUnit::clear_plain_ram(unsigned lane) {
+  plain_ram_[lane] = {.is_unusual = is_paging()};
+  if (paging_) paging_->plain_ram[lane] = {};
+}
+
 void MemoryUnit::protection_changed() {
   reaches_ = {};
-  plain_ram_ = {};
+  for (unsigned lane = 0; lane < kLanes; ++lane) clear_plain_ram(lane);
   state_.tables.drop_all();
 }
 
 void MemoryUnit::adapt(BlockRules& rules) {
-  if (data_rule_.is_free && is_sharing_) {
-    data_rule_.line_shift = SharedWindow::kLineShift;
-    data_rule_.keeps_second = true;
-    state_.tables.data.shape = LineTable::Shape(data_rule_);
-    state_.tables.data.clear();
-  }
+  if (table_.levels != 0 && !paging_) start_paging();
+  const SkipRule before = data_rule_;
+  if (data_rule_.is_free && is_sharing_) data_rule_.line_shift = SharedWindow::kLineShift;
+  if (data_rule_.is_free && (is_sharing_ || paging_)) data_rule_.keeps_second = true;
+  if (paging_ && (!data_rule_.is_free || is_sharing_)) data_rule_ = within_page(data_rule_);
+  if (data_rule_ != before) state_.tables.data.reshape(data_rule_, timing_);
+  rules.fetch = fetch_rule_;
   rules.data = data_rule_;
-  rules.has_one_ram = rams_ != Rams::several;
+  rules.has_one_ram = rams_ != Rams::several && !paging_;
   using enum BlockRules::Table;
-  rules.likeliest = !data_rule_.is_free ? lines : is_sharing_ ? shared_windows : windows;
+  rules.likeliest = !data_rule_.is_free || paging_ ? lines : is_sharing_ ? shared_windows : windows;
   wants_new_rules_ = false;
-}
-
-void MemoryUnit::use_user_rights(bool enabled) {
-  // The tables are chosen by the real privilege, so they stay empty meanwhile.
-  if (!std::exchange(user_rights_, enabled) && enabled) protection_changed();
 }
 
 void MemoryUnit::watch_stores(AddressRange range) {
@@ -137,7 +143,7 @@ void MemoryUnit::expect(AddressRange host, AccessKind access) {
 
 void MemoryUnit::give_up_lines(AddressRange guest, AccessKind access) {
   if (may_have_used(guest, access)) environment_.fall_back();
-  access == AccessKind::store ? state_.tables.data.drop(guest) : state_.tables.drop_stores(guest);
+  access == AccessKind::store ? state_.tables.data.drop_physical(guest) : state_.tables.drop_stores(guest);
 }
 
 void MemoryUnit::give_up(AddressRange host, AccessKind access) {
@@ -151,7 +157,7 @@ void MemoryUnit::withhold(AddressRange host) {
   give_up(host, AccessKind::load);
   for (const Privilege privilege : {Privilege::machine, Privilege::user}) {
     const unsigned lane = lane_of(privilege, AccessKind::store);
-    plain_ram_[lane] = {};
+    clear_plain_ram(lane);
     state_.tables.shared_windows[lane] = {};
   }
 }
@@ -162,7 +168,7 @@ void MemoryUnit::invalidate(AddressRange host) {
     const AddressRange guest = region.guest_range(host);
     if (guest.empty()) continue;
     timing_.invalidate(guest);
-    state_.tables.data.drop(guest);
+    state_.tables.data.drop_physical(guest);
   }
 }
 

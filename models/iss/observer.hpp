@@ -25,7 +25,7 @@ class Observer {
   virtual void starting(Place /*place*/, const Instruction& /*instruction*/) {}
   // No instruction can be fetched here. The fault follows, unless the observer moves the PC.
   virtual void missing(Place /*place*/) {}
-  // The costs include the fetch. `next` has another privilege only after `mret`.
+  // The costs include the fetch. `next` has another privilege only after `mret` or `sret`.
   virtual void retired(Place /*place*/, const Instruction& /*instruction*/, Place /*next*/, const Costs& /*costs*/) {}
   // An instruction that raises an exception, such as `ecall`, does not retire. `next` is the trap handler, or `place`
   // again if there is none and the hart stops.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,7 +39,7 @@ class PipelineTiming {
 // Which accesses a model need not see. Lines fall into `sets` by their low address bits. An access may be skipped if
 // the last one that the model saw in that set was to the same line, and was a store if this one is.
 struct SkipRule {
-  static constexpr unsigned kPageShift = 12;
+  static constexpr unsigned kPageShift = iss::kPageShift;
 
   unsigned line_shift = kPageShift;
   unsigned sets = 0;          // A power of two, or 0 for a model that must see every access.
@@ -53,6 +54,14 @@ struct Charge {
   bool settled = true;  // False while the line is still on its way, so that the next load must come here too.
 };
 
+// How a page was found in the page table.
+struct Walk {
+  std::array<Address, 4> entries{};  // physical addresses, from the root down
+  uint8_t levels = 0;                // that were read
+  uint8_t entry_bytes = 0;
+  uint8_t page_shift = kPageShift;
+};
+
 // Everything between a core and its cacheable memory.
 class MemoryTiming {
  public:
@@ -63,6 +72,15 @@ class MemoryTiming {
 
   // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
   virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  // Once this has been called, access() is given physical addresses, and the drops from its `tables` take virtual ones.
+  virtual void start_paging() {}
+  // The stall to translate an address, before the access() to a page that was found in that way.
+  virtual Cycles translate(AccessKind /*access*/, Address /*address*/, const Walk& /*walk*/, Cycles /*now*/,
+                           FastTables& /*tables*/) {
+    return 0;
+  }
+  // The hart has dropped the translations of these virtual addresses.
+  virtual void forget_pages(AddressRange /*range*/) {}
   // The stall of a load or store in a contended region.
   virtual Cycles access_uncached(AccessKind /*access*/, Address /*address*/, unsigned /*bytes*/, Cycles /*now*/) {
     return 0;

@@ -9,6 +9,9 @@ std::string_view Trap::cause() const {
       case Interrupt::software: return "software interrupt";
       case Interrupt::timer: return "timer interrupt";
       case Interrupt::external: return "external interrupt";
+      case Interrupt::supervisor_software: return "supervisor software interrupt";
+      case Interrupt::supervisor_timer: return "supervisor timer interrupt";
+      case Interrupt::supervisor_external: return "supervisor external interrupt";
     }
   }
   switch (static_cast<Exception>(code)) {
@@ -22,6 +25,10 @@ std::string_view Trap::cause() const {
     case Exception::store_fault: return "store access fault";
     case Exception::user_call: return "environment call from user mode";
     case Exception::machine_call: return "environment call from machine mode";
+    case Exception::supervisor_call: return "environment call from supervisor mode";
+    case Exception::fetch_page_fault: return "instruction page fault";
+    case Exception::load_page_fault: return "load page fault";
+    case Exception::store_page_fault: return "store page fault";
   }
   // clang-format on
   return "unknown trap";

@@ -50,14 +50,31 @@ using Permissions = uint8_t;
 constexpr Permissions kAnyAccess = 7;
 constexpr Permissions permission(AccessKind access) { return 1U << static_cast<unsigned>(access); }
 
-// The values index the fast tables; mstatus.MPP has its own encoding.
-enum class Privilege : uint8_t { machine, user };
+enum class Privilege : uint8_t { machine, user, supervisor };
+// As in mstatus.MPP.
+constexpr unsigned level_of(Privilege privilege) {
+  return privilege == Privilege::machine ? 3 : privilege == Privilege::supervisor ? 1 : 0;
+}
+// Fast tables and blocks tell only user mode from the rest. A hart empties its tables when it goes between the other
+// two.
+constexpr unsigned is_user(Privilege privilege) { return static_cast<unsigned>(privilege) & 1; }
+
+constexpr unsigned kPageShift = 12;
+constexpr uint64_t kPageBytes = uint64_t{1} << kPageShift;
+constexpr Address page_of(Address address) { return address & -kPageBytes; }
 
 // Every cycle of a core belongs to exactly one of these.
 enum class Activity : uint8_t { busy, cache_stall, buffer_stall, polling, idle };
 
 // The values are the bit numbers in mip.
-enum class Interrupt : uint8_t { software = 3, timer = 7, external = 11 };
+enum class Interrupt : uint8_t {
+  supervisor_software = 1,
+  software = 3,
+  supervisor_timer = 5,
+  timer = 7,
+  supervisor_external = 9,
+  external = 11,
+};
 
 // The values are the exception codes in mcause.
 enum class Exception : uint8_t {
@@ -70,7 +87,11 @@ enum class Exception : uint8_t {
   misaligned_store = 6,
   store_fault = 7,
   user_call = 8,
+  supervisor_call = 9,
   machine_call = 11,
+  fetch_page_fault = 12,
+  load_page_fault = 13,
+  store_page_fault = 15,
 };
 
 struct Trap {

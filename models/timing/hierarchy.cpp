@@ -1,6 +1,5 @@
 #include "timing/hierarchy.hpp"
 
-#include "timing/checked_access.hpp"
 #include "timing/rdram.hpp"
 #include "timing/set_associative.hpp"
 
@@ -66,13 +65,32 @@ iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsi
 
 iss::Charge Hierarchy::access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                                         iss::FastTables& tables) {
-  const Cycles start = translates_ ? ask(*tlb_, &Tlb::translate, access, address, now, tables) : now;
-  if (start < now) reject_early_answer(*tlb_);
+  const Cycles start = has_flat_table_ ? ask_tlb(access, address, now, tables) : now;
   if (access != iss::AccessKind::fetch)
     return charge_for(access, ask_level(*dcache_, {address, bytes, kind_of(access)}, start), now);
   const Cycles stall = ask_level(*icache_, {address, bytes, Level::Kind::read}, start).ready - now;
   fetch_stall_ += stall;
   return {stall};
+}
+
+Cycles Hierarchy::ask_tlb(iss::AccessKind access, iss::Address address, Cycles now, iss::FastTables& tables) {
+  const Cycles ready = ask(*tlb_, &Tlb::translate, access, address, now, tables);
+  if (ready < now) reject_early_answer(*tlb_);
+  return ready;
+}
+
+void Hierarchy::start_paging() {
+  has_flat_table_ = false;
+  forget_pages(iss::AddressRange::everything());
+}
+
+Cycles Hierarchy::translate(iss::AccessKind access, iss::Address address, const iss::Walk& walk, Cycles now,
+                            iss::FastTables& tables) {
+  if (!translates_) return 0;
+  tlb_->follow(walk);
+  const Cycles stall = ask_tlb(access, address, now, tables) - now;
+  if (access == iss::AccessKind::fetch) fetch_stall_ += stall;
+  return stall;
 }
 
 Cycles Hierarchy::access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) {
@@ -87,7 +105,7 @@ void Hierarchy::invalidate(iss::AddressRange range) {
 }
 
 Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
-  // The page table has no address of its own, and is taken to be in the RAM that the core used first.
+  // The flat page table has no address of its own, and is taken to be in the RAM that the core used first.
   const Mapping* found = &mappings.back();
   while (found != mappings.data() && !found->range.contains(request.address)) --found;
   const bool is_write = request.kind == Kind::write || request.kind == Kind::write_back;

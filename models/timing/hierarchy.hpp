@@ -4,6 +4,7 @@
 
 #include "base/registry.hpp"
 #include "timing/cache.hpp"
+#include "timing/checked_access.hpp"
 #include "timing/memory_model.hpp"
 #include "timing/tlb.hpp"
 
@@ -32,6 +33,10 @@ class Hierarchy final : public iss::MemoryTiming {
   iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override;
+  void start_paging() override;
+  Cycles translate(iss::AccessKind access, iss::Address address, const iss::Walk& walk, Cycles now,
+                   iss::FastTables& tables) override;
+  void forget_pages(iss::AddressRange range) override { ask(*tlb_, &Tlb::forget, range); }
   Cycles access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) override;
   void touch(iss::AccessKind access, iss::Address line) override {
     (access == iss::AccessKind::fetch ? icache_ : dcache_)->touch(line);
@@ -64,6 +69,7 @@ class Hierarchy final : public iss::MemoryTiming {
     std::uint64_t to_offset = 0;
   };
 
+  Cycles ask_tlb(iss::AccessKind access, iss::Address address, Cycles now, iss::FastTables& tables);
   iss::SkipRule rule_of(const Cache& cache) const;
   [[gnu::noinline]] iss::Charge access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes,
                                                  Cycles now, iss::FastTables& tables);
@@ -73,6 +79,7 @@ class Hierarchy final : public iss::MemoryTiming {
   Slot<Cache> l2_;
   Slot<Tlb> tlb_;
   const bool translates_ = !tlb_->is_free();
+  bool has_flat_table_ = translates_;  // until the core pages
   Rams rams_;
   ShortWay short_way_;
   MemoryModel* uncached_ = nullptr;

@@ -1,6 +1,7 @@
 #include "system/console.hpp"
 
 #include <cstdio>
+#include <poll.h>
 #include <unistd.h>
 #include <utility>
 
@@ -18,6 +19,16 @@ void Console::show(Writer writer, std::string_view text) {
   if (text.size() > 1 || !in_mid_line) std::fflush(file);
 }
 
+bool Console::wait_for_input(int milliseconds) {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  if (!unread_.empty() || input_has_ended_ || poll(&input, 1, milliseconds) <= 0) return !unread_.empty();
+  std::array<char, BUFSIZ> bytes{};
+  const ssize_t count = ::read(STDIN_FILENO, bytes.data(), bytes.size());
+  input_has_ended_ = count <= 0;
+  if (count > 0) unread_.assign(bytes.rend() - count, bytes.rend());
+  return count > 0;
+}
+
 void ConsoleLines::print(std::uint64_t stream, std::string_view text) {
   constexpr std::size_t kLongestLine = 1 << 20;
   constexpr std::size_t kMostLines = 256;
@@ -31,11 +42,18 @@ void ConsoleLines::print(std::uint64_t stream, std::string_view text) {
   if (line.empty()) unfinished_.erase(stream);
 }
 
-int ConsoleLines::read(std::uint64_t prompt) {
+bool ConsoleLines::has_input(std::uint64_t prompt, int milliseconds) {
   static const bool is_terminal = isatty(STDIN_FILENO) != 0;
   if (is_terminal && unfinished_.contains(prompt)) console_.show({this, prompt}, unfinished_.extract(prompt).mapped());
   std::fflush(stdout);
-  return std::getchar();
+  return console_.wait_for_input(milliseconds);
+}
+
+int ConsoleLines::read(std::uint64_t prompt) {
+  if (!has_input(prompt, -1)) return EOF;
+  const auto byte = static_cast<unsigned char>(console_.unread_.back());
+  console_.unread_.pop_back();
+  return byte;
 }
 
 void ConsoleLines::flush() {

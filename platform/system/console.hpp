@@ -23,9 +23,12 @@ class Console {
   using Writer = std::pair<const ConsoleLines*, std::uint64_t>;
 
   void show(Writer writer, std::string_view text);
+  bool wait_for_input(int milliseconds);
 
   Allowance allowance_;
   std::size_t user_count_ = 0;
+  std::string unread_;  // in reverse
+  bool input_has_ended_ = false;
   std::array<std::optional<Writer>, 2> in_mid_line_;  // of standard output and standard error
 };
 
@@ -38,6 +41,9 @@ class ConsoleLines {
   void print(std::uint64_t stream, std::string_view text);
   // Waits for a byte, or returns EOF. On a terminal it first shows what is held back of `prompt`, a stream.
   int read(std::uint64_t prompt);
+  // Whether read() would return a byte, after waiting no longer than that. A negative time has no end.
+  bool has_input(std::uint64_t prompt, int milliseconds);
+  bool input_has_ended() const { return console_.input_has_ended_; }
   // Prints what is left of unfinished lines.
   void flush();
 

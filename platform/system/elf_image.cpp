@@ -80,7 +80,7 @@ class ElfImage::Reader {
     const auto* file = reinterpret_cast<const std::uint8_t*>(image_.file_.data());
     const std::span bytes(file + (segment.p_filesz == 0 ? 0 : segment.p_offset), segment.p_filesz);
     if (segment.p_type == PT_LOAD) {
-      image_.segments_.push_back({segment.p_paddr, segment.p_memsz, bytes});
+      image_.segments_.push_back({segment.p_paddr, segment.p_memsz, bytes, segment.p_vaddr});
       return;
     }
     if (std::max(segment.p_memsz, segment.p_align) > INT32_MAX) throw image_.error("has too much thread-local data");
@@ -142,6 +142,20 @@ std::string ElfImage::sha256() const { return sha256_of(file_); }
 std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {
   const auto found = std::find_if(symbols_.rbegin(), symbols_.rend(), [&](const Symbol& s) { return s.name == name; });
   return found == symbols_.rend() ? std::nullopt : std::optional(found->address);
+}
+
+std::optional<std::uint64_t> ElfImage::load_address_of(std::uint64_t linked) const {
+  for (const Segment& segment : segments_) {
+    if (linked - segment.linked_at < segment.size) return linked - segment.linked_at + segment.address;
+  }
+  return {};
+}
+
+std::optional<std::uint64_t> ElfImage::link_address_of(std::uint64_t loaded) const {
+  for (const Segment& segment : segments_) {
+    if (loaded - segment.address < segment.size) return loaded - segment.address + segment.linked_at;
+  }
+  return {};
 }
 
 // A function with a size wins. Assembly labels have none, and reach up to the next symbol in their section.

@@ -25,6 +25,7 @@ class ElfImage {
     std::uint64_t address;  // where it is loaded, which start-up code may copy it from
     std::uint64_t size;     // the rest after `bytes` is zero
     std::span<const std::uint8_t> bytes;
+    std::uint64_t linked_at = address;
   };
 
   // Each thread has a copy of these.
@@ -58,6 +59,10 @@ class ElfImage {
   std::uint64_t entry() const { return entry_; }
   const std::vector<Segment>& segments() const { return segments_; }
   const ThreadLocals& thread_locals() const { return thread_locals_; }
+
+  // Nothing, if no segment has that address.
+  std::optional<std::uint64_t> load_address_of(std::uint64_t linked) const;
+  std::optional<std::uint64_t> link_address_of(std::uint64_t loaded) const;
 
   // Those that --emit-relocs kept, against symbols that move with the image.
   const std::vector<Relocation>& relocations() const { return relocations_; }

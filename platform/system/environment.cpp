@@ -58,6 +58,10 @@ void Environment::place(const Component& node, const ElfImage& image, std::int64
   code_[node.path()].placements.push_back({&image, bias});
 }
 
+void Environment::follow_paging(Cpu& cpu) {
+  code_[cpu.path()] = {code_of(cpu).placements, [&cpu](std::uint64_t pc) { return cpu.physical_address(pc); }};
+}
+
 const NodeCode& Environment::code_of(const Component& block) const {
   static const NodeCode kNone;
   for (std::string path = block.path();; path.resize(path.rfind('.'))) {

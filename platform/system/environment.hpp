@@ -29,6 +29,8 @@ class Environment {
 
   // Says that `node` runs `image`, `bias` bytes above where it was linked, so that reports can name functions.
   void place(const Component& node, const ElfImage& image, std::int64_t bias = 0);
+  // Once its node's images are placed: finds this core's code through its page table.
+  void follow_paging(Cpu& cpu);
   // That of the node which `block` is or lies in. `code_of(cpu).find(pc).frames()` gives functions and source lines.
   const NodeCode& code_of(const Component& block) const;
   // For a node with a kernel: says which run of a handler a finding is about, if any.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "system/elf_image.hpp"
 
 namespace weir {
@@ -24,8 +26,17 @@ struct NodeCode {
   };
 
   std::vector<Placement> placements;
+  // For a core that can page: where an address leads at present.
+  std::function<std::optional<std::uint64_t>(std::uint64_t)> to_physical;
 
   CodePlace find(std::uint64_t pc) const {
+    if (const std::optional<std::uint64_t> physical = to_physical ? to_physical(pc) : std::nullopt) {
+      for (const auto& [image, bias] : placements) {
+        const std::optional<std::uint64_t> linked = image->link_address_of(*physical - bias);
+        if (linked && image->is_code(*linked)) return {image, *linked};
+      }
+    }
+    // Code may also have been copied to where it was linked.
     for (const auto& [image, bias] : placements) {
       if (image->is_code(pc - bias)) return {image, pc - bias};
     }

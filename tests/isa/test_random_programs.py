@@ -10,6 +10,8 @@ from random_program.log import first_difference
 from support.bare_metal import ENGINES, TIMINGS, build_freestanding, output_of, qemu_command, weir_command
 
 SEEDS = range(*map(int, os.environ.get("WEIR_SEEDS", "0:12").split(":")))
+# They take sret for an illegal instruction.
+TWO_MODES = {"cpu.supervisor": False}
 
 
 def assemble(program, xlen, folder):
@@ -49,7 +51,8 @@ def test_each_engine_does_what_qemu_does(weir_program, tmp_path, xlen, seed):
     expected = output_of(qemu_command(elf))
     for engine in ENGINES:
         for timing in ("none", ("embedded", "host")[seed % 2]):
-            actual = output_of(weir_command(weir_program, elf, timing=timing, settings={"sim.engine": engine}))
+            settings = TWO_MODES | {"sim.engine": engine}
+            actual = output_of(weir_command(weir_program, elf, timing=timing, settings=settings))
             if difference := first_difference(program, expected, actual):
                 pytest.fail(f"{elf.path} on the {engine} with timing {timing}:\n{difference}", pytrace=False)
 
@@ -60,7 +63,7 @@ def test_the_engines_agree_with_the_reference_schedule_to_the_cycle(weir_program
     elf = assemble(program, xlen, tmp_path)
 
     def run_on(engine, timing, settings):
-        settings = settings | {"sim.engine": engine}
+        settings = TWO_MODES | settings | {"sim.engine": engine}
         output = output_of(weir_command(weir_program, elf, timing=timing, settings=settings, out=tmp_path))
         result = json.loads((tmp_path / "result.json").read_text())
         return output, result["metrics"] | result["counters"]

@@ -4,10 +4,8 @@ import json
 
 import pytest
 from support.bare_metal import (
-    AT_START_OF_RAM,
     ENGINES,
     TIMINGS,
-    build_freestanding,
     output_of,
     qemu_command,
     run,
@@ -24,8 +22,10 @@ CASES = [
     ("instruction_at_end_of_memory", 1, False),
     ("interrupts", 1, True),
     ("rewritten_code", 2, True),
+    ("shared_pages", 4, True),
     ("shared_counters", 4, True),
     ("store_between_lr_and_sc", 2, False),
+    ("supervisor", 1, True),
     ("wait_on_reservation", 2, False),
     ("wfi_with_masked_interrupt", 1, True),
 ]
@@ -33,20 +33,11 @@ CASES = [
 EXTENSIONS = ["m", "a", "f", "d", "zba", "zbb", "zawrs", "c"]
 
 
-@pytest.fixture
-def harnessed(programs, tmp_path, xlen):
-    def build_program(name, extensions="imac_zbb_zawrs", layout=AT_START_OF_RAM):
-        sources = [programs / file for file in ("start.S", "harness.c", f"{name}.c")]
-        return build_freestanding(tmp_path / f"{name}.elf", xlen, *sources, extensions=extensions, layout=layout)
-
-    return build_program
-
-
 @pytest.mark.parametrize(("name", "harts", "on_qemu"), CASES, ids=[case[0] for case in CASES])
 def test_program_passes_with_equal_counters_on_both_engines(weir_program, harnessed, tmp_path, name, harts, on_qemu):
     elf = harnessed(name)
     if on_qemu:
-        output_of(qemu_command(elf, harts))
+        output_of(qemu_command(elf, harts, supervisor=True))
 
     def counters(timing, settings):
         settings = settings | {"cpus": harts, "sim.time_limit": "1s"}

@@ -37,7 +37,9 @@ def build(output: Path, xlen: int, extensions: str, *arguments: str | Path) -> E
     return Elf(output, xlen)
 
 
-def build_freestanding(output: Path, xlen: int, *sources: Path, extensions: str, layout: str = AT_START_OF_RAM) -> Elf:
+def build_freestanding(
+    output: Path, xlen: int, *sources: str | Path, extensions: str, layout: str = AT_START_OF_RAM
+) -> Elf:
     """With no C library. The first source must begin with the entry point, since QEMU starts at the start of RAM."""
     # No start-up code sets gp, so nothing may be relaxed.
     flags = ["-nostdlib", "-ffreestanding", "-mno-relax", "-fno-reorder-functions", "-Wl,--no-warn-rwx-segments"]
@@ -62,17 +64,23 @@ def weir_command(
 def _extensions_left_out() -> list[str]:
     """A later QEMU has more of them, and an earlier one refuses their names."""
     version = re.findall(r"\d+", subprocess.check_output(["qemu-system-riscv64", "--version"], text=True))
-    later = ["zfa", "zicbom", "zicboz", "sstc", "svadu"] if int(version[0]) >= 9 else []
-    return ["s", "h", "mmu", "zbc", "zbs", *later]
+    later = ["zfa", "zicbom", "zicboz", "svadu"] if int(version[0]) >= 9 else []
+    return ["h", "zbc", "zbs", *later]
 
 
-def qemu_command(elf: Elf, harts: int = 1) -> list[str]:
+def qemu_command(elf: Elf, harts: int = 1, *, supervisor: bool = False, serial: bool = False) -> list[str]:
     """QEMU's `virt` machine, cut down to the modes and extensions that Weir has, with its console on stdout."""
+    left_out = _extensions_left_out() + ([] if supervisor else ["s", "mmu", "sstc"])
+    console = (
+        ["-serial", "chardev:console", "-semihosting"]
+        if serial
+        else ["-semihosting-config", "enable=on,chardev=console"]
+    )
     return [
         f"qemu-system-riscv{elf.xlen}",
         *("-machine", "virt", "-smp", str(harts), "-bios", "none", "-nodefaults", "-display", "none"),
-        *("-cpu", ",".join([f"rv{elf.xlen}", *(f"{name}=false" for name in _extensions_left_out())])),
-        *("-chardev", "stdio,id=console", "-semihosting-config", "enable=on,chardev=console"),
+        *("-cpu", ",".join([f"rv{elf.xlen}", *(f"{name}=false" for name in left_out)])),
+        *("-chardev", "stdio,id=console", *console),
         *("-kernel", str(elf.path)),
     ]
 

@@ -11,16 +11,29 @@ constexpr std::uint64_t kTime = 0xbff8;
 
 }  // namespace
 
-Clint::Port::Port(Clint& clint, Cpu& core)
-    : cpu(core),
+Clint::Alarm::Alarm(Clint& clint, Cpu& core, Cpu::Interrupt raised, std::uint64_t at)
+    : cpu(core), interrupt(raised), compare(at), timer(clint, [this] { cpu.set_interrupt(interrupt, true); }) {}
+
+// The machine's interrupt is pending from reset, as on QEMU.
+Clint::Port::Port(Clint& owner, Cpu& core)
+    : clint(owner),
       socket(fmt::format("{}_port{}", clint.basename(), clint.ports_.size()).c_str(),
-             [&clint](Transaction& transaction, sc_core::sc_time& delay) { clint.transport(transaction, delay); }),
-      alarm(clint, [this] { cpu.set_interrupt(Cpu::Interrupt::timer, true); }) {}
+             [this](Transaction& transaction, sc_core::sc_time& delay) { clint.transport(transaction, delay); }),
+      machine(clint, core, Cpu::Interrupt::timer, 0) {
+  if (core.isa().has(iss::kSupervisor))
+    supervisor = std::make_unique<Alarm>(clint, core, Cpu::Interrupt::supervisor_timer, UINT64_MAX);
+}
+
+void Clint::Port::set_supervisor_alarm(std::uint64_t ticks) {
+  supervisor->compare = ticks;
+  clint.update(*supervisor);
+}
 
 TargetSocket& Clint::attach(Cpu& cpu) {
-  cpu.set_timer([this](Picos time) { return ticks_at(time); });
-  update_timer(*ports_.emplace_back(std::make_unique<Port>(*this, cpu)));
-  return ports_.back()->socket;
+  Port& port = *ports_.emplace_back(std::make_unique<Port>(*this, cpu));
+  cpu.set_timer(port);
+  update(port.machine);
+  return port.socket;
 }
 
 void Clint::transport(Transaction& transaction, sc_core::sc_time& delay) {
@@ -44,26 +57,29 @@ void Clint::transport(Transaction& transaction, sc_core::sc_time& delay) {
 
   if (offset / 4 < ports_.size()) {
     Port& port = *ports_[offset / 4];
-    if (exchange(port.software)) port.cpu.set_interrupt(Cpu::Interrupt::software, (port.software &= 1) != 0);
+    if (exchange(port.software)) port.machine.cpu.set_interrupt(Cpu::Interrupt::software, (port.software &= 1) != 0);
   } else if ((offset - kCompares) / 8 < ports_.size()) {
     Port& port = *ports_[(offset - kCompares) / 8];
-    if (exchange(port.compare)) update_timer(port);
+    if (exchange(port.machine.compare)) update(port.machine);
   } else if (offset / 8 == kTime / 8) {
     const std::uint64_t before = ticks_at(now() + from_sc(delay));
     std::uint64_t ticks = before;
     if (!exchange(ticks)) return;
     offset_ += ticks - before;
-    for (const auto& port : ports_) update_timer(*port);
+    for (const auto& port : ports_) {
+      update(port->machine);
+      if (port->supervisor) update(*port->supervisor);
+    }
   }
 }
 
-void Clint::update_timer(Port& port) {
+void Clint::update(Alarm& alarm) {
   const std::uint64_t ticks = ticks_at(now());
-  const bool due = ticks >= port.compare;
-  port.cpu.set_interrupt(Cpu::Interrupt::timer, due);
+  const bool due = ticks >= alarm.compare;
+  alarm.cpu.set_interrupt(alarm.interrupt, due);
   // A time that no run can reach is how software turns the timer off.
-  if (due || port.compare - ticks > clock_.cycles_in(kNever / 4)) return port.alarm.cancel();
-  port.alarm.at(clock_.time_of(port.compare - offset_));
+  if (due || alarm.compare - ticks > clock_.cycles_in(kNever / 4)) return alarm.timer.cancel();
+  alarm.timer.at(clock_.time_of(alarm.compare - offset_));
 }
 
 }  // namespace weir

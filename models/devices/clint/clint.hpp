@@ -22,18 +22,30 @@ class Clint final : public Device {
   std::uint64_t ticks_at(Picos time) const { return clock_.cycles_in(time) + offset_; }
 
  private:
-  struct Port {
-    Port(Clint& clint, Cpu& core);
+  // Holds one interrupt of a core raised from when mtime reaches `compare`.
+  struct Alarm {
+    Alarm(Clint& clint, Cpu& core, Cpu::Interrupt raised, std::uint64_t at);
 
     Cpu& cpu;
+    Cpu::Interrupt interrupt;
+    std::uint64_t compare;
+    Timer timer;
+  };
+
+  struct Port final : Cpu::TimeSource {
+    Port(Clint& owner, Cpu& core);
+    std::uint64_t ticks_at(Picos time) const override { return clint.ticks_at(time); }
+    void set_supervisor_alarm(std::uint64_t ticks) override;
+
+    Clint& clint;
     TargetSocket socket;
-    Timer alarm;
-    std::uint64_t compare = 0;  // So the interrupt is pending from reset, as on QEMU.
+    Alarm machine;
+    std::unique_ptr<Alarm> supervisor;  // only on a core with that mode
     std::uint32_t software = 0;
   };
 
   void transport(Transaction& transaction, sc_core::sc_time& delay);
-  void update_timer(Port& port);
+  void update(Alarm& alarm);
 
   Param<Frequency> frequency_{
       *this, "clock", 10_MHz, "Rate of mtime", assumed("as on QEMU's virt machine"), {{1_kHz, 100_GHz}}};

@@ -45,6 +45,7 @@ void Assembler::emit_enter_and_leave() {
 
   dispatch_ = getCurr();
   movzx(eax, byte[in_state(offsetof(State, privilege))]);
+  and_(eax, 1);
   or_(rax, qword[in_state(offsetof(State, pc))]);
   test(r15, r15);
   jns(leave);

@@ -27,7 +27,7 @@ unsigned register_bytes(const iss::Isa& isa, std::uint64_t number) {
 std::uint64_t register_value(const Thread& thread, unsigned number) {
   const Thread::View view = thread.view();
   if (number == kPcNumber) return view.place.pc;
-  if (number == kPrivilegeNumber) return view.place.privilege == iss::Privilege::machine ? 3 : 0;
+  if (number == kPrivilegeNumber) return iss::level_of(view.place.privilege);
   if (number < kFirstCsrNumber) return view.registers.at(index_in_hart(number));
   const std::optional<std::uint64_t> value = thread.cpu().hart().csrs().read(number - kFirstCsrNumber);
   if (!value) throw Refusal();

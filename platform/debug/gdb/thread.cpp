@@ -44,6 +44,7 @@ std::optional<Signal> Thread::show_trap_at(iss::Address pc) {
       return Signal::illegal;
     case iss::Exception::breakpoint:
     case iss::Exception::user_call:
+    case iss::Exception::supervisor_call:
     case iss::Exception::machine_call:
       return Signal::abort;
     default:

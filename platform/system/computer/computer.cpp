@@ -11,6 +11,8 @@ const Presets kOrdinaryMemory{};
 
 Computer::Computer(const sc_module_name& name, const Config& config)
     : Node(name, config), processors_(*this, *cpus_, core_kind(), kOrdinaryMemory, loader_.bare_isa()) {
+  if (processors_.ram_base() != WEIR_RAM_BASE && part_list_.has_any_but("virt"))
+    part_list_.reject("a part that does DMA needs the memory at its usual base");
   parts_ = part_list_.build(*this);
   processors_.add_devices();
 }

@@ -9,7 +9,7 @@ namespace weir {
 // A CPU with its view of the address space, which starts with the memory and the CLINT.
 class Core {
  public:
-  Core(const Config& config, std::uint32_t index, Ram& ram, Clint& clint, bool has_services);
+  Core(const Config& config, std::uint32_t index, Ram& ram, std::uint64_t ram_base, Clint& clint, bool has_services);
 
   // A new input of its external interrupt, which is raised while any input is.
   std::function<void(bool)> add_interrupt_input() {

@@ -29,5 +29,6 @@ std::unique_ptr<Part> make_channel_adapter(Computer& computer);
 std::unique_ptr<Part> make_ethernet(Computer& computer);
 std::unique_ptr<Part> make_disks(Computer& computer);
 std::unique_ptr<Part> make_handlers(Computer& computer);
+std::unique_ptr<Part> make_virt(Computer& computer);
 
 }  // namespace weir

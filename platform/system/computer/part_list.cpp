@@ -13,13 +13,14 @@ struct PartKind {
 };
 
 // The first of a computer's parts that sends packets has its link.
-constexpr std::array<PartKind, 7> kPartKinds{{{"seastar", make_seastar},
+constexpr std::array<PartKind, 8> kPartKinds{{{"seastar", make_seastar},
                                               {"bridge", make_bridge},
                                               {"active_nic", make_active_nic},
                                               {"channel_adapter", make_channel_adapter},
                                               {"ethernet", make_ethernet},
                                               {"disks", make_disks},
-                                              {"handlers", make_handlers}}};
+                                              {"handlers", make_handlers},
+                                              {"virt", make_virt}}};
 
 struct Clash {
   const char* one;
@@ -41,7 +42,7 @@ std::uint32_t bit_of(std::string_view name) {
 
 PartList::PartList(Component& computer)
     : names_(computer, "parts", ListParam::Of::texts,
-             "Any of seastar, bridge, active_nic, channel_adapter, ethernet, disks and handlers") {
+             "Any of seastar, bridge, active_nic, channel_adapter, ethernet, disks, handlers and virt") {
   for (const Value& name : *names_) {
     if (const std::string problem = problem_with(name.text); !problem.empty()) reject(problem);
     if (has(name.text)) reject(fmt::format("a computer has '{}' at most once", name.text));
@@ -61,6 +62,8 @@ std::string PartList::problem_with(const std::string& name) {
 }
 
 bool PartList::has(const std::string& name) const { return (chosen_ & bit_of(name)) != 0; }
+
+bool PartList::has_any_but(const std::string& name) const { return (chosen_ & ~bit_of(name)) != 0; }
 
 void PartList::add(const std::string& name) { chosen_ |= bit_of(name); }
 

@@ -13,6 +13,7 @@ class PartList {
   static std::string problem_with(const std::string& name);
 
   bool has(const std::string& name) const;
+  bool has_any_but(const std::string& name) const;
   // For a part that brings another with it. That must come later in the order of building.
   void add(const std::string& name);
   [[noreturn]] void reject(const std::string& cause) const { names_.reject(cause); }

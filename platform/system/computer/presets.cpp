@@ -14,7 +14,7 @@ constexpr Origin kOnTheDisk = assumed("the controller is on the disk");
 
 const Presets kPlainComputer{};
 
-const Presets kMachine{{"runs", "bare"}, {"timing", "none"}};
+const Presets kMachine{{"parts", "virt"}, {"runs", "bare"}, {"timing", "none"}};
 
 const Presets kHost{{"parts", "channel_adapter"},
                     {"memory.size", "1 GiB", assumed("enough for the paper's largest table")}};

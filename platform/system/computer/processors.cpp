@@ -12,17 +12,17 @@ constexpr Bytes kAddressable = 2_GiB;
 
 }  // namespace
 
-Core::Core(const Config& config, std::uint32_t index, Ram& ram, Clint& clint, bool has_services)
+Core::Core(const Config& config, std::uint32_t index, Ram& ram, std::uint64_t ram_base, Clint& clint, bool has_services)
     : cpu(make<Cpu>(config, index)), bus(fmt::format("bus{}", index)) {
   cpu->socket.bind(bus.in);
-  bus.map(WEIR_RAM_BASE, ram.size(), ram.add_port());
+  bus.map(ram_base, ram.size(), ram.add_port());
   bus.map(WEIR_CLINT_BASE, WEIR_CLINT_BYTES, clint.attach(*cpu));
   if (has_services)
     bus.map(WEIR_SERVICES_BASE, WEIR_DEVICE_BYTES,
             services.emplace(fmt::format("services{}", index), *cpu, ram).registers.socket);
   join_snooping_bus(*cpu, ram.timing(),
                     {nullptr, std::bind_front(&iss::MemoryUnit::give_up_lines, &cpu->hart().memory()),
-                     cpu->clock().frequency(), WEIR_RAM_BASE});
+                     cpu->clock().frequency(), ram_base});
 }
 
 Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
@@ -30,12 +30,23 @@ Processors::Processors(Component& node, std::uint32_t count, const Presets& kind
     : ram_(make<Ram>(node.child("memory").with(memory), bare_isa != nullptr ? 1024_GiB : kAddressable)),
       clint_(make<Clint>(node.child("clint"))),
       devices_(node, cores_) {
+  if (bare_isa != nullptr) let_memory_move();
   for (std::uint32_t index = 0; index < count; ++index) {
     const Config cpu = node.child(fmt::format("cpu{}", index));
     // Of two presets, the one applied first wins.
-    cores_.emplace_back((bare_isa != nullptr ? cpu.with(*bare_isa) : cpu).with(kind), index, *ram_, *clint_,
+    cores_.emplace_back((bare_isa != nullptr ? cpu.with(*bare_isa) : cpu).with(kind), index, *ram_, ram_base(), *clint_,
                         bare_isa == nullptr);
   }
+}
+
+void Processors::let_memory_move() {
+  constexpr std::uint64_t kPhysicalAddresses = std::uint64_t{1} << 56;
+  const Param<std::uint64_t>& base = ram_base_.emplace(*ram_, "base", WEIR_RAM_BASE, "Its first address");
+  if (*base % iss::kPageBytes != 0 || *base > kPhysicalAddresses - ram_->size())
+    base.reject("the memory must start at a multiple of 4 KiB, and end below 2^56");
+  if (*base < WEIR_CLINT_BASE + WEIR_CLINT_BYTES && *base + ram_->size() > WEIR_CLINT_BASE)
+    base.reject(fmt::format("{} from there would cover the CLINT at {:#x}", Quantity<Bytes>::format({ram_->size()}),
+                            WEIR_CLINT_BASE));
 }
 
 std::uint64_t Processors::load_firmware(Environment& environment, const Value& path, std::uint32_t kind,

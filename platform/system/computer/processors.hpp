@@ -20,6 +20,7 @@ class Processors {
   void add_devices(NodeDevices::Cores cores = NodeDevices::Cores::run_programs) { devices_.build(cores); }
 
   Ram& ram() const { return *ram_; }
+  std::uint64_t ram_base() const { return ram_base_ ? **ram_base_ : WEIR_RAM_BASE; }
   const Clint& clint() const { return *clint_; }
   Core& first() { return cores_.front(); }
   Cpu& first_cpu() const { return *cores_.front().cpu; }
@@ -36,7 +37,10 @@ class Processors {
   void store(std::uint64_t address, std::span<const T> values) const;
 
  private:
+  void let_memory_move();
+
   std::unique_ptr<Ram> ram_;
+  std::optional<Param<std::uint64_t>> ram_base_;  // Only a bare program can have its memory elsewhere.
   std::unique_ptr<Clint> clint_;
   std::deque<Core> cores_;
   NodeDevices devices_;

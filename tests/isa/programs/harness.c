@@ -1,6 +1,6 @@
 #include "harness.h"
 
-enum { SYS_WRITE0 = 0x04, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026, USER_ECALL = 8 };
+enum { SYS_WRITE0 = 0x04, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026, USER_ECALL = 8, SUPERVISOR_ECALL };
 
 int main(void);
 
@@ -34,7 +34,7 @@ bool trapped(uintptr_t cause) {
 uintptr_t note_trap(uintptr_t return_address) {
   const uintptr_t cause = CSR_READ(mcause);
   const uintptr_t pc = CSR_READ(mepc);
-  if (cause == USER_ECALL) {
+  if (cause == USER_ECALL || cause == SUPERVISOR_ECALL) {
     CSR_SET(mstatus, STATUS_MPP);
     return pc + 4;
   }

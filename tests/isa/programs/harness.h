@@ -44,6 +44,7 @@ void handle_trap(void);
 bool trapped(uintptr_t cause);
 void set_timer(uint32_t ticks_from_now);
 void enter_user_mode(void);
+void enter_supervisor_mode(void);
 void other_hart(uintptr_t id);
 uintptr_t semihost(uintptr_t operation, const volatile void* argument);
 _Noreturn void fail(const char* message);

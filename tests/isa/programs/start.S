@@ -11,7 +11,7 @@
 #define STACK_BITS 12
 #define MOST_HARTS 8
 
-.globl _start, handle_trap, enter_user_mode, semihost
+.globl _start, handle_trap, enter_user_mode, enter_supervisor_mode, semihost
 
 _start:
   csrr a0, mhartid
@@ -38,6 +38,14 @@ handle_trap:
 enter_user_mode:
   li t0, 0x1800
   csrc mstatus, t0
+  csrw mepc, ra
+  mret
+
+enter_supervisor_mode:
+  li t0, 0x1000
+  csrc mstatus, t0
+  srli t0, t0, 1
+  csrs mstatus, t0
   csrw mepc, ra
   mret
 

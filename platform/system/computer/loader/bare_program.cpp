@@ -42,15 +42,16 @@ BareProgram::BareProgram(Device& node, const ListParam& args) : node_(node), arg
 
 const Presets& BareProgram::isa_for(const PathParam& program) {
   constexpr Origin kWhy = assumed("all that Weir has, at the program's width");
-  static const Presets kRv32{{"isa", "rv32gc_zba_zbb_zawrs", kWhy}};
-  static const Presets kRv64{{"isa", "rv64gc_zba_zbb_zawrs", kWhy}};
+  static const Presets kRv32{{"isa", "rv32gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
+  static const Presets kRv64{{"isa", "rv64gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
   return looks_like_rv32(program) ? kRv32 : kRv64;
 }
 
 void BareProgram::load(Environment& environment, const ElfImage& image, Processors& processors) {
   if (image.is_stamped()) image.check_stamp(WEIR_IMAGE_BARE);
-  image.load(processors.ram(), WEIR_RAM_BASE, processors.ram().size());
-  host_.emplace(node_, environment, HostLink::Program{image, processors.ram(), WEIR_RAM_BASE, command_line(image)},
+  image.load(processors.ram(), processors.ram_base(), processors.ram().size());
+  host_.emplace(node_, environment,
+                HostLink::Program{image, processors.ram(), processors.ram_base(), command_line(image)},
                 sandbox(environment));
   for (const Core& core : processors.cores()) {
     image.check_runs_on(*core.cpu);

@@ -15,6 +15,8 @@ class BareProgram {
   static const Presets& isa_for(const PathParam& program);
 
   void load(Environment& environment, const ElfImage& image, Processors& processors);
+  // Once it is loaded.
+  HostLink& host() { return *host_; }
 
  private:
   std::string command_line(const ElfImage& image) const;

@@ -41,15 +41,19 @@ bool Loader::load(Environment& environment, Processors& processors, NodeId self)
     for (Core& core : processors.cores()) core.services->open(environment, record);
   }
   environment.place(node_, image);
+  for (const Core& core : processors.cores()) {
+    if (core.cpu->isa().has(iss::kSupervisor)) environment.follow_paging(*core.cpu);
+  }
   if (*runs_ != "firmware") environment.program_started();
 
   // The start-up code of a host parks all cores but the first, unless the program has an entry for them.
-  const std::optional<std::uint64_t> others_start = bare_ ? image.entry() : image.symbol("weir_hart_start");
+  const std::uint64_t entry = bare_ ? bare_->host().physical(image.entry()) : image.entry();
+  const std::optional<std::uint64_t> others_start = bare_ ? entry : image.symbol("weir_hart_start");
   uses_all_cores_ = others_start.has_value();
   constexpr unsigned kHartIdRegister = 10;  // a0, as the boot code of QEMU and Spike leaves it
   for (std::uint32_t hart = 0; const Core& core : processors.cores()) {
     core.cpu->set_reg(kHartIdRegister, hart);
-    core.cpu->start(hart++ == 0 ? image.entry() : others_start.value_or(image.entry()));
+    core.cpu->start(hart++ == 0 ? entry : others_start.value_or(entry));
   }
   return *runs_ != "firmware";
 }

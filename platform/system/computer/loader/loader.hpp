@@ -13,7 +13,8 @@ class Loader {
 
   bool runs_program() const { return *runs_ == "program"; }
   bool has_image() const { return !image_.empty(); }
-  // Null unless the program is a bare one.
+  // Both are null unless the program is a bare one.
+  BareProgram* bare() const { return bare_.get(); }
   const Presets* bare_isa() const { return bare_ ? &BareProgram::isa_for(image_) : nullptr; }
 
   // For a part by which ranks can talk, in the computer's constructor.
