@@ -70,14 +70,17 @@ def c_unit(source: Path) -> Unit:
     return Unit(str(source), [source], flags)
 
 
-def cpp_unit(folder: Path) -> Unit:
+def cpp_units(folder: Path) -> list[Unit]:
+    if folder.name == "sc_main":  # Each source is a program.
+        return [Unit(str(source), [source], CPP_FLAGS) for source in sorted(folder.glob("*.cpp"))]
     precompiled = [Path("tests/support/catch.hpp")] if folder.is_relative_to("tests/unit") else []
-    return Unit(str(folder), precompiled + sorted(folder.glob("*.cpp")) + sorted(folder.glob("*.hpp")), CPP_FLAGS)
+    return [Unit(str(folder), precompiled + sorted(folder.glob("*.cpp")) + sorted(folder.glob("*.hpp")), CPP_FLAGS)]
 
 
 def units_for(files: list[Path]) -> list[Unit]:
     folders = sorted({file.parent for file in files if file.suffix in (".cpp", ".hpp")})
-    return [cpp_unit(folder) for folder in folders] + [c_unit(file) for file in files if file.suffix == ".c"]
+    units = [unit for folder in folders for unit in cpp_units(folder)]
+    return units + [c_unit(file) for file in files if file.suffix == ".c"]
 
 
 def fingerprint(unit: Unit, version: str) -> str:

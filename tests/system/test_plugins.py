@@ -1,9 +1,9 @@
 """Plugins and an sc_main, built outside the tree against an installed Weir."""
 
 import hashlib
+import json
 import math
 import random
-import json
 import re
 import shutil
 import subprocess

@@ -1,5 +1,7 @@
 #include "timing/coherence/coherent_cache.hpp"
 
+#include <utility>
+
 #include "base/registry.hpp"
 #include "timing/checked_access.hpp"
 

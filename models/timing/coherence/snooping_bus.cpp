@@ -1,5 +1,7 @@
 #include "timing/coherence/snooping_bus.hpp"
 
+#include <utility>
+
 #include "base/registry.hpp"
 
 namespace weir {

@@ -1,6 +1,11 @@
 // A kernel that is linked high and loaded at the start of RAM. It sums PAGES pages, and then faults if FAULTS is set.
 #include "paging.h"
 
+#ifndef PAGES
+#define PAGES 4
+#define FAULTS 0
+#endif
+
 #define LINKED_AT ((uintptr_t)(intptr_t)INT32_MIN / 2 | INTERRUPT)
 
 static struct table tables[FEWEST_LEVELS];

@@ -1,6 +1,10 @@
 // Builds page tables from SEED, and prints what comes of accesses through them while it keeps changing them.
 #include "paging.h"
 
+#ifndef SEED
+#define SEED 0
+#endif
+
 enum { LEVELS = FEWEST_LEVELS + (__riscv_xlen == 64 ? SEED % 2 : 0), TOP = LEVELS - 1 };
 enum { TABLES = 3, FRAMES = 8, TRIALS = 3000, USER_INDEX = 5 };
 enum { CODE = 0x100, DATA = 0x800, ECALL = 0x73, SYS_WRITE0 = 4 };

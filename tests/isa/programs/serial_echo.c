@@ -25,8 +25,10 @@ static void check_that_priority_must_pass_the_threshold(void) {
   CHECK(PLIC(PENDING) == 1 << SOURCE && CSR_READ(sip) == 0);
   PLIC(THRESHOLD) = 1;
   CHECK(CSR_READ(sip) == 1 << SUPERVISOR_EXTERNAL);
-  CHECK(PLIC(CLAIM) == SOURCE && PLIC(CLAIM) == 0 && CSR_READ(sip) == 0);
-  CHECK(UART[CAUSE] == 2 && UART[CAUSE] == 1);
+  CHECK(PLIC(CLAIM) == SOURCE);
+  CHECK(PLIC(CLAIM) == 0 && CSR_READ(sip) == 0);
+  CHECK(UART[CAUSE] == 2);
+  CHECK(UART[CAUSE] == 1);
   PLIC(CLAIM) = SOURCE;
   CHECK(PLIC(PENDING) == 0);
 }

@@ -29,6 +29,8 @@ static void delegated_interrupts_come_in_order_and_only_below_machine_mode(void)
   CSR_CLEAR(mip, all);
 }
 
+static uintptr_t pending(void) { return CSR_READ(sip); }
+
 static void set_compare(uint32_t ticks) {
   CSR_WRITE(0x14d, ticks);
 #if __riscv_xlen == 32
@@ -52,7 +54,7 @@ static void stimecmp_wakes_a_hart_if_machine_mode_allows_it(void) {
   const uint32_t due = CSR_READ(time) + 100000;
   set_compare(due);
   CSR_SET(sie, 1 << SUPERVISOR_TIMER);
-  while (CSR_READ(sip) == 0) RUN("wfi");
+  while (pending() == 0) RUN("wfi");
   CHECK(CSR_READ(time) >= due && taken == 2);
   CSR_SET(sstatus, STATUS_SIE);
   CHECK(taken == 3 && causes[2] == (INTERRUPT | SUPERVISOR_TIMER));

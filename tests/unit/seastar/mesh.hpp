@@ -13,7 +13,7 @@ class TestMesh final : public GridTopology {
  public:
   TestMesh(Component& root, Grid grid) : GridTopology(root.child("topology")) {
     grid_ = std::move(grid);
-    for (NodeId id = 0; id < grid_.places(); ++id) ids.push_back(fabric_.add_node(true, true));
+    for (std::uint32_t place = 0; place < grid_.places(); ++place) ids.push_back(fabric_.add_node(true, true));
   }
 
   // Of each place, the router and the endpoint behind it.

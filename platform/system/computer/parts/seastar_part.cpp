@@ -146,7 +146,8 @@ void SeaStarPart::boot() {
   network.options = record_.options;
   network.boots = record_.boots;
   host_entry_ = software_.load(*environment_, network);
-  is_first&&* power_.boot_delay == 0ns ? host_.first_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
+  const bool starts_now = is_first && *power_.boot_delay == 0ns;
+  starts_now ? host_.first_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
 }
 
 void SeaStarPart::go_down() {
