@@ -165,12 +165,18 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
     const Cycles deadline = first.flat.hart.cycles() + 8000;
     const bool same_stop = first.flat.run_until(deadline) == second.flat.run_disturbed_until(deadline, random);
     for (FlatMachine* flat : {&first.flat, &second.flat}) {
-      while (flat->hart.state.current != nullptr) flat->run_until(flat->hart.cycles() + 1);  // to the block's end
+      // To the block's end. Under dual issue, an endless loop may never start a cycle there.
+      while (flat->hart.state.current != nullptr && flat->hart.cycles() < deadline + 20000)
+        flat->run_until(flat->hart.cycles() + 1);
     }
     state.registers[iss::kSinkRegister] = other.registers[iss::kSinkRegister];
     if (same_stop && state.registers == other.registers && state.float_flags == other.float_flags &&
-        state.now() == other.now())
+        state.now() == other.now()) {
+      for (FlatMachine* flat : {&first.flat, &second.flat}) {
+        if (flat->hart.state.current != nullptr) flat->hart.reset(FlatMachine::kBase);
+      }
       continue;
+    }
     CAPTURE(isa, round, start);
     CHECK(state.registers == other.registers);
     CHECK(first.figures() == second.figures());
