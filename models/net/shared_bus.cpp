@@ -1,5 +1,5 @@
-#include "net/arbiter.hpp"
 #include "net/crossbar.hpp"
+#include "net/waiters.hpp"
 
 namespace weir {
 namespace {
@@ -20,7 +20,7 @@ class SharedBus final : public Crossbar {
 
   bool forward(Packet& packet, std::size_t from, std::size_t to) override {
     if (!std::exchange(granted_, false)) {
-      waiters_.push_back({{from, now()}, to, packet.lane()});
+      waiters_.add({{from, now()}, to, packet.lane()});
       room_made();
       return false;
     }
@@ -37,25 +37,17 @@ class SharedBus final : public Crossbar {
   }
 
   void room_made() override {
-    if (!waiters_.empty()) timer_.no_later_than(latest(Moment{now()}, Moment{free_, {this, "the bus"}}));
+    if (!waiters_.all().empty()) timer_.no_later_than(latest(Moment{now()}, Moment{free_, {this, "the bus"}}));
   }
 
   void grant() {
-    requests_.clear();
-    rivals_.clear();
-    for (std::size_t index = 0; index < waiters_.size(); ++index) {
-      if (port(waiters_[index].output).queued(waiters_[index].lane) != 0) continue;
-      requests_.push_back(waiters_[index].request);
-      rivals_.push_back(index);
-    }
-    if (requests_.empty()) return;
-    const auto place = waiters_.begin() + static_cast<std::ptrdiff_t>(rivals_[arbiter_->arbitrate(0, requests_)]);
-    const Waiter winner = *place;
-    waiters_.erase(place);
-    waited_ += (now() - winner.request.since).count();
-    start_after(winner.request.since, Moment{now(), {this, "the bus"}});
+    const auto has_room = [this](const Waiter& waiter) { return port(waiter.output).queued(waiter.lane) == 0; };
+    const std::optional<Waiter> winner = waiters_.take_winner(*arbiter_, 0, has_room);
+    if (!winner) return;
+    waited_ += (now() - winner->request.since).count();
+    start_after(winner->request.since, Moment{now(), {this, "the bus"}});
     granted_ = true;
-    port(winner.request.input).offer_again(winner.lane);
+    port(winner->request.input).offer_again(winner->lane);
     room_made();
   }
 
@@ -71,9 +63,7 @@ class SharedBus final : public Crossbar {
   Counter busy_{*this, "busy_ps", "Time that the bus was taken"};
   Counter waited_{*this, "wait_ps", "Time that packets waited for it"};
 
-  std::vector<Waiter> waiters_;  // oldest first
-  std::vector<Arbiter::Request> requests_;
-  std::vector<std::size_t> rivals_;
+  Waiters<Waiter> waiters_;
   Picos free_{0};
   bool granted_ = false;  // to the packet that is offered next
   Timer timer_{*this, [this] { grant(); }};

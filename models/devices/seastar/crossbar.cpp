@@ -1,6 +1,6 @@
 #include "net/crossbar.hpp"
 
-#include "net/arbiter.hpp"
+#include "net/waiters.hpp"
 
 namespace weir::seastar {
 namespace {
@@ -26,9 +26,11 @@ class WholePackets final : public Crossbar {
 
   bool forward(Packet& packet, std::size_t from, std::size_t to) override {
     const Waiter waiter{{from, packet.lineage.born}, to, packet.lane(), now()};
-    const auto is_alone = [&] { return std::ranges::find(waiters_, to, &Waiter::output) == waiters_.end(); };
+    const auto is_alone = [&] {
+      return std::ranges::find(waiters_.all(), to, &Waiter::output) == waiters_.all().end();
+    };
     if (!std::exchange(granted_, false) && !(takes_short_cuts_ && earliest(waiter).time <= now() && is_alone())) {
-      waiters_.push_back(waiter);
+      waiters_.add(waiter);
       timer_.no_later_than(earliest(waiter));
       return false;
     }
@@ -38,7 +40,7 @@ class WholePackets final : public Crossbar {
   }
 
   void room_made() override {
-    for (const Waiter& waiter : waiters_) timer_.no_later_than(earliest(waiter));
+    for (const Waiter& waiter : waiters_.all()) timer_.no_later_than(earliest(waiter));
   }
 
   Moment earliest(const Waiter& waiter) const {
@@ -48,10 +50,9 @@ class WholePackets final : public Crossbar {
 
   void decide() {
     const auto can_go = [this](const Waiter& waiter) { return earliest(waiter).time <= now(); };
-    for (auto first = waiters_.begin(); (first = std::ranges::find_if(waiters_, can_go)) != waiters_.end();) {
-      const auto place = waiters_.begin() + static_cast<std::ptrdiff_t>(winner_of(first->output));
-      const Waiter winner = *place;
-      waiters_.erase(place);
+    const std::vector<Waiter>& all = waiters_.all();
+    for (auto first = all.begin(); (first = std::ranges::find_if(all, can_go)) != all.end();) {
+      const Waiter winner = take_winner_of(first->output);
       start_after(winner.came, Moment{now(), port(winner.output).free_again().cause});
       granted_ = true;
       port(winner.request.input).offer_again(winner.lane);
@@ -59,28 +60,21 @@ class WholePackets final : public Crossbar {
     room_made();
   }
 
-  // Its index in `waiters_`.
-  std::size_t winner_of(std::size_t output) {
-    for (const bool is_control : {true, false}) {
-      requests_.clear();
-      rivals_.clear();
-      for (std::size_t index = 0; index < waiters_.size(); ++index) {
-        const Waiter& waiter = waiters_[index];
-        if (waiter.output != output || waiter.is_control() != is_control || earliest(waiter).time > now()) continue;
-        requests_.push_back(waiter.request);
-        rivals_.push_back(index);
-      }
-      if (!requests_.empty()) break;
-    }
-    return rivals_[arbiter_->arbitrate(2 * output + (waiters_[rivals_.front()].is_control() ? 1 : 0), requests_)];
+  // Some waiter can go to that output.
+  Waiter take_winner_of(std::size_t output) {
+    const auto among = [&](bool is_control) {
+      return waiters_.take_winner(*arbiter_, 2 * output + (is_control ? 1 : 0), [&](const Waiter& waiter) {
+        return waiter.output == output && waiter.is_control() == is_control && earliest(waiter).time <= now();
+      });
+    };
+    const std::optional<Waiter> control = among(true);
+    return control ? *control : among(false).value();
   }
 
   Slot<Arbiter> arbiter_{*this, "arbiter", "oldest_first", assumed("the paper does not say")};
   const bool takes_short_cuts_ = arbiter_->is_first_come();  // Any other arbiter must hear of every packet.
   bool granted_ = false;                                     // to the packet that is offered next
-  std::vector<Waiter> waiters_;
-  std::vector<Arbiter::Request> requests_;
-  std::vector<std::size_t> rivals_;
+  Waiters<Waiter> waiters_;
   Timer timer_{*this, [this] { decide(); }};
 };
 
