@@ -13,6 +13,10 @@ const Presets& embedded_core();
 const Presets& coherent_core();
 // That of a SeaStar's host.
 const Presets& opteron_core();
+// Three open cores, whose cycles are checked against their RTL. CV32E40P has no caches, and no wait states.
+const Presets& cv32e40p_core();
+const Presets& vexriscv_core();
+const Presets& rocket_core();
 // RV64GC at 1 GHz, with one instruction a cycle and memory at no cost.
 const Presets& untimed_core();
 

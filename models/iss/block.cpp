@@ -40,12 +40,17 @@ size_t advance(const Instruction& instruction, const Isa& isa) {
 // Lays out a block's steps, keeping the running cost.
 class Layout {
  public:
-  Layout(std::vector<Op>& ops, const BlockRules& rules, Address pc) : ops_(ops), rules_(rules), pc_(pc) {}
+  Layout(Block& block, const BlockRules& rules, const PipelineTiming& pipeline)
+      : block_(block), rules_(rules), pipeline_(pipeline), pc_(block.pc()) {}
 
   // Adds the first of the instructions that remain.
   void add(std::span<const Instruction> rest, InstructionCost cost) {
     const Instruction& instruction = rest.front();
     add_fetches(rest);
+    const TimingClass kind = instruction.timing_class();
+    if (cost.varies != InstructionCost::Varies::never && (kind == TimingClass::multiply || kind == TimingClass::divide))
+      add_operand_cost(instruction, cost);
+    if (kind == TimingClass::branch) block_.most_added += rules_.branches.wrong_way;
     const auto with = [&](unsigned cycles) {
       // No way out of a block is free, or a loop could run in no time.
       const unsigned least = cycles_in(so_far_) == 0 ? 1 : 0;
@@ -56,7 +61,9 @@ class Layout {
       so_far_ = with(cost.taken);
       pc_ = rules_.isa.wrap(pc_ + instruction.imm);
     } else {
-      add_step(instruction).taken = with(cost.taken);
+      Op& op = add_step(instruction);
+      op.taken = with(cost.taken);
+      op.may_overlap = cost.may_overlap;
       so_far_ = with(cost.straight);
       pc_ = rules_.isa.wrap(pc_ + instruction.length);
     }
@@ -85,12 +92,25 @@ class Layout {
     }
   }
 
-  Op& add_step(const Instruction& instruction) {
-    return ops_.emplace_back(Op{handler_for(instruction.opcode, rules_), instruction, pc_, so_far_});
+  void add_operand_cost(const Instruction& instruction, const InstructionCost& cost) {
+    const unsigned bits = instruction.works_on_words() ? 32 : rules_.isa.xlen();
+    OperandCost& added = block_.operand_costs.emplace_front(OperandCost{instruction, bits, cost, {}});
+    added.cost.most_added = std::min(cost.most_added, InstructionCost::kMost);
+    for (unsigned bit = 0; bit < bits && cost.varies != InstructionCost::Varies::with_both; ++bit)
+      added.by_top_bit.push_back(
+          make_tally(static_cast<int64_t>(added.cycles(pipeline_, uint64_t{1} << bit, uint64_t{1} << bit))));
+    block_.most_added += added.cost.most_added;
+    const uint8_t decides = cost.varies == InstructionCost::Varies::with_first ? instruction.rs1 : instruction.rs2;
+    add_step({.opcode = Opcode::operand_cost, .rs1 = decides}).operand_cost = &added;
   }
 
-  std::vector<Op>& ops_;
+  Op& add_step(const Instruction& instruction) {
+    return block_.ops.emplace_back(Op{handler_for(instruction.opcode, rules_), instruction, pc_, so_far_});
+  }
+
+  Block& block_;
   const BlockRules& rules_;
+  const PipelineTiming& pipeline_;
   Address pc_;
 
   size_t bytes_fetched_ = 0;  // Ahead of pc_.
@@ -98,6 +118,12 @@ class Layout {
 };
 
 }  // namespace
+
+Cycles OperandCost::cycles(const PipelineTiming& pipeline, uint64_t first, uint64_t second) const {
+  const uint64_t mask = ~uint64_t{0} >> (64 - bits);
+  const unsigned added = ask(pipeline, &PipelineTiming::operand_cycles, instruction, first & mask, second & mask, bits);
+  return std::max(std::min(added, cost.most_added), cost.hidden) - cost.hidden;
+}
 
 Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& rules, const PipelineTiming& pipeline)
     : key(key), room(code.size()) {
@@ -109,6 +135,7 @@ Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& ru
     uint32_t bits = 0;
     std::memcpy(&bits, &code[at], length);
     instructions.push_back(decode(bits, rules.isa));
+    instructions.back().place = pc() + at;
     end = at + length;
     const size_t distance = advance(instructions.back(), rules.isa);
     if (distance == 0) break;
@@ -121,7 +148,7 @@ Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& ru
     if (schedule.size() < instructions.size()) throw std::length_error("its schedule lacks some instructions");
     return schedule;
   });
-  Layout layout(ops, rules, pc());
+  Layout layout(*this, rules, pipeline);
   for (size_t i = 0; i < instructions.size(); ++i) layout.add(std::span(instructions).subspan(i), costs[i]);
   layout.finish();
 }

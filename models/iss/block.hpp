@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <forward_list>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,16 @@ struct Op;
 using Next = const Op*;
 using Handler = Next (*)(Hart&, const Op*);
 
+// What an instruction adds to its cost, by its operands.
+struct OperandCost {
+  Instruction instruction;
+  unsigned bits;  // of the operands
+  InstructionCost cost;
+  std::vector<Tally> by_top_bit;  // Of the one operand that decides, if there is such.
+
+  Cycles cycles(const PipelineTiming& pipeline, uint64_t first, uint64_t second) const;
+};
+
 // One step of a block: an instruction, the fetch of a new line of code, or the block's end. A fetch covers
 // `instruction.bits` bytes from `pc + instruction.imm`.
 struct Op {
@@ -26,6 +37,8 @@ struct Op {
   Address pc = 0;
   Tally before = 0;  // What the block has cost up to this step.
   Tally taken = 0;   // What it has cost if this step jumps.
+  const OperandCost* operand_cost = nullptr;
+  bool may_overlap = false;
 
   // Only the end of a block has no step after it.
   Tally after() const { return this[1].before; }
@@ -42,6 +55,7 @@ struct BlockRules {
   SkipRule data;
   EngineKind engine;
   bool follows_branches = false;  // The pipeline does.
+  BranchRule branches{};
   // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
   bool has_one_ram = true;
   // The one of the fast tables that serves most accesses.
@@ -65,8 +79,8 @@ struct Block {
   // Whether decoding `code` would give this block again.
   bool matches(std::span<const std::byte> code) const;
   Address pc() const { return key & ~BlockKey{1}; }
-  // Without stalls, to its last step.
-  Cycles cycles() const { return cycles_in(ops.back().before); }
+  // At most, to its last step, apart from what its steps charge through the hart.
+  Cycles cycles() const { return cycles_in(ops.back().before) + most_added; }
   // Machine mode stands for supervisor mode too.
   Privilege privilege() const { return static_cast<Privilege>(key & 1); }
 
@@ -74,6 +88,8 @@ struct Block {
   std::vector<std::byte> bytes;
   size_t room;  // The size of `code`.
   std::vector<Op> ops;
+  std::forward_list<OperandCost> operand_costs;
+  Cycles most_added = 0;  // by operands and by a table of branches
 };
 
 // The length of the instruction at the start of `code`, or 0 if it is not all there.

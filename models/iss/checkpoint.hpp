@@ -15,6 +15,7 @@ class Checkpoint {
     op_ = state.current;
     float_rounding_ = state.float_rounding;
     float_flags_ = state.float_flags;
+    history_ = state.predictor.history;
     counts_ = state.counts();
   }
 
@@ -25,13 +26,14 @@ class Checkpoint {
     state.float_status = float_status_;
     state.float_rounding = float_rounding_;
     state.float_flags = float_flags_;
+    state.predictor.history = history_;
     state.set_counts(counts_);
   }
 
   // Between blocks: whether the hart is where it was, with the same registers.
   bool is_repeated_by(const State& state) const {
     return state.pc == pc_ && state.float_status == float_status_ && state.float_rounding == float_rounding_ &&
-           state.float_flags == float_flags_ &&
+           state.float_flags == float_flags_ && state.predictor.history == history_ &&
            std::equal(registers_.begin(), registers_.begin() + used_registers(), state.registers.begin());
   }
 
@@ -48,6 +50,7 @@ class Checkpoint {
   FloatStatus float_status_ = FloatStatus::off;
   uint8_t float_rounding_ = 0;
   uint32_t float_flags_ = 0;
+  uint32_t history_ = 0;
   Counts counts_;
   std::array<uint64_t, kSinkRegister> registers_;
 };

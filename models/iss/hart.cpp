@@ -8,19 +8,20 @@
 namespace weir::iss {
 
 Hart::Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment)
-    : state(timing.fetch_rule(), timing.data_rule()),
+    : state(timing.fetch_rule(), timing.data_rule(), pipeline.branch_rule().shape),
       isa_(options.isa),
       pipeline_(pipeline),
       timing_(timing),
       environment_(environment),
-      rules_{isa_,           pipeline.signature(),       timing.fetch_rule(), timing.data_rule(),
-             options.engine, pipeline.follows_branches()},
+      rules_{isa_,           pipeline.signature(),        timing.fetch_rule(),   timing.data_rule(),
+             options.engine, pipeline.follows_branches(), pipeline.branch_rule()},
       csrs_(state, isa_, environment, options.id),
-      memory_(state, isa_, csrs_.pmp(), timing, environment),
+      memory_(state, isa_, csrs_.pmp(), timing, environment, pipeline.miss_window()),
       single_steps_(single_steps(rules_)),
       instruction_limit_(options.instruction_limit),
       is_careful_(options.is_careful) {
   memory_.adapt(rules_);
+  pipeline.watch(state.predictor);
 }
 
 // ---- Between blocks
@@ -281,13 +282,45 @@ Next Hart::fence_pages(const Op* op, Address address) {
 
 // ---- Control
 
-// A predictor's history cannot be undone.
 Next Hart::follow_branch(const Op* op, Handler branch) {
   if (memory_.pretends()) return branch(*this, op);
+  if (!rules_.follows_branches) {
+    const uint64_t retired = state.meter.instructions() + instructions_in(op->before);
+    const Next next = branch(*this, op);
+    const bool has_jumped = next == nullptr && state.meter.instructions() > retired;  // It may have trapped.
+    if (next != nullptr || has_jumped) follow_in_table(op, has_jumped);
+    return next;
+  }
+  if (op->instruction.opcode == Opcode::jalr) return branch(*this, op);
+  // What a model has learnt cannot be undone.
   if (!reach(op)) return nullptr;
   const bool taken = branch(*this, op) == nullptr;
   state.meter.spend(Activity::busy, pipeline_.resolve_branch(op->pc, op->instruction.imm, taken));
   return taken ? nullptr : go_on_after(op);
+}
+
+void Hart::follow_in_table(const Op* op, bool taken) {
+  BranchTable& table = state.predictor;
+  const BranchRule& rule = rules_.branches;
+  if (op->instruction.opcode == Opcode::jalr) {
+    if (rule.shape.guesses_target_of(op->instruction) &&
+        !table.learn_target(op->pc, block_key(state.pc, state.privilege), state.tables.undo))
+      state.meter.live += make_tally(rule.wrong_target);
+    return;
+  }
+  const bool is_wrong = table.predict(op->pc) != taken;
+  table.learn(op->pc, taken, &state.tables.undo);
+  ++table.branches;
+  table.mispredictions += is_wrong ? 1 : 0;
+  state.meter.live += make_tally(is_wrong ? rule.wrong_way : taken ? rule.rightly_taken : 0);
+}
+
+Next Hart::charge_for_operands(const Op* op) {
+  const OperandCost& cost = *op->operand_cost;
+  const uint64_t first = state.registers[cost.instruction.rs1];
+  state.meter.live +=
+      make_tally(static_cast<int64_t>(cost.cycles(pipeline_, first, state.registers[cost.instruction.rs2])));
+  return op + 1;
 }
 
 Next Hart::change_csr(const Op* op, uint64_t set, uint64_t clear) {

@@ -115,6 +115,7 @@ class Hart {
   }
 
   Next follow_branch(const Op* op, Handler branch);
+  Next charge_for_operands(const Op* op);
   Next fetch(const Op* op);
   Next prefetch(const Op* op, Address address);
   Next fence_code(const Op* op);
@@ -189,6 +190,7 @@ class Hart {
   Next leave_after(const Op* op);
   void stop(Stop reason);
   void update_context() { memory_.set_context(csrs_.data_rights(), csrs_.page_table()); }
+  void follow_in_table(const Op* op, bool taken);
   void take_trap(const Trap& trap);
   void enter_trap(const Trap& trap);
   void take_fetch_fault(size_t bytes_found);

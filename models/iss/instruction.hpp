@@ -14,7 +14,8 @@ enum class Opcode : uint8_t {
 #undef WEIR_INSTRUCTION
   // Not instructions, but steps that a block holds between them.
   fetch_line,
-  skip_ahead,  // Stands for a `j` whose target is later in the same block.
+  skip_ahead,    // Stands for a `j` whose target is later in the same block.
+  operand_cost,  // Comes before an instruction whose time depends on its operands.
   end_block,
 };
 
@@ -48,11 +49,17 @@ struct Instruction {
   uint8_t rs2 = 0;
   uint8_t rs3 = 0;
   uint8_t length = 4;
-  int32_t imm = 0;  // For a CSR instruction, the register's number.
+  uint16_t place = 0;  // In a block, the low bits of its address.
+  int32_t imm = 0;     // For a CSR instruction, the register's number.
   uint32_t bits = 0;
 
   bool is_real() const { return opcode <= Opcode::illegal; }
   TimingClass timing_class() const;
+  // By the convention that a stack of return addresses relies on.
+  bool is_return() const { return opcode == Opcode::jalr && rd == kSinkRegister && (rs1 == 1 || rs1 == 5); }
+  // Of a multiplication or a division.
+  bool works_on_words() const { return (bits & 8) != 0; }
+  bool divides_with_sign() const { return (bits >> 12 & 5) == 4; }
   // Of a load or a store.
   unsigned access_bytes() const;
   // A CSR instruction that only sets or clears no bits is a pure read.

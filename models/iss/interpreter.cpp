@@ -15,11 +15,12 @@ template <typename X, bool GoesOn>
 constexpr auto kHandlers = std::to_array<Handler>({
 #define WEIR_INSTRUCTION(name, ...) handle<X, &Step<X>::execute_##name, GoesOn>,
 #include "iss/instructions.def"
-    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(skip_ahead) WEIR_INSTRUCTION(end_block)
+    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(skip_ahead) WEIR_INSTRUCTION(operand_cost) WEIR_INSTRUCTION(end_block)
 #undef WEIR_INSTRUCTION
 });
 
-// Stands in for a branch's own handler, so that pipelines which do not follow branches pay nothing.
+// Stands in for the own handler of a branch or an indirect jump, so that pipelines which do not follow branches pay
+// nothing.
 template <typename X, bool GoesOn>
 Next handle_followed_branch(Hart& hart, const Op* op) {
   const Next next = hart.follow_branch(op, kHandlers<X, false>[static_cast<size_t>(op->instruction.opcode)]);
@@ -32,12 +33,12 @@ const Handler* handlers_for(const BlockRules& rules) {
     auto handlers = kHandlers<X, GoesOn>;
     for (size_t index = 0; index < handlers.size(); ++index) {
       const Instruction step{.opcode = static_cast<Opcode>(index)};
-      if (step.is_real() && step.timing_class() == TimingClass::branch)
+      if (step.is_real() && (step.timing_class() == TimingClass::branch || step.opcode == Opcode::jalr))
         handlers[index] = handle_followed_branch<X, GoesOn>;
     }
     return handlers;
   }();
-  return rules.follows_branches ? kFollowing.data() : kHandlers<X, GoesOn>.data();
+  return rules.follows_branches || rules.branches.shape.entries != 0 ? kFollowing.data() : kHandlers<X, GoesOn>.data();
 }
 
 template <bool GoesOn>

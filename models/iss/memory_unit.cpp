@@ -17,14 +17,16 @@ std::span<std::byte> low_bytes(uint64_t& value, unsigned count) {
 
 }  // namespace
 
-MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment)
+MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment,
+                       unsigned miss_window)
     : state_(state),
       isa_(isa),
       pmp_(pmp),
       timing_(timing),
       environment_(environment),
       fetch_rule_(timing.fetch_rule()),
-      data_rule_(timing.data_rule()) {}
+      data_rule_(timing.data_rule()),
+      window_(miss_window) {}
 
 // ---- Instructions
 
@@ -103,6 +105,14 @@ std::byte* MemoryUnit::refill_in_order(Address address, Miss miss) {
   if (ram->shared != nullptr)
     ram->shared->claim(ram->user, host_line(address, ram->to_host), static_cast<AccessKind>(miss.lane & 1));
   return fill<true>(*ram, address, miss);
+}
+
+Charge MemoryUnit::overlap(Address physical, Miss miss, Cycles now) {
+  const MissWindow::Load load{state_.meter.instructions() + miss.instruction, state_.predictor.mispredictions,
+                              miss.may_overlap};
+  return {window_.stall_of(load, now, [&](Cycles start) {
+    return timing_.access(AccessKind::load, physical, miss.bytes, start, state_.tables).stall;
+  })};
 }
 
 // The entry is closed meanwhile, so that the step comes to its slow path again.
@@ -257,8 +267,7 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   if (data_rule_.is_free) {
     if (!is_shared && !paging_) tables.windows[lane].open(unseen, reach.to_host);
   } else {
-    charge = timing_.access(access, bytes.first, bytes.last - bytes.first + 1, state_.now(), tables);
-    state_.meter.spend(Activity::cache_stall, charge.stall);
+    charge = charge_for(bytes.first, {*state_.current, lane, static_cast<unsigned>(bytes.last - bytes.first + 1)});
   }
 
   const LineTable::Shape shape = tables.data.shape;

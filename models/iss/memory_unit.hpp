@@ -7,6 +7,7 @@
 
 #include "iss/environment.hpp"
 #include "iss/known_pages.hpp"
+#include "iss/miss_window.hpp"
 #include "iss/pmp.hpp"
 #include "iss/state.hpp"
 
@@ -16,15 +17,23 @@ namespace weir::iss {
 // tables with whatever it need not see again.
 class MemoryUnit {
  public:
-  MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment);
+  MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment,
+             unsigned miss_window);
 
   // A load or store that the fast tables could not serve, packed so that translated code passes it as a constant.
   struct Miss {
-    Miss(const Op& op, unsigned lane, unsigned bytes) : cycle(cycles_in(op.before)), lane(lane), bytes(bytes) {}
+    Miss(const Op& op, unsigned lane, unsigned bytes)
+        : cycle(cycles_in(op.before)),
+          instruction(instructions_in(op.before)),
+          lane(lane),
+          bytes(bytes),
+          may_overlap(op.may_overlap) {}
 
-    uint32_t cycle;  // Within its block.
-    uint16_t lane;
-    uint16_t bytes;
+    uint32_t cycle;  // These two are within its block.
+    uint8_t instruction;
+    uint8_t lane;
+    uint8_t bytes;
+    bool may_overlap;
   };
 
   // The usual miss, which concerns the timing model alone: charges for it, and says where the data is. Otherwise
@@ -211,6 +220,16 @@ class MemoryUnit {
     entry.tags[lane] = tag;
     if (charge.settled) entry.tags[lane & ~1U] = tag;  // RAM that may be stored to may be loaded from.
   }
+  [[gnu::always_inline]] Charge charge_for(Address physical, Miss miss) {
+    const auto access = static_cast<AccessKind>(miss.lane & 1);
+    const Cycles now = state_.meter.cycles() + miss.cycle;
+    const Charge charge = window_.exists() && access == AccessKind::load
+                              ? overlap(physical, miss, now)
+                              : timing_.access(access, physical, miss.bytes, now, state_.tables);
+    state_.meter.spend(Activity::cache_stall, charge.stall);
+    return charge;
+  }
+  [[gnu::noinline]] Charge overlap(Address physical, Miss miss, Cycles now);
   template <bool IsPaged>
   [[gnu::always_inline]] std::byte* fill(const PlainRam& ram, Address address, Miss miss) {
     State& state = state_;
@@ -222,8 +241,7 @@ class MemoryUnit {
     // The entry is filled first, so that little has to survive the call.
     LineTable::Entry& entry = state.tables.data.claim(address, physical, access, timing_);
     admit<IsPaged>(entry, miss.lane, ram.to_host, {});
-    const Charge charge = timing_.access(access, physical, miss.bytes, state.meter.cycles() + miss.cycle, state.tables);
-    state.meter.spend(Activity::cache_stall, charge.stall);
+    const Charge charge = charge_for(physical, miss);
     if (!charge.settled) entry.tags[miss.lane & ~1U] = LineTable::kNoLine;
     return host;
   }
@@ -249,6 +267,7 @@ class MemoryUnit {
   Environment& environment_;
   SkipRule fetch_rule_;
   SkipRule data_rule_;
+  MissWindow window_;
 
   std::array<Reaches, 2> reaches_;          // By is_user().
   std::array<PlainRam, kLanes> plain_ram_;  // By lane.

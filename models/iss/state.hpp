@@ -18,26 +18,33 @@ struct Counts {
   uint64_t instructions = 0;
   uint64_t accesses = 0;
   uint64_t uncached = 0;
+  uint64_t branches = 0;
+  uint64_t mispredictions = 0;
 
   Counts operator+(const Counts& other) const {
-    return {cycles + other.cycles, instructions + other.instructions, accesses + other.accesses,
-            uncached + other.uncached};
+    return {cycles + other.cycles,     instructions + other.instructions, accesses + other.accesses,
+            uncached + other.uncached, branches + other.branches,         mispredictions + other.mispredictions};
   }
   Counts operator*(uint64_t times) const {
-    return {cycles * times, instructions * times, accesses * times, uncached * times};
+    return {cycles * times,   instructions * times, accesses * times,
+            uncached * times, branches * times,     mispredictions * times};
   }
   Counts operator-(const Counts& other) const { return *this + other * ~uint64_t{0}; }
 };
 
 // The part of a hart that translated code reaches, at fixed offsets from one base register.
 struct State {
-  State(SkipRule fetch_rule, SkipRule data_rule) : tables(fetch_rule, data_rule) {}
+  State(SkipRule fetch_rule, SkipRule data_rule, BranchShape branch_shape)
+      : predictor(branch_shape), tables(fetch_rule, data_rule) {}
 
   // The meter is charged only when a block is left, so inside one these add what it has cost so far.
   Tally unbilled() const { return current != nullptr ? current->before : 0; }
   Cycles now() const { return meter.cycles() + cycles_in(unbilled()); }
 
-  Counts counts() const { return {meter.cycles(), meter.instructions(), meter.accesses(), tables.uncached_accesses}; }
+  Counts counts() const {
+    return {meter.cycles(),           meter.instructions(), meter.accesses(),
+            tables.uncached_accesses, predictor.branches,   predictor.mispredictions};
+  }
   // Ends the slice.
   void set_counts(const Counts& counts) {
     meter.live = 0;
@@ -45,6 +52,8 @@ struct State {
     meter.settled_instructions = counts.instructions;
     meter.settled_accesses = counts.accesses;
     tables.uncached_accesses = counts.uncached;
+    predictor.branches = counts.branches;
+    predictor.mispredictions = counts.mispredictions;
   }
 
   std::array<uint64_t, kRegisterCount> registers{};  // On RV32, the upper half of an integer register is zero.
@@ -56,6 +65,7 @@ struct State {
   uint32_t float_flags = 0;    // fflags
   JumpTable::View jumps;
   Meter meter;
+  BranchTable predictor;
   FastTables tables;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "iss/branch_table.hpp"
 #include "iss/instruction.hpp"
 #include "iss/types.hpp"
 
@@ -19,6 +20,14 @@ struct InstructionCost {
 
   unsigned straight = 1;  // If execution goes on with the next instruction.
   unsigned taken = 1;     // If this one jumps.
+
+  // For a multiplication or division that may take up to `most_added` cycles more; see operand_cycles(). The first
+  // `hidden` of those delay nothing.
+  enum class Varies : uint8_t { never, with_first, with_second, with_both } varies = Varies::never;
+  unsigned most_added = 0;
+  unsigned hidden = 0;
+
+  bool may_overlap = false;  // A load whose address needs no earlier miss; see miss_window().
 };
 
 class PipelineTiming {
@@ -30,10 +39,22 @@ class PipelineTiming {
   virtual std::string signature() const = 0;
   virtual Cycles trap_cycles() const = 0;
 
+  // The cycles to add to the schedule's, for an instruction whose cost `varies`. It has no state. If one operand
+  // decides it, then only by the place of its highest set bit, unless it is a signed division's and negative.
+  virtual unsigned operand_cycles(const Instruction& /*instruction*/, uint64_t /*first*/, uint64_t /*second*/,
+                                  unsigned /*bits*/) const {
+    return 0;
+  }
+  // The instructions within which loads' misses overlap, as MissWindow describes.
+  virtual unsigned miss_window() const { return 0; }
+
   // A pipeline whose branches cost what their history decides is told of each conditional one as it runs, and returns
   // the cycles to add to the schedule's. `offset` is from the branch to its target.
   virtual bool follows_branches() const { return false; }
   virtual Cycles resolve_branch(Address /*pc*/, int32_t /*offset*/, bool /*taken*/) { return 0; }
+  // Much faster, in place of those two: the hart keeps a table by this rule, and shows the pipeline where it is.
+  virtual BranchRule branch_rule() const { return {}; }
+  virtual void watch(const BranchTable& /*table*/) {}
 };
 
 // Which accesses a model need not see. Lines fall into `sets` by their low address bits. An access may be skipped if

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/component.hpp"
-#include "iss/instruction.hpp"
+#include "iss/branch_table.hpp"
 
 namespace weir {
 
@@ -22,6 +22,8 @@ class BranchPredictor : public Component {
   // A predictor whose guess depends on the offset alone names its rule here. Its guesses are then priced once, with
   // `pc` 0, for all cores with that rule, and it is not called as they run.
   virtual std::optional<std::string> static_rule() const { return std::nullopt; }
+  // One that a table of this shape describes says so, and is not called either: each core keeps the table itself.
+  virtual iss::BranchShape table_shape() const { return {}; }
 };
 
 }  // namespace weir

@@ -9,7 +9,8 @@ auto checked(Level& level) {
   return [&level](Level::Request request, Cycles now) { return ask_level(level, request, now); };
 }
 
-const Registration<SetAssociative> kSetAssociative{"set_associative", "Write-back, with a choice of replacement"};
+const Registration<SetAssociative> kSetAssociative{"set_associative",
+                                                   "Sets of ways, with a choice of replacement and a prefetcher"};
 
 }  // namespace
 
@@ -24,14 +25,23 @@ std::uint64_t SetAssociative::line_bytes() const {
 
 Level::Reply SetAssociative::access(Request request, Cycles now) {
   if (request.kind == Kind::write_back) return take_write_back(request, now);
-  if (!has_two_sorted_ways()) return search(request.address >> tags_.line_shift(), request.kind, now);
-  return access_two_ways(request.address, request.kind, now, checked(next()));
+  if (has_two_sorted_ways()) return access_two_ways(request.address, request.kind, now, checked(next()));
+  const std::uint64_t number = request.address >> tags_.line_shift();
+  // The line is not settled, so that the core does not take it for a hit when it next loads from it.
+  if (writes_through_ && request.kind == Kind::write) return {now, now + 1};
+  const Reply reply = search(number, request.kind, now);
+  if (!prefetcher_) return reply;
+  prefetcher_->follow(number, [&](std::uint64_t wanted) {
+    if (tags_.find(wanted) == nullptr) allocate(wanted, Kind::prefetch, now + *hit_cycles_);
+  });
+  return reply;
 }
 
 iss::SkipRule SetAssociative::skip_rule() const {
+  const bool skips = *hit_cycles_ == 0 && replacement_->ignores_repeats() && !prefetcher_;
   return {.line_shift = tags_.line_shift(),
-          .sets = *hit_cycles_ == 0 && replacement_->ignores_repeats() ? static_cast<unsigned>(tags_.sets()) : 0,
-          .keeps_second = is_sorted_ && *ways_ > 1};
+          .sets = skips ? static_cast<unsigned>(tags_.sets()) : 0,
+          .keeps_second = is_sorted_ && *ways_ > 1 && !writes_through_ && !prefetcher_};
 }
 
 void SetAssociative::touch(iss::Address line) {
@@ -64,7 +74,7 @@ unsigned SetAssociative::way_for(std::uint64_t number) {
 // It takes no line of its own, and does not count as a use.
 Level::Reply SetAssociative::take_write_back(Request request, Cycles now) {
   Line* line = tags_.find(request.address >> tags_.line_shift());
-  if (line == nullptr) return ask_level(next(), request, now);
+  if (line == nullptr || writes_through_) return ask_level(next(), request, now);
   line->is_dirty = true;
   return {now, now};
 }
@@ -76,6 +86,10 @@ Level::Reply SetAssociative::search(std::uint64_t number, Kind kind, Cycles now)
   for (unsigned way = 0; way < *ways_; ++way) {
     if (set[way].number == number) return hit(use(number, way, false), kind, now);
   }
+  return allocate(number, kind, now);
+}
+
+Level::Reply SetAssociative::allocate(std::uint64_t number, Kind kind, Cycles now) {
   Line& line = use(number, way_for(number), true);
   return fill(line, line, number, kind, now, checked(next()));
 }

@@ -6,12 +6,14 @@
 #include "base/registry.hpp"
 #include "timing/cache.hpp"
 #include "timing/replacement.hpp"
+#include "timing/stride_prefetcher.hpp"
 #include "timing/tag_store.hpp"
 
 namespace weir {
 
-// Write-back and write-allocate. A miss gets the word that it needs first, and the rest of the line is assumed to be
-// there by the time it is wanted. A write-back delays nobody directly.
+// By default it is write-back and write-allocate. A miss gets the word that it needs first, and the rest of the line is
+// assumed to be there by the time it is wanted. Stores that are written through take no line, and are assumed to drain
+// with no effect on the next level.
 class SetAssociative final : public Cache {
  public:
   explicit SetAssociative(const Config& config);
@@ -19,7 +21,7 @@ class SetAssociative final : public Cache {
   Reply access(Request request, Cycles now) override;
 
   // The shape of nearly every shipped cache, which needs no search.
-  bool has_two_sorted_ways() const { return is_sorted_ && tags_.ways() == 2; }
+  bool has_two_sorted_ways() const { return is_sorted_ && tags_.ways() == 2 && !writes_through_ && !prefetcher_; }
   // access() for that shape, and for all but a write-back. `next` stands for the next level, so that it can be inlined.
   [[gnu::always_inline]] Reply access_two_ways(std::uint64_t address, Kind kind, Cycles now, const auto& next) {
     ++seen_;
@@ -53,6 +55,7 @@ class SetAssociative final : public Cache {
   unsigned way_for(std::uint64_t number);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
   [[gnu::noinline]] Reply search(std::uint64_t number, Kind kind, Cycles now);
+  Reply allocate(std::uint64_t number, Kind kind, Cycles now);
   [[gnu::noinline]] void write_back(std::uint64_t number, Cycles now);
 
   Reply hit(Line& line, Kind kind, Cycles now) const {
@@ -72,12 +75,13 @@ class SetAssociative final : public Cache {
     next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
     const Cycles sent = std::max(now, oldest.ready);
     const Cycles ready =
-        next({number << tags_.line_shift(), static_cast<std::uint32_t>(line_->count), Kind::read}, sent).ready;
+        next({number << tags_.line_shift(), static_cast<std::uint32_t>(line_->count), Kind::read}, sent).ready +
+        *miss_cycles_ + (evicted.is_dirty ? *write_back_cycles_ : 0);
     oldest = {number, ready};
     all_ready_ = std::max(all_ready_, ready);
     line = {number, kind == Kind::write};
     if (evicted.is_dirty) write_back(evicted.number, sent);
-    return {sent, ready};
+    return {*is_blocking_ ? ready : sent, ready};
   }
 
   using Count = Param<std::uint32_t>;
@@ -92,15 +96,28 @@ class SetAssociative final : public Cache {
   Count misaligned_{
       *this,      "misaligned_cycles", 1, "Cycles that a misaligned access adds", assumed("it takes two passes"),
       {{0, 1000}}};
+  Count miss_cycles_{*this, "miss_cycles", 0, "Cycles that a miss adds to the next level's time for the first word",
+                     {},    {{0, 1000}}};
+  Count write_back_cycles_{*this, "write_back_cycles", 0, "Cycles that a miss adds if it replaces a dirty line",
+                           {},    {{0, 1000}}};
+  Param<bool> is_blocking_{*this, "blocking", false, "Whether a store that misses waits for its line"};
+  Choice writes_{
+      *this, "writes", "back", {"back", "through"}, "With `through`, a store takes no line and costs nothing here"};
+  Count prefetch_depth_{*this, "prefetch_depth",
+                        0,     "Strides that its prefetcher runs ahead of a stream; 0 for no prefetcher",
+                        {},    {{0, 64}}};
   Slot<Replacement> replacement_{*this, "replacement", "lru", assumed("usual with two ways")};
 
   Counter hits_{*this, "hits", "Accesses that found their line",
                 [this] { return hits_among(accesses_or(seen_), misses_.value()); }};
   Counter misses_{*this, "misses", "Accesses that had to fetch their line"};
-  Counter prefetches_{*this, "prefetches", "Lines fetched for a prefetch hint"};
+  Counter prefetches_{*this, "prefetches", "Lines fetched for a prefetch hint, or by the prefetcher"};
   Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
 
   const bool is_sorted_ = replacement_->sorts_by_use();
+  const bool writes_through_ = *writes_ == "through";
+  const std::unique_ptr<StridePrefetcher> prefetcher_ =
+      *prefetch_depth_ != 0 ? std::make_unique<StridePrefetcher>(*prefetch_depth_) : nullptr;
   TagStore<Line> tags_{size_, ways_, line_bytes()};
   std::vector<Miss> in_flight_ = std::vector<Miss>(*outstanding_);  // The data of all earlier ones has come.
   Cycles all_ready_ = 0;

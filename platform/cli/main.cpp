@@ -113,7 +113,7 @@ int dispatch(std::vector<std::string> args) {
 
   CLI::App& exec = *app.add_subcommand("exec", "Run one bare-metal RISC-V program");
   exec.add_option("--timing", options.timing, "The core's timing model")
-      ->check(CLI::IsMember({"none", "embedded", "host"}))
+      ->check(CLI::IsMember({"none", "embedded", "host", "cv32e40p", "rocket", "vexriscv"}))
       ->capture_default_str();
   add_run_options(exec, options);
   exec.add_option("ELF", options.target, "The program, followed by its arguments")->required();

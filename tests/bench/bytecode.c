@@ -5,6 +5,9 @@
 #ifndef SCALE
 #define SCALE 10
 #endif
+#ifndef SHRINK
+#define SHRINK 0
+#endif
 
 enum opcode { PUSH, GET, SET, ADD, MUL, AND, SHIFT, LESS, JUMP, JUMP_IF_ZERO, CALL, RETURN, HALT };
 enum variable { LIMIT, START, VALUE, STEPS, VARIABLES };
@@ -48,7 +51,7 @@ static uint32_t interpret(uint32_t limit) {
 
 int main(void) {
   uint32_t sum = 0;
-  for (uint32_t round = 0; round < SCALE; round++) sum = sum * 31 + interpret(1000 + round);
+  for (uint32_t round = 0; round < SCALE; round++) sum = sum * 31 + interpret((1000 >> SHRINK) + round);
   printf("bytecode %08lx\n", (unsigned long)sum);
   return 0;
 }

@@ -17,9 +17,9 @@ sys.path.insert(0, str(HERE.parent))
 
 from cost import BUILT_WEIR, Cost, in_turn  # noqa: E402
 from support.bare_metal import PICOLIBC, Elf, build, qemu_command, weir_command  # noqa: E402
+from support.bench_programs import MIX_KERNELS, source_of  # noqa: E402
 
-MIX_KERNELS = ("search", "md5", "crc32", "hash", "list", "sort")
-OTHER_PROGRAMS = ("bytecode", "floating", "library", "large_code")
+OTHER_PROGRAMS = ("bytecode", "floating", "library", "large_code", "arithmetic")
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,8 @@ class Benchmark:
     repeat: int
 
     def build(self, name: str, xlen: int) -> Elf:
-        source = [str(HERE / f"{name}.c")]
-        if name in MIX_KERNELS:
-            source = [str(HERE / "mix.c"), f"-DKERNEL={MIX_KERNELS.index(name) + 1}"]
         extensions = "imafdc" if xlen == 64 or name == "floating" else "imac"
-        return build(self.folder / f"{name}{xlen}.elf", xlen, extensions, *PICOLIBC, f"-DSCALE={self.scale}", *source)
+        return build(self.folder / f"{name}{xlen}.elf", xlen, extensions, *PICOLIBC, *source_of(name, self.scale))
 
     def weir_command(self, elf: Elf, name: str) -> list[str]:
         configuration = CONFIGURATIONS[name]

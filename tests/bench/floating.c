@@ -6,8 +6,11 @@
 #ifndef SCALE
 #define SCALE 10
 #endif
+#ifndef SHRINK
+#define SHRINK 0
+#endif
 
-enum { BODIES = 16, AXES = 3, ORDER = 48 };
+enum { BODIES = 16, AXES = 3, ORDER = 48 >> SHRINK / 2 };
 
 static double position[BODIES][AXES], velocity[BODIES][AXES];
 static float matrix[ORDER][ORDER], square[ORDER][ORDER];
@@ -51,7 +54,7 @@ int main(void) {
   uint32_t sum = 0;
   for (int i = 0; i < BODIES * AXES; i++) position[i / AXES][i % AXES] = sin(i * i);
   for (int round = 0; round < 5 * SCALE; round++) {
-    for (int step = 0; step < 100; step++) advance(1e-4);
+    for (int step = 0; step < 100 >> SHRINK; step++) advance(1e-4);
     sum = sum * 31 + (uint32_t)(int32_t)(position[round % BODIES][0] * 1e6) + (uint32_t)square_matrix(round);
   }
   printf("floating %08lx\n", (unsigned long)sum);

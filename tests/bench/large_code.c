@@ -6,6 +6,9 @@
 #ifndef SCALE
 #define SCALE 10
 #endif
+#ifndef SHRINK
+#define SHRINK 0
+#endif
 
 // clang-format off
 #define BY_8(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
@@ -31,10 +34,12 @@ static uint32_t (*const volatile steps[])(uint32_t) = {EACH(NAME)};
 int main(void) {
   static atomic_uint total;
   uint32_t x = 1;
-  for (int round = 0; round < 150 * SCALE; round++) {
+  for (int round = 0; round < 150 * SCALE >> SHRINK; round++) {
     for (unsigned i = 0; i < sizeof steps / sizeof steps[0]; i++) {
       x = steps[i](x);
+#ifdef __riscv_atomic
       if (i % 16 == 0) atomic_fetch_add(&total, x);
+#endif
     }
   }
   printf("large_code %08lx\n", (unsigned long)(x ^ total));

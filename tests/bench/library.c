@@ -7,8 +7,11 @@
 #ifndef SCALE
 #define SCALE 10
 #endif
+#ifndef SHRINK
+#define SHRINK 0
+#endif
 
-enum { LINES = 2000 };
+enum { LINES = 2000 >> SHRINK };
 
 static char* lines[LINES];
 

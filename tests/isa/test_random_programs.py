@@ -40,6 +40,10 @@ def odd_settings(random, timing):
         settings |= {f"cpu.pipeline.{name}": random.randint(1, 5) for name in ("load_latency", "jump_penalty")}
         settings["cpu.pipeline.model"] = random.choice(["in_order", "dual_issue"])
         settings["cpu.pipeline.predictor.model"] = random.choice(["static", "dynamic"])
+        settings["cpu.pipeline.like"] = random.choice(["cv32e40p", "rocket", "vexriscv", "mips"])
+        if random.random() < 0.2:
+            settings = {key: value for key, value in settings.items() if "pipeline" not in key}
+            settings["cpu.pipeline.model"] = "out_of_order"
         settings["memory.timing.model"] = random.choice(["rdram", "dram", "sram", "by_region"])
     return settings
 

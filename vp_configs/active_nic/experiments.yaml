@@ -6,7 +6,7 @@ caveat: >
   The study's query engine was never published, and cost thousands of cycles a tuple. Ours is lean, so each operator
   evaluates a larger expression than the study describes, whose number of terms is fitted to one published rate.
   docs/validation-nic.md lists those, and every assumed parameter.
-models: [nic_host]
+models: [nic_host cpu.pipeline.like=mips nic.cpu.pipeline.like=mips nic.protocol.cpu.pipeline.like=mips]
 
 cases:
   slow: {clock: 200 MHz}

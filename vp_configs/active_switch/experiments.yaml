@@ -5,7 +5,7 @@ source: "Hao and Heinrich, Active I/O Switches in System Area Networks, HPCA 200
 caveat: >
   Nothing is fitted. The paper gives no cost for a host's send, so it is that of InfiniBand in 2003, and the reductions
   then miss by far. docs/validation.md lists every assumed parameter.
-models: [host, active_switch, storage, serial, foreign_relation, folder]
+models: [host cpu.pipeline.like=mips, active_switch cpu.pipeline.like=mips, storage, serial, foreign_relation, folder]
 
 cases:
   normal: {mode: normal, prefetch: false}

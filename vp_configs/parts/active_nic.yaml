@@ -43,6 +43,10 @@ links:
   - {between: [host0, switch0], bandwidth: $link}
   - {between: [storage0, switch0], bandwidth: 10 Gb/s}
 
+set:
+  "*.cpu.pipeline.like": mips  # the study's cores hide a jump in a delay slot
+  host0.nic: {cpu.pipeline.like: mips, protocol.cpu.pipeline.like: mips}
+
 when:
   caches=none:
     set: {host0.nic.cpu.icache.model: none, host0.nic.cpu.dcache.model: none}

@@ -19,6 +19,9 @@ params:
     type: bool
     description: Use the Verilog of the dispatch unit, the ATBs and the buffer administrator
 
+set:
+  "*.cpu.pipeline.like": mips  # the paper's cores hide a jump in a delay slot
+
 when:
   rtl=true:
     set:

@@ -58,6 +58,7 @@ struct Step : FloatStep {
     return hart.state.tables.code.holds(X{pc() + imm()}, hart.state.privilege) ? op + 1 : hart.fetch(op);
   }
   Next execute_skip_ahead() const { return op + 1; }
+  Next execute_operand_cost() const { return hart.charge_for_operands(op); }
   Next execute_end_block() const { return hart.leave(op->before, op->pc); }
 };
 

@@ -20,7 +20,7 @@ const void* BlockEmitter::emit() {
     emit_step(op);
     if (op.instruction.opcode == Opcode::jal || op.instruction.opcode == Opcode::jalr) break;
   }
-  for (std::deque<Aside>* asides : {&exits_, &rare_}) {
+  for (std::deque<Aside>* asides : {&exits_, &learning_, &rare_}) {
     for (Aside& aside : *asides) {
       as_.L(aside.start);
       aside.emit(aside);
@@ -59,6 +59,8 @@ bool BlockEmitter::emit_control(const Op& op) {
     emit_fetch(op);
   } else if (instruction.opcode == Opcode::skip_ahead) {
     // Its cost is in the steps after it.
+  } else if (instruction.opcode == Opcode::operand_cost) {
+    emit_operand_cost(op);
   } else if (instruction.opcode == Opcode::jalr) {
     emit_indirect_jump(op);
   } else if (instruction.opcode == Opcode::jal && is_aligned(target)) {
@@ -92,16 +94,22 @@ void BlockEmitter::emit_branch(const Op& op) {
 
   // The likelier way falls through.
   const Address target = rules_.isa.wrap(op.pc + instruction.imm);
+  const Label* const slow = rules_.branches.shape.entries != 0 ? &unusual() : nullptr;
+  const auto jump = [this, &op, target, slow] {
+    if (slow != nullptr) emit_prediction(op, true, *slow);
+    emit_exit(op.taken + make_tally(rules_.branches.rightly_taken), target);
+  };
   if (instruction.imm <= 0) {
     Label not_taken;
     jump_if(false, not_taken);
-    emit_exit(op.taken, target);
+    jump();
     as_.L(not_taken);
   } else {
     Aside& taken = exits_.emplace_back();
-    taken.emit = [this, &op, target](Aside& /*aside*/) { emit_exit(op.taken, target); };
+    taken.emit = [jump](Aside& /*aside*/) { jump(); };
     jump_if(true, taken.start);
   }
+  if (slow != nullptr) emit_prediction(op, false, *slow);
 }
 
 void BlockEmitter::emit_indirect_jump(const Op& op) {
@@ -114,6 +122,7 @@ void BlockEmitter::emit_indirect_jump(const Op& op) {
     as_.jnz(unusual());
   }
   block_.privilege() == Privilege::user ? as_.or_(target, 1) : as_.and_(target, ~1);
+  if (rules_.branches.shape.guesses_target_of(instruction)) emit_target_prediction(op);
   as_.set_constant(instruction.rd, op.next_pc(), rcx);
 
   as_.give_registers_back();

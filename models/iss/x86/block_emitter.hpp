@@ -36,6 +36,11 @@ class BlockEmitter {
   const Label& unusual();
   bool is_aligned(Address target) const { return rules_.isa.has(kC) || target % 4 == 0; }
 
+  // emit_timing.cpp
+  void emit_prediction(const Op& op, bool taken, const Label& slow);
+  void emit_target_prediction(const Op& op);
+  void emit_operand_cost(const Op& op);
+
   // emit_memory.cpp
   bool emit_memory(const Op& op);
   void emit_fetch(const Op& op);
@@ -54,6 +59,7 @@ class BlockEmitter {
   const unsigned xlen_;
   Label body_;
   std::deque<Aside> exits_;
+  std::deque<Aside> learning_;
   std::deque<Aside> rare_;
   const Op* op_ = nullptr;
   Aside* unusual_ = nullptr;

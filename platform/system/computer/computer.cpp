@@ -7,10 +7,14 @@ namespace {
 
 const Presets kOrdinaryMemory{};
 
+constexpr Origin kOnChip = assumed("one cycle, as when the core is compared with its RTL");
+const Presets kVexRiscvMemory{{"timing.model", "fixed", kOnChip}, {"timing.latency", "10 ns", kOnChip}};
+const Presets kRocketMemory{{"timing.model", "fixed", kOnChip}, {"timing.latency", "1 ns", kOnChip}};
+
 }  // namespace
 
 Computer::Computer(const sc_module_name& name, const Config& config)
-    : Node(name, config), processors_(*this, *cpus_, core_kind(), kOrdinaryMemory, loader_.bare_isa()) {
+    : Node(name, config), processors_(*this, *cpus_, core_kind(), memory_kind(), loader_.bare_isa()) {
   if (processors_.ram_base() != WEIR_RAM_BASE && part_list_.has_any_but("virt"))
     part_list_.reject("a part that does DMA needs the memory at its usual base");
   parts_ = part_list_.build(*this);
@@ -26,7 +30,15 @@ const Presets& Computer::core_kind() const {
   if (*timing_ == "none") return untimed_core();
   if (*timing_ == "embedded") return embedded_core();
   if (*timing_ == "coherent") return coherent_core();
+  if (*timing_ == "cv32e40p") return cv32e40p_core();
+  if (*timing_ == "rocket") return rocket_core();
+  if (*timing_ == "vexriscv") return vexriscv_core();
   return *timing_ == "opteron" ? opteron_core() : host_core();
+}
+
+const Presets& Computer::memory_kind() const {
+  if (*timing_ == "vexriscv") return kVexRiscvMemory;
+  return *timing_ == "rocket" ? kRocketMemory : kOrdinaryMemory;
 }
 
 OperatingSystem& Computer::os() { return os_ ? *os_ : os_.emplace(child("os")); }

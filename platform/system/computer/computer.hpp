@@ -62,12 +62,17 @@ class Computer : public Node {
   };
 
   const Presets& core_kind() const;
+  const Presets& memory_kind() const;
   std::uint64_t io_bytes() const;
 
   std::optional<Split> split_;
   PartList part_list_{*this};
   Loader loader_{*this};
-  Choice timing_{*this, "timing", "host", {"none", "embedded", "host", "coherent", "opteron"}, "The kind of core"};
+  Choice timing_{*this,
+                 "timing",
+                 "host",
+                 {"none", "embedded", "host", "coherent", "opteron", "cv32e40p", "rocket", "vexriscv"},
+                 "The kind of core"};
   Param<std::uint32_t> cpus_{*this, "cpus", 1, "Cores", kPaper, {{1, 64}}};
   Processors processors_;
   std::optional<OperatingSystem> os_;

@@ -58,6 +58,7 @@ const Presets kDiskController{kClusterDevice,
 const Presets kActiveDiskController{kDiskController,
                                     {{"parts", "bridge,disks,handlers"},
                                      {"active.cpu.clock", "300 MHz", kPaper},
+                                     {"active.cpu.pipeline.like", "mips", kPaper},
                                      {"active.memory.size", "32 MiB", assumed("as much as the controller's own")}}};
 
 std::map<std::string, const Presets*>& presets_by_model() {

@@ -39,6 +39,15 @@ const std::map<std::string, Assignments> kTimings{
     {"uncached", {{"?cache.model", "none"}}},
     {"FIFO, dual issue", tiny_caches("fifo", "2", {{"pipeline.model", "dual_issue"}})},
     {"random, dynamic prediction", tiny_caches("random", "2", {{"pipeline.predictor.model", "dynamic"}})},
+    {"Rocket", tiny_caches("random", "4", {{"pipeline.like", "rocket"}, {"dcache.blocking", "true"}})},
+    {"VexRiscv", tiny_caches("lru", "1", {{"pipeline.like", "vexriscv"}, {"dcache.writes", "through"}})},
+    {"written through", tiny_caches("lru", "2", {{"dcache.writes", "through"}})},
+    {"out of order", tiny_caches("lru", "4",
+                                 {{"pipeline.model", "out_of_order"},
+                                  {"l2.model", "set_associative"},
+                                  {"l2.size", "1 KiB"},
+                                  {"l2.prefetch_depth", "4"}})},
+    {"prefetching", tiny_caches("lru", "2", {{"?cache.prefetch_depth", "2"}})},
     {"pseudo-LRU, SRAM", tiny_caches("pseudo_lru", "4", {{"dram.model", "sram"}})},
 };
 

@@ -46,6 +46,43 @@ TEST_CASE("A set keeps its most recently used lines") {
   CHECK(core.counter("dcache.misses") == 4);
 }
 
+TEST_CASE("A blocking cache holds a store for its line, and longer if it replaces a dirty one") {
+  SmallHierarchy core({{"dcache.blocking", "true"},
+                       {"dcache.ways", "1"},
+                       {"dcache.miss_cycles", "13"},
+                       {"dcache.write_back_cycles", "16"}});
+  CHECK(core.store(0) == 113);
+  CHECK(core.load(1024) == 129);
+  CHECK(core.load(0) == 113);
+}
+
+TEST_CASE("A store that is written through takes no line") {
+  SmallHierarchy core({{"dcache.writes", "through"}, {"dcache.ways", "1"}});
+  CHECK(core.load(0) == 100);
+  CHECK(core.store(1024) == 0);
+  CHECK(core.load(0) == 0);
+  CHECK(core.load(1024) == 100);
+  CHECK(core.counter("dcache.write_backs") == 0);
+}
+
+TEST_CASE("A prefetcher runs ahead of streams of any stride, and leaves scattered lines alone") {
+  SmallHierarchy core({{"l2.model", "set_associative"},
+                       {"l2.line", "32 B"},
+                       {"l2.ways", "8"},
+                       {"l2.outstanding", "32"},
+                       {"l2.prefetch_depth", "4"}});
+  for (iss::Address step = 0; step < 50; ++step) {
+    CAPTURE(step);
+    // Three lines make a stream.
+    CHECK(core.load(0x10000 + 32 * step) == (step < 3 ? 100 : 0));
+    CHECK(core.load(0x80000 - 96 * step) == (step < 3 ? 100 : 0));
+    core.cycle += 100;
+  }
+  CHECK(core.counter("l2.prefetches") == 2 * (47 + 4));
+  for (iss::Address step = 1; step < 20; ++step) CHECK(core.load(0x90000 + 1120 * step * step) == 100);
+  CHECK(core.counter("l2.prefetches") == 2 * (47 + 4));
+}
+
 TEST_CASE("A cache right before DRAM prices as it does level by level") {
   SmallHierarchy direct(Assignments{{"memory.model", "rdram"}});
   SmallHierarchy by_levels(Assignments{{"memory.model", "rdram"}});

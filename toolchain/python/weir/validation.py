@@ -43,7 +43,10 @@ def _wrapped(text: str) -> str:
 
 
 def _listing(program: Path, argument: str) -> str:
-    listing = subprocess.run([program, "models", argument], capture_output=True, encoding="utf-8", check=False)
+    """Settings may follow the name."""
+    name, *settings = argument.split()
+    command = [str(program), "models", name, *(f"--set={setting}" for setting in settings)]
+    listing = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     if listing.returncode != 0:
         raise RunError(listing.stderr.strip())
     return listing.stdout
@@ -61,7 +64,7 @@ def parameter_table(program: Path, paper: Paper) -> str:
     rows: dict[tuple[str, str, str], list[str]] = {}
     for model in paper.models:
         for each in _declared(program, model):
-            rows.setdefault((model, each.origin, each.note), []).append(f"`{each.name}` = {each.default}")
+            rows.setdefault((model.split()[0], each.origin, each.note), []).append(f"`{each.name}` = {each.default}")
     return _table(
         ["model", "default", "origin", "reason"],
         [

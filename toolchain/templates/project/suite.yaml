@@ -7,5 +7,5 @@ cases:
     expect:
       metrics: {lines: 961}
     budgets:
-      # It takes about six cycles for each of the 65,536 bytes.
-      count_lines: {cycles: 500000}
+      # It takes about nine cycles for each of the 65,536 bytes.
+      count_lines: {cycles: 700000}

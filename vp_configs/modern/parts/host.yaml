@@ -3,10 +3,11 @@ set:
   host:
     cpu:
       clock: 3 GHz                                    # AMD EPYC 9004, under load
-      pipeline.model: dual_issue                      # the widest that Weir has; the real core issues six
+      pipeline.model: out_of_order                    # six wide, as Zen 4 is; this model is not validated
       icache: {size: 32 KiB, ways: 8}                 # Zen 4
       dcache: {size: 32 KiB, ways: 8, outstanding: 16}  # Zen 4; the misses in flight are assumed
       l2: {size: 1 MiB, ways: 8, hit_cycles: 14, outstanding: 32}  # likewise
+      l2.prefetch_depth: 16                           # assumed
       tlb.model: none                                 # assumed: large pages
     memory.timing:
       bandwidth: 460 GB/s  # twelve channels of DDR5-4800, as on EPYC 9004

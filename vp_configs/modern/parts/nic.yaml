@@ -12,7 +12,11 @@ set:
       buffers: 256        # assumed: eight for each core
       send_unit.bandwidth: 64 GB/s  # 64 bytes a cycle
       protocol:
-        cpu: {clock: 3 GHz, pipeline.model: dual_issue, icache.size: 64 KiB, dcache.size: 64 KiB}  # an Arm A78 of BlueField-3
+        cpu:  # an Arm A78 of BlueField-3
+          clock: 3 GHz
+          pipeline: {model: out_of_order, width: 4, window: 160, mispredict_penalty: 10}
+          icache.size: 64 KiB
+          dcache.size: 64 KiB
         memory.timing.clock: 1 GHz  # as the NIC's memory
     adapter:
       packet_memory: 4 MiB  # PsPIN's packet buffer

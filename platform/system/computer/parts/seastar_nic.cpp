@@ -9,6 +9,7 @@ const Presets kSeaStarCore{
     {"clock", "500 MHz", kPaper},
     {"isa", "rv32imac_zawrs", assumed("RISC-V in place of the paper's PowerPC 440")},
     {"pipeline.model", "dual_issue", kPaper},
+    {"pipeline.like", "mips", assumed("a predicted jump costs a PowerPC 440 next to nothing")},
     {"icache.model", "set_associative", kPaper},
     {"icache.size", "32 KiB", kPaper},
     {"icache.line", "32 B", assumed("as on a PowerPC 440")},

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+
+namespace weir {
+
+// Finds streams among the lines that a cache is asked for. A stream is three or more lines with one stride. It sees
+// addresses alone, so it takes a line for the next of the stream that was last nearest to it.
+class StridePrefetcher {
+ public:
+  explicit StridePrefetcher(unsigned depth) : depth_(depth) {}
+
+  // Calls `fetch` with each line that should be asked for now.
+  void follow(std::uint64_t line, auto fetch) {
+    Stream* nearest = nullptr;
+    for (Stream& stream : streams_) {
+      const std::int64_t step = stream.step_to(line);
+      if (step == 0) return;
+      if (step == stream.stride) return run_ahead(stream, fetch);
+      if (std::abs(step) <= (nearest != nullptr ? std::abs(nearest->step_to(line)) : kLongestStride)) nearest = &stream;
+    }
+    if (nearest != nullptr) {
+      *nearest = {line, nearest->step_to(line)};
+    } else {
+      streams_[next_to_replace_++ % streams_.size()] = {line};
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kLongestStride = 32;
+
+  struct Stream {
+    std::int64_t step_to(std::uint64_t line) const { return static_cast<std::int64_t>(line - last); }
+
+    std::uint64_t last = std::uint64_t{1} << 62;
+    std::int64_t stride = 0;
+    unsigned ahead = 0;  // Strides after `last` that have been asked for.
+  };
+
+  // It gains one stride with each line, so that a short stream wastes little.
+  void run_ahead(Stream& stream, auto fetch) const {
+    stream.last += stream.stride;
+    if (stream.ahead > 0) --stream.ahead;
+    for (int asked = 0; asked < 2 && stream.ahead < depth_; ++asked) {
+      const std::uint64_t line = stream.last + stream.stride * (stream.ahead + 1);
+      if (static_cast<std::int64_t>(line) < 0) return;
+      ++stream.ahead;
+      fetch(line);
+    }
+  }
+
+  unsigned depth_;
+  std::array<Stream, 16> streams_;
+  unsigned next_to_replace_ = 0;
+};
+
+}  // namespace weir
