@@ -67,12 +67,16 @@ def c_unit(source: Path) -> Unit:
     flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
     if {"process", "libc", "bare"} & set(source.parts) or source.stem.endswith("_process"):
         flags += ["-Ifirmware/runtime/libc/include/weir/posix", "-D_POSIX_TIMERS", "-D_POSIX_MONOTONIC_CLOCK"]
+    if "bench" in source.parts:
+        flags += ["-isystem", "/usr/share/duktape", "-isystem", "/usr/include/stb"]
     return Unit(str(source), [source], flags)
 
 
 def cpp_units(folder: Path) -> list[Unit]:
     if folder.name == "sc_main":  # Each source is a program.
         return [Unit(str(source), [source], CPP_FLAGS) for source in sorted(folder.glob("*.cpp"))]
+    if folder.name == "open_cores":  # Each source includes a header that Verilator makes from an outside core's RTL.
+        return [Unit(str(folder), sorted(folder.glob("*.hpp")), CPP_FLAGS)]
     precompiled = [Path("tests/support/catch.hpp")] if folder.is_relative_to("tests/unit") else []
     return [Unit(str(folder), precompiled + sorted(folder.glob("*.cpp")) + sorted(folder.glob("*.hpp")), CPP_FLAGS)]
 

@@ -42,6 +42,8 @@ class Clock {
   // The fewest cycles whose time_of() is at least `time`.
   constexpr Cycles cycles_covering(Picos time) const { return time <= Picos{0} ? 0 : cycles_in(time - Picos{1}) + 1; }
 
+  // In picoseconds.
+  constexpr bool has_whole_period() const { return cycles_.value == 1; }
   constexpr Frequency frequency() const { return {hertz_}; }
 
  private:

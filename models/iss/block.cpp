@@ -96,9 +96,12 @@ class Layout {
     const unsigned bits = instruction.works_on_words() ? 32 : rules_.isa.xlen();
     OperandCost& added = block_.operand_costs.emplace_front(OperandCost{instruction, bits, cost, {}});
     added.cost.most_added = std::min(cost.most_added, InstructionCost::kMost);
-    for (unsigned bit = 0; bit < bits && cost.varies != InstructionCost::Varies::with_both; ++bit)
-      added.by_top_bit.push_back(
-          make_tally(static_cast<int64_t>(added.cycles(pipeline_, uint64_t{1} << bit, uint64_t{1} << bit))));
+    const bool has_two = cost.varies == InstructionCost::Varies::with_both;
+    for (int bit = has_two ? 1 - static_cast<int>(bits) : 0; bit < static_cast<int>(bits); ++bit) {
+      const uint64_t first = uint64_t{1} << std::max(bit, 0);
+      const uint64_t second = has_two ? uint64_t{1} << std::max(-bit, 0) : first;
+      added.by_top_bit.push_back(make_tally(static_cast<int64_t>(added.cycles(pipeline_, first, second))));
+    }
     block_.most_added += added.cost.most_added;
     const uint8_t decides = cost.varies == InstructionCost::Varies::with_first ? instruction.rs1 : instruction.rs2;
     add_step({.opcode = Opcode::operand_cost, .rs1 = decides}).operand_cost = &added;

@@ -24,7 +24,7 @@ struct OperandCost {
   Instruction instruction;
   unsigned bits;  // of the operands
   InstructionCost cost;
-  std::vector<Tally> by_top_bit;  // Of the one operand that decides, if there is such.
+  std::vector<Tally> by_top_bit;  // Of the operand that decides, or by how much the first is higher, from 1 - bits on.
 
   Cycles cycles(const PipelineTiming& pipeline, uint64_t first, uint64_t second) const;
 };
@@ -47,6 +47,8 @@ struct Op {
 
 enum class EngineKind : uint8_t { interpreter, translator };
 
+constexpr unsigned kRunsToHeat = 500;
+
 // Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
 struct BlockRules {
   Isa isa;
@@ -58,6 +60,7 @@ struct BlockRules {
   BranchRule branches{};
   // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
   bool has_one_ram = true;
+  unsigned runs_to_heat = kRunsToHeat;  // See x86::Translation.
   // The one of the fast tables that serves most accesses.
   enum class Table : uint8_t { lines, windows, shared_windows } likeliest = Table::lines;
 

@@ -29,7 +29,7 @@ const Block& BlockStore::link(JumpTable& jumps, BlockKey key, std::span<const st
   const uint32_t number = numbers_.hint(key);
   if (number >= newest_.size()) newest_.resize(numbers_.size());
   const Version& version = version_for(newest_[number], key, code, pipeline);
-  jumps.put(number, version.entry);
+  jumps.put(number, engine_->latest(version.entry));
   return version.block;
 }
 

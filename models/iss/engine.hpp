@@ -11,6 +11,8 @@ class Engine {
 
   // What State::jumps holds for this block, which outlives the engine's use of it.
   virtual const void* prepare(const Block& block, BlockNumbers& numbers) = 0;
+  // The engine may have found a faster way into that block since.
+  virtual const void* latest(const void* entry) const { return entry; }
   virtual const Block& block_at(const void* entry) const = 0;
   // Whether it may have no room for another.
   virtual bool full() const { return false; }

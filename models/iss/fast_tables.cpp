@@ -7,8 +7,7 @@ namespace {
 
 void for_entries_in(LineTable& table, AddressRange range, auto visit) {
   const Address first = table.shape.line_of(range.first);
-  // Only the offset in a page is the same in both kinds of address.
-  const bool may_be_anywhere = table.is_paged && (Address{table.shape.slot_mask} << table.shape.shift) >= kPageBytes;
+  const bool may_be_anywhere = table.mixes_slots && (Address{table.shape.slot_mask} << table.shape.shift) >= kPageBytes;
   table.shape.for_slots_of(may_be_anywhere ? AddressRange::everything() : range, [&](unsigned index) {
     LineTable::Slot& slot = table.slots[index];
     if (slot.front.line - first <= range.last - first) visit(slot.front);
@@ -24,7 +23,7 @@ constexpr std::array kStoreLanes{lane_of(Privilege::machine, AccessKind::store),
 void LineTable::clear() {
   Entry vacant{.tags = {}, .line = kNoLine, .to_host = 0};
   vacant.close();
-  std::fill_n(slots.begin(), shape.slot_mask + 1, Slot{vacant, vacant, kNoLine});
+  std::fill_n(slots.begin(), shape.slot_mask + 1, Slot{vacant, kNoLine, vacant});
 }
 
 bool LineTable::conflicts_with(AddressRange range, AccessKind access) {
@@ -52,9 +51,7 @@ void LineTable::drop(AddressRange range) {
 }
 
 void LineTable::reshape(SkipRule rule, MemoryTiming& timing) {
-  for (Address slot = 0; slot <= shape.slot_mask; ++slot) {
-    if (order_is_news(slot << shape.shift)) report_order(slot << shape.shift, AccessKind::load, timing);
-  }
+  for (Address slot = 0; slot <= shape.slot_mask; ++slot) report_order(slot << shape.shift, AccessKind::load, timing);
   shape = Shape(rule);
   clear();
 }
@@ -71,39 +68,20 @@ void CodeTable::clear() {
   std::fill_n(behind.begin(), shape.slot_mask + 1, Behind{kVacant, kVacant});
 }
 
-void CodeTable::start_paging(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing) {
+void CodeTable::reshape(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing) {
   for (unsigned slot = 0; slot <= shape.slot_mask; ++slot) {
-    if ((front[slot] | kClosed) != behind[slot].last_seen) timing.touch(AccessKind::fetch, shape.line_of(front[slot]));
+    if ((front[slot] | kClosed) != behind[slot].last_seen)
+      timing.touch(AccessKind::fetch, sources != nullptr ? sources[slot].other : shape.line_of(front[slot]));
   }
   shape = Shape(rule);
+  storage = {};
   sources = storage.data();
   clear();
 }
 
-CodeTable::Entry& CodeTable::claim(Address address, Address physical, MemoryTiming& timing) {
-  const unsigned slot = shape.slot_of(address);
-  Entry& entry = front[slot];
-  auto& [second, last_seen] = behind[slot];
-  const bool has_swapped = (entry | kClosed) != last_seen;
-  last_seen = shape.line_of(address) | kClosed;
-  if (sources != nullptr) {
-    Sources& lines = sources[slot];
-    if (has_swapped) std::swap(lines.last_seen, lines.other);
-    if (has_swapped) timing.touch(AccessKind::fetch, lines.last_seen);
-    const bool is_same_address = (entry | kClosed) == last_seen;
-    if (is_same_address && lines.last_seen == shape.line_of(physical)) return entry;
-    lines.other = std::exchange(lines.last_seen, shape.line_of(physical));
-    // A swap of two entries for one virtual address could not be seen.
-    if (shape.keeps_second) second = is_same_address ? entry | kClosed : entry;
-    return entry = last_seen;
-  }
-  if (has_swapped) timing.touch(AccessKind::fetch, shape.line_of(entry));
-  if ((entry | kClosed) == last_seen) return entry;
-  if (shape.keeps_second) second = entry;
-  return entry = last_seen;
-}
-
 void CodeTable::drop(AddressRange range) {
+  if (claimed.empty()) return;
+  if (range.contains(AddressRange{shape.line_of(claimed.first), claimed.last})) range = std::exchange(claimed, {});
   const Address first = shape.line_of(range.first);
   shape.for_slots_of(range, [&](unsigned index) {
     for (Entry* entry : {&front[index], &behind[index].second}) {
@@ -122,7 +100,7 @@ void Window::open(AddressRange range, uintptr_t offset) {
 std::byte* FastTables::find_second(unsigned lane, Address address, unsigned bytes) {
   const unsigned index = data.shape.slot_of(address);
   LineTable::Slot& slot = data.slots[index];
-  if (slot.second.tags[lane] != (address & (data.shape.line_mask | (bytes - 1)))) return nullptr;
+  if (slot.second.tags[lane] != data.tag_for(address, bytes)) return nullptr;
   std::swap(slot.front, slot.second);
   undo.note(index * sizeof slot, UndoLog::kDataSwap);
   return host_pointer(address, slot.front.to_host);

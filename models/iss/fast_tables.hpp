@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "iss/timing.hpp"
 #include "iss/types.hpp"
@@ -33,9 +34,9 @@ struct TableShape {
 
   explicit TableShape(SkipRule rule)
       : shift(rule.line_shift),
-        slot_mask(std::clamp(rule.sets, 1U, Slots) - 1),
+        slot_mask(std::clamp(rule.sets * std::max(rule.spread, 1U), 1U, Slots) - 1),
         line_mask(~Address{0} << shift),
-        keeps_second(rule.keeps_second) {}
+        keeps_second(rule.keeps_second || rule.spread != 0) {}
   Address line_bytes() const { return -line_mask; }
   Address line_of(Address address) const { return address & line_mask; }
   unsigned slot_of(Address address) const { return address >> shift & slot_mask; }
@@ -64,36 +65,33 @@ struct LineTable {
   // On a hit in `second`, translated code swaps the two. The model hears of that before its next access to the set.
   struct alignas(128) Slot {
     Entry front;
-    Entry second;
     Address last_seen;  // By the model.
+    alignas(64) Entry second;
   };
 
   explicit LineTable(SkipRule rule) : shape(rule) { clear(); }
   void clear();
 
-  // A misaligned access matches no tag.
+  // That of a misaligned access matches no entry, not even a closed one.
+  Address tag_for(Address address, unsigned bytes) const {
+    return std::min(address & (shape.line_mask | (bytes - 1)), kNoLine - 1);
+  }
   template <size_t Bytes>
   const Entry* find(unsigned lane, Address address) const {
     const Entry& entry = slots[shape.slot_of(address)].front;
-    return entry.tags[lane] == (address & (shape.line_mask | (Bytes - 1))) ? &entry : nullptr;
+    return entry.tags[lane] == tag_for(address, Bytes) ? &entry : nullptr;
   }
 
   // Before the model sees an access: makes its line the most recently used of its set.
-  Entry& claim(Address address, Address physical, AccessKind access, MemoryTiming& timing) {
-    if (order_is_news(address)) [[unlikely]]
-      report_order(address, access, timing);
+  Entry& claim(Address address, Address physical, AccessKind access, auto& model) {
+    report_order(address, access, model);
     return promote(address, physical);
   }
 
   // The steps of claim().
-  bool order_is_news(Address address) const {
+  void report_order(Address address, AccessKind access, auto& model) const {
     const Slot& slot = slots[shape.slot_of(address)];
-    return slot.front.line != slot.last_seen;
-  }
-  [[gnu::noinline]] void report_order(Address address, AccessKind access, MemoryTiming& timing) {
-    Slot& slot = slots[shape.slot_of(address)];
-    slot.last_seen = slot.front.line;
-    timing.touch(access, slot.front.line);
+    if (slot.front.line != slot.last_seen) model.touch(access, slot.front.line);
   }
   Entry& promote(Address address, Address physical) {
     Slot& slot = slots[shape.slot_of(address)];
@@ -114,9 +112,16 @@ struct LineTable {
   bool conflicts_with(AddressRange range, AccessKind access);
   void drop_physical(AddressRange range);
   void drop_stores(AddressRange range);
+  // Without paging, for a line that the cache has replaced.
+  void drop_line(Address line) {
+    Slot& slot = slots[shape.slot_of(line)];
+    if (slot.front.line == line) slot.front.close();
+    if (slot.second.line == line) slot.second.close();
+  }
 
   Shape shape;
   bool is_paged = false;           // Virtual and physical addresses may differ.
+  bool mixes_slots = false;        // They may then pick different slots, unless the offset in a page does that alone.
   std::array<Slot, kSlots> slots;  // Those past the shape's mask are never touched.
 };
 
@@ -147,13 +152,40 @@ struct CodeTable {
   bool holds(Address address, Privilege privilege) const {
     return front[shape.slot_of(address)] == entry_for(shape.line_of(address), privilege);
   }
-  Entry& claim(Address address, Address physical, MemoryTiming& timing);
+  Entry& claim(Address address, Address physical, auto& model) {
+    const unsigned slot = shape.slot_of(address);
+    Entry& entry = front[slot];
+    auto& [second, last_seen] = behind[slot];
+    claimed.include(AddressRange::of(address, 1));
+    const bool has_swapped = (entry | kClosed) != last_seen;
+    last_seen = shape.line_of(address) | kClosed;
+    if (sources != nullptr) {
+      Sources& lines = sources[slot];
+      if (has_swapped) std::swap(lines.last_seen, lines.other);
+      if (has_swapped) model.touch(AccessKind::fetch, lines.last_seen);
+      const bool is_same_address = (entry | kClosed) == last_seen;
+      if (is_same_address && lines.last_seen == shape.line_of(physical)) return entry;
+      lines.other = std::exchange(lines.last_seen, shape.line_of(physical));
+      // A swap of two entries for one virtual address could not be seen.
+      if (shape.keeps_second) second = is_same_address ? entry | kClosed : entry;
+      return entry = last_seen;
+    }
+    if (has_swapped) model.touch(AccessKind::fetch, shape.line_of(entry));
+    if ((entry | kClosed) == last_seen) return entry;
+    if (shape.keeps_second) second = entry;
+    return entry = last_seen;
+  }
   void drop(AddressRange range);
+  void drop_line(Address line) {
+    const unsigned slot = shape.slot_of(line);
+    for (Entry* entry : {&front[slot], &behind[slot].second}) *entry |= shape.line_of(*entry) == line ? kClosed : 0;
+  }
   // Tells the model of the order in every slot, and starts again with that rule and with virtual addresses.
-  void start_paging(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing);
+  void reshape(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing);
   void clear();
 
   Shape shape;
+  AddressRange claimed;        // Spans all open entries, so that a loop with a fence.i need not search the whole table.
   Sources* sources = nullptr;  // By slot, once it pages.
   std::array<Entry, kSlots> front;
   std::array<Behind, kSlots> behind;

@@ -20,6 +20,7 @@ Hart::Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timin
       single_steps_(single_steps(rules_)),
       instruction_limit_(options.instruction_limit),
       is_careful_(options.is_careful) {
+  rules_.runs_to_heat = options.runs_to_heat;
   memory_.adapt(rules_);
   pipeline.watch(state.predictor);
 }
@@ -240,6 +241,8 @@ Next Hart::fetch(const Op* op) {
   const Address first = isa_.wrap(op->pc + op->instruction.imm);
   if (memory_.pretends() && code_pages_ && !is_from_present_page(first, false)) is_repeatable_ = false;
   if (memory_.pretends() || (skips_second_ways() && state.tables.holds_second(first, state.privilege))) return op + 1;
+  if (memory_.refill(AccessKind::fetch, first, {*op, state.privilege, op->instruction.bits}) != nullptr) return op + 1;
+  if (take_held_back() != nullptr) return proceed(op);
   if (!reach(op)) return nullptr;
   if (code_pages_ && !is_from_present_page(first, true) && !is_stepping(op)) {
     state.meter.end_slice();
@@ -267,10 +270,20 @@ Next Hart::prefetch(const Op* op, Address address) {
 
 Next Hart::fence_code(const Op* op) {
   if (!reach(op)) return nullptr;
-  code_is_stale_ = true;
   timing_.invalidate_code();
-  state.tables.code.drop(AddressRange::everything());
+  if (!rules_.fetch.is_free) state.tables.code.drop(AddressRange::everything());
+  if (has_few_blocks_unchanged()) return proceed(op);
+  code_is_stale_ = true;
   return leave_after(op);
+}
+
+// Comparing a few is quicker than finding each again.
+bool Hart::has_few_blocks_unchanged() {
+  constexpr size_t kFew = 16;
+  return !code_pages_ && jumps_.used().size() <= kFew && std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
+    const Block& block = store_->engine().block_at(jumps_.at(number));
+    return block.matches(memory_.code_at(block.pc()));
+  });
 }
 
 Next Hart::fence_pages(const Op* op, Address address) {

@@ -36,6 +36,7 @@ class Hart {
     EngineKind engine = EngineKind::interpreter;
     bool is_careful = false;  // It takes one step at a time, and none out of order.
     uint64_t instruction_limit = UINT64_MAX;
+    unsigned runs_to_heat = kRunsToHeat;
   };
 
   Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);
@@ -105,7 +106,7 @@ class Hart {
   std::byte* find_again(const Op* op, Address address, AccessKind access, unsigned bytes) {
     const unsigned lane = lane_of(state.privilege, access);
     std::byte* host = skips_second_ways() ? state.tables.find_second(lane, address, bytes) : nullptr;
-    return host != nullptr ? host : memory_.refill(address, {*op, lane, bytes});
+    return host != nullptr ? host : memory_.refill(access, address, {*op, state.privilege, bytes});
   }
 
   // Stands for reach(), if find_again() has paid for the access but held its memory back.
@@ -186,6 +187,7 @@ class Hart {
   void step();
   bool is_stepping(const Op* op) const;
   void forget_code();
+  bool has_few_blocks_unchanged();
   Next take_exception(const Op* op, Exception exception, uint64_t value);
   Next leave_after(const Op* op);
   void stop(Stop reason);

@@ -52,6 +52,7 @@ void Hart::start_block() {
     is_in_engine_ = true;
     store_->engine().run(*this);
     is_in_engine_ = false;
+    memory_.adopt_light_reservation();
     state.current = paused_at_;
     if (!is_ahead() && meter.cycles() - start >= Meter::kLongestSlice) finds_spin();
   } else if (start < due_) {
@@ -86,6 +87,7 @@ bool Hart::reach(const Op* op) {
     return false;
   }
   commit();
+  memory_.adopt_light_reservation();
   needs_attention_ = false;
   if (!is_replaying_) environment_.arrive(present_ = cycle);
   return true;

@@ -39,6 +39,9 @@ class JumpTable {
     return number < view_.size && view_.slots[number] != vacant_ ? view_.slots[number] : nullptr;
   }
 
+  // The numbers that have been put in, some of which may have been removed.
+  const std::vector<uint32_t>& used() const { return used_; }
+
   // Empties the table, at a cost that follows what was in it.
   void clear() {
     for (const uint32_t number : used_) slots_[number] = vacant_;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "iss/shared_memory.hpp"
+#include "iss/refill.hpp"
 
 namespace weir::iss {
 namespace {
@@ -26,7 +26,15 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
       environment_(environment),
       fetch_rule_(timing.fetch_rule()),
       data_rule_(timing.data_rule()),
-      window_(miss_window) {}
+      window_(miss_window) {
+  state.memory = this;
+  choose_refills();
+}
+
+void MemoryUnit::choose_refills() {
+  state_.refills = timing_.refills(is_paging());
+  if (state_.refills.front() == nullptr || window_.exists()) state_.refills = refills_with<MemoryTiming&>(is_paging());
+}
 
 // ---- Instructions
 
@@ -42,14 +50,23 @@ Completion MemoryUnit::store(Address address, unsigned bytes, uint64_t value) {
 Completion MemoryUnit::load_reserved(Address address, unsigned bytes, uint64_t& value) {
   drop_reservation();
   const Completion completion = load(address, bytes, value);
-  if (completion != Completion::done) return completion;
-
-  address -= to_virtual_;
-  const Reach* reach = reach_for(AccessKind::load, AddressRange::of(address, bytes));
-  SharedMemory* ram = reach != nullptr ? reach->ram : nullptr;
-  reservation_ = {AddressRange::of(address, bytes), value, ram, reach == nullptr || ram != nullptr};
-  if (ram != nullptr) ram->reserve(*this, address + reach->to_host);
+  if (completion == Completion::done) reserve(AddressRange::of(address - to_virtual_, bytes), value);
   return completion;
+}
+
+void MemoryUnit::reserve(AddressRange bytes, uint64_t value) {
+  const Reach* reach = reach_for(AccessKind::load, bytes);
+  SharedMemory* ram = reach != nullptr ? reach->ram : nullptr;
+  reservation_ = {bytes, value, ram, reach == nullptr || ram != nullptr};
+  state_.reservation = {.is_allowed = false};
+  if (ram != nullptr) ram->reserve(*this, bytes.first + reach->to_host);
+}
+
+// Its load hit, so its page is known.
+void MemoryUnit::reserve_again() {
+  LightReservation light = state_.reservation;
+  if (paging_) look_up(AccessKind::load, light.address);
+  reserve(AddressRange::of(light.address, light.bytes), light.value);
 }
 
 Completion MemoryUnit::store_conditional(Address address, unsigned bytes, uint64_t value, bool& stored) {
@@ -82,50 +99,44 @@ Completion MemoryUnit::modify(Address address, unsigned bytes, Combine combine, 
   return retire(transfer(AccessKind::store, address, low_bytes(new_value, bytes), true));
 }
 
-std::byte* MemoryUnit::refill_unusually(Address address, Miss miss) {
-  const auto access = static_cast<AccessKind>(miss.lane & 1);
-  if (pretends_) return find_unseen(access, AddressRange::of(address, miss.bytes));
-  if (!data_rule_.is_free && (!paging_ || !state_.meter.in_slice() || state_.tables.undo.is_on())) return nullptr;
-  const std::optional<PlainRam> ram = plain_ram_for(address, miss);
-  if (!ram) return nullptr;
-  if (!data_rule_.is_free) {
-    if (ram->shared != nullptr) return nullptr;
-    std::byte* const host = fill<true>(*ram, address, miss);
-    return state_.meter.in_slice() ? host : hold_back(host, address);
-  }
-  if (ram->shared != nullptr && !ram->shared->claim_if_free(ram->user, host_line(address, ram->to_host), access))
+std::byte* MemoryUnit::refill_for_free(AccessKind access, Address address, Miss miss) {
+  if (pretends_) return find_unseen(access, AddressRange::of(address, miss.bytes()));
+  const PlainRam* ram = data_rule_.is_free ? plain_ram_for(access, address, miss) : nullptr;
+  if (ram == nullptr) return nullptr;
+  const uintptr_t to_host = ram->to_host - to_virtual_;
+  if (ram->shared != nullptr && !ram->shared->claim_if_free(ram->user, host_line(address, to_host), access))
     return nullptr;
-  admit<true>(state_.tables.data.promote(address, address - to_virtual_), miss.lane, ram->to_host, {});
-  return host_pointer(address, ram->to_host);
+  admit<true>(state_.tables.data.promote(address, address - to_virtual_), miss.lane(access), true, to_host);
+  return host_pointer(address, to_host);
 }
 
-std::byte* MemoryUnit::refill_in_order(Address address, Miss miss) {
-  const std::optional<PlainRam> ram = plain_ram_for(address, miss);
-  if (!ram) return nullptr;
-  if (ram->shared != nullptr)
-    ram->shared->claim(ram->user, host_line(address, ram->to_host), static_cast<AccessKind>(miss.lane & 1));
-  return fill<true>(*ram, address, miss);
+std::byte* MemoryUnit::refill_in_order(AccessKind access, Address address, Miss miss) {
+  const PlainRam* found = plain_ram_for(access, address, miss);
+  if (found == nullptr) return nullptr;
+  const PlainRam ram = *found;
+  if (ram.shared != nullptr) ram.shared->claim(ram.user, host_line(address, ram.to_host - to_virtual_), access);
+  return fill<MemoryTiming&, true>(ram, access, address, miss);
 }
 
 Charge MemoryUnit::overlap(Address physical, Miss miss, Cycles now) {
-  const MissWindow::Load load{state_.meter.instructions() + miss.instruction, state_.predictor.mispredictions,
-                              miss.may_overlap};
+  const MissWindow::Load load{state_.meter.instructions() + miss.instruction(), state_.predictor.mispredictions,
+                              miss.may_overlap()};
   return {window_.stall_of(load, now, [&](Cycles start) {
-    return timing_.access(AccessKind::load, physical, miss.bytes, start, state_.tables).stall;
+    return timing_.access(AccessKind::load, physical, miss.bytes(), start, state_.tables).stall;
   })};
 }
 
 // The entry is closed meanwhile, so that the step comes to its slow path again.
-std::byte* MemoryUnit::hold_back(std::byte* host, Address address) {
-  LineTable& table = state_.tables.data;
-  LineTable::Entry& entry = table.slots[table.shape.slot_of(address)].front;
-  held_back_ = {host, &entry, entry.tags};
-  entry.close();
+std::byte* MemoryUnit::hold_back(std::byte* host, std::span<Address> tags) {
+  held_back_ = {host, tags};
+  std::ranges::copy(tags, held_back_.open_tags.begin());
+  std::ranges::fill(tags, LineTable::kNoLine);
   return nullptr;
 }
 
 std::byte* MemoryUnit::take_held_back() {
-  if (held_back_.host != nullptr) held_back_.entry->tags = held_back_.tags;
+  if (held_back_.host != nullptr)
+    std::copy_n(held_back_.open_tags.begin(), held_back_.tags.size(), held_back_.tags.begin());
   return std::exchange(held_back_.host, nullptr);
 }
 
@@ -260,14 +271,15 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
 
   ++cached_accesses_seen_;
   const Address address = bytes.first + to_virtual_;
-  charge_translation(access, address, state_.now());
+  charge_translation(timing_, access, address, state_.now());
   LineTable::Entry& entry = tables.data.claim(address, bytes.first, access, timing_);
   Charge charge;
   const bool is_shared = reach.ram->is_shared();
   if (data_rule_.is_free) {
     if (!is_shared && !paging_) tables.windows[lane].open(unseen, reach.to_host);
   } else {
-    charge = charge_for(bytes.first, {*state_.current, lane, static_cast<unsigned>(bytes.last - bytes.first + 1)});
+    charge = charge_for(timing_, access, bytes.first,
+                        {*state_.current, state_.privilege, static_cast<unsigned>(bytes.last - bytes.first + 1)});
   }
 
   const LineTable::Shape shape = tables.data.shape;
@@ -281,12 +293,11 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
     return;
   }
   note_user_page(address);
-  admit<true>(entry, lane, reach.to_host - to_virtual_, charge);
+  admit<true>(entry, lane, charge.settled, reach.to_host - to_virtual_);
   if (data_rule_.is_free && !is_shared && !paging_) return;
   const Address first = shape.line_of(unseen.first + shape.line_bytes() - 1);
   const uint64_t length = shape.line_of(unseen.last + 1) - first;
-  (paging_ ? paging_->plain_ram : plain_ram_)[lane] = {
-      first, length, reach.to_host, is_shared ? reach.ram : nullptr, reach.user, is_shared};
+  plain_ram_[lane] = {first, length, reach.to_host, is_shared ? reach.ram : nullptr, reach.user};
   if (!data_rule_.is_free || paging_) return;
   if (const auto* users = reach.ram->users_from(first + reach.to_host, SharedWindow::kLineShift))
     tables.shared_windows[lane] = {first, length, reach.to_host, users, reach.user};
@@ -305,20 +316,8 @@ bool MemoryUnit::fetch(AddressRange virtual_code) {
     return code.last - code.first == 3 && fetch(AddressRange::of(virtual_code.first, 2)) &&
            fetch(AddressRange::of(virtual_code.first + 2, 2));
   }
-  FastTables& tables = state_.tables;
-  if (reach->ram != nullptr) charge_translation(AccessKind::fetch, virtual_code.first, state_.now());
-  CodeTable::Entry& entry = tables.code.claim(virtual_code.first, physical, timing_);
-  Cycles stall = reach->read_cycles;
-  if (reach->ram != nullptr && !fetch_rule_.is_free) {
-    stall = timing_.access(AccessKind::fetch, code.first, code.last - code.first + 1, state_.now(), tables).stall;
-  }
-  state_.meter.spend(Activity::cache_stall, stall);
-
-  const bool repeats_for_free = fetch_rule_.sets != 0 && reach->read_cycles == 0;
-  const Address line = tables.code.shape.line_of(code.first);
-  if (repeats_for_free && reach->range.contains(AddressRange::of(line, tables.code.shape.line_bytes()))) {
-    entry = CodeTable::entry_for(line + to_virtual_, state_.privilege);
-  }
+  if (reach->ram != nullptr) charge_translation(timing_, AccessKind::fetch, virtual_code.first, state_.now());
+  charge_for_code(timing_, *reach, virtual_code.first, code, state_.now());
   return true;
 }
 

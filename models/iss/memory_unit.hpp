@@ -7,6 +7,7 @@
 
 #include "iss/environment.hpp"
 #include "iss/known_pages.hpp"
+#include "iss/miss.hpp"
 #include "iss/miss_window.hpp"
 #include "iss/pmp.hpp"
 #include "iss/state.hpp"
@@ -20,36 +21,18 @@ class MemoryUnit {
   MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTiming& timing, Environment& environment,
              unsigned miss_window);
 
-  // A load or store that the fast tables could not serve, packed so that translated code passes it as a constant.
-  struct Miss {
-    Miss(const Op& op, unsigned lane, unsigned bytes)
-        : cycle(cycles_in(op.before)),
-          instruction(instructions_in(op.before)),
-          lane(lane),
-          bytes(bytes),
-          may_overlap(op.may_overlap) {}
-
-    uint32_t cycle;  // These two are within its block.
-    uint8_t instruction;
-    uint8_t lane;
-    uint8_t bytes;
-    bool may_overlap;
-  };
-
-  // The usual miss, which concerns the timing model alone: charges for it, and says where the data is. Otherwise
-  // it returns null, and the step must be reached. Within a slice, and unless the hart is ahead, every step is in
-  // order.
-  std::byte* refill(Address address, Miss miss) {
-    const PlainRam& ram = plain_ram_[miss.lane];
-    if (ram.is_unusual || !state_.meter.in_slice() || state_.tables.undo.is_on()) [[unlikely]]
-      return refill_unusually(address, miss);
-    if (!ram.serves(address, miss)) return nullptr;
-    std::byte* const host = fill<false>(ram, address, miss);
-    return state_.meter.in_slice() ? host : hold_back(host, address);
+  // refill.hpp
+  template <class Model>
+  static Refills refills_with(bool is_paged);
+  // One of State::refills, for the interpreter. If it returns null, the step must be reached.
+  std::byte* refill(AccessKind access, Address address, Miss miss) {
+    std::byte* const host = state_.refills[static_cast<size_t>(access)](*this, address, miss);
+    if (host == nullptr) state_.throw_if_failed();
+    return host;
   }
   // After a refill() whose stall ended the slice: the access is paid for, but its block must not just go on.
   std::byte* take_held_back();
-  std::byte* refill_in_order(Address address, Miss miss);
+  std::byte* refill_in_order(AccessKind access, Address address, Miss miss);
 
   // For the hart's instructions. Values are zero-extended, and atomic operations aligned.
   Completion load(Address address, unsigned bytes, uint64_t& value);
@@ -83,6 +66,10 @@ class MemoryUnit {
   bool can_wait_for_store() const { return reservation_ && reservation_->reports_writes; }
   Address reserved_address() const { return reservation_ ? reservation_->bytes.first : 0; }
   void drop_reservation();
+  void adopt_light_reservation() {
+    if (state_.reservation.bytes != 0) [[unlikely]]
+      reserve_again();
+  }
   void protection_changed();
   // Some lines get no entries until the hart has called adapt(), and made its code again by those rules.
   bool wants_new_rules() const { return wants_new_rules_; }
@@ -101,7 +88,7 @@ class MemoryUnit {
   void watch_stores(AddressRange range);
   // Ends a reservation on a device's register.
   void drop_device_reservation() {
-    if (can_wait_for_store() && reservation_->ram == nullptr) reservation_.reset();
+    if (can_wait_for_store() && reservation_->ram == nullptr) drop_reservation();
   }
   // Loads and stores that went, or would have gone, to the timing model.
   uint64_t cached_accesses() const;
@@ -129,32 +116,28 @@ class MemoryUnit {
     Reach code, ram, uncached;
   };
 
-  // Whole lines of RAM that one lane may use with no further check.
+  // Whole lines of RAM, by physical address, that one lane may use with no further check.
   struct PlainRam {
     Address first = 0;
     uint64_t bytes = 0;
     uintptr_t to_host = 0;
     SharedMemory* shared = nullptr;  // if other harts use it too
     uint64_t user = 0;
-    bool is_unusual = false;  // It is shared, or the hart pages.
 
-    bool serves(Address address, Miss miss) const {
-      return address - first < bytes && (address & (miss.bytes - 1)) == 0;
-    }
+    bool serves(Address address, Miss miss) const { return address - first < bytes && miss.is_aligned(address); }
   };
 
-  // With paging, `plain_ram_` serves nothing, and this has the physical ranges.
   struct Paging {
     KnownPages pages;
-    std::array<PlainRam, kLanes> plain_ram;
+    bool mixes_sets = false;
     std::vector<Address> user_pages;  // for which supervisor mode may have entries
     std::array<CodeTable::Sources, CodeTable::kSlots> code_sources;
   };
 
   struct HeldBack {
     std::byte* host = nullptr;
-    LineTable::Entry* entry = nullptr;
-    std::array<Address, kLanes> tags{};
+    std::span<Address> tags{};  // in its table
+    std::array<Address, kLanes> open_tags{};
   };
 
   enum class Rams : uint8_t { none, one, several };
@@ -181,19 +164,33 @@ class MemoryUnit {
     return paging_ ? walk(access, address) : Completion::done;
   }
   Completion walk(AccessKind access, Address& address);
-  bool look_up(AccessKind access, Address& address);
+  // Among the pages that it knows. It changes nothing that lasts, so the hart may be ahead.
+  bool look_up(AccessKind access, Address& address) {
+    page_ = nullptr;
+    to_virtual_ = 0;
+    if (!translates(access)) return true;
+    const Page* page = paging_->pages.find(address);
+    if (page == nullptr || !page->is_ready_for(access, rights_for(access))) return false;
+    page_ = page;
+    to_virtual_ = -page->to_physical;
+    address += page->to_physical;
+    return true;
+  }
   std::byte* page_table_entry(AccessKind access, Address physical, unsigned bytes);
   void forget_pages(AddressRange range);
   void start_paging();
-  static SkipRule within_page(SkipRule rule);
-  void note_user_page(Address address);
-  Completion transfer_across_pages(AccessKind access, Address address, std::span<std::byte> data);
-  std::optional<PlainRam> paged_ram(Address address, Miss miss);
-  void charge_translation(AccessKind access, Address address, Cycles now) {
-    if (page_ != nullptr)
-      state_.meter.spend(Activity::cache_stall, timing_.translate(access, address, page_->walk, now, state_.tables));
+  SkipRule for_pages(SkipRule rule) const;
+  void note_sets_of(const Page& page);
+  void note_user_page(Address address) {
+    if (page_ != nullptr && (page_->entry & Page::user) != 0 && rights_.privilege != Privilege::user) [[unlikely]]
+      add_user_page(address);
   }
-  void clear_plain_ram(unsigned lane);
+  [[gnu::noinline]] void add_user_page(Address address);
+  Completion transfer_across_pages(AccessKind access, Address address, std::span<std::byte> data);
+  void charge_translation(auto& model, AccessKind access, Address address, Cycles now) {
+    if (page_ != nullptr)
+      state_.meter.spend(Activity::cache_stall, model.translate(access, address, page_->walk, now, state_.tables));
+  }
 
   const Region* region_at(Address address, AccessKind access);
   bool permitted(AccessKind access, AddressRange bytes);
@@ -212,52 +209,77 @@ class MemoryUnit {
   void charge_and_admit(const Reach& reach, AccessKind access, AddressRange bytes, AddressRange unseen);
   // `to_host` is for a virtual address.
   template <bool IsPaged>
-  void admit(LineTable::Entry& entry, unsigned lane, uintptr_t to_host, Charge charge) const {
-    if (data_rule_.sets == 0) return;
+  void admit(LineTable::Entry& entry, unsigned lane, bool loads_too, uintptr_t to_host) const {
+    if (data_rule_.sets == 0) [[unlikely]]
+      return;
     if (IsPaged && entry.to_host != to_host) entry.close();  // It was for another name of the same line.
     const Address tag = IsPaged ? entry.line + to_virtual_ : entry.line;
     entry.to_host = to_host;
     entry.tags[lane] = tag;
-    if (charge.settled) entry.tags[lane & ~1U] = tag;  // RAM that may be stored to may be loaded from.
+    if (loads_too) entry.tags[lane & ~1U] = tag;  // RAM that may be stored to may be loaded from.
   }
-  [[gnu::always_inline]] Charge charge_for(Address physical, Miss miss) {
-    const auto access = static_cast<AccessKind>(miss.lane & 1);
-    const Cycles now = state_.meter.cycles() + miss.cycle;
-    const Charge charge = window_.exists() && access == AccessKind::load
+  template <class Model>
+  Charge charge_for(Model& model, AccessKind access, Address physical, Miss miss) {
+    const Cycles now = state_.meter.cycles() + miss.cycle();
+    const Charge charge = std::is_same_v<Model, MemoryTiming> && window_.exists() && access == AccessKind::load
                               ? overlap(physical, miss, now)
-                              : timing_.access(access, physical, miss.bytes, now, state_.tables);
+                              : model.access(access, physical, miss.bytes(), now, state_.tables);
     state_.meter.spend(Activity::cache_stall, charge.stall);
     return charge;
   }
   [[gnu::noinline]] Charge overlap(Address physical, Miss miss, Cycles now);
+  // `code` is physical.
+  void charge_for_code(auto& model, const Reach& reach, Address address, AddressRange code, Cycles now) {
+    CodeTable& table = state_.tables.code;
+    CodeTable::Entry& entry = table.claim(address, code.first, model);
+    const bool is_cached = reach.ram != nullptr && !fetch_rule_.is_free;
+    state_.meter.spend(
+        Activity::cache_stall,
+        is_cached ? model.access(AccessKind::fetch, code.first, code.last - code.first + 1, now, state_.tables).stall
+                  : reach.read_cycles);
+    const bool repeats_for_free = fetch_rule_.sets != 0 && reach.read_cycles == 0 && !wants_new_rules_;
+    if (repeats_for_free &&
+        reach.range.contains(AddressRange::of(table.shape.line_of(code.first), table.shape.line_bytes())))
+      entry = CodeTable::entry_for(table.shape.line_of(address), state_.privilege);
+  }
+  // With paging, it also sets `page_` and `to_virtual_`.
   template <bool IsPaged>
-  [[gnu::always_inline]] std::byte* fill(const PlainRam& ram, Address address, Miss miss) {
-    State& state = state_;
-    const auto access = static_cast<AccessKind>(miss.lane & 1);
-    const Address physical = IsPaged ? address - to_virtual_ : address;
-    std::byte* const host = host_pointer(address, ram.to_host);
-    __builtin_prefetch(host);
-    if (IsPaged) charge_translation(access, address, state.meter.cycles() + miss.cycle);
-    // The entry is filled first, so that little has to survive the call.
-    LineTable::Entry& entry = state.tables.data.claim(address, physical, access, timing_);
-    admit<IsPaged>(entry, miss.lane, ram.to_host, {});
-    const Charge charge = charge_for(physical, miss);
-    if (!charge.settled) entry.tags[miss.lane & ~1U] = LineTable::kNoLine;
-    return host;
+  const PlainRam* plain_ram_for(AccessKind access, Address address, Miss miss) {
+    Address physical = address;
+    if (IsPaged && (isa_.wrap(address) != address || !look_up(access, physical))) return nullptr;
+    const PlainRam& ram = plain_ram_[miss.lane(access)];
+    if (!ram.serves(physical, miss)) return nullptr;
+    if (IsPaged) note_user_page(address);
+    return &ram;
   }
-  // The RAM that serves it, with `to_host` for its virtual address.
-  std::optional<PlainRam> plain_ram_for(Address address, Miss miss) {
-    if (paging_) return paged_ram(address, miss);
-    return plain_ram_[miss.lane].serves(address, miss) ? std::optional(plain_ram_[miss.lane]) : std::nullopt;
+  const PlainRam* plain_ram_for(AccessKind access, Address address, Miss miss) {
+    return paging_ ? plain_ram_for<true>(access, address, miss) : plain_ram_for<false>(access, address, miss);
   }
-  [[gnu::noinline]] std::byte* refill_unusually(Address address, Miss miss);
-  [[gnu::noinline]] std::byte* hold_back(std::byte* host, Address address);
+  bool is_out_of_order() const { return !state_.meter.in_slice() || state_.tables.undo.is_on(); }
+  void choose_refills();
+
+  // refill.hpp
+  template <class Model, AccessKind Access, bool IsPaged>
+  static std::byte* refill_as(MemoryUnit& unit, Address address, Miss miss) noexcept;
+  template <class Model, bool IsPaged>
+  std::byte* refill_data(AccessKind access, Address address, Miss miss);
+  template <class Model>
+  std::byte* refill_code(Address address, Miss miss);
+  template <class Model, bool IsPaged>
+  std::byte* fill(const PlainRam& ram, AccessKind access, Address address, Miss miss);
+
+  // Only memory that costs nothing can be refilled out of order, or while other harts use it.
+  [[gnu::noinline, gnu::flatten]] std::byte* refill_for_free(AccessKind access, Address address, Miss miss);
+  [[gnu::noinline, gnu::cold]] std::byte* hold_back(std::byte* host, std::span<Address> tags);
   AddressRange host_line(Address address, uintptr_t to_host) const {
     const LineTable::Shape& shape = state_.tables.data.shape;
     return AddressRange::of(shape.line_of(address) + to_host, shape.line_bytes());
   }
   void claim(const Reach& reach, AccessKind access, Address address);
   bool may_have_used(AddressRange guest, AccessKind access) const;
+  void reserve(AddressRange bytes, uint64_t value);
+  void reserve_again();
+  void forget_reservation();
   Completion retire(Completion completion);
 
   State& state_;

@@ -33,23 +33,37 @@ void MemoryUnit::set_context(const Rights& for_data, const PageTable& table) {
   paging_->user_pages.clear();
 }
 
-// A cache's set is picked by the physical address, of which the virtual one shows only the offset in the page.
-SkipRule MemoryUnit::within_page(SkipRule rule) {
-  rule.sets = std::min(rule.sets, 1U << (kPageShift - std::min(rule.line_shift, kPageShift)));
+// A cache's set is picked by the physical address. Once some page lies in other sets than its virtual address would,
+// only the offset in the page can pick a slot.
+SkipRule MemoryUnit::for_pages(SkipRule rule) const {
+  if (paging_->mixes_sets) rule.sets = std::min(rule.sets, 1U << (kPageShift - std::min(rule.line_shift, kPageShift)));
+  rule.spread = 0;
   return rule;
 }
 
 void MemoryUnit::start_paging() {
   paging_ = std::make_unique<Paging>();
-  if (!fetch_rule_.is_free) fetch_rule_ = within_page(fetch_rule_);
-  state_.tables.code.start_paging(fetch_rule_, paging_->code_sources, timing_);
+  state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
   state_.tables.data.is_paged = true;
   protection_changed();
   timing_.start_paging();
+  choose_refills();
 }
 
-void MemoryUnit::note_user_page(Address address) {
-  if (page_ == nullptr || (page_->entry & Page::user) == 0 || rights_.privilege == Privilege::user) return;
+// The tables then stay empty until the hart has adapted.
+void MemoryUnit::note_sets_of(const Page& page) {
+  const auto moves_in = [&](SkipRule rule) {
+    return page.to_physical % (Address{std::max(rule.sets, 1U)} << rule.line_shift) != 0;
+  };
+  if (paging_->mixes_sets || !(moves_in(data_rule_) || (!fetch_rule_.is_free && moves_in(fetch_rule_)))) return;
+  paging_->mixes_sets = state_.tables.data.mixes_slots = wants_new_rules_ = true;
+  state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
+  state_.tables.data.reshape(data_rule_, timing_);
+  protection_changed();
+  state_.meter.end_slice();
+}
+
+void MemoryUnit::add_user_page(Address address) {
   std::vector<Address>& pages = paging_->user_pages;
   if (pages.size() <= kMostUserPages && std::ranges::count(pages, page_of(address)) == 0)
     pages.push_back(page_of(address));
@@ -69,19 +83,6 @@ void MemoryUnit::forget_pages(AddressRange range) {
 }
 
 // ---- Translating
-
-// Among the pages that it knows. It changes nothing that lasts, so the hart may be ahead.
-bool MemoryUnit::look_up(AccessKind access, Address& address) {
-  page_ = nullptr;
-  to_virtual_ = 0;
-  if (!translates(access)) return true;
-  const Page* page = paging_->pages.find(address);
-  if (page == nullptr || !page->is_ready_for(access, rights_for(access))) return false;
-  page_ = page;
-  to_virtual_ = -page->to_physical;
-  address += page->to_physical;
-  return true;
-}
 
 // What a known page forbids is looked up again, since software need not fence before a fault.
 Completion MemoryUnit::walk(AccessKind access, Address& address) {
@@ -111,6 +112,7 @@ Completion MemoryUnit::walk(AccessKind access, Address& address) {
   fence_pages(address);
   if (paging_->pages.size() >= kMostKnownPages) fence_pages({});
   if (page.walk.page_shift != kPageShift) forget_pages(page.range);  // Smaller pages may have been there.
+  note_sets_of(page);
   paging_->pages.add(page);
   look_up(access, address);
   return Completion::done;
@@ -135,16 +137,6 @@ std::byte* MemoryUnit::page_table_entry(AccessKind access, Address physical, uns
 std::optional<Address> MemoryUnit::locate_code(Address pc, bool may_walk) {
   const bool is_found = may_walk ? walk(AccessKind::fetch, pc) == Completion::done : look_up(AccessKind::fetch, pc);
   return is_found ? std::optional(page_of(pc)) : std::nullopt;
-}
-
-std::optional<MemoryUnit::PlainRam> MemoryUnit::paged_ram(Address address, Miss miss) {
-  Address physical = address;
-  if (!look_up(static_cast<AccessKind>(miss.lane & 1), physical)) return {};
-  PlainRam ram = paging_->plain_ram[miss.lane];
-  if (!ram.serves(physical, miss) || isa_.wrap(address) != address) return {};
-  note_user_page(address);
-  ram.to_host -= to_virtual_;
-  return ram;
 }
 
 // Neither part happens unless both pages allow it.

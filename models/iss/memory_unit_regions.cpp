@@ -79,14 +79,9 @@ bool MemoryUnit::revoke(AddressRange range) {
   return had_code;
 }
 
-void MemoryUnit::clear_plain_ram(unsigned lane) {
-  plain_ram_[lane] = {.is_unusual = is_paging()};
-  if (paging_) paging_->plain_ram[lane] = {};
-}
-
 void MemoryUnit::protection_changed() {
   reaches_ = {};
-  for (unsigned lane = 0; lane < kLanes; ++lane) clear_plain_ram(lane);
+  plain_ram_ = {};
   state_.tables.drop_all();
 }
 
@@ -95,7 +90,11 @@ void MemoryUnit::adapt(BlockRules& rules) {
   const SkipRule before = data_rule_;
   if (data_rule_.is_free && is_sharing_) data_rule_.line_shift = SharedWindow::kLineShift;
   if (data_rule_.is_free && (is_sharing_ || paging_)) data_rule_.keeps_second = true;
-  if (paging_ && (!data_rule_.is_free || is_sharing_)) data_rule_ = within_page(data_rule_);
+  if (paging_ && (!data_rule_.is_free || is_sharing_)) data_rule_ = for_pages(data_rule_);
+  if (paging_ && !fetch_rule_.is_free && fetch_rule_ != for_pages(fetch_rule_)) {
+    fetch_rule_ = for_pages(fetch_rule_);
+    state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
+  }
   if (data_rule_ != before) state_.tables.data.reshape(data_rule_, timing_);
   rules.fetch = fetch_rule_;
   rules.data = data_rule_;
@@ -114,17 +113,23 @@ void MemoryUnit::watch_stores(AddressRange range) {
 
 void MemoryUnit::drop_reservation() {
   if (reservation_ && reservation_->ram != nullptr) reservation_->ram->release(*this);
+  forget_reservation();
+}
+
+void MemoryUnit::forget_reservation() {
   reservation_.reset();
+  state_.reservation = {.is_allowed = !is_sharing_};
 }
 
 void MemoryUnit::lose_reservation(Picos when) {
-  reservation_.reset();
+  forget_reservation();
   environment_.reservation_lost(when);
 }
 
 void MemoryUnit::start_sharing() {
   environment_.fall_back();
   protection_changed();
+  state_.reservation.is_allowed = false;
   if (!std::exchange(is_sharing_, true) && data_rule_.is_free) wants_new_rules_ = true;
 }
 
@@ -157,7 +162,7 @@ void MemoryUnit::withhold(AddressRange host) {
   give_up(host, AccessKind::load);
   for (const Privilege privilege : {Privilege::machine, Privilege::user}) {
     const unsigned lane = lane_of(privilege, AccessKind::store);
-    clear_plain_ram(lane);
+    plain_ram_[lane] = {};
     state_.tables.shared_windows[lane] = {};
   }
 }

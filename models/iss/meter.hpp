@@ -50,6 +50,11 @@ struct Meter {
 
   void spend(Activity activity, Cycles count) {
     if (activity != Activity::busy) stalled[static_cast<size_t>(activity)] += count;
+    // A stall uses none of the slice unless the deadline is near, so that code which misses is not interrupted sooner.
+    if (slice_end + count <= deadline) [[likely]] {
+      slice_end += count;
+      return;
+    }
     const Cycles within_slice = in_slice() ? std::min(count, kLongestSlice) : 0;
     live += make_tally(static_cast<int64_t>(within_slice));
     slice_end += count - within_slice;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <exception>
+#include <utility>
 
 #include "iss/block.hpp"
 #include "iss/fast_tables.hpp"
@@ -32,6 +34,15 @@ struct Counts {
   Counts operator-(const Counts& other) const { return *this + other * ~uint64_t{0}; }
 };
 
+// What translated code has reserved while nobody else could come between. The MemoryUnit takes it over before anybody
+// can.
+struct LightReservation {
+  Address address = 0;
+  uint64_t value = 0;
+  uint8_t bytes = 0;       // 0 if there is none
+  bool is_allowed = true;  // The hart shares no RAM, and has no other reservation.
+};
+
 // The part of a hart that translated code reaches, at fixed offsets from one base register.
 struct State {
   State(SkipRule fetch_rule, SkipRule data_rule, BranchShape branch_shape)
@@ -56,6 +67,15 @@ struct State {
     predictor.mispredictions = counts.mispredictions;
   }
 
+  // An exception cannot unwind through translated code, so these two carry it around that.
+  void fail() {
+    error = std::current_exception();
+    meter.end_slice();
+  }
+  void throw_if_failed() {
+    if (error) std::rethrow_exception(std::exchange(error, nullptr));
+  }
+
   std::array<uint64_t, kRegisterCount> registers{};  // On RV32, the upper half of an integer register is zero.
   Address pc = 0;                                    // Of the block that is running, or of the next.
   const Op* current = nullptr;                       // Set by each step that lets the outside world look.
@@ -65,6 +85,11 @@ struct State {
   uint32_t float_flags = 0;    // fflags
   JumpTable::View jumps;
   Meter meter;
+  LightReservation reservation;
+  std::array<uintptr_t, 4> kept_offsets{};  // Translated code keeps offsets to host memory here, within a block.
+  MemoryUnit* memory = nullptr;
+  Refills refills{};
+  std::exception_ptr error;
   BranchTable predictor;
   FastTables tables;
 };

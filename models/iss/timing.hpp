@@ -13,6 +13,8 @@
 namespace weir::iss {
 
 struct FastTables;
+class MemoryUnit;
+class Miss;
 
 // Cycles from the end of the previous instruction, with any wait for operands; 0 if the two issue together.
 struct InstructionCost {
@@ -39,8 +41,9 @@ class PipelineTiming {
   virtual std::string signature() const = 0;
   virtual Cycles trap_cycles() const = 0;
 
-  // The cycles to add to the schedule's, for an instruction whose cost `varies`. It has no state. If one operand
-  // decides it, then only by the place of its highest set bit, unless it is a signed division's and negative.
+  // The cycles to add to the schedule's, for an instruction whose cost `varies`. It has no state. Unless an operand
+  // is zero, or a signed division's and negative, only the place of its highest set bit matters, and of two operands
+  // only the distance between those places.
   virtual unsigned operand_cycles(const Instruction& /*instruction*/, uint64_t /*first*/, uint64_t /*second*/,
                                   unsigned /*bits*/) const {
     return 0;
@@ -60,12 +63,13 @@ class PipelineTiming {
 // Which accesses a model need not see. Lines fall into `sets` by their low address bits. An access may be skipped if
 // the last one that the model saw in that set was to the same line, and was a store if this one is.
 struct SkipRule {
-  static constexpr unsigned kPageShift = iss::kPageShift;
-
   unsigned line_shift = kPageShift;
   unsigned sets = 0;          // A power of two, or 0 for a model that must see every access.
   bool keeps_second = false;  // The line seen before that may be skipped too, given MemoryTiming::touch().
   bool is_free = false;       // No access ever costs anything, so the model need see none.
+  // If it is not 0, any hit may be skipped, and a table may have so many slots for a set. In return, the model takes
+  // each line that it replaces out of the tables.
+  unsigned spread = 0;
 
   bool operator==(const SkipRule&) const = default;
 };
@@ -83,6 +87,10 @@ struct Walk {
   uint8_t page_shift = kPageShift;
 };
 
+// For the usual miss of a load, a store and a fetch: charges for it, and says where the bytes are, or returns null.
+using Refill = std::byte* (*)(MemoryUnit&, Address, Miss) noexcept;
+using Refills = std::array<Refill, 3>;
+
 // Everything between a core and its cacheable memory.
 class MemoryTiming {
  public:
@@ -93,6 +101,8 @@ class MemoryTiming {
 
   // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
   virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  // From MemoryUnit::refills_with(), if the model has a faster way than its virtual functions.
+  virtual Refills refills(bool /*is_paged*/) const { return {}; }
   // Once this has been called, access() is given physical addresses, and the drops from its `tables` take virtual ones.
   virtual void start_paging() {}
   // The stall to translate an address, before the access() to a page that was found in that way.

@@ -20,19 +20,24 @@ class Calendar {
   };
 
   Booking book(Picos earliest, Picos duration) {
-    // Nearly every cache miss comes here, and most are the first in their window.
+    return book_if_first(earliest, duration) ? Booking{earliest, earliest + duration}
+                                             : book_among_others(earliest, duration);
+  }
+
+  // The two halves of book(). Nearly every cache miss comes here, and most are the first in their window.
+  bool book_if_first(Picos earliest, Picos duration) {
     const std::uint64_t number = static_cast<std::uint64_t>(earliest.count()) / kWindow.count();
     Window& kept = windows_[number % windows_.size()];
     const auto signed_number = static_cast<std::int64_t>(number);
-    if (kept.number >= signed_number || signed_number < full_until_ || duration >= kWindow || duration <= Picos{0})
-      return book_among_others(earliest, duration);
+    const bool fits = static_cast<std::uint64_t>(duration.count() - 1) < kWindow.count() - 1;
+    if (kept.number >= signed_number || signed_number < full_until_ || !fits) [[unlikely]]
+      return false;
     kept = {signed_number, duration};
-    return {earliest, earliest + duration};
+    return true;
   }
-
- private:
   Booking book_among_others(Picos earliest, Picos duration);
 
+ private:
   struct Window {
     std::int64_t number = 0;
     Picos used{0};

@@ -1,29 +1,85 @@
 #include "timing/hierarchy.hpp"
 
-#include "timing/rdram.hpp"
+#include "iss/refill.hpp"
+#include "timing/fifo_tlb.hpp"
 #include "timing/set_associative.hpp"
 
 namespace weir {
 namespace {
 
+using Shape = SetAssociative::Shape;
+
+std::size_t side_of(iss::AccessKind access) { return access == iss::AccessKind::fetch ? 1 : 0; }
+
 Level::Kind kind_of(iss::AccessKind access) {
-  if (access == iss::AccessKind::load) return Level::Kind::read;
+  if (access == iss::AccessKind::load || access == iss::AccessKind::fetch) return Level::Kind::read;
   return access == iss::AccessKind::store ? Level::Kind::write : Level::Kind::prefetch;
 }
 
-iss::Charge charge_for(iss::AccessKind access, Level::Reply reply, Cycles now) {
-  if (access == iss::AccessKind::load) return {reply.ready - now};
+}  // namespace
+
+inline iss::Charge Hierarchy::conclude(iss::AccessKind access, iss::Address address, Level::Reply reply, Cycles now) {
+  if (access == iss::AccessKind::fetch) {
+    fetch_stall_ += reply.ready - now;
+    fetched_.include({address, address});
+  }
+  if (kind_of(access) == Level::Kind::read) return {reply.ready - now};
   return {reply.accepted - now, reply.ready <= reply.accepted};
 }
 
-}  // namespace
+inline void Hierarchy::drop_replaced(iss::AccessKind access, iss::FastTables& tables) {
+  const std::optional<iss::Address> line =
+      spreads_[side_of(access)] ? first_levels_[side_of(access)]->take_replaced() : std::nullopt;
+  if (line) access == iss::AccessKind::fetch ? tables.code.drop_line(*line) : tables.data.drop_line(*line);
+}
+
+template <auto kFirst, bool kHasSecond>
+class Hierarchy::Route {
+ public:
+  explicit Route(iss::MemoryTiming& timing) : self_(static_cast<Hierarchy&>(timing)) {}
+
+  iss::Charge access(iss::AccessKind access, iss::Address address, unsigned /*bytes*/, Cycles now,
+                     iss::FastTables& tables) const {
+    const Cycles start = kHasSecond && self_.has_flat_table_
+                             ? self_.fifo_tlb_->look_up(access, address, iss::kPageShift, now, tables)
+                             : now;
+    const Rams::LineReader& from_ram = self_.readers_[side_of(access)];
+    const auto next = [&](std::uint64_t line, Cycles sent) {
+      if constexpr (kHasSecond)
+        return self_.second_level_->look_up<Shape::pair>(line, Level::Kind::read, sent, from_ram).ready;
+      return from_ram(line, sent);
+    };
+    const Level::Reply reply =
+        self_.first_levels_[side_of(access)]->look_up<kFirst>(address, kind_of(access), start, next);
+    if (kFirst == Shape::any) self_.drop_replaced(access, tables);
+    return self_.conclude(access, address, reply, now);
+  }
+
+  Cycles translate(iss::AccessKind access, iss::Address address, const iss::Walk& walk, Cycles now,
+                   iss::FastTables& tables) const {
+    if (!kHasSecond || !self_.translates_) return 0;
+    self_.fifo_tlb_->follow(walk);
+    return self_.fifo_tlb_->look_up(access, address, walk.page_shift, now, tables) - now;
+  }
+
+  void touch(iss::AccessKind access, iss::Address line) const {
+    self_.first_levels_[side_of(access)]->template touch_as<kFirst>(line);
+  }
+
+ private:
+  Hierarchy& self_;
+};
 
 Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, const AccessCount& data_accesses)
     : icache_(core, "icache", "ideal"),
       dcache_(core, "dcache", "ideal"),
       l2_(core, "l2", "none"),
       tlb_(core, "tlb", "none"),
-      rams_(clock) {
+      rams_(clock),
+      first_levels_{dynamic_cast<SetAssociative*>(&*dcache_), dynamic_cast<SetAssociative*>(&*icache_)},
+      second_level_(dynamic_cast<SetAssociative*>(&*l2_)),
+      fifo_tlb_(dynamic_cast<FifoTlb*>(&*tlb_)),
+      spreads_{data_rule().spread != 0, fetch_rule().spread != 0} {
   l2_->connect(rams_);
   icache_->connect(l2_->entry(), fetches);
   dcache_->connect(l2_->entry(), data_accesses);
@@ -32,14 +88,24 @@ Hierarchy::Hierarchy(Component& core, Clock clock, const AccessCount& fetches, c
 }
 
 void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model) {
-  std::erase_if(rams_.mappings, [&](const Rams::Mapping& old) { return old.range.overlaps(range); });
-  rams_.mappings.push_back({range, offset, &model});
+  rams_.map(range, offset, model);
+  for (std::size_t side = 0; side < readers_.size(); ++side) {
+    const SetAssociative* last = second_level_ != nullptr ? second_level_ : first_levels_[side];
+    if (last != nullptr) readers_[side] = {rams_, last->line_bytes()};
+  }
+}
 
-  auto* cache = dynamic_cast<SetAssociative*>(&*dcache_);
-  auto* dram = dynamic_cast<Rdram*>(&model);
-  const bool is_short = cache != nullptr && cache->has_two_sorted_ways() && dram != nullptr && !translates_ &&
-                        &l2_->entry() == &rams_ && rams_.mappings.size() == 1;
-  short_way_ = is_short ? ShortWay{cache, dram, offset - range.first} : ShortWay{};
+iss::Refills Hierarchy::refills(bool is_paged) const {
+  if (std::ranges::count(first_levels_, nullptr) != 0) return {};
+  const bool is_small = std::ranges::count(first_levels_, Shape::small_pair, &SetAssociative::shape) == 2;
+  if (&l2_->entry() == &rams_ && !translates_) {
+    return is_small ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, false>>(is_paged)
+                    : iss::MemoryUnit::refills_with<Route<Shape::any, false>>(is_paged);
+  }
+  const bool has_usual_rest =
+      second_level_ != nullptr && second_level_->shape() != Shape::any && (fifo_tlb_ != nullptr || !translates_);
+  return is_small && has_usual_rest ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, true>>(is_paged)
+                                    : iss::Refills{};
 }
 
 iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
@@ -47,30 +113,17 @@ iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {
   // An aligned access must lie within a line, and the fast tables keep flags in a line's low bits.
   if (rule.line_shift < 3) throw InputError(cache.path() + ": the lines of its skip rule must have 8 bytes or more");
   if (translates_) rule.is_free = false;
+  if (dynamic_cast<const SetAssociative*>(&cache) == nullptr) rule.spread = 0;
   return rule;
 }
 
 iss::Charge Hierarchy::access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                               iss::FastTables& tables) {
-  if (short_way_.cache == nullptr || access == iss::AccessKind::fetch)
-    return access_by_levels(access, address, bytes, now, tables);
-  const auto read_line = [this](Level::Request line, Cycles sent) {
-    const Clock& clock = rams_.clock;
-    const std::uint64_t offset = line.address + short_way_.to_offset;
-    const Picos ready = short_way_.dram->access(offset, line.bytes, false, clock.time_of(sent)).first_word;
-    return Level::Reply{sent, clock.cycles_covering(ready)};
-  };
-  return charge_for(access, short_way_.cache->access_two_ways(address, kind_of(access), now, read_line), now);
-}
-
-iss::Charge Hierarchy::access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
-                                        iss::FastTables& tables) {
   const Cycles start = has_flat_table_ ? ask_tlb(access, address, now, tables) : now;
-  if (access != iss::AccessKind::fetch)
-    return charge_for(access, ask_level(*dcache_, {address, bytes, kind_of(access)}, start), now);
-  const Cycles stall = ask_level(*icache_, {address, bytes, Level::Kind::read}, start).ready - now;
-  fetch_stall_ += stall;
-  return {stall};
+  const Level::Reply reply =
+      ask_level(access == iss::AccessKind::fetch ? *icache_ : *dcache_, {address, bytes, kind_of(access)}, start);
+  drop_replaced(access, tables);
+  return conclude(access, address, reply, now);
 }
 
 Cycles Hierarchy::ask_tlb(iss::AccessKind access, iss::Address address, Cycles now, iss::FastTables& tables) {
@@ -81,6 +134,7 @@ Cycles Hierarchy::ask_tlb(iss::AccessKind access, iss::Address address, Cycles n
 
 void Hierarchy::start_paging() {
   has_flat_table_ = false;
+  spreads_ = {};
   forget_pages(iss::AddressRange::everything());
 }
 
@@ -95,25 +149,20 @@ Cycles Hierarchy::translate(iss::AccessKind access, iss::Address address, const 
 
 Cycles Hierarchy::access_uncached(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now) {
   const bool is_write = access == iss::AccessKind::store;
-  const MemoryModel::Transfer transfer = ask_memory(*uncached_, address, bytes, is_write, rams_.clock.time_of(now));
-  return rams_.clock.cycles_covering(is_write ? transfer.accepted : transfer.first_word) - now;
+  const MemoryModel::Transfer transfer = ask_memory(*uncached_, address, bytes, is_write, rams_.clock().time_of(now));
+  return rams_.clock().cycles_covering(is_write ? transfer.accepted : transfer.first_word) - now;
+}
+
+void Hierarchy::invalidate_code() {
+  const SetAssociative* cache = first_levels_[side_of(iss::AccessKind::fetch)];
+  const iss::AddressRange fetched = std::exchange(fetched_, {});
+  if (cache == nullptr || cache->prefetches()) return icache_->invalidate(iss::AddressRange::everything());
+  if (!fetched.empty()) icache_->invalidate(fetched);
 }
 
 void Hierarchy::invalidate(iss::AddressRange range) {
   ask(*dcache_, &Cache::invalidate, range);
   ask(*l2_, &Cache::invalidate, range);
-}
-
-Level::Reply Hierarchy::Rams::access(Request request, Cycles now) {
-  // The flat page table has no address of its own, and is taken to be in the RAM that the core used first.
-  const Mapping* found = &mappings.back();
-  while (found != mappings.data() && !found->range.contains(request.address)) --found;
-  const bool is_write = request.kind == Kind::write || request.kind == Kind::write_back;
-  const Picos when = clock.time_of(now);
-  const MemoryModel::Transfer transfer =
-      ask_memory(*found->model, request.address - found->range.first + found->offset, request.bytes, is_write, when);
-  return {transfer.accepted == when ? now : clock.cycles_covering(transfer.accepted),
-          clock.cycles_covering(transfer.first_word)};
 }
 
 }  // namespace weir

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <vector>
-
 #include "base/registry.hpp"
 #include "timing/cache.hpp"
 #include "timing/checked_access.hpp"
-#include "timing/memory_model.hpp"
+#include "timing/rams.hpp"
 #include "timing/tlb.hpp"
 
 namespace weir {
 
-class Rdram;
+class FifoTlb;
 class SetAssociative;
 
 // A core's TLBs and caches, and its way to each RAM. A fetch or load waits for its first word; a store or prefetch
@@ -33,6 +31,7 @@ class Hierarchy final : public iss::MemoryTiming {
   iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override;
+  iss::Refills refills(bool is_paged) const override;
   void start_paging() override;
   Cycles translate(iss::AccessKind access, iss::Address address, const iss::Walk& walk, Cycles now,
                    iss::FastTables& tables) override;
@@ -43,36 +42,18 @@ class Hierarchy final : public iss::MemoryTiming {
   }
   Cycles misaligned_cycles() const override { return dcache_->misaligned_cycles(); }
   void invalidate(iss::AddressRange range) override;
-  void invalidate_code() override { icache_->invalidate(iss::AddressRange::everything()); }
+  void invalidate_code() override;
 
  private:
-  // The last level: finds the RAM, and converts between cycles and time.
-  struct Rams final : Level {
-    struct Mapping {
-      iss::AddressRange range;
-      std::uint64_t offset;
-      MemoryModel* model;
-    };
+  // A core with small caches misses every few instructions. So for the usual sets of built-in models, all of a miss is
+  // one function, and not a call for each level.
+  template <auto kFirst, bool kHasSecond>
+  class Route;
 
-    explicit Rams(Clock core_clock) : clock(core_clock) {}
-    Reply access(Request request, Cycles now) override;
-
-    Clock clock;
-    std::vector<Mapping> mappings;
-  };
-
-  // The built-in data cache, where it stands right before the built-in DRAM. A small one misses every few instructions,
-  // so its accesses go through one function, and not a call for each level.
-  struct ShortWay {
-    SetAssociative* cache = nullptr;
-    Rdram* dram = nullptr;
-    std::uint64_t to_offset = 0;
-  };
-
+  iss::Charge conclude(iss::AccessKind access, iss::Address address, Level::Reply reply, Cycles now);
+  void drop_replaced(iss::AccessKind access, iss::FastTables& tables);
   Cycles ask_tlb(iss::AccessKind access, iss::Address address, Cycles now, iss::FastTables& tables);
   iss::SkipRule rule_of(const Cache& cache) const;
-  [[gnu::noinline]] iss::Charge access_by_levels(iss::AccessKind access, iss::Address address, unsigned bytes,
-                                                 Cycles now, iss::FastTables& tables);
 
   Slot<Cache> icache_;
   Slot<Cache> dcache_;
@@ -80,8 +61,14 @@ class Hierarchy final : public iss::MemoryTiming {
   Slot<Tlb> tlb_;
   const bool translates_ = !tlb_->is_free();
   bool has_flat_table_ = translates_;  // until the core pages
+  iss::AddressRange fetched_;          // Spans the code since the last fence.i.
   Rams rams_;
-  ShortWay short_way_;
+  // Null for any other model. The first two are for data and for code.
+  std::array<SetAssociative*, 2> first_levels_;
+  SetAssociative* second_level_;
+  FifoTlb* fifo_tlb_;
+  std::array<Rams::LineReader, 2> readers_;  // for the last level of each
+  std::array<bool, 2> spreads_;              // SkipRule::spread
   MemoryModel* uncached_ = nullptr;
   Counter fetch_stall_{*icache_, "stall_cycles", "The part of the core's cache_stall_cycles that was for instructions"};
 };

@@ -18,7 +18,9 @@ bool is_shift(Opcode opcode) {
   return std::ranges::count(kShifts, opcode) != 0;
 }
 
-bool is_high_multiply(Opcode opcode) { return opcode == Opcode::mulh || opcode == Opcode::mulhu || opcode == Opcode::mulhsu; }
+bool is_high_multiply(Opcode opcode) {
+  return opcode == Opcode::mulh || opcode == Opcode::mulhu || opcode == Opcode::mulhsu;
+}
 
 bool is_double_arithmetic(const Instruction& instruction) {
   return instruction.opcode >= Opcode::fmadd_d && instruction.opcode <= Opcode::fsqrt_d;
@@ -34,9 +36,12 @@ bool is_split(const Instruction& instruction) { return instruction.length == 4 &
 
 // The steps of a divider that skips the dividend's leading zeros, and those of the quotient.
 unsigned quotient_steps(const Instruction& instruction, std::uint64_t first, std::uint64_t second, unsigned bits) {
-  const auto is_negative = [&](std::uint64_t value) { return instruction.divides_with_sign() && value >> (bits - 1) != 0; };
+  const auto is_negative = [&](std::uint64_t value) {
+    return instruction.divides_with_sign() && value >> (bits - 1) != 0;
+  };
   const auto width_of = [&](std::uint64_t value) {
-    return static_cast<int>(std::bit_width((is_negative(value) ? -value & ~std::uint64_t{0} >> (64 - bits) : value) | 1));
+    return static_cast<int>(
+        std::bit_width((is_negative(value) ? -value & ~std::uint64_t{0} >> (64 - bits) : value) | 1));
   };
   const bool is_remainder = (instruction.bits >> 13 & 1) != 0;
   const bool negates_result = is_remainder ? is_negative(first) : is_negative(first) != is_negative(second);
@@ -57,7 +62,8 @@ class Interlocked::Scheduler {
     const unsigned issue = issue_of(instruction);
     const InstructionCost lost = pipeline_.penalties_of(instruction);
     const unsigned end = issue + pipeline_.occupancy(instruction);
-    InstructionCost& cost = costs_.emplace_back(InstructionCost{end + lost.straight - cycle_, end + lost.taken - cycle_});
+    InstructionCost& cost =
+        costs_.emplace_back(InstructionCost{end + lost.straight - cycle_, end + lost.taken - cycle_});
     pipeline_.allow_for_operands(instruction, cost);
     if (lost.taken == 0 && joins_split_start(instruction)) cost.taken -= std::min(cost.taken, *pipeline_.split_target_);
 
@@ -93,11 +99,13 @@ class Interlocked::Scheduler {
 
   unsigned issue_of(const Instruction& instruction) {
     const TimingClass kind = instruction.timing_class();
-    unsigned issue = alone_ != nullptr && front_ == cycle_ && pipeline_.pairs(*alone_, instruction) ? cycle_ - 1 : front_;
+    unsigned issue =
+        alone_ != nullptr && front_ == cycle_ && pipeline_.pairs(*alone_, instruction) ? cycle_ - 1 : front_;
     issue = std::max({issue, ready_[instruction.rs1], ready_[instruction.rs2], ready_[instruction.rs3]});
     if (kind == TimingClass::indirect_jump && ready_[instruction.rs1] != 0)
       issue = std::max(issue, ready_[instruction.rs1] + *pipeline_.jump_operand_);
-    if (kind == TimingClass::store && bus_free_ >= *pipeline_.store_) issue = std::max(issue, bus_free_ - *pipeline_.store_ + 1);
+    if (kind == TimingClass::store && bus_free_ >= *pipeline_.store_)
+      issue = std::max(issue, bus_free_ - *pipeline_.store_ + 1);
     if (beside_ && needs_unit(instruction)) issue = await_unit(issue);
     if (kind == TimingClass::load && reloads(instruction, issue)) issue += *pipeline_.reload_;
     return issue;
@@ -219,11 +227,13 @@ void Interlocked::allow_for_operands(const Instruction& instruction, Instruction
   }
 }
 
-unsigned Interlocked::operand_cycles(const Instruction& instruction, std::uint64_t first, std::uint64_t second, unsigned bits) const {
+unsigned Interlocked::operand_cycles(const Instruction& instruction, std::uint64_t first, std::uint64_t second,
+                                     unsigned bits) const {
   if (instruction.timing_class() == TimingClass::multiply) {
     // It ends in the step after the one that takes the last set bit.
     const unsigned all = multiplier_steps(bits);
-    const unsigned steps = is_high_multiply(instruction.opcode) ? all : std::min(all, multiplier_steps(std::bit_width(first)) + 1);
+    const unsigned steps =
+        is_high_multiply(instruction.opcode) ? all : std::min(all, multiplier_steps(std::bit_width(first)) + 1);
     return steps - std::min(steps, least_steps(instruction));
   }
   if (divider_ == Divider::by_quotient) return quotient_steps(instruction, first, second, bits);
@@ -234,7 +244,10 @@ unsigned Interlocked::operand_cycles(const Instruction& instruction, std::uint64
 }
 
 std::string Interlocked::parameters() const {
-  const std::array values{*alu_, *shift_, *load_, *narrow_load_, *float_load_, *atomic_, *store_, *reload_, *multiply_, *high_multiply_, *multiplier_bits_, *divide_, *float_, *single_, *float_divide_, *single_divide_, *csr_, *jump_operand_, *split_target_};
+  const std::array values{
+      *alu_,          *shift_,         *load_,          *narrow_load_,     *float_load_,  *atomic_, *store_,
+      *reload_,       *multiply_,      *high_multiply_, *multiplier_bits_, *divide_,      *float_,  *single_,
+      *float_divide_, *single_divide_, *csr_,           *jump_operand_,    *split_target_};
   return fmt::format("{} {} {}", fmt::join(values, " "), *divider_choice_, penalty_signature());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "base/component.hpp"
 #include "base/time.hpp"
 
@@ -19,6 +21,9 @@ class MemoryModel : public Component {
 
   // Tells it the RAM's size, before the first access.
   virtual void fit(std::uint64_t /*bytes*/) {}
+
+  // A memory that has no state and no counters, and always takes this long, says so here. Caches then do not ask it.
+  virtual std::optional<Picos> fixed_latency() const { return std::nullopt; }
 
   // Prices at least one byte, at `offset` from the start of the RAM. A TLB's page table lies far beyond its end.
   virtual Transfer access(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) = 0;

@@ -16,31 +16,30 @@ class Rdram final : public MemoryModel {
  public:
   explicit Rdram(const Config& config);
 
-  [[gnu::always_inline]] Transfer access(std::uint64_t offset, std::uint64_t bytes, bool is_write,
-                                         Picos when) override {
+  Transfer access(std::uint64_t offset, std::uint64_t bytes, bool is_write, Picos when) override;
+
+  // The steps of access(), for a cache that has worked out the rest beforehand.
+  bool has_pages_for(std::uint64_t line_bytes) const { return line_bytes <= page_->count; }
+  Picos duration_of(std::uint64_t bytes) const;
+  Picos latency(bool is_open) const { return is_open ? *hit_latency_ : *miss_latency_; }
+
+  // Says whether it was open already. Hits and misses alternate at random, so nothing should branch on that.
+  bool open(std::uint64_t offset) {
     const std::uint64_t page = offset >> page_shift_;
-    // Hits and misses alternate at random, so nothing branches on them.
-    const Picos latency = *miss_latency_ + (*hit_latency_ - *miss_latency_) * open(page);
-    if (bytes != last_bytes_ || (offset + bytes - 1) >> page_shift_ != page) [[unlikely]]
-      prepare_for(offset, bytes);
+    const bool is_open = std::exchange(open_pages_[page & bank_mask_], page) == page;
+    ++openings_;
+    page_hits_ += is_open ? 1 : 0;
+    return is_open;
+  }
+
+  Calendar::Booking transfer(std::uint64_t bytes, bool is_write, Picos duration, Picos when) {
     (is_write ? written_ : read_) += bytes;
-    busy_ += duration_.count();
-    const Calendar::Booking booking = channel_.book(when, duration_);
-    if (booking.start != when) waited_ += (booking.start - when).count();
-    return {booking.start, booking.start + latency, booking.end + latency};
+    busy_ += duration.count();
+    return channel_.book_if_first(when, duration) ? Calendar::Booking{when, when + duration} : queue(when, duration);
   }
 
  private:
-  // Unlike a cache's next miss, an access may be of another size than the last, and span pages.
-  [[gnu::noinline]] void prepare_for(std::uint64_t offset, std::uint64_t bytes);
-
-  // Gives 1 if it was open already.
-  int open(std::uint64_t page) {
-    const int hit = std::exchange(open_pages_[page & (*banks_ - 1)], page) == page ? 1 : 0;
-    page_hits_ += hit;
-    page_misses_ += 1 - hit;
-    return hit;
-  }
+  [[gnu::noinline, gnu::cold]] Calendar::Booking queue(Picos when, Picos duration);
 
   Param<Bandwidth> bandwidth_{
       *this, "bandwidth", 1600_MBps, "Peak rate of the channel", kPaper, {{1_MBps, 100000_GBps}}};
@@ -53,7 +52,8 @@ class Rdram final : public MemoryModel {
                               {{1, 4096}}};
 
   Counter page_hits_{*this, "page_hits", "Accesses to an open page"};
-  Counter page_misses_{*this, "page_misses", "Accesses that had to open their page"};
+  Counter page_misses_{*this, "page_misses", "Accesses that had to open their page",
+                       [this] { return openings_ - page_hits_.value(); }};
   Counter read_{*this, "read_bytes", "Data read by caches and devices"};
   Counter written_{*this, "written_bytes", "Data written by caches and devices"};
   Counter busy_{*this, "busy_ps", "Time that the channel carried data"};
@@ -62,8 +62,8 @@ class Rdram final : public MemoryModel {
   const unsigned page_shift_ = std::countr_zero(page_->count);
   const std::uint64_t picos_per_mib_ = bandwidth_->time_for(1 << 20).count();  // Spares each access a division.
   std::vector<std::uint64_t> open_pages_ = std::vector<std::uint64_t>(*banks_, ~std::uint64_t{0});
-  std::uint64_t last_bytes_ = 0;
-  Picos duration_{0};  // for which last_bytes_ take the channel
+  const std::uint64_t bank_mask_ = *banks_ - 1;
+  std::uint64_t openings_ = 0;
   Calendar channel_;
 };
 

@@ -23,7 +23,8 @@ const CoreTraits& cv32e40p() {
 const CoreTraits& vexriscv() {
   static const Presets kPredictor{};
   static const CoreTraits kTraits{
-      .branches = {.mispredict = 3, .jump = 1, .indirect = 3, .predictor = &kPredictor, .origin = assumed("as in VexRiscv")},
+      .branches =
+          {.mispredict = 3, .jump = 1, .indirect = 3, .predictor = &kPredictor, .origin = assumed("as in VexRiscv")},
       .shift = 2,
       .load = 3,
       .multiply = 3,
@@ -37,8 +38,10 @@ const CoreTraits& vexriscv() {
 
 const CoreTraits& rocket() {
   constexpr Origin kRtl = assumed("as in Rocket");
-  static const Presets kPredictor{{"model", "dynamic", kRtl}, {"entries", "512", kRtl},      {"counter_bits", "1", kRtl},
-                                  {"history", "8", kRtl},     {"hashed_history", "3", kRtl}, {"targets", "64", assumed("for Rocket's 28, which may lie anywhere")}};
+  static const Presets kPredictor{
+      {"model", "dynamic", kRtl},    {"entries", "512", kRtl},
+      {"counter_bits", "1", kRtl},   {"history", "8", kRtl},
+      {"hashed_history", "3", kRtl}, {"targets", "64", assumed("for Rocket's 28, which may lie anywhere")}};
   static const CoreTraits kTraits{
       .branches = {.mispredict = 3, .jump = 0, .indirect = 3, .predictor = &kPredictor, .origin = kRtl},
       .narrow_load = 3,
@@ -61,7 +64,10 @@ const CoreTraits& rocket() {
 const CoreTraits& mips() {
   static const Presets kPredictor{};
   static const CoreTraits kTraits{
-      .branches = {.mispredict = 2, .jump = 0, .indirect = 2, .predictor = &kPredictor,
+      .branches = {.mispredict = 2,
+                   .jump = 0,
+                   .indirect = 2,
+                   .predictor = &kPredictor,
                    .origin = assumed("a classic five-stage pipeline"),
                    .jump_origin = assumed("the paper's MIPS cores hide it in a delay slot")},
       .multiply = 3,
@@ -72,7 +78,8 @@ const CoreTraits& mips() {
 }  // namespace
 
 const CoreTraits& traits_for(const Config& pipeline) {
-  const Choice like(pipeline, "like", "cv32e40p", {"cv32e40p", "rocket", "vexriscv", "mips"}, "The core whose figures are the defaults of the other parameters");
+  const Choice like(pipeline, "like", "cv32e40p", {"cv32e40p", "rocket", "vexriscv", "mips"},
+                    "The core whose figures are the defaults of the other parameters");
   if (*like == "rocket") return rocket();
   if (*like == "vexriscv") return vexriscv();
   return *like == "mips" ? mips() : cv32e40p();

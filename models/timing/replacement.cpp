@@ -59,6 +59,7 @@ class FifoReplacement final : public ReplacementWith<std::uint64_t> {
     const std::span<std::uint64_t> filled = values_of(set);
     return std::ranges::min_element(filled) - filled.begin();
   }
+  bool ignores_hits() const override { return true; }
 
  private:
   std::uint64_t fills_ = 0;
@@ -70,6 +71,7 @@ class RandomReplacement final : public BuiltInReplacement {
 
   void seed(std::uint64_t seed) override { random_ = Random(seed, path()); }
   unsigned victim(std::size_t /*set*/) override { return random_.below(ways_); }
+  bool ignores_hits() const override { return true; }
 
  private:
   Random random_{0};

@@ -24,6 +24,8 @@ class Replacement : public Component {
 
   // True if another hit on the line that a set used last changes nothing. Cores then skip such hits, and run faster.
   virtual bool ignores_repeats() const { return false; }
+  // True if no hit changes anything. Cores then skip nearly all.
+  virtual bool ignores_hits() const { return false; }
   // For LRU alone: in place of calling use(), the cache moves each line that is used to way 0.
   virtual bool sorts_by_use() const { return false; }
 };

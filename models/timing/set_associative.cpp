@@ -5,10 +5,6 @@
 namespace weir {
 namespace {
 
-auto checked(Level& level) {
-  return [&level](Level::Request request, Cycles now) { return ask_level(level, request, now); };
-}
-
 const Registration<SetAssociative> kSetAssociative{"set_associative",
                                                    "Sets of ways, with a choice of replacement and a prefetcher"};
 
@@ -16,59 +12,55 @@ const Registration<SetAssociative> kSetAssociative{"set_associative",
 
 SetAssociative::SetAssociative(const Config& config) : Cache(config) {
   ask(*replacement_, &Replacement::prepare, tags_.sets(), *ways_);
+  for (std::size_t index = 0; index < in_flight_.size(); ++index)
+    in_flight_[index].next = &in_flight_[(index + 1) % in_flight_.size()];
 }
 
-std::uint64_t SetAssociative::line_bytes() const {
+std::uint64_t SetAssociative::checked_line_bytes() const {
   if (!std::has_single_bit(line_->count)) line_.reject("it must be a power of two");
   return line_->count;
 }
 
+SetAssociative::Shape SetAssociative::find_shape() {
+  const bool has_own_costs = *miss_cycles_ != 0 || *write_back_cycles_ != 0 || *is_blocking_;
+  if (!is_sorted_ || *ways_ != 2 || writes_through_ || prefetcher_ || has_own_costs) return Shape::any;
+  if (*hit_cycles_ == 0) lines_ = tags_.in_one_piece();
+  return lines_ != nullptr ? Shape::small_pair : Shape::pair;
+}
+
+Cycles SetAssociative::read_from_next(std::uint64_t address, Cycles now) {
+  return ask_level(next(), {address, line_bytes(), Kind::read}, now).ready;
+}
+
 Level::Reply SetAssociative::access(Request request, Cycles now) {
   if (request.kind == Kind::write_back) return take_write_back(request, now);
-  if (has_two_sorted_ways()) return access_two_ways(request.address, request.kind, now, checked(next()));
-  const std::uint64_t number = request.address >> tags_.line_shift();
-  // The line is not settled, so that the core does not take it for a hit when it next loads from it.
-  if (writes_through_ && request.kind == Kind::write) return {now, now + 1};
-  const Reply reply = search(number, request.kind, now);
-  if (!prefetcher_) return reply;
+  const auto next = std::bind_front(&SetAssociative::read_from_next, this);
+  return shape_ == Shape::any ? look_up<Shape::any>(request.address, request.kind, now, next)
+                              : look_up<Shape::pair>(request.address, request.kind, now, next);
+}
+
+void SetAssociative::prefetch_after(std::uint64_t number, Cycles now) {
   prefetcher_->follow(number, [&](std::uint64_t wanted) {
-    if (tags_.find(wanted) == nullptr) allocate(wanted, Kind::prefetch, now + *hit_cycles_);
+    if (tags_.find(wanted) == nullptr)
+      search(wanted, Kind::prefetch, now, std::bind_front(&SetAssociative::read_from_next, this));
   });
-  return reply;
 }
 
 iss::SkipRule SetAssociative::skip_rule() const {
-  const bool skips = *hit_cycles_ == 0 && replacement_->ignores_repeats() && !prefetcher_;
+  if (*hit_cycles_ != 0 || !replacement_->ignores_repeats() || prefetcher_) return {.line_shift = tags_.line_shift()};
   return {.line_shift = tags_.line_shift(),
-          .sets = skips ? static_cast<unsigned>(tags_.sets()) : 0,
-          .keeps_second = is_sorted_ && *ways_ > 1 && !writes_through_ && !prefetcher_};
+          .sets = static_cast<unsigned>(tags_.sets()),
+          .keeps_second = is_sorted_ && !ignores_hits_ && !writes_through_,
+          .spread = ignores_hits_ ? 2 * std::bit_ceil(*ways_) : 0};
 }
 
-void SetAssociative::touch(iss::Address line) {
-  const std::span set = tags_.set_of(line >> tags_.line_shift());
-  if (set[1].number == line >> tags_.line_shift()) std::swap(set[0], set[1]);
+Cycles SetAssociative::arrival_of(std::uint64_t number, Cycles now) const {
+  for (const Miss& miss : in_flight_) now = std::max(now, miss.number == number ? miss.ready : 0);
+  return now;
 }
 
 void SetAssociative::invalidate(iss::AddressRange range) {
   tags_.for_each_in(range, [this](Line& line) { is_sorted_ ? tags_.erase(line) : void(line = {}); });
-}
-
-// Returns the line, which may have moved.
-SetAssociative::Line& SetAssociative::use(std::uint64_t number, unsigned way, bool is_new) {
-  Line* const set = tags_.set_of(number).data();
-  if (is_sorted_) return TagStore<Line>::bring_to_front(set, way);
-  ask(*replacement_, &Replacement::use, tags_.index_of(number), way, is_new);
-  return set[way];
-}
-
-// An empty way is taken first. In a sorted set they are last, after the least recently used.
-unsigned SetAssociative::way_for(std::uint64_t number) {
-  if (is_sorted_) return *ways_ - 1;
-  const std::span set = tags_.set_of(number);
-  for (unsigned way = 0; way < *ways_; ++way) {
-    if (set[way].number == Line{}.number) return way;
-  }
-  return ask_for_one(*replacement_, "way", *ways_, &Replacement::victim, tags_.index_of(number));
 }
 
 // It takes no line of its own, and does not count as a use.
@@ -79,24 +71,9 @@ Level::Reply SetAssociative::take_write_back(Request request, Cycles now) {
   return {now, now};
 }
 
-Level::Reply SetAssociative::search(std::uint64_t number, Kind kind, Cycles now) {
-  ++seen_;
-  now += *hit_cycles_;
-  const std::span set = tags_.set_of(number);
-  for (unsigned way = 0; way < *ways_; ++way) {
-    if (set[way].number == number) return hit(use(number, way, false), kind, now);
-  }
-  return allocate(number, kind, now);
-}
-
-Level::Reply SetAssociative::allocate(std::uint64_t number, Kind kind, Cycles now) {
-  Line& line = use(number, way_for(number), true);
-  return fill(line, line, number, kind, now, checked(next()));
-}
-
 void SetAssociative::write_back(std::uint64_t number, Cycles now) {
   ++write_backs_;
-  ask_level(next(), {number << tags_.line_shift(), static_cast<std::uint32_t>(line_->count), Kind::write_back}, now);
+  ask_level(next(), {number << tags_.line_shift(), line_bytes(), Kind::write_back}, now);
 }
 
 }  // namespace weir

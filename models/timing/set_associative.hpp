@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/model_error.hpp"
 #include "base/registry.hpp"
 #include "timing/cache.hpp"
 #include "timing/replacement.hpp"
@@ -20,68 +21,123 @@ class SetAssociative final : public Cache {
 
   Reply access(Request request, Cycles now) override;
 
-  // The shape of nearly every shipped cache, which needs no search.
-  bool has_two_sorted_ways() const { return is_sorted_ && tags_.ways() == 2 && !writes_through_ && !prefetcher_; }
-  // access() for that shape, and for all but a write-back. `next` stands for the next level, so that it can be inlined.
-  [[gnu::always_inline]] Reply access_two_ways(std::uint64_t address, Kind kind, Cycles now, const auto& next) {
-    ++seen_;
-    now += *hit_cycles_;
+  // A small cache misses every few instructions, so the commonest shapes have code of their own. The first two have two
+  // sorted ways, and no cost for a miss but that of the next level.
+  enum class Shape : std::uint8_t { small_pair, pair, any };
+  Shape shape() const { return shape_; }
+  bool prefetches() const { return prefetcher_ != nullptr; }
+  std::uint32_t line_bytes() const { return line_->count; }
+
+  // access(), for all but a write-back. `next` says when a line that is asked for in a cycle will come.
+  template <Shape kShape>
+  [[gnu::always_inline]] Reply look_up(std::uint64_t address, Kind kind, Cycles now, const auto& next) {
     const std::uint64_t number = address >> tags_.line_shift();
-    Line* const set = tags_.first_way(number, 2);
-    if (set[0].number == number) return hit(set[0], kind, now);
-    const Line older = std::exchange(set[1], set[0]);
-    return older.number == number ? hit(set[0] = older, kind, now) : fill(set[0], older, number, kind, now, next);
+    if constexpr (kShape == Shape::any) {
+      // The line is not settled, so that the core does not take it for a hit when it next loads from it.
+      if (writes_through_ && kind == Kind::write) return {now, now + 1};
+      ++seen_;
+      const Reply reply = search(number, kind, now + *hit_cycles_, next);
+      if (prefetcher_) prefetch_after(number, now + *hit_cycles_);
+      return reply;
+    } else {
+      ++seen_;
+      if (kShape == Shape::pair) now += *hit_cycles_;
+      Line* const set = kShape == Shape::pair ? tags_.first_way(number, 2) : &lines_[2 * tags_.index_of(number)];
+      const Line newer = set[0];
+      if (newer.number == number) return hit(set[0], kind, now);
+      const Line older = std::exchange(set[1], newer);
+      return older.number == number ? hit(set[0] = older, kind, now)
+                                    : fill<false>(set[0], older, number, kind, now, next);
+    }
+  }
+
+  // After an access to a first level whose rule has a `spread`: the line that it replaced, if any.
+  std::optional<iss::Address> take_replaced() {
+    const std::uint64_t number = std::exchange(replaced_, Line{}.number);
+    return number != Line{}.number ? std::optional(number << tags_.line_shift()) : std::nullopt;
   }
 
   void seed(std::uint64_t seed) override { replacement_->seed(seed); }
   iss::SkipRule skip_rule() const override;
-  void touch(iss::Address line) override;
+  void touch(iss::Address line) override { touch_as<Shape::any>(line); }
+  template <Shape kShape>
+  void touch_as(iss::Address line) {
+    if (kShape == Shape::any && (!is_sorted_ || *ways_ == 1)) return;
+    const std::uint64_t number = line >> tags_.line_shift();
+    Line* const set = kShape == Shape::small_pair ? &lines_[2 * tags_.index_of(number)] : tags_.set_of(number).data();
+    if (set[1].number == number) std::swap(set[0], set[1]);
+  }
   Cycles misaligned_cycles() const override { return *misaligned_; }
   void invalidate(iss::AddressRange range) override;
 
  private:
   struct Line {
-    std::uint64_t number : 63 = ~std::uint64_t{0} >> 1;
     std::uint64_t is_dirty : 1 = 0;
+    std::uint64_t number : 63 = ~std::uint64_t{0} >> 1;
   };
 
+  // Misses retire in order, in a ring.
   struct Miss {
     std::uint64_t number = Line{}.number;
     Cycles ready = 0;
+    Miss* next = nullptr;
   };
 
-  std::uint64_t line_bytes() const;
-  Line& use(std::uint64_t number, unsigned way, bool is_new);
-  unsigned way_for(std::uint64_t number);
+  std::uint64_t checked_line_bytes() const;
+  Shape find_shape();
+  Cycles read_from_next(std::uint64_t address, Cycles now);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
-  [[gnu::noinline]] Reply search(std::uint64_t number, Kind kind, Cycles now);
-  Reply allocate(std::uint64_t number, Kind kind, Cycles now);
+  [[gnu::noinline]] void prefetch_after(std::uint64_t number, Cycles now);
   [[gnu::noinline]] void write_back(std::uint64_t number, Cycles now);
+  [[gnu::noinline]] Cycles arrival_of(std::uint64_t number, Cycles now) const;
 
-  Reply hit(Line& line, Kind kind, Cycles now) const {
-    if (kind == Kind::write) line.is_dirty = true;
-    Cycles ready = now;
-    if (all_ready_ > now) {
-      for (const Miss& miss : in_flight_) ready = std::max(ready, miss.number == line.number ? miss.ready : 0);
-    }
-    return {now, ready};
+  [[gnu::always_inline]] Reply search(std::uint64_t number, Kind kind, Cycles now, const auto& next) {
+    Line* const set = tags_.set_of(number).data();
+    const unsigned ways = tags_.ways();
+    unsigned found = ways;
+    // No branch depends on the way, which the processor could not guess.
+    for (unsigned way = 0; way < ways; ++way) found = set[way].number == number ? way : found;
+    if (found != ways) return hit(use(set, number, found, false), kind, now);
+    Line& line = use(set, number, victim_in(set, number), true);
+    replaced_ = line.number;
+    return fill<true>(line, line, number, kind, now, next);
   }
 
+  // Returns the line, which may have moved.
+  Line& use(Line* set, std::uint64_t number, unsigned way, bool is_new) {
+    if (is_sorted_) return TagStore<Line>::bring_to_front(set, way);
+    if (is_new || !ignores_hits_) ask(*replacement_, &Replacement::use, tags_.index_of(number), way, is_new);
+    return set[way];
+  }
+
+  // An empty way is taken first. In a sorted set they are last, after the least recently used.
+  unsigned victim_in(const Line* set, std::uint64_t number) {
+    if (is_sorted_) return tags_.ways() - 1;
+    for (unsigned way = 0; way < tags_.ways(); ++way) {
+      if (set[way].number == Line{}.number) return way;
+    }
+    return ask_for_one(*replacement_, "way", tags_.ways(), &Replacement::victim, tags_.index_of(number));
+  }
+
+  [[gnu::always_inline]] Reply hit(Line& line, Kind kind, Cycles now) const {
+    if (kind == Kind::write) line.is_dirty = true;
+    return {now, all_ready_ > now ? arrival_of(line.number, now) : now};
+  }
+
+  template <bool kHasOwnCosts>
   [[gnu::always_inline]] Reply fill(Line& line, Line evicted, std::uint64_t number, Kind kind, Cycles now,
                                     const auto& next) {
     ++(kind == Kind::prefetch ? prefetches_ : misses_);
-    // Misses retire in order, so the oldest is the one to wait for.
-    Miss& oldest = in_flight_[next_miss_];
-    next_miss_ = next_miss_ + 1 == *outstanding_ ? 0 : next_miss_ + 1;
+    line = {kind == Kind::write, number};
+    Miss& oldest = *std::exchange(oldest_, oldest_->next);
+    oldest.number = number;
     const Cycles sent = std::max(now, oldest.ready);
-    const Cycles ready =
-        next({number << tags_.line_shift(), static_cast<std::uint32_t>(line_->count), Kind::read}, sent).ready +
-        *miss_cycles_ + (evicted.is_dirty ? *write_back_cycles_ : 0);
-    oldest = {number, ready};
+    Cycles ready = next(number << tags_.line_shift(), sent);
+    if (kHasOwnCosts) ready += *miss_cycles_ + (evicted.is_dirty ? *write_back_cycles_ : 0);
+    oldest.ready = ready;
     all_ready_ = std::max(all_ready_, ready);
-    line = {number, kind == Kind::write};
     if (evicted.is_dirty) write_back(evicted.number, sent);
-    return {*is_blocking_ ? ready : sent, ready};
+    return {kHasOwnCosts && *is_blocking_ ? ready : sent, ready};
   }
 
   using Count = Param<std::uint32_t>;
@@ -115,13 +171,17 @@ class SetAssociative final : public Cache {
   Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
 
   const bool is_sorted_ = replacement_->sorts_by_use();
+  const bool ignores_hits_ = replacement_->ignores_hits() || (is_sorted_ && *ways_ == 1);
   const bool writes_through_ = *writes_ == "through";
   const std::unique_ptr<StridePrefetcher> prefetcher_ =
       *prefetch_depth_ != 0 ? std::make_unique<StridePrefetcher>(*prefetch_depth_) : nullptr;
-  TagStore<Line> tags_{size_, ways_, line_bytes()};
+  TagStore<Line> tags_{size_, ways_, checked_line_bytes()};
   std::vector<Miss> in_flight_ = std::vector<Miss>(*outstanding_);  // The data of all earlier ones has come.
   Cycles all_ready_ = 0;
-  std::uint32_t next_miss_ = 0;
+  Miss* oldest_ = in_flight_.data();
+  Line* lines_ = nullptr;  // of a small pair
+  const Shape shape_ = find_shape();
+  std::uint64_t replaced_ = Line{}.number;
   std::uint64_t seen_ = 0;
 };
 

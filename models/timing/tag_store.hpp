@@ -30,7 +30,7 @@ class TagStore {
   std::uint64_t sets() const { return sets_; }
   std::uint32_t ways() const { return ways_; }
   unsigned line_shift() const { return line_shift_; }
-  std::size_t index_of(std::uint64_t number) const { return number & (sets_ - 1); }
+  std::size_t index_of(std::uint64_t number) const { return number & set_mask_; }
 
   std::span<Line> set_of(std::uint64_t number) { return {first_way(number, ways_), ways_}; }
   // For a caller that knows the ways as a constant.
@@ -40,6 +40,9 @@ class TagStore {
       allocate(chunk);
     return &chunk[(number & chunk_mask_) * ways];
   }
+
+  // All its lines, set by set, unless it is so large that they lie in pieces.
+  Line* in_one_piece() { return chunks_.size() == 1 ? first_way(0, ways_) : nullptr; }
 
   Line* find(std::uint64_t number) {
     for (Line& line : set_of(number)) {
@@ -98,6 +101,7 @@ class TagStore {
   const std::uint32_t ways_;
   const unsigned line_shift_;
   const std::uint64_t sets_;
+  const std::uint64_t set_mask_ = sets_ - 1;
   // A large cache takes memory only for the runs of sets that are used.
   const unsigned chunk_shift_ = std::bit_width((sets_ <= kMostSetsInOnePiece ? sets_ : kSetsInChunk) / 2);
   const std::uint64_t chunk_mask_ = (std::uint64_t{1} << chunk_shift_) - 1;

@@ -19,8 +19,9 @@ class FlatMachine : private iss::Environment {
   static constexpr iss::Address kOtherBase = 0x40000000;
   static constexpr std::size_t kBytes = 1 << 16;
 
-  FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing)
-      : hart({iss::Isa(isa), 0, engine}, pipeline, timing, *this) {
+  FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing,
+              unsigned runs_to_heat = 0)
+      : hart({.isa = iss::Isa(isa), .engine = engine, .runs_to_heat = runs_to_heat}, pipeline, timing, *this) {
     hart.state.pc = kBase;
   }
 

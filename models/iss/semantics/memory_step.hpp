@@ -93,7 +93,7 @@ struct MemoryStep {
     std::byte* host = hart.take_held_back();
     if (host == nullptr) {
       if (!hart.reach(op)) return nullptr;
-      host = memory.refill_in_order(address, {*op, lane_of(hart.state.privilege, Access), Bytes});
+      host = memory.refill_in_order(Access, address, {*op, hart.state.privilege, Bytes});
     }
     if (host != nullptr) {
       move(host);

@@ -3,6 +3,7 @@
 #include "iss/x86/assembler.hpp"
 
 #include <array>
+#include <bit>
 
 namespace weir::iss::x86 {
 namespace {
@@ -21,12 +22,14 @@ Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
       homes_.push_back(Xbyak::AddressFrame(bits)[home_of(guest)]);
   }
   emit_enter_and_leave();
-  emit_callers();
+  for (size_t index = 0; index < refills_.size(); ++index) refills_[index] = emit_refill(index);
+  grow_log_ = emit_unseen_call(callbacks.grow_log);
+  heat = emit_unseen_call(callbacks.heat);
   emit_promote();
   without_loans_ = emit_interpret();
 }
 
-// Under translated code, the context is the top of the stack, which is aligned for calls.
+// Under translated code, the Hart is the top of the stack, which is aligned for calls.
 void Assembler::emit_enter_and_leave() {
   const std::array preserved{rbx, rbp, r12, r13, r14, r15};
   leave = getCurr();
@@ -74,40 +77,53 @@ Assembler::Interpreting Assembler::emit_interpret() {
 
 // The routine returns even if the block is left, or the processor would mispredict every return after that.
 void Assembler::interpret(const Op& op) {
+  forget_all();
   mov(rax, reinterpret_cast<uintptr_t>(&op));
   call(interpreting_.routine);
   jz(interpreting_.left);
 }
 
-// Nothing can look at the guest's registers meanwhile, so they need only survive the call. The arguments are in rax and
-// rcx, and the top of the stack holds rax.
-void Assembler::emit_call(uintptr_t callback, const std::function<void()>& take_result) {
+// Nothing can look at the guest's registers meanwhile, so they need only survive the call. The top of the stack holds
+// rax.
+void Assembler::emit_call(const std::function<void()>& call_and_take_result) {
   const std::array saved{rdx, rsi, rdi, r8, r9, r10, r11, rax, rax};  // The second rax aligns the stack.
   for (const Reg64& host : saved) push(host);
-  mov(qword[in_state(kLive)], r15);
-  mov(rdi, qword[rsp + 8 * (saved.size() + 1)]);
-  mov(rsi, rax);
-  mov(rdx, rcx);
-  mov(rax, callback);
-  call(rax);
-  mov(r15, qword[in_state(kLive)]);
-  take_result();
+  call_and_take_result();
   for (auto host = saved.rbegin(); host != saved.rend(); ++host) pop(*host);
   ret();
 }
 
-void Assembler::emit_callers() {
+const void* Assembler::emit_refill(size_t index) {
   align(16);
-  refill = getCurr();
-  emit_call(reinterpret_cast<uintptr_t>(callbacks_.refill), [this] {
+  const void* start = getCurr();
+  emit_call([&] {
+    mov(qword[in_state(kLive)], r15);
+    mov(rdi, qword[in_state(offsetof(State, memory))]);
+    mov(rsi, rax);
+    mov(rdx, rcx);
+    call(qword[in_state(offsetof(State, refills) + index * sizeof(Refill))]);
+    mov(r15, qword[in_state(kLive)]);
     mov(rcx, rax);
     sub(rcx, qword[rsp]);
     test(rax, rax);
   });
+  return start;
+}
 
-  grow_log_ = getCurr();
+// With rcx as the argument, which it keeps.
+const void* Assembler::emit_unseen_call(Callbacks::Unseen callback) {
+  const void* start = getCurr();
   mov(rax, rcx);
-  emit_call(reinterpret_cast<uintptr_t>(callbacks_.grow_log), [this] { mov(rcx, qword[rsp]); });
+  emit_call([&] {
+    constexpr size_t kHart = size_t{8} * 10;
+    mov(rdi, qword[rsp + kHart]);
+    mov(rsi, reinterpret_cast<uintptr_t>(callbacks_.context));
+    mov(rdx, rcx);
+    mov(rax, reinterpret_cast<uintptr_t>(callback));
+    call(rax);
+    mov(rcx, qword[rsp]);
+  });
+  return start;
 }
 
 Xbyak::Address Assembler::next_in_log() const { return qword[in_state(kLog + offsetof(UndoLog, next))]; }
@@ -162,20 +178,21 @@ void Assembler::emit_promote() {
 
 void Assembler::save_hart() {
   for (unsigned guest = 0; guest < kFirstFloatRegister; ++guest) {
-    if (is_pinned(guest)) mov(qword[home_of(guest)], source(guest, 64));
+    if (is_pinned(guest)) mov(qword[home_of(guest)], place_of(guest, 64));
   }
   mov(qword[in_state(kLive)], r15);
 }
 
 void Assembler::restore_hart() {
   for (unsigned guest = 0; guest < kFirstFloatRegister; ++guest) {
-    if (is_pinned(guest)) mov(source(guest, 64), qword[home_of(guest)]);
+    if (is_pinned(guest)) mov(place_of(guest, 64), qword[home_of(guest)]);
   }
   mov(r15, qword[in_state(kLive)]);
 }
 
 void Assembler::use(RegisterMap map) {
   map_ = std::move(map);
+  known = {};
   interpreting_ = map_.loans().empty() ? without_loans_ : emit_interpret();
 }
 
@@ -192,7 +209,22 @@ void Assembler::exchange(const Reg64& host, unsigned outgoing, unsigned incoming
   mov(host, qword[home_of(incoming)]);
 }
 
-const Operand& Assembler::source(unsigned guest, unsigned bits) const {
+void Assembler::extend(unsigned guest) {
+  if (!known.is_unextended(guest)) return;
+  known.unextended &= ~Knowledge::bit(guest);
+  movsxd(Reg64(map_.host_of(guest)), place_of(guest, 32));
+}
+
+void Assembler::extend_all() {
+  while (known.unextended != 0) extend(std::countr_zero(known.unextended));
+}
+
+const Operand& Assembler::source(unsigned guest, unsigned bits) {
+  if (bits == 64) extend(guest);
+  return place_of(guest, bits);
+}
+
+const Operand& Assembler::place_of(unsigned guest, unsigned bits) const {
   if (is_pinned(guest)) return hosts_[bits / 64 * 16 + map_.host_of(guest)];
   return homes_[bits / 64 * kRegisterCount + guest];
 }
@@ -204,24 +236,38 @@ Reg32e Assembler::in_register(unsigned guest, unsigned bits, const Reg64& scratc
 }
 
 void Assembler::copy(const Reg32e& to, unsigned guest) {
-  if (guest == 0) {
-    mov(to.cvt32(), 0);
-  } else if (map_.host_of(guest) != to.getIdx()) {
-    mov(to, source(guest, to.getBit()));
-  }
+  if (to.getIdx() == rcx.getIdx()) spare();
+  if (guest == 0) return mov(to.cvt32(), 0);
+  const Operand& from = source(guest, to.getBit());
+  if (map_.host_of(guest) != to.getIdx()) mov(to, from);
 }
 
 void Assembler::set(unsigned guest, const Xbyak::Reg& value) {
-  if (map_.host_of(guest) != value.getIdx() && guest != kSinkRegister) mov(source(guest, 64), value.cvt64());
+  known.forget(guest);
+  if (map_.host_of(guest) != value.getIdx() && guest != kSinkRegister) mov(place_of(guest, 64), value.cvt64());
+}
+
+void Assembler::set_word(unsigned guest, const Xbyak::Reg& value) {
+  const bool defers = defers_extension && map_.host_of(guest) == value.getIdx();
+  const Reg32e extended = destination(guest, 64);
+  if (!defers) movsxd(extended.cvt64(), value.cvt32());
+  set(guest, extended);
+  known.narrow |= Knowledge::bit(guest);
+  if (defers) known.unextended |= Knowledge::bit(guest);
 }
 
 void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratch) {
   if (guest == kSinkRegister) return;
-  if (is_pinned(guest) || static_cast<int64_t>(value) == static_cast<int32_t>(value)) {
-    return mov(source(guest, 64), value);
-  }
+  const bool is_narrow = static_cast<int64_t>(value) == static_cast<int32_t>(value);
+  known.forget(guest);
+  if (is_narrow) known.narrow |= Knowledge::bit(guest);
+  if (is_pinned(guest) || is_narrow) return mov(place_of(guest, 64), value);
   mov(scratch, value);
   set(guest, scratch);
+}
+
+void Assembler::load_spare(size_t place) {
+  if (std::exchange(known.in_rcx, place) != place) mov(rcx, qword[in_state(place)]);
 }
 
 // JumpTable::find()
@@ -244,6 +290,13 @@ void Assembler::jump_to_key() {
 void Assembler::jump_to_number(uint32_t number) {
   mov(rcx, qword[in_state(offsetof(State, jumps.slots))]);
   jmp(qword[rcx + number * sizeof(void*)]);
+}
+
+void Assembler::replace_with_jump(const void* instruction, const void* target) {
+  const size_t end = getSize();
+  setSize(static_cast<const uint8_t*>(instruction) - getCode());
+  jmp(target, T_NEAR);
+  setSize(end);
 }
 
 }  // namespace weir::iss::x86

@@ -7,6 +7,7 @@
 #include <xbyak/xbyak.h>
 
 #include "iss/memory_unit.hpp"
+#include "iss/x86/knowledge.hpp"
 #include "iss/x86/register_map.hpp"
 
 namespace weir::iss::x86 {
@@ -23,20 +24,23 @@ using Xbyak::Reg64;
 //   the rest  guest registers, as the RegisterMap says; a guest register that is not pinned is in its home in State
 class Assembler : public Xbyak::CodeGenerator {
  public:
-  // The C++ that translated code calls, with the context that `enter` was given.
+  // The C++ that translated code calls, besides State::refills.
   struct Callbacks {
-    Next (*interpret)(void* context, const Op* op);
-    std::byte* (*refill)(void* context, Address address, MemoryUnit::Miss miss);
-    void (*grow_log)(void* context);
+    using Unseen = void (*)(Hart& hart, void* context, void* argument);
+
+    Next (*interpret)(Hart& hart, const Op* op);
+    Unseen grow_log;
+    Unseen heat;
+    void* context;
   };
-  using Entry = void (*)(State* state, void* context);
+  using Entry = void (*)(State* state, Hart* hart);
 
   Assembler(void* memory, size_t bytes, Callbacks callbacks);
 
   // Routines. The last two are to be called.
   Entry enter = nullptr;
   const void* leave = nullptr;    // Returns from `enter` with the PC taken from rax.
-  const void* refill = nullptr;   // For the address in rax and the Miss in rcx: sets ZF, or rcx to its host offset.
+  const void* heat = nullptr;     // For the Translation in rcx.
   const void* promote = nullptr;  // Swaps the entries of the data slot whose offset is in rcx.
 
   // Before each block. Its code must then borrow the map's registers, and give them back before it jumps away.
@@ -55,15 +59,36 @@ class Assembler : public Xbyak::CodeGenerator {
   static Reg32e sized(const Xbyak::Reg& host, unsigned bits) { return Reg32e(host.getIdx(), static_cast<int>(bits)); }
   bool is_pinned(unsigned guest) const { return map_.host_of(guest) >= 0; }
   // A guest register as an operand of 32 or 64 bits, wherever it lives.
-  const Operand& source(unsigned guest, unsigned bits) const;
+  const Operand& source(unsigned guest, unsigned bits);
   // The same, in a host register: its own, or else `scratch`.
   Reg32e in_register(unsigned guest, unsigned bits, const Reg64& scratch);
   // Where to compute a new value for a guest register, which set() then makes final.
   Reg32e destination(unsigned guest, unsigned bits) const { return own_or(guest, bits, rax); }
   void copy(const Reg32e& to, unsigned guest);
   void set(unsigned guest, const Xbyak::Reg& value);
+  // On RV64, for a result in the lower half that is yet to be extended.
+  void set_word(unsigned guest, const Xbyak::Reg& value);
   void set_constant(unsigned guest, uint64_t value, const Reg64& scratch);
+  // rcx, for a new value.
+  const Reg64& spare() {
+    known.in_rcx = 0;
+    return rcx;
+  }
+  // Gives rcx the value at that place in State.
+  void load_spare(size_t place);
 
+  Knowledge known;
+  // A word's sign may then be extended only when the upper half is wanted, which most often it is not.
+  bool defers_extension = false;
+  // Leaves the flags alone.
+  void extend_all();
+  void forget_all() {
+    extend_all();
+    known = {};
+  }
+
+  // For the address in rax and the Miss in rcx: sets ZF, or rcx to its offset to host memory.
+  void refill(AccessKind access) { call(refills_.at(static_cast<size_t>(access))); }
   // Runs that step's handler, and goes on only if the block does.
   void interpret(const Op& op);
 
@@ -75,6 +100,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void jump_to_key();
   // The same, for a key whose number is known.
   void jump_to_number(uint32_t number);
+  void replace_with_jump(const void* instruction, const void* target);
 
  private:
   // Puts all integer registers within a one-byte displacement.
@@ -89,10 +115,13 @@ class Assembler : public Xbyak::CodeGenerator {
   Reg32e own_or(unsigned guest, unsigned bits, const Reg64& scratch) const {
     return sized(is_pinned(guest) ? Reg64(map_.host_of(guest)) : scratch, bits);
   }
+  const Operand& place_of(unsigned guest, unsigned bits) const;
+  void extend(unsigned guest);
   void emit_enter_and_leave();
   Interpreting emit_interpret();
-  void emit_call(uintptr_t callback, const std::function<void()>& take_result);
-  void emit_callers();
+  void emit_call(const std::function<void()>& call_and_take_result);
+  const void* emit_refill(size_t index);
+  const void* emit_unseen_call(Callbacks::Unseen callback);
   void append_to_log(uint8_t kind);
   void exchange(const Reg64& host, unsigned outgoing, unsigned incoming);
   void emit_promote();
@@ -102,6 +131,7 @@ class Assembler : public Xbyak::CodeGenerator {
   Callbacks callbacks_;
   RegisterMap map_;
   const void* dispatch_ = nullptr;  // Goes on at State::pc.
+  std::array<const void*, std::tuple_size_v<Refills>> refills_{};
   const void* grow_log_ = nullptr;
   Interpreting without_loans_;
   Interpreting interpreting_;

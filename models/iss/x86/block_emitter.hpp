@@ -2,38 +2,54 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 
 #include "iss/x86/assembler.hpp"
+#include "iss/x86/translation.hpp"
 
 namespace weir::iss::x86 {
 
-// Translates one block. Each `emit_` function covers the usual case of some instructions and returns false for the
-// others; whatever is unusual, at translation or at run time, goes to the interpreter's handler for that step.
+// Emits one version of a block. Each `emit_` function covers the usual case of some instructions and returns false for
+// the others; whatever is unusual, at translation or at run time, goes to the interpreter's handler for that step.
 class BlockEmitter {
  public:
-  BlockEmitter(Assembler& assembler, const BlockRules& rules, const Block& block, BlockNumbers& numbers)
-      : as_(assembler), rules_(rules), block_(block), numbers_(numbers), xlen_(rules.isa.xlen()) {}
+  BlockEmitter(Assembler& assembler, const BlockRules& rules, Translation& translation)
+      : as_(assembler), rules_(rules), translation_(translation), block_(translation.block), xlen_(rules.isa.xlen()) {}
 
-  // Returns the block's entry.
-  const void* emit();
+  // The first version, or else the second.
+  void emit();
 
  private:
+  using Table = BlockRules::Table;
+  using Detours = Translation::Detours;
+
   // Code that is placed after the block's straight path.
   struct Aside {
     Label start;
     Label back;
+    uint64_t unextended = 0;
     std::function<void(Aside&)> emit;
   };
 
   // block_emitter.cpp
-  void emit_step(const Op& op);
+  void emit_countdown();
+  void emit_steps(const Op* first, const Op* last);
+  const Op* emit_step(const Op& op);
   bool emit_control(const Op& op);
   void emit_branch(const Op& op);
   void emit_indirect_jump(const Op& op);
   void emit_exit(Tally cost, Address target);
+  void emit_jump_away(BlockKey key);
+  const Op* first_way_back() const;
 
-  // A place to jump to that interprets the present step, and goes on after it.
+  Aside& set_aside(std::deque<Aside>& asides, std::function<void(Aside&)> emit);
+  // A place to jump to that does the present step in some slower way, and goes on after it.
   const Label& unusual();
+  Detours& detours_of(const Op& op) const { return translation_.detours[&op - block_.ops.data()]; }
+  void count_detour(const Op& op, uint16_t Detours::* kind);
+  bool is_often(unsigned detours, unsigned one_in) const { return detours * one_in > rules_.runs_to_heat; }
+  bool is_troubled(const Op& op) const;
+  void require_not_ahead();
   bool is_aligned(Address target) const { return rules_.isa.has(kC) || target % 4 == 0; }
 
   // emit_timing.cpp
@@ -46,18 +62,55 @@ class BlockEmitter {
   void emit_fetch(const Op& op);
   void emit_load(const Instruction& instruction, unsigned bytes, bool is_signed);
   void emit_store(const Instruction& instruction, unsigned bytes);
-  Xbyak::RegExp host_address(const Instruction& instruction, AccessKind access, unsigned bytes);
-  void emit_line_miss(const Op& op, unsigned lane, unsigned bytes, const Label& hit, const Label& slow);
-  void probe_lines(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
-  void probe_shared_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
-  void probe_window(const Instruction& instruction, unsigned lane, unsigned bytes, const Label& miss);
+  void emit_logged(Xbyak::RegExp place, unsigned bytes, const std::function<void(const Xbyak::RegExp&)>& store);
+  void read_into(unsigned guest, const Xbyak::RegExp& place, unsigned bytes, bool is_signed);
+
+  // emit_atomic.cpp
+  bool emit_atomic(const Op& op);
+  void emit_load_reserved(const Instruction& instruction, unsigned bytes);
+  void emit_store_conditional(const Instruction& instruction, unsigned bytes);
+  void emit_modify(const Instruction& instruction, unsigned bytes);
+  void find_atomically(const Instruction& instruction, std::initializer_list<AccessKind> accesses, unsigned bytes);
+
+  // emit_probes.cpp
+  // Bytes at an offset from a register.
+  struct Span {
+    unsigned base;
+    int32_t first;
+    unsigned bytes;
+    unsigned lane;
+  };
+  Xbyak::RegExp host_address(const Op& op, AccessKind access, unsigned bytes);
+  void find_carefully(const Op& op, Span span);
+  void emit_line_miss(const Op& op, Span span, const Label& hit, const Label& slow);
+  void find_at_once(const Op& op, Span span);
+  Table table_of(const Op& op) const;
+  bool alternates(const Op& op) const;
+  Knowledge::Hit widen(const Op& op, Span span, bool& serves_others) const;
+  void probe(Table table, Span span, const Label& miss);
+  void address_in_rax(Span span);
+  void find_slot(Span span);
+  void make_tag(unsigned alignment);
+  void probe_lines(Span span, bool is_aligned, const Label& miss);
+  void probe_either_line(Span span, const Label& miss);
+  void probe_shared_window(Span span, const Label& miss);
+  void probe_window(Span span, bool is_one_access, const Label& miss);
+  void load_line_offset();
 
   Assembler& as_;
   const BlockRules& rules_;
+  Translation& translation_;
   const Block& block_;
-  BlockNumbers& numbers_;
   const unsigned xlen_;
+  const bool is_hot_ = translation_.entry != nullptr;
+  bool is_careful_ = true;  // the present step
   Label body_;
+  // A loop's first pass is emitted apart, so that the others can rely on its checks.
+  const Op* first_pass_end_ = nullptr;
+  Label loop_;
+  Label after_loop_;
+  std::optional<Knowledge> known_in_loop_;
+  unsigned kept_offsets_ = 0;
   std::deque<Aside> exits_;
   std::deque<Aside> learning_;
   std::deque<Aside> rare_;
@@ -68,8 +121,10 @@ class BlockEmitter {
 // For instructions that only compute. `unusual` gives the place that interprets the instruction instead.
 using Unusual = std::function<const Label&()>;
 bool emit_integer(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual);
+// For this instruction and the next together.
+bool emit_integer_pair(Assembler& as, const Op& op, const Isa& isa);
 bool emit_float(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual);
 // Takes the unusual way unless mstatus.FS is dirty already, so that translated code need never write it.
-void require_dirty_floats(Assembler& as, const Label& unusual);
+void require_dirty_floats(Assembler& as, const Unusual& unusual);
 
 }  // namespace weir::iss::x86

@@ -68,7 +68,7 @@ class FloatEmitter {
     constexpr unsigned kDynamic = 7;
     if (rounding() != 0 && rounding() != kDynamic) return false;
     require_inexact();
-    if (rounding() == kDynamic) {
+    if (rounding() == kDynamic && as_.known.learn(Knowledge::rounds_to_nearest)) {
       as_.cmp(byte[as_.in_state(offsetof(State, float_rounding))], 0);
       as_.jne(unusual_());
     }
@@ -76,13 +76,15 @@ class FloatEmitter {
   }
 
   void require_inexact() {
-    require_dirty_floats(as_, unusual_());
+    require_dirty_floats(as_, unusual_);
+    if (!as_.known.learn(Knowledge::inexact)) return;
     as_.test(byte[as_.in_state(offsetof(State, float_flags))], fp::kInexact);
     as_.jz(unusual_());
   }
 
   Xbyak::Address operand(unsigned guest) {
-    if (!is_double_) {
+    if (!is_double_ && !as_.known.is_narrow(guest)) {
+      as_.known.narrow |= Knowledge::bit(guest);
       as_.cmp(dword[as_.home_of(guest) + 4], -1);  // NaN boxing
       as_.jne(unusual_());
     }
@@ -94,7 +96,9 @@ class FloatEmitter {
   }
 
   void store_result() {
+    as_.known.forget(in_.rd);
     if (is_double_) return as_.movsd(qword[as_.home_of(in_.rd)], xmm0);
+    as_.known.narrow |= Knowledge::bit(in_.rd);
     as_.pcmpeqd(xmm1, xmm1);
     as_.movss(xmm1, xmm0);
     as_.movq(qword[as_.home_of(in_.rd)], xmm1);
@@ -136,7 +140,7 @@ class FloatEmitter {
   }
 
   bool compare(Mnemonic<const Operand&> set_if) {
-    require_dirty_floats(as_, unusual_());
+    require_dirty_floats(as_, unusual_);
     load(xmm0, in_.rs1);
     as_.xor_(eax, eax);
     is_double_ ? as_.ucomisd(xmm0, operand(in_.rs2)) : as_.ucomiss(xmm0, operand(in_.rs2));
@@ -149,7 +153,7 @@ class FloatEmitter {
   // fmv, fneg and fabs: the forms that name one register twice.
   bool copy_with_sign(Mnemonic<const Operand&, uint8_t> change_bit) {
     if (in_.rs1 != in_.rs2) return false;
-    require_dirty_floats(as_, unusual_());
+    require_dirty_floats(as_, unusual_);
     as_.mov(rax, operand(in_.rs1));
     if (change_bit != nullptr) (as_.*change_bit)(rax, is_double_ ? 63 : 31);
     as_.set(in_.rd, rax);
@@ -178,7 +182,7 @@ class FloatEmitter {
   }
 
   bool move() {
-    require_dirty_floats(as_, unusual_());
+    require_dirty_floats(as_, unusual_);
     as_.set(in_.rd, as_.in_register(in_.rs1, 64, rax));
     return true;
   }
@@ -192,9 +196,10 @@ class FloatEmitter {
 
 }  // namespace
 
-void require_dirty_floats(Assembler& as, const Label& unusual) {
+void require_dirty_floats(Assembler& as, const Unusual& unusual) {
+  if (!as.known.learn(Knowledge::floats_dirty)) return;
   as.cmp(byte[as.in_state(offsetof(State, float_status))], static_cast<uint8_t>(FloatStatus::dirty));
-  as.jne(unusual);
+  as.jne(unusual());
 }
 
 bool emit_float(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual) {

@@ -15,6 +15,14 @@ class IntegerEmitter {
       : as_(as), op_(op), in_(op.instruction), isa_(isa), unusual_(unusual), bits_(isa.xlen()) {}
 
   bool emit() {
+    const bool is_narrow = gives_narrow_result();
+    if (!emit_by_opcode()) return false;
+    if (is_narrow) as_.known.narrow |= Knowledge::bit(in_.rd);
+    return true;
+  }
+
+ private:
+  bool emit_by_opcode() {
     using A = Assembler;
     // clang-format off
     switch (in_.opcode) {
@@ -23,9 +31,9 @@ class IntegerEmitter {
       case auipc: as_.set_constant(in_.rd, isa_.wrap(op_.pc + in_.imm), rax); break;
       case addi: add_immediate(); break;
       case addiw: word().add_immediate(); break;
-      case xori: immediate(&A::xor_); break;
-      case ori: immediate(&A::or_); break;
-      case andi: immediate(&A::and_); break;
+      case xori: bitwise().immediate(&A::xor_); break;
+      case ori: bitwise().immediate(&A::or_); break;
+      case andi: bitwise().immediate(&A::and_); break;
       case slti: less_than(&A::setl, true); break;
       case sltiu: less_than(&A::setb, true); break;
       case slt: less_than(&A::setl, false); break;
@@ -34,9 +42,9 @@ class IntegerEmitter {
       case addw: word().add_scaled(1); break;
       case sub: binary(&A::sub); break;
       case subw: word().binary(&A::sub); break;
-      case xor_: commuted().binary(&A::xor_); break;
-      case or_: commuted().binary(&A::or_); break;
-      case and_: commuted().binary(&A::and_); break;
+      case xor_: bitwise().commuted().binary(&A::xor_); break;
+      case or_: bitwise().commuted().binary(&A::or_); break;
+      case and_: bitwise().commuted().binary(&A::and_); break;
       case slli: shift_by_constant(&A::shl); break;
       case srli: shift_by_constant(&A::shr); break;
       case srai: shift_by_constant(&A::sar); break;
@@ -98,7 +106,6 @@ class IntegerEmitter {
     return true;
   }
 
- private:
   template <typename... Operands>
   using Mnemonic = void (Xbyak::CodeGenerator::*)(Operands...);
   using TwoOperands = Mnemonic<const Operand&, const Operand&>;
@@ -110,6 +117,31 @@ class IntegerEmitter {
     return *this;
   }
 
+  bool has_narrow_sources() const { return as_.known.is_narrow(in_.rs1) && as_.known.is_narrow(in_.rs2); }
+  // Its result has no bit set from the 31st on, so a 32-bit instruction of the host leaves all of it right.
+  bool is_small() const {
+    return (in_.opcode == Opcode::andi && in_.imm >= 0) || (in_.opcode == Opcode::srliw && in_.imm != 0);
+  }
+
+  bool gives_narrow_result() const {
+    // clang-format off
+    switch (in_.opcode) {
+      using enum Opcode;
+      case slt: case sltu: case slti: case sltiu: return true;
+      case xori: case ori: case andi: case srliw: case xor_: case or_: case and_: case srai: return is_small() || has_narrow_sources();
+      case addi: return in_.imm == 0 && has_narrow_sources();
+      case add: return (in_.rs1 == 0 || in_.rs2 == 0) && has_narrow_sources();
+      default: return false;
+    }
+    // clang-format on
+  }
+
+  // Works on words if that spares it from extending its sources.
+  IntegerEmitter& bitwise() {
+    const bool would_extend = as_.known.is_unextended(in_.rs1) || as_.known.is_unextended(in_.rs2);
+    return is_small() || (has_narrow_sources() && would_extend) ? word() : *this;
+  }
+
   IntegerEmitter& commuted() {
     if (in_.rd == in_.rs2) std::swap(in_.rs1, in_.rs2);
     return *this;
@@ -119,10 +151,7 @@ class IntegerEmitter {
   const Operand& second() const { return as_.source(in_.rs2, bits_); }
 
   void finish(const Reg32e& result) {
-    if (bits_ == isa_.xlen()) return as_.set(in_.rd, result);
-    const Reg32e extended = as_.destination(in_.rd, 64);
-    as_.movsxd(extended.cvt64(), result);
-    as_.set(in_.rd, extended);
+    bits_ == isa_.xlen() || is_small() ? as_.set(in_.rd, result) : as_.set_word(in_.rd, result);
   }
 
   // Applies `change` to a copy of rs1 that becomes rd, without losing rs2 on the way.
@@ -200,7 +229,7 @@ class IntegerEmitter {
 
   void less_than(Mnemonic<const Operand&> set_if, bool with_immediate) {
     const Reg32e left = as_.in_register(in_.rs1, bits_, rax);
-    as_.xor_(ecx, ecx);
+    as_.xor_(as_.spare().cvt32(), ecx);
     with_immediate ? as_.cmp(left, in_.imm) : as_.cmp(left, second());
     (as_.*set_if)(cl);
     as_.set(in_.rd, rcx);
@@ -264,6 +293,19 @@ class IntegerEmitter {
 
 bool emit_integer(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual) {
   return IntegerEmitter(as, op, isa, unusual).emit();
+}
+
+// Without Zba, RV64 extends a word with zeros by two shifts.
+bool emit_integer_pair(Assembler& as, const Op& op, const Isa& isa) {
+  const Instruction& left = op.instruction;
+  if (isa.xlen() != 64 || left.opcode != Opcode::slli || left.imm != 32) return false;
+  const Instruction& right = (&op)[1].instruction;
+  if (right.opcode != Opcode::srli || right.rs1 != left.rd || right.rd != left.rd || right.imm > 32) return false;
+  const Reg32e result = as.destination(left.rd, 32);
+  as.mov(result, as.source(left.rs1, 32));
+  if (right.imm != 32) as.shl(result.cvt64(), 32 - right.imm);
+  as.set(left.rd, result);
+  return true;
 }
 
 }  // namespace weir::iss::x86

@@ -24,7 +24,7 @@ void BlockEmitter::emit_prediction(const Op& op, bool taken, const Label& slow) 
     as_.mov(rax, counters);
     counter = rax + shape.slot_of(op.pc);
   } else {
-    as_.mov(ecx, history);
+    as_.mov(as_.spare().cvt32(), history);
     if (shape.hashed_bits == 0) {
       as_.mov(eax, ecx);
     } else {
@@ -36,8 +36,7 @@ void BlockEmitter::emit_prediction(const Op& op, bool taken, const Label& slow) 
     as_.add(rax, counters);
   }
 
-  Aside& learn = learning_.emplace_back();
-  learn.emit = [=, this, &slow](Aside& aside) {
+  Aside& learn = set_aside(learning_, [=, this, &slow](Aside& aside) {
     as_.cmp(as_.next_in_log(), 0);
     as_.jne(slow);
     as_.cmp(byte[counter], shape.weakly_not_taken() + 1);
@@ -50,7 +49,7 @@ void BlockEmitter::emit_prediction(const Op& op, bool taken, const Label& slow) 
     as_.shl(rax, 2 * kTallyFieldBits);
     as_.add(r15, rax);
     as_.jmp(aside.back);
-  };
+  });
   as_.cmp(byte[counter], taken ? shape.strongest : 0);
   as_.jne(learn.start);
   as_.L(learn.back);
@@ -70,15 +69,14 @@ void BlockEmitter::emit_prediction(const Op& op, bool taken, const Label& slow) 
 // BranchTable::learn_target(), for the BlockKey in rax.
 void BlockEmitter::emit_target_prediction(const Op& op) {
   const Xbyak::Address latest = qword[rcx + rules_.branches.shape.target_slot_of(op.pc) * sizeof(Address)];
-  Aside& learn = learning_.emplace_back();
-  learn.emit = [=, this, &slow = unusual()](Aside& aside) {
+  Aside& learn = set_aside(learning_, [=, this, &slow = unusual()](Aside& aside) {
     as_.cmp(as_.next_in_log(), 0);
     as_.jne(slow);
     as_.mov(latest, rax);
     as_.mov(rcx, make_tally(rules_.branches.wrong_target));
     as_.add(r15, rcx);
     as_.jmp(aside.back);
-  };
+  });
   as_.mov(rcx, qword[as_.in_state(kPredictor + offsetof(BranchTable, targets))]);
   as_.cmp(rax, latest);
   as_.jne(learn.start);
@@ -87,16 +85,23 @@ void BlockEmitter::emit_target_prediction(const Op& op) {
 
 void BlockEmitter::emit_operand_cost(const Op& op) {
   const OperandCost& cost = *op.operand_cost;
-  if (cost.by_top_bit.empty()) return as_.interpret(op);
-  const Reg32e value = Assembler::sized(rax, cost.bits);
-  as_.copy(value, op.instruction.rs1);
-  if (cost.instruction.divides_with_sign()) {
-    as_.test(value, value);
-    as_.js(unusual());
+  const auto top_bit = [&](const Reg64& host, unsigned guest) {
+    const Reg32e value = Assembler::sized(host, cost.bits);
+    as_.copy(value, guest);
+    if (cost.instruction.divides_with_sign()) {
+      as_.test(value, value);
+      as_.js(unusual());
+    }
+    as_.bsr(value, value);
+    as_.jz(unusual());
+  };
+  const bool has_two = cost.cost.varies == InstructionCost::Varies::with_both;
+  top_bit(rax, has_two ? cost.instruction.rs1 : op.instruction.rs1);
+  if (has_two) {
+    top_bit(rcx, cost.instruction.rs2);
+    as_.sub(rax, rcx);
   }
-  as_.bsr(value, value);
-  as_.jz(unusual());
-  as_.mov(rcx, reinterpret_cast<uintptr_t>(cost.by_top_bit.data()));
+  as_.mov(as_.spare(), reinterpret_cast<uintptr_t>(&cost.by_top_bit[has_two ? cost.bits - 1 : 0]));
   as_.add(r15, qword[rcx + rax * 8]);
 }
 

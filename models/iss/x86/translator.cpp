@@ -4,7 +4,8 @@
 
 #ifdef __x86_64__
 
-#include <exception>
+#include <deque>
+#include <memory_resource>
 #include <sys/mman.h>
 
 #include "iss/hart.hpp"
@@ -28,7 +29,6 @@ class CodeSpace {
   ~CodeSpace() { munmap(start_, bytes_); }
 
   void* start() const { return start_; }
-  size_t bytes() const { return bytes_; }
 
  private:
   size_t bytes_;
@@ -39,55 +39,70 @@ class Translator final : public Engine {
  public:
   Translator(BlockRules rules, size_t capacity_in_ops)
       : rules_(std::move(rules)),
-        space_(capacity_in_ops * kBytesPerOp),
-        assembler_(space_.start(), space_.bytes(), {interpret_step, refill, grow_log}) {}
+        space_(capacity_in_ops * (kBytesPerOp + kCountBytesPerOp)),
+        code_bytes_(capacity_in_ops * kBytesPerOp),
+        counts_(static_cast<std::byte*>(space_.start()) + code_bytes_, capacity_in_ops * kCountBytesPerOp,
+                std::pmr::null_memory_resource()),
+        assembler_(space_.start(), code_bytes_, {interpret_step, grow_log, heat, this}) {}
 
   const void* prepare(const Block& block, BlockNumbers& numbers) override {
-    return BlockEmitter(assembler_, rules_, block, numbers).emit();
+    std::pmr::polymorphic_allocator<> counts(&counts_);
+    auto* heat =
+        counts.new_object<Translation::Heat>(Translation::Heat{static_cast<int32_t>(rules_.runs_to_heat), false});
+    const std::span detours(counts.allocate_object<Translation::Detours>(block.ops.size()), block.ops.size());
+    std::ranges::uninitialized_value_construct(detours);
+    Translation& translation = translations_.emplace_back(Translation{block, numbers, *heat, detours});
+    BlockEmitter(assembler_, rules_, translation).emit();
+    return translation.entry;
   }
-  const Block& block_at(const void* entry) const override { return *static_cast<const Block* const*>(entry)[-1]; }
-  bool full() const override { return assembler_.getSize() + kMostBytesOfBlock > space_.bytes(); }
+  const void* latest(const void* entry) const override { return translation_at(entry).entry; }
+  const Block& block_at(const void* entry) const override { return translation_at(entry).block; }
+  bool full() const override { return assembler_.getSize() + kMostBytesOfBlock > code_bytes_; }
   const void* vacant() const override { return assembler_.leave; }
 
   void run(Hart& hart) override {
-    Context context{hart, nullptr};
-    assembler_.enter(&hart.state, &context);
-    if (context.error) std::rethrow_exception(context.error);
+    assembler_.enter(&hart.state, &hart);
+    hart.state.throw_if_failed();
   }
 
  private:
-  static constexpr size_t kBytesPerOp = 256;  // Only stores take more.
-  static constexpr size_t kMostBytesOfBlock = 1 << 17;
+  static constexpr size_t kBytesPerOp = 384;  // Only stores take more.
+  static constexpr size_t kCountBytesPerOp = 16;
+  static constexpr size_t kMostBytesOfBlock = 1 << 18;
 
-  struct Context {
-    Hart& hart;
-    std::exception_ptr error;
-  };
+  static const Translation& translation_at(const void* entry) {
+    return *static_cast<const Translation* const*>(entry)[-1];
+  }
 
-  // An exception cannot unwind through translated code, so it is carried around it.
-  static auto guarded(void* opaque, auto call) {
-    Context& context = *static_cast<Context*>(opaque);
+  static Next interpret_step(Hart& hart, const Op* op) noexcept {
     try {
-      if (!context.error) return call(context.hart);
+      if (!hart.state.error) return op->run(hart, op);
     } catch (...) {
-      context.error = std::current_exception();
-      context.hart.state.meter.end_slice();
+      hart.state.fail();
     }
-    return decltype(call(context.hart)){};
+    return nullptr;
   }
 
-  static Next interpret_step(void* context, const Op* op) {
-    return guarded(context, [op](Hart& hart) { return op->run(hart, op); });
-  }
+  static void grow_log(Hart& hart, void* /*context*/, void* /*argument*/) noexcept { hart.state.tables.undo.grow(); }
 
-  [[gnu::flatten]] static std::byte* refill(void* context, Address address, MemoryUnit::Miss miss) {
-    return guarded(context, [=](Hart& hart) { return hart.memory().refill(address, miss); });
+  // Other harts find the hot version through the jump that replaces the countdown.
+  static void heat(Hart& hart, void* context, void* argument) noexcept {
+    auto& self = *static_cast<Translator*>(context);
+    auto& translation = *static_cast<Translation*>(argument);
+    translation.heat.runs_left = INT32_MAX;
+    if (self.full()) return;
+    const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
+    const bool is_linked = linked == translation.entry;
+    BlockEmitter(self.assembler_, self.rules_, translation).emit();
+    if (is_linked) linked = translation.entry;
   }
-
-  static void grow_log(void* context) noexcept { static_cast<Context*>(context)->hart.state.tables.undo.grow(); }
 
   BlockRules rules_;
   CodeSpace space_;
+  size_t code_bytes_;
+  // Near the code, but in other pages: a store to one with code in it would empty the processor's pipeline.
+  std::pmr::monotonic_buffer_resource counts_;
+  std::deque<Translation> translations_;
   Assembler assembler_;
 };
 

@@ -3,13 +3,12 @@
 
 #include "support/flat_machine.hpp"
 #include "support/models.hpp"
+#include "support/random_code.hpp"
 #include "timing/hierarchy.hpp"
 #include "timing/pipeline.hpp"
 
 namespace weir::test {
 namespace {
-
-constexpr std::size_t kCodeBytes = 1 << 14;
 
 Assignments tiny_caches(const char* replacement, const char* ways, Assignments more) {
   more.insert(more.end(), {{"?cache.model", "set_associative"},
@@ -74,8 +73,10 @@ class SeesEverything : public iss::MemoryTiming {
 };
 
 struct TimedMachine : Root {
-  TimedMachine(const char* isa, iss::EngineKind engine, const Assignments& timing, bool skips_hits)
-      : Root(timing), flat(isa, engine, *pipeline, skips_hits ? static_cast<iss::MemoryTiming&>(hierarchy) : observer) {
+  TimedMachine(const char* isa, iss::EngineKind engine, const Assignments& timing, bool skips_hits,
+               unsigned runs_to_heat = 0)
+      : Root(timing),
+        flat(isa, engine, *pipeline, skips_hits ? static_cast<iss::MemoryTiming&>(hierarchy) : observer, runs_to_heat) {
     hierarchy.map(iss::AddressRange::of(FlatMachine::kBase, FlatMachine::kBytes), 0, *dram);
   }
 
@@ -99,31 +100,6 @@ struct TimedMachine : Root {
   FlatMachine flat;
 };
 
-// Every row of the instruction table with random operands, and random compressed instructions between them.
-std::vector<std::uint8_t> random_code(const iss::Isa& isa, std::mt19937_64& random) {
-  constexpr auto kFixedBits = std::to_array<std::uint32_t>({
-#define WEIR_INSTRUCTION(name, format, match, ...) match,
-#include "iss/instructions.def"
-#undef WEIR_INSTRUCTION
-  });
-  std::vector<std::uint8_t> code;
-  while (code.size() < kCodeBytes) {
-    const std::size_t row = random() % kFixedBits.size();
-    std::uint32_t bits = kFixedBits[row];
-    for (const std::uint32_t field : {0xf80U, 0xf8000U, 0x1f00000U, 0xfe000000U, 0x7000U}) {
-      // Few registers, so that operands often coincide, from among both the pinned ones and the others.
-      const std::uint32_t operand = field == 0x7000 ? field : random() & field & (random() % 2 != 0 ? ~0U : 0xfed68680);
-      if (random() % 8 != 0 && iss::decode(bits | operand, isa).opcode == static_cast<iss::Opcode>(row))
-        bits |= operand;
-    }
-    if (random() % 4 == 0) bits = random() & (random() % 2 != 0 ? 0xfffd : 0xfffe);
-    const iss::Instruction instruction = iss::decode(bits, isa);
-    if (instruction.timing_class() == iss::TimingClass::system) continue;
-    for (unsigned i = 0; i < instruction.length; ++i) code.push_back(bits >> 8 * i);
-  }
-  return code;
-}
-
 std::uint64_t random_operand(std::mt19937_64& random, bool is_float) {
   constexpr std::array<std::uint64_t, 8> kEdges{0,          1,           ~0ULL,      1ULL << 63,
                                                 0x7fffffff, ~0ULL << 31, 1ULL << 52, 0x7ffULL << 52};
@@ -144,13 +120,13 @@ std::uint64_t random_operand(std::mt19937_64& random, bool is_float) {
 }
 
 // Each round starts both machines somewhere in the code with fresh operands, and ends at a trap or a deadline.
-void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
+void compare(const char* isa, TimedMachine& first, TimedMachine& second, const Workload& workload = kScattered) {
   std::mt19937_64 random(1);
-  const std::vector<std::uint8_t> code = random_code(first.flat.hart.isa(), random);
+  const std::vector<std::uint8_t> code = workload.make(first.flat.hart.isa(), random);
   first.flat.load(code);
   second.flat.load(code);
 
-  for (int round = 0; round < 6000; ++round) {
+  for (int round = 0; round < workload.rounds; ++round) {
     iss::State& state = first.flat.hart.state;
     iss::State& other = second.flat.hart.state;
     for (unsigned i = 1; i < iss::kSinkRegister; ++i) {
@@ -159,13 +135,13 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second) {
       state.registers[i] = is_float ? value : first.flat.hart.isa().wrap(value);
     }
     other.registers = state.registers;
-    other.pc = state.pc = FlatMachine::kBase + 4 * (random() % (kCodeBytes / 4));
+    other.pc = state.pc = FlatMachine::kBase + workload.spacing * (random() % (kCodeBytes / workload.spacing));
     other.float_status = state.float_status = iss::FloatStatus::dirty;
     other.float_flags = state.float_flags = random() % 4 != 0 ? 1 : 0;
     other.float_rounding = state.float_rounding = random() % 4 != 0 ? 0 : random() % 5;
 
     const iss::Address start = state.pc;
-    if (round % 8 == 0) {
+    if (round % 8 == 7) {
       // It covers a page's operands with room to spare, since the two memories are not aligned alike.
       const auto written = iss::AddressRange::of(FlatMachine::kBase + kCodeBytes + 4096 * (random() % 12) - 64, 256);
       first.flat.note_device_write(written);
@@ -202,8 +178,21 @@ TEST_CASE("The engines agree to the cycle on random code under every timing mode
     for (const auto& [name, timing] : kTimings) {
       CAPTURE(name);
       TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
-      TimedMachine translated(isa, iss::EngineKind::translator, timing, true);
+      TimedMachine translated(isa, iss::EngineKind::translator, timing, true, 1);
       compare(isa, interpreted, translated);
+    }
+  }
+}
+
+TEST_CASE("The engines agree to the cycle on random loops, before and after they are hot") {
+  for (const char* isa : {"rv64gc_zba_zbb", "rv32gc_zba_zbb"}) {
+    for (const auto& [name, timing] : kTimings) {
+      for (const bool is_disturbed : {false, true}) {
+        CAPTURE(name, is_disturbed);
+        TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
+        TimedMachine translated(isa, iss::EngineKind::translator, timing, true, is_disturbed ? 16 : 17);
+        is_disturbed ? compare(isa, interpreted, translated, kLoops) : compare(isa, translated, interpreted, kLoops);
+      }
     }
   }
 }
@@ -222,9 +211,11 @@ TEST_CASE("Pausing inside a block, running ahead and going back change no time a
 TEST_CASE("Skipping repeated hits changes no time and no counter") {
   for (const auto& [name, timing] : kTimings) {
     CAPTURE(name);
-    TimedMachine skipping("rv64gc", iss::EngineKind::translator, timing, true);
-    TimedMachine seeing("rv64gc", iss::EngineKind::interpreter, timing, false);
-    compare("rv64gc", skipping, seeing);
+    for (const Workload& workload : {kScattered, kLoops}) {
+      TimedMachine skipping("rv64gc", iss::EngineKind::translator, timing, true);
+      TimedMachine seeing("rv64gc", iss::EngineKind::interpreter, timing, false);
+      compare("rv64gc", skipping, seeing, workload);
+    }
   }
 }
 
