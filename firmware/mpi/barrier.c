@@ -46,7 +46,9 @@ int MPI_Barrier(MPI_Comm comm) {
 
 int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
   const struct span span = span_of(buffer, count, type);
-  TRY(comm, check_root(comm, root) ?: wmpi_check_span(span) ?: wmpi_broadcast(span, root, comm));
+  TRY(comm, check_root(comm, root) ?: wmpi_check_span(span));
+  int error = MPI_SUCCESS;
+  TRY(comm, wmpi_offload_broadcast(span, root, comm, &error) ? error : wmpi_broadcast(span, root, comm));
   return MPI_SUCCESS;
 }
 

@@ -29,9 +29,10 @@
     switch (operation) { operations default : return false; }                                            \
   }
 
-#define BASIC(NAME, T, operations)                           \
+#define BASIC(NAME, T, KIND, operations)                     \
   COMBINER(NAME, T, operations)                              \
-  struct wmpi_type wmpi_##NAME = {.committed = true,         \
+  struct wmpi_type wmpi_##NAME = {.kind = KIND_##KIND,       \
+                                  .committed = true,         \
                                   .is_dense = true,          \
                                   .size = sizeof(T),         \
                                   .elements = 1,             \
@@ -48,7 +49,8 @@
   };                                                                                                                  \
   COMBINER(NAME, struct pair_##NAME, LOCATION(OP_MAXLOC, >) LOCATION(OP_MINLOC, <))                                   \
   static struct wmpi_block blocks_##NAME[] = {{0, 1, value_type}, {offsetof(struct pair_##NAME, index), 1, MPI_INT}}; \
-  struct wmpi_type wmpi_##NAME = {.committed = true,                                                                  \
+  struct wmpi_type wmpi_##NAME = {.kind = KIND_PAIR,                                                                  \
+                                  .committed = true,                                                                  \
                                   .is_dense = offsetof(struct pair_##NAME, index) == sizeof(T),                       \
                                   .size = sizeof(T) + sizeof(int),                                                    \
                                   .elements = 2,                                                                      \
@@ -62,38 +64,38 @@
                                   .name = "MPI_" #NAME}
 // NOLINTEND(bugprone-macro-parentheses)
 
-BASIC(CHAR, char, INTEGER);  // the standard gives it no operations, but benchmarks sum it
-BASIC(SIGNED_CHAR, signed char, INTEGER);
-BASIC(UNSIGNED_CHAR, unsigned char, INTEGER);
-BASIC(WCHAR, wchar_t, NO_OPERATIONS);
-BASIC(SHORT, short, INTEGER);
-BASIC(UNSIGNED_SHORT, unsigned short, INTEGER);
-BASIC(INT, int, INTEGER);
-BASIC(UNSIGNED, unsigned, INTEGER);
-BASIC(LONG, long, INTEGER);
-BASIC(UNSIGNED_LONG, unsigned long, INTEGER);
-BASIC(LONG_LONG_INT, long long, INTEGER);
-BASIC(UNSIGNED_LONG_LONG, unsigned long long, INTEGER);
-BASIC(INT8_T, int8_t, INTEGER);
-BASIC(INT16_T, int16_t, INTEGER);
-BASIC(INT32_T, int32_t, INTEGER);
-BASIC(INT64_T, int64_t, INTEGER);
-BASIC(UINT8_T, uint8_t, INTEGER);
-BASIC(UINT16_T, uint16_t, INTEGER);
-BASIC(UINT32_T, uint32_t, INTEGER);
-BASIC(UINT64_T, uint64_t, INTEGER);
-BASIC(AINT, MPI_Aint, INTEGER);
-BASIC(COUNT, MPI_Count, INTEGER);
-BASIC(OFFSET, MPI_Offset, INTEGER);
-BASIC(C_BOOL, bool, LOGICAL);
-BASIC(FLOAT, float, REAL);
-BASIC(DOUBLE, double, REAL);
-BASIC(LONG_DOUBLE, long double, REAL);
-BASIC(C_FLOAT_COMPLEX, float _Complex, COMPLEX);
-BASIC(C_DOUBLE_COMPLEX, double _Complex, COMPLEX);
-BASIC(C_LONG_DOUBLE_COMPLEX, long double _Complex, COMPLEX);
-BASIC(BYTE, uint8_t, BITWISE);
-BASIC(PACKED, uint8_t, NO_OPERATIONS);
+BASIC(CHAR, char, SIGNED, INTEGER);  // the standard gives it no operations, but benchmarks sum it
+BASIC(SIGNED_CHAR, signed char, SIGNED, INTEGER);
+BASIC(UNSIGNED_CHAR, unsigned char, UNSIGNED, INTEGER);
+BASIC(WCHAR, wchar_t, OTHER, NO_OPERATIONS);
+BASIC(SHORT, short, SIGNED, INTEGER);
+BASIC(UNSIGNED_SHORT, unsigned short, UNSIGNED, INTEGER);
+BASIC(INT, int, SIGNED, INTEGER);
+BASIC(UNSIGNED, unsigned, UNSIGNED, INTEGER);
+BASIC(LONG, long, SIGNED, INTEGER);
+BASIC(UNSIGNED_LONG, unsigned long, UNSIGNED, INTEGER);
+BASIC(LONG_LONG_INT, long long, SIGNED, INTEGER);
+BASIC(UNSIGNED_LONG_LONG, unsigned long long, UNSIGNED, INTEGER);
+BASIC(INT8_T, int8_t, SIGNED, INTEGER);
+BASIC(INT16_T, int16_t, SIGNED, INTEGER);
+BASIC(INT32_T, int32_t, SIGNED, INTEGER);
+BASIC(INT64_T, int64_t, SIGNED, INTEGER);
+BASIC(UINT8_T, uint8_t, UNSIGNED, INTEGER);
+BASIC(UINT16_T, uint16_t, UNSIGNED, INTEGER);
+BASIC(UINT32_T, uint32_t, UNSIGNED, INTEGER);
+BASIC(UINT64_T, uint64_t, UNSIGNED, INTEGER);
+BASIC(AINT, MPI_Aint, SIGNED, INTEGER);
+BASIC(COUNT, MPI_Count, SIGNED, INTEGER);
+BASIC(OFFSET, MPI_Offset, SIGNED, INTEGER);
+BASIC(C_BOOL, bool, LOGICAL, LOGICAL);
+BASIC(FLOAT, float, REAL, REAL);
+BASIC(DOUBLE, double, REAL, REAL);
+BASIC(LONG_DOUBLE, long double, REAL, REAL);
+BASIC(C_FLOAT_COMPLEX, float _Complex, COMPLEX, COMPLEX);
+BASIC(C_DOUBLE_COMPLEX, double _Complex, COMPLEX, COMPLEX);
+BASIC(C_LONG_DOUBLE_COMPLEX, long double _Complex, COMPLEX, COMPLEX);
+BASIC(BYTE, uint8_t, BYTE, BITWISE);
+BASIC(PACKED, uint8_t, OTHER, NO_OPERATIONS);
 
 PAIR(FLOAT_INT, float, MPI_FLOAT);
 PAIR(DOUBLE_INT, double, MPI_DOUBLE);

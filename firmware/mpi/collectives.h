@@ -50,6 +50,9 @@ int wmpi_allreduce(struct span span, MPI_Op op, MPI_Comm comm);
 // A barrier of two messages a rank, which is slower than MPI_Barrier and much cheaper to simulate.
 int wmpi_tree_barrier(MPI_Comm comm);
 
-// Each returns false if the NICs cannot do it, which is then so at every rank.
+// Only the program's blocking calls on intra-communicators try these. Each returns false if the network cannot do it,
+// which is then so at every rank. A reduction's `result` matters only at the root, where it may be the same as `ours`.
 bool wmpi_offload_barrier(MPI_Comm comm, int* error);
+bool wmpi_offload_broadcast(struct span span, int root, MPI_Comm comm, int* error);
+bool wmpi_offload_reduce(struct span ours, struct span result, MPI_Op op, int root, MPI_Comm comm, int* error);
 bool wmpi_offload_allreduce(struct span span, MPI_Op op, MPI_Comm comm, int* error);

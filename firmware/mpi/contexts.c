@@ -64,6 +64,7 @@ static MPI_Comm make_comm(MPI_Comm parent, int context, MPI_Group group, MPI_Gro
 
 void wmpi_release_comm(MPI_Comm comm) {
   if (!IS_LAST_RELEASE(comm)) return;
+  if (comm->offload != NULL) wmpi_offload_release(comm);
   in_use.words[comm->context / 64] &= ~(1ULL << comm->context % 64);
   wmpi_release_group(comm->group);
   wmpi_release_group(comm->peers);

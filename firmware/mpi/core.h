@@ -69,6 +69,7 @@ struct wmpi_comm {
   MPI_Errhandler errhandler;
   struct wmpi_attribute* attributes;
   struct wmpi_topology* topology;
+  struct wmpi_offload* offload;  // null until offload.c has state for it
   char name[MPI_MAX_OBJECT_NAME];
 };
 
@@ -91,6 +92,7 @@ static inline int wmpi_check_intracomm(MPI_Comm comm) {
 }
 
 void wmpi_release_comm(MPI_Comm comm);
+void wmpi_offload_release(MPI_Comm comm);
 // Collective. A colour of MPI_UNDEFINED gives MPI_COMM_NULL.
 int wmpi_split(MPI_Comm comm, int colour, int key, MPI_Comm* result);
 int wmpi_copy_attributes(MPI_Comm from, MPI_Comm to);
@@ -125,9 +127,13 @@ struct wmpi_block {
   MPI_Datatype type;
 };
 
+// What the items of a predefined type are. A derived type is KIND_OTHER.
+enum wmpi_kind { KIND_OTHER, KIND_SIGNED, KIND_UNSIGNED, KIND_REAL, KIND_COMPLEX, KIND_LOGICAL, KIND_BYTE, KIND_PAIR };
+
 // A basic type, which has no blocks; or some blocks, repeated at a stride.
 struct wmpi_type {
   int references;
+  enum wmpi_kind kind;
   bool committed;
   bool is_dense;  // its data is one run of bytes from true_lb, in order
   bool has_lb_marker, has_ub_marker;

@@ -15,6 +15,18 @@ bool wmpi_offload_barrier(MPI_Comm comm, int* error) {
   return true;
 }
 
+bool wmpi_offload_broadcast(struct span span, int root, MPI_Comm comm, int* error) {
+  (void)span, (void)root, (void)comm, (void)error;
+  return false;
+}
+
+bool wmpi_offload_reduce(struct span ours, struct span result, MPI_Op op, int root, MPI_Comm comm, int* error) {
+  (void)ours, (void)result, (void)op, (void)root, (void)comm, (void)error;
+  return false;
+}
+
+void wmpi_offload_release(MPI_Comm comm) { (void)comm; }
+
 bool wmpi_offload_allreduce(struct span span, MPI_Op op, MPI_Comm comm, int* error) {
   static const struct {
     MPI_Datatype mpi;

@@ -58,7 +58,6 @@ static int reduce(struct span input, struct span result, MPI_Op op, int root, MP
 // combine in the same order, so all get the same bits.
 int wmpi_allreduce(struct span span, MPI_Op op, MPI_Comm comm) {
   int error = MPI_SUCCESS;
-  if (wmpi_offload_allreduce(span, op, comm, &error)) return error;
   const int size = comm->group->size, rank = comm->group->rank, players = 1 << (31 - __builtin_clz(size));
   const int extra = size - players;
   const bool is_paired = rank < 2 * extra;
@@ -117,7 +116,10 @@ static int check(const void* send, struct span result, bool has_result, MPI_Op o
 
 int MPI_Reduce(const void* send, void* receive, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm) {
   const struct span result = span_of(receive, count, type);
-  TRY(comm, check_root(comm, root) ?: check(send, result, comm->group->rank == root, op) ?: reduce(input_of(send, result), result, op, root, comm));
+  TRY(comm, check_root(comm, root) ?: check(send, result, comm->group->rank == root, op));
+  const struct span ours = input_of(send, result);
+  int error = MPI_SUCCESS;
+  TRY(comm, wmpi_offload_reduce(ours, result, op, root, comm, &error) ? error : reduce(ours, result, op, root, comm));
   return MPI_SUCCESS;
 }
 
@@ -125,7 +127,8 @@ int MPI_Allreduce(const void* send, void* receive, int count, MPI_Datatype type,
   const struct span result = span_of(receive, count, type);
   TRY(comm, wmpi_check_intracomm(comm) ?: check(send, result, true, op));
   if (send != MPI_IN_PLACE) wmpi_copy(input_of(send, result), result);
-  TRY(comm, wmpi_allreduce(result, op, comm));
+  int error = MPI_SUCCESS;
+  TRY(comm, wmpi_offload_allreduce(result, op, comm, &error) ? error : wmpi_allreduce(result, op, comm));
   return MPI_SUCCESS;
 }
 
