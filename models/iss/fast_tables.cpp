@@ -80,8 +80,8 @@ void CodeTable::reshape(SkipRule rule, std::array<Sources, kSlots>& storage, Mem
 }
 
 void CodeTable::drop(AddressRange range) {
-  if (claimed.empty()) return;
-  if (range.contains(AddressRange{shape.line_of(claimed.first), claimed.last})) range = std::exchange(claimed, {});
+  if (opened.empty()) return;
+  if (range.contains(AddressRange{shape.line_of(opened.first), opened.last})) range = std::exchange(opened, {});
   const Address first = shape.line_of(range.first);
   shape.for_slots_of(range, [&](unsigned index) {
     for (Entry* entry : {&front[index], &behind[index].second}) {

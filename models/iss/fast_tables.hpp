@@ -156,7 +156,6 @@ struct CodeTable {
     const unsigned slot = shape.slot_of(address);
     Entry& entry = front[slot];
     auto& [second, last_seen] = behind[slot];
-    claimed.include(AddressRange::of(address, 1));
     const bool has_swapped = (entry | kClosed) != last_seen;
     last_seen = shape.line_of(address) | kClosed;
     if (sources != nullptr) {
@@ -175,6 +174,10 @@ struct CodeTable {
     if (shape.keeps_second) second = entry;
     return entry = last_seen;
   }
+  void open(Entry& entry, Address address, Privilege privilege) {
+    entry = entry_for(shape.line_of(address), privilege);
+    opened.include(AddressRange::of(address, 1));
+  }
   void drop(AddressRange range);
   void drop_line(Address line) {
     const unsigned slot = shape.slot_of(line);
@@ -185,7 +188,7 @@ struct CodeTable {
   void clear();
 
   Shape shape;
-  AddressRange claimed;        // Spans all open entries, so that a loop with a fence.i need not search the whole table.
+  AddressRange opened;         // Spans all open entries, so that a loop with a fence.i need not search the whole table.
   Sources* sources = nullptr;  // By slot, once it pages.
   std::array<Entry, kSlots> front;
   std::array<Behind, kSlots> behind;

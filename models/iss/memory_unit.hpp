@@ -240,7 +240,7 @@ class MemoryUnit {
     const bool repeats_for_free = fetch_rule_.sets != 0 && reach.read_cycles == 0 && !wants_new_rules_;
     if (repeats_for_free &&
         reach.range.contains(AddressRange::of(table.shape.line_of(code.first), table.shape.line_bytes())))
-      entry = CodeTable::entry_for(table.shape.line_of(address), state_.privilege);
+      table.open(entry, address, state_.privilege);
   }
   // With paging, it also sets `page_` and `to_virtual_`.
   template <bool IsPaged>

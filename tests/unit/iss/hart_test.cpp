@@ -93,7 +93,7 @@ TEST_CASE("A model that skips hits sees one load and one store of a line") {
 
 TEST_CASE("The last address matches no closed entry, even if an access fills a line") {
   Program program("li a0, -1; ld a1, 0(a0)", "rv64gc", {.line_shift = 3, .sets = 4});
-  program.check_trap(Exception::load_fault, kBase + 2, ~0ULL);
+  program.check_trap(Exception::load_fault, kBase + 4, ~0ULL);
 }
 
 TEST_CASE("An exception from a model passes through either engine") {

@@ -164,7 +164,10 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second, const W
     }
     CAPTURE(isa, round, start);
     CHECK(state.registers == other.registers);
-    CHECK(first.figures() == second.figures());
+    for (const auto& [figure, value] : first.figures()) {
+      CAPTURE(figure);
+      CHECK(value == second.figures().at(figure));
+    }
     FAIL("the machines differ");
   }
   CHECK(first.figures() == second.figures());
