@@ -50,6 +50,8 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
         std::min(largest_window_, atbs_.emplace_back(node, fmt::format("atb{}", cpu), "direct_mapped")->entries() - 1);
     cpu_ports_.push_back(make<CpuPort>(child(fmt::format("cpu_port{}", cpu)), *this, cpu, *slice_));
   }
+  for (const Slot<Atb>& atb : atbs_) most_invocations_ += atb->entries();
+  most_invocations_ = std::min(most_invocations_, *buffer_count_ - cpus);
   if (wanted_window_.is_set() && *wanted_window_ > largest_window_) {
     wanted_window_.reject(fmt::format("the buffers and ATB entries allow at most {}", largest_window_));
   }

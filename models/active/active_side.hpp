@@ -120,6 +120,7 @@ class ActiveSide final : public Endpoint {
   Param<Picos> slice_;
   std::uint32_t window_ = 0;
   std::uint32_t largest_window_ = 0;
+  std::uint32_t most_invocations_ = 0;
 
   Checks checks_;
   Slot<DispatchUnit> dispatch_;

@@ -108,6 +108,7 @@ void CpuPort::add_handler_registers() {
   add_constant(WEIR_HANDLER_CPU, [this] { return index_; });
   add_constant(WEIR_HANDLER_CPUS, [this] { return side_.cpu_count(); });
   add_constant(WEIR_HANDLER_SCRATCHPAD_BYTES, [this] { return side_.scratchpad_.size(); });
+  add_constant(WEIR_HANDLER_MOST_INVOCATIONS, [this] { return side_.most_invocations_; });
   on_read(page, WEIR_HANDLER_RANK, [](Invocation& run) { return run.rank; });
   on_read(page, WEIR_HANDLER_TEAM_SIZE, [](Invocation& run) { return team_size(run.header); });
   for (const std::uint32_t offset : {0, 4}) {

@@ -32,6 +32,8 @@ static inline uint32_t weir_mtu(void) { return WEIR_HANDLER_REGISTER(MTU); }
 static inline weir_node weir_self(void) { return (weir_node)WEIR_HANDLER_REGISTER(NODE); }
 static inline uint32_t weir_cpu(void) { return WEIR_HANDLER_REGISTER(CPU); }
 static inline uint32_t weir_cpus(void) { return WEIR_HANDLER_REGISTER(CPUS); }
+// How many invocations without a stream the node has buffers for. More wait in the network.
+static inline uint32_t weir_most_invocations(void) { return WEIR_HANDLER_REGISTER(MOST_INVOCATIONS); }
 
 // The node that invoked it, and the size of the arguments.
 static inline weir_node weir_source(void) { return (weir_node)(WEIR_HANDLER_REGISTER(INVOKED_BY) >> 16); }

@@ -38,7 +38,8 @@ enum weir_handler_register {
   // Write: a length, and in the upper half WEIR_KIND_MESSAGE or WEIR_KIND_MESSAGE_END. Sends from SEND_FROM to there.
   WEIR_HANDLER_FORWARD = 0x58,
 
-  WEIR_HANDLER_STREAM_NAME = 0x60,  // read: two words, the low one first
+  WEIR_HANDLER_STREAM_NAME = 0x60,       // read: two words, the low one first
+  WEIR_HANDLER_MOST_INVOCATIONS = 0x68,  // read
 };
 
 // At WEIR_DISPATCH_BASE, for the kernel. The CPU's external interrupt is high when it should read WEIR_DISPATCH_NEXT.
