@@ -16,6 +16,11 @@ endforeach()
 file(GLOB mpi_benchmarks CONFIGURE_DEPENDS mpi_benchmarks/*.c)
 weir_guest_image(mpi_benchmarks process SOURCES ${mpi_benchmarks})
 
+# MPI's library is their host program. The second image is for CPUs with floating point.
+file(GLOB collectives CONFIGURE_DEPENDS collectives/*.c)
+weir_guest_image(collectives_handler handler SOURCES ${collectives})
+weir_guest_image(collectives_fpu_handler handler SOURCES ${collectives} ISA rv32imafdc)
+
 # An application's native/ has what runs in the simulator itself: its input generator, its compiler or its clients.
 file(GLOB natives CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */native)
 list(TRANSFORM natives REPLACE /native "" OUTPUT_VARIABLE applications)

@@ -114,11 +114,12 @@ endfunction()
 
 add_custom_target(images ALL)
 
-# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>] [OPTIONS <flag>...])
+# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>] [OPTIONS <flag>...]
+#                  [ISA <march>])
 #
 # Makes <name>.elf, among the shipped images unless a folder is given.
 function(weir_guest_image name kind)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER;ISA" "SOURCES;OPTIONS")
   list(APPEND WEIR_${kind}_compile ${arg_OPTIONS})
   if(NOT arg_FOLDER)
     set(arg_FOLDER "${WEIR_SHIPPED}/images")
@@ -127,9 +128,14 @@ function(weir_guest_image name kind)
   get_property(libraries GLOBAL PROPERTY WEIR_${kind}_libraries)
   file(MAKE_DIRECTORY "${arg_FOLDER}")
   file(GLOB scripts "${WEIR_SHIPPED}/lib/*.ld")
+  # The link keeps the usual -march, which picks the libraries.
+  set(usual ${WEIR_${kind}_compile})
+  if(arg_ISA)
+    list(TRANSFORM WEIR_${kind}_compile REPLACE "-march=[a-z0-9]+" "-march=${arg_ISA}")
+  endif()
   weir_guest_objects(objects ${name} ${kind} ${arg_SOURCES})
   add_custom_command(OUTPUT "${image}"
-    COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile} ${objects} ${WEIR_${kind}_link} -o "${image}"
+    COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${usual} ${objects} ${WEIR_${kind}_link} -o "${image}"
     DEPENDS ${objects} ${libraries} ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
   add_custom_target(image_${name} DEPENDS "${image}")
   add_dependencies(images image_${name})
