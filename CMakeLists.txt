@@ -27,6 +27,13 @@ add_executable(weir)
 set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON)  # plugins link against the program
 weir_link(weir cli ${WEIR_APPLICATIONS})
 
+# Build systems want a compiler's name to be one word.
+file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+foreach(command mpicc mpicxx mpifort mpirun)
+  file(CREATE_LINK weir "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weir-${command}" SYMBOLIC)
+  install(FILES "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weir-${command}" DESTINATION bin)
+endforeach()
+
 # The same objects, for a user's own sc_main.
 add_library(weir_models STATIC)
 set_target_properties(weir_models PROPERTIES OUTPUT_NAME weir ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

@@ -37,8 +37,7 @@ file(GLOB nic_sources CONFIGURE_DEPENDS chips/nic/*.c chips/nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 
 file(GLOB process_sources CONFIGURE_DEPENDS runtime/process/*.c portals/library/*.c chips/seastar/user/*.c)
-weir_guest_runtime(process ${process_sources} ${host_library} ${files_libc}
-  runtime/libc/characters.c runtime/libc/options.c)
+weir_guest_runtime(process ${process_sources} ${host_library})
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.c)
 weir_guest_library(mpi process ${mpi_sources})
 
@@ -46,9 +45,10 @@ file(GLOB splitos_sources CONFIGURE_DEPENDS kernels/split/*.c kernels/split/*.S)
 weir_guest_image(splitos host SOURCES ${splitos_sources})
 
 # Without floating point, so that a trap need not save its registers.
-weir_guest_kind(lightweight rv64imac _zicsr_zawrs lp64 -Tweir:lib/machine.ld -nostartfiles weir:lib/libweir_lightweight.a)
+weir_guest_kind(lightweight rv64imac _zicsr_zifencei_zawrs lp64 -Tweir:lib/machine.ld -nostartfiles weir:lib/libweir_lightweight.a)
 file(GLOB portals_core CONFIGURE_DEPENDS portals/core/*.c)
-files_in(lightweight kernels/lightweight driver.c main.c posts.c scheduler.c start.S)
+file(GLOB lightweight CONFIGURE_DEPENDS kernels/lightweight/*.[cS])
+list(FILTER lightweight EXCLUDE REGEX "/(seastar|adapter).c$")
 weir_guest_runtime(lightweight ${portals_core})
 weir_guest_image(lightweight_kernel lightweight SOURCES ${lightweight} kernels/lightweight/seastar.c
   OPTIONS -DFOR_SEASTAR -fno-strict-aliasing)

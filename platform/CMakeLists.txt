@@ -7,6 +7,13 @@ weir_library(workloads USES results storage LINK PkgConfig::Pcap)
 weir_library(system FLAT USES plugins workloads cpu rtl LINK PkgConfig::Elf)
 weir_library(host_io USES system)
 weir_library(computer IN system/computer USES host_io clint virt nic seastar ethernet)
+# Linux has these numbers on RISC-V.
+find_file(WEIR_SYSTEM_CALLS asm-generic/unistd.h REQUIRED)
+file(STRINGS "${WEIR_SYSTEM_CALLS}" calls REGEX "^#define __NR(3264)?_[a-z0-9_]+[ \t]+[0-9]+$")
+list(TRANSFORM calls REPLACE "^#define __NR(3264)?_([a-z0-9_]+)[ \t]+([0-9]+)$" "\\3:\\2")
+list(JOIN calls , calls)
+set_source_files_properties(system/computer/loader/launcher_reports.cpp PROPERTIES
+  COMPILE_DEFINITIONS WEIR_SYSTEM_CALL_NAMES=",${calls},")
 weir_library(nodes IN system/nodes USES computer)
 weir_library(embedding IN system/embedding USES nodes)
 weir_library(debug USES nodes)

@@ -20,7 +20,7 @@ INCLUDE_FOLDERS = ["models", "platform", "platform/include", "handlers", "tests"
 INCLUDE_FOLDERS += sorted(map(str, Path("firmware").glob("**/include")))
 INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
-CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"']
+CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"', '-DWEIR_SYSTEM_CALL_NAMES=""']
 CPP_FLAGS += ["-isystem", "/usr/share/verilator/include"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir-tidy"
 
@@ -62,11 +62,15 @@ def picolibc_headers() -> str:
 def c_unit(source: Path) -> Unit:
     if "drivers" in source.parts:  # a test's native program around an application's code
         return Unit(str(source), [source], [f"-I{folder}" for folder in sorted(Path("handlers").glob("*/"))])
-    for_host = any(path.name in ("host.h", "job.h", "mpi.h") for path in with_includes([source]))
-    for_host |= bool({"process", "libc", "bare"} & set(source.parts)) or source.stem.endswith("_process")
-    flags = ["-std=gnu11", f"--target=riscv{64 if for_host else 32}", "-nostdlibinc", "-isystem", picolibc_headers()]
-    if {"process", "libc", "bare"} & set(source.parts) or source.stem.endswith("_process"):
-        flags += ["-Ifirmware/runtime/libc/include/weir/posix", "-D_POSIX_TIMERS", "-D_POSIX_MONOTONIC_CLOCK"]
+    headers = {path.name for path in with_includes([source])}
+    is_process = source.stem.endswith("_process") or bool({"mpi.h", "process.h"} & headers)
+    if is_process or {"process", "linux"} & set(source.parts):
+        return Unit(str(source), [source], ["-std=gnu11", "--target=riscv64-linux-gnu"])
+    is_bare = bool({"libc", "bare"} & set(source.parts))
+    xlen = 64 if is_bare or {"host.h", "job.h"} & headers else 32
+    flags = ["-std=gnu11", f"--target=riscv{xlen}", "-nostdlibinc", "-isystem", picolibc_headers()]
+    if is_bare:
+        flags += ["-Ifirmware/runtime/libc/include/weir/posix"]
     if "bench" in source.parts:
         flags += ["-isystem", "/usr/share/duktape", "-isystem", "/usr/include/stb"]
     return Unit(str(source), [source], flags)

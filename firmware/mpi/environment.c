@@ -41,6 +41,7 @@ int MPI_Finalize(void) {
   TRY(NULL, wmpi_tree_barrier(MPI_COMM_WORLD));
   wmpi_await_detached_sends();
   wmpi_stage = FINALIZED;
+  weir_job_leave();
   return MPI_SUCCESS;
 }
 

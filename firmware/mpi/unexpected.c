@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../runtime/libc/posix.h"
+#include <weir/process.h>
+
 #include "network.h"
 
 // The first block is small and is always tried first, so that a program which keeps up touches little memory. Each
@@ -73,8 +74,8 @@ ptl_handle_me_t wmpi_open_unexpected(void) {
                  "make an event queue");
   for (struct block* block = blocks; block < blocks + BLOCKS; block++) {
     block->bytes = ((block == blocks ? FIRST_BLOCK_BYTES : limit.bytes) + wmpi_network.eager_limit + 64) & ~(size_t)63;
-    block->start = weir_posix_sbrk((ptrdiff_t)block->bytes);  // malloc() would write all of it
-    if (block->start == (void*)-1)
+    block->start = weir_reserve(block->bytes);
+    if (block->start == NULL)
       wmpi_fatal("MPI has no room for twice %zu unexpected_bytes; see the host's memory.size", limit.bytes);
   }
   long_entry = attach_catcher(BIT_LONG);

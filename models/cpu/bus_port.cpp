@@ -73,7 +73,7 @@ std::optional<iss::Region> BusPort::find_region(iss::Address address, iss::Acces
                      ram_grant_->hook};
   region.is_volatile = !ram_grant_->is_revoked_on_change;
   if (region.ram != nullptr) {
-    hierarchy_.map(range, dmi.get_dmi_ptr() - ram_grant_->start, *ram_grant_->timing);
+    hierarchy_.map(range, ram_grant_->offset, *ram_grant_->timing);
   } else if (ram_grant_->timing != nullptr) {
     region.is_contended = true;
     hierarchy_.map_uncached(*ram_grant_->timing);

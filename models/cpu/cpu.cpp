@@ -240,7 +240,7 @@ bool Cpu::translates() const {
 }
 
 std::optional<std::uint64_t> Cpu::physical_address(std::uint64_t address) {
-  if (!translates()) return address;
+  if (!translates()) return machine_view_ ? machine_view_(address) : address;
   const auto read = [this](iss::Address physical, unsigned bytes) {
     std::uint64_t entry = 0;
     const bool is_there =

@@ -13,7 +13,7 @@ namespace weir::iss {
 // store is replaced by a fresh one, and lives on until the last hart has moved over.
 class BlockStore {
  public:
-  static constexpr size_t kFirstCapacity = 1 << 19;  // In ops.
+  static constexpr size_t kFirstCapacity = 5 << 16;  // In ops.
   static constexpr size_t kLargestCapacity = 1 << 22;
 
   // The store that is in use for these rules, unless it is full. A new one is larger than the one that was

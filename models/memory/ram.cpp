@@ -41,11 +41,62 @@ std::span<const std::uint8_t> Ram::peek(std::uint64_t offset, std::uint64_t byte
     throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", bytes, offset, path()));
   }
   expect(offset, bytes, false);
-  touch_lazy_pages({bytes_.get() + offset, bytes});
-  return {bytes_.get() + offset, bytes};
+  const Piece piece = piece_at(offset);
+  if (bytes > 1 && !piece.offsets.contains(offset + bytes - 1)) {
+    joined_.resize(bytes);
+    read(offset, joined_);
+    return joined_;
+  }
+  const std::span found(piece.bytes + (offset - piece.offsets.first), bytes);
+  touch_lazy_pages(found);
+  return found;
+}
+
+Ram::Piece Ram::piece_at(std::uint64_t offset) const {
+  iss::AddressRange own{0, size() - 1};
+  for (const auto& shared : shared_) {
+    if (shared->bytes == nullptr) continue;
+    if (shared->offsets.contains(offset)) return {shared->offsets, shared->bytes, shared.get()};
+    own.avoid(shared->offsets, offset);
+  }
+  return {own, bytes_.get() + own.first, nullptr};
+}
+
+void Ram::read(std::uint64_t offset, std::span<std::uint8_t> data) const {
+  while (!data.empty()) {
+    const Piece piece = piece_at(offset);
+    const std::size_t bytes = std::min<std::uint64_t>(data.size(), piece.offsets.last - offset + 1);
+    std::copy_n(piece.bytes + (offset - piece.offsets.first), bytes, data.begin());
+    offset += bytes;
+    data = data.subspan(bytes);
+  }
+}
+
+void Ram::load_shared(std::uint64_t offset, std::span<const std::uint8_t> data) {
+  if (data.empty()) return;
+  if (!contains(offset, data.size())) throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", data.size(), offset, path()));
+  const auto offsets = iss::AddressRange::of(offset, data.size());
+  stop_sharing(offsets);
+  shared_.push_back(std::make_unique<Shared>(Shared{offsets, data.data()}));
+  shared_.back()->hook.place(iss::AddressRange::of(reinterpret_cast<std::uintptr_t>(data.data()), data.size()));
+  revoke_grants();
+}
+
+void Ram::stop_sharing(iss::AddressRange offsets) {
+  for (const auto& shared : shared_) {
+    if (shared->bytes == nullptr || !shared->offsets.overlaps(offsets)) continue;
+    std::copy_n(std::exchange(shared->bytes, nullptr), shared->offsets.last - shared->offsets.first + 1, bytes_.get() + shared->offsets.first);
+    revoke_grants();
+  }
+}
+
+void Ram::revoke_grants() {
+  if (!std::exchange(has_granted_, false)) return;
+  for (const auto& port : ports_) (*port)->invalidate_direct_mem_ptr(0, size() - 1);
 }
 
 void Ram::clear() {
+  stop_sharing(iss::AddressRange::everything());
   expect(0, size(), true);
   // Linux takes the pages back and gives zeros, where filling would commit every one. ENOMEM only says that some
   // are not mapped yet.
@@ -81,19 +132,21 @@ bool Ram::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
     dmi.set_start_address(size());
     return false;
   }
-  dmi.set_dmi_ptr(bytes_.get());
-  dmi.set_start_address(0);
-  dmi.set_end_address(size() - 1);
+  const Piece piece = piece_at(transaction.get_address());
+  has_granted_ = true;
+  dmi.set_dmi_ptr(const_cast<std::uint8_t*>(piece.bytes));
+  dmi.set_start_address(piece.offsets.first);
+  dmi.set_end_address(piece.offsets.last);
   auto* core = transaction.get_extension<RamGrant>();
   if (core == nullptr) {
     transaction.is_write() ? dmi.allow_write() : dmi.allow_read();  // On a refusal, this names what is refused.
     return !transaction.is_write();
   }
   core->is_revoked_on_change = true;
-  core->hook = &hook_;
+  core->hook = piece.shared != nullptr ? &piece.shared->hook : &hook_;
   core->timing = &*timing_;
-  core->start = bytes_.get();
-  dmi.allow_read_write();
+  core->offset = piece.offsets.first;
+  piece.shared != nullptr ? dmi.allow_read() : dmi.allow_read_write();
   return true;
 }
 
@@ -110,12 +163,13 @@ void Ram::move(const Transaction& transaction, std::span<std::uint8_t> data, Pic
   if (transaction.is_write()) write(transaction.get_address(), data, done);
   if (!transaction.is_read()) return;
   expect(transaction.get_address(), data.size(), false);
-  std::copy_n(bytes_.get() + transaction.get_address(), data.size(), data.begin());
+  read(transaction.get_address(), data);
 }
 
 void Ram::write(std::uint64_t offset, std::span<const std::uint8_t> data, Picos done) {
   if (data.empty()) return;
   expect(offset, data.size(), true);
+  stop_sharing(iss::AddressRange::of(offset, data.size()));
   std::memmove(bytes_.get() + offset, data.data(), data.size());
   hook_.device_wrote(host_range(offset, data.size()), done);
 }

@@ -18,7 +18,7 @@ namespace weir {
 struct RamGrant : tlm::tlm_extension<RamGrant> {
   iss::SharedMemory* hook = nullptr;
   MemoryModel* timing = nullptr;
-  const std::uint8_t* start = nullptr;  // of the whole RAM
+  std::uint64_t offset = 0;  // of the range, within the RAM
   // The target promises that the core hears of any other use of these bytes beforehand. Only then can it run ahead.
   bool is_revoked_on_change = false;
 
@@ -42,13 +42,33 @@ class Ram final : public Device {
     return offset <= size() && bytes <= size() - offset;
   }
 
-  // Untimed, for loaders and services. Both throw std::out_of_range. Cores see load() as they see DMA.
+  // Untimed, for loaders and services. They throw std::out_of_range. Cores see load() as they see DMA. What peek() gives
+  // is good until its next call.
   void load(std::uint64_t offset, std::span<const std::uint8_t> data);
   std::span<const std::uint8_t> peek(std::uint64_t offset, std::uint64_t bytes) const;
+  // Like load(), but until someone writes there, it keeps no copy of `data`, which must outlive it. So thousands of
+  // memories can have one program.
+  void load_shared(std::uint64_t offset, std::span<const std::uint8_t> data);
   // Makes it all zero again.
   void clear();
 
  private:
+  struct Shared {
+    iss::AddressRange offsets;
+    const std::uint8_t* bytes;  // null once they are no longer shared
+    iss::SharedMemory hook = {};
+  };
+  // The longest run of offsets around one whose bytes lie together.
+  struct Piece {
+    iss::AddressRange offsets;
+    const std::uint8_t* bytes;
+    Shared* shared;
+  };
+
+  Piece piece_at(std::uint64_t offset) const;
+  void read(std::uint64_t offset, std::span<std::uint8_t> data) const;
+  void stop_sharing(iss::AddressRange offsets);
+  void revoke_grants();
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
   bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
@@ -62,6 +82,9 @@ class Ram final : public Device {
   LazyPages bytes_;
   iss::SharedMemory hook_;
   std::vector<std::unique_ptr<TargetSocket>> ports_;
+  std::vector<std::unique_ptr<Shared>> shared_;
+  mutable std::vector<std::uint8_t> joined_;
+  bool has_granted_ = false;
 };
 
 }  // namespace weir

@@ -26,6 +26,13 @@ Cycles Rams::LineReader::ask(std::uint64_t address, Cycles now) const {
 }
 
 void Rams::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& model) {
+  // A RAM may come in pieces.
+  for (Mapping& old : mappings_) {
+    if (old.model != &model || old.offset - old.range.first != offset - range.first) continue;
+    old.range.include(range);
+    old.offset = std::min(old.offset, offset);
+    return;
+  }
   std::erase_if(mappings_, [&](const Mapping& old) { return old.range.overlaps(range); });
   mappings_.push_back({range, offset, &model});
 }

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <span>
 #include <sys/mman.h>
 
 #include "base/text.hpp"
 #include "cli/archives.hpp"
 #include "cli/become.hpp"
 #include "cli/commands.hpp"
+#include "cli/compiler_flags.hpp"
 #include "config/paths.hpp"
 
 namespace weir {
@@ -14,16 +14,6 @@ namespace {
 
 const std::vector<std::string> kTargets{"handler", "host", "firmware", "bare32", "bare64"};
 constexpr const char* kInstallAdvice = "install gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf";
-
-// The build leaves the flags that it uses itself beside the run-time libraries, one a line.
-void append_flags(std::vector<std::string>& words, const std::string& file) {
-  constexpr std::string_view kShipped = "weir:";
-  for (std::string& flag : split(trim(read_whole_file(shipped_folder() / "lib" / file, 1 << 20, "")), '\n')) {
-    const std::size_t at = flag.find(kShipped);
-    words.push_back(at == std::string::npos ? flag
-                                            : flag.replace(at, kShipped.size(), (shipped_folder() / "").string()));
-  }
-}
 
 std::string take_target(std::vector<std::string>& args) {
   constexpr std::string_view kJoined = "--target=";
@@ -35,22 +25,6 @@ std::string take_target(std::vector<std::string>& args) {
     return target;
   }
   return "";
-}
-
-// The value of the last such option, which is the one that counts.
-std::string last_option(const std::vector<std::string>& words, std::string_view prefix) {
-  const auto word =
-      std::find_if(words.rbegin(), words.rend(), [&](const auto& one) { return one.starts_with(prefix); });
-  return word == words.rend() ? "" : word->substr(prefix.size());
-}
-
-// The assembler follows the user's ISA, and keeps the extensions that Weir's headers use.
-std::string assembler_isa(std::string isa, const std::string& targets_isa) {
-  const std::vector<std::string> extensions = split(targets_isa, '_');
-  for (const std::string& extension : std::span(extensions).subspan(1)) {
-    if (isa.find(extension) == std::string::npos) isa += "_" + extension;
-  }
-  return isa;
 }
 
 // GCC finds libraries only for an ISA of plain letters, with no more floating point than the ABI has.
@@ -71,10 +45,6 @@ std::string specs_that_compile_for(const std::string& isa) {
   if (file < 0 || write(file, specs.data(), specs.size()) != std::ssize(specs))
     throw InputError(fmt::format("cannot pass -march={} on: {}", isa, std::strerror(errno)));
   return fmt::format("--specs=/proc/self/fd/{}", file);
-}
-
-bool has_any(const std::vector<std::string>& args, std::initializer_list<std::string_view> flags) {
-  return std::find_first_of(args.begin(), args.end(), flags.begin(), flags.end()) != args.end();
 }
 
 // A bare program may have another ISA and ABI than its target's, and its own link script, start-up code or library.
@@ -98,12 +68,10 @@ void append_bare_link_flags(std::vector<std::string>& words, const std::string& 
 std::vector<std::string> compiler_command(const std::string& target, const std::vector<std::string>& args) {
   std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
   append_flags(words, target + ".compile");
-  const std::string isa = last_option(args, "-march=");
-  const bool names_isa = glob_matches("rv[36][24]?*", isa) && !glob_matches("*[!a-z0-9_]*", isa);
-  if (names_isa) words.push_back("-Wa,-march=" + assembler_isa(isa, last_option(words, "-Wa,-march=")));
+  const std::string isa = follow_users_isa(words, args);
   words.insert(words.end(), args.begin(), args.end());
-  if (!has_any(args, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}) && args != std::vector<std::string>{"-v"}) {
-    if (names_isa) {
+  if (links(args)) {
+    if (!isa.empty()) {
       words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
       words.push_back(specs_that_compile_for(isa));
     }
@@ -137,23 +105,6 @@ int cc_command(std::vector<std::string> args) {
   }
 
   become(compiler_command(target, args), kInstallAdvice);
-}
-
-int mpicc_command(std::vector<std::string> args) {
-  if (args.empty() || args == std::vector<std::string>{"--help"} || args == std::vector<std::string>{"-h"}) {
-    constexpr const char* kUsage = "usage: weir mpicc [-show] [GCC's arguments]...";
-    if (args.empty()) throw InputError(kUsage);
-    fmt::print("{}\n", kUsage);
-    return 0;
-  }
-  const bool only_shows = std::erase(args, "-show") != 0;
-  // Makefiles name these, and all that a process can have of them is linked anyway.
-  for (const char* flag : {"-lmpi", "-lmpich", "-lportals", "-lrt", "-ldl", "-lpthread", "-pthread"})
-    std::erase(args, flag);
-  const std::vector<std::string> words = compiler_command("process", args);
-  if (!only_shows) become(words, kInstallAdvice);
-  fmt::print("{}\n", fmt::join(words, " "));
-  return 0;
 }
 
 }  // namespace weir

@@ -22,11 +22,12 @@ struct RunOptions {
 struct ExecOptions : RunOptions {
   std::string timing = "none";
   std::vector<std::string> args;
+  std::vector<std::string> environment;  // NAME=VALUE
 };
 
 // `args` are those after "cc".
 int cc_command(std::vector<std::string> args);
-int mpicc_command(std::vector<std::string> args);
+int mpi_compiler_command(const std::string& name, std::vector<std::string> args);
 int run_command(const RunOptions& options);
 struct SystemSpec;
 int run_system(SystemSpec spec, const RunOptions& options, bool summarizes);

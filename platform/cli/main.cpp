@@ -99,7 +99,8 @@ int dispatch(std::vector<std::string> args) {
   if (!args.empty() && (args[0] == "reproduce" || args[0] == "sweep" || args[0] == "report"))
     return python_command(args);
   if (!args.empty() && args[0] == "cc") return cc_command({args.begin() + 1, args.end()});
-  if (!args.empty() && args[0] == "mpicc") return mpicc_command({args.begin() + 1, args.end()});
+  if (!args.empty() && (args[0] == "mpicc" || args[0] == "mpicxx" || args[0] == "mpifort"))
+    return mpi_compiler_command(args[0], {args.begin() + 1, args.end()});
   CLI::App app{"Weir simulates computing inside the network.", "weir"};
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
@@ -111,7 +112,7 @@ int dispatch(std::vector<std::string> args) {
   add_run_options(run, options);
   run.add_flag("--for-suite", options.for_suite)->group("");
 
-  CLI::App& exec = *app.add_subcommand("exec", "Run one bare-metal RISC-V program");
+  CLI::App& exec = *app.add_subcommand("exec", "Run one RISC-V program, for bare metal or for Linux");
   exec.add_option("--timing", options.timing, "The core's timing model")
       ->check(CLI::IsMember({"none", "embedded", "host", "cv32e40p", "rocket", "vexriscv"}))
       ->capture_default_str();
@@ -122,9 +123,11 @@ int dispatch(std::vector<std::string> args) {
   MpiOptions mpi;
   mpirun.add_option("-n,--np", mpi.ranks, "Ranks")->type_name("N")->required();
   mpirun.add_option("--system", mpi.system, "The system to run it on")->type_name("CONFIG")->capture_default_str();
-  mpirun.add_option("--env", mpi.environment, "Add to the ranks' environment")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
+  for (CLI::App* command : {&exec, &mpirun}) {
+    command->add_option("--env", options.environment, "Add to the program's environment")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+  }
   add_run_options(mpirun, options);
   mpirun.add_option("ELF", options.target, "The program, followed by its arguments")->required();
   options.args = split_off_guest_args(!args.empty() && args[0] == "mpirun" ? mpirun : exec, args);
@@ -147,7 +150,9 @@ int dispatch(std::vector<std::string> args) {
   create.add_option("--firmware", firmware, "Write a copy of that firmware, nic or seastar, in its place");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
-  app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program");
+  app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program in C");
+  app.add_subcommand("mpicxx", "The same in C++");
+  app.add_subcommand("mpifort", "The same in Fortran");
   app.add_subcommand("sweep", "Simulate every combination of some settings, here or on a cluster");
   app.add_subcommand("report", "Compare runs and sweeps in one HTML file");
   app.add_subcommand("reproduce", "Measure the papers' claims, and write a report");
@@ -179,6 +184,9 @@ int dispatch(std::vector<std::string> args) {
   if (directory) std::filesystem::current_path(*directory);
   if (test) return test_command(test_options, WEIR_VERSION);
   if (run) return run_command(options);
+  for (const std::string& entry : options.environment) {
+    if (entry.find('=') == std::string::npos) throw InputError("--env " + entry, "write NAME=VALUE");
+  }
   if (exec) return exec_command(options);
   if (mpirun) return mpirun_command(options, mpi);
   if (validate) return files ? files_command(options) : validate_command(options);
@@ -194,7 +202,11 @@ int sc_main(int argc, char* argv[]) {
   constexpr const char* kNoStandardOutput = "cannot write to standard output";
   int code = weir::kBadInput;
   try {
-    code = weir::dispatch({argv + 1, argv + argc});
+    std::vector<std::string> args(argv + 1, argv + argc);
+    // weir-mpicc is `weir mpicc`.
+    const std::string name = std::filesystem::path(argv[0]).filename();
+    if (name.starts_with("weir-mpi")) args.insert(args.begin(), name.substr(name.find('-') + 1));
+    code = weir::dispatch(std::move(args));
   } catch (const weir::InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());
   } catch (const std::bad_alloc&) {

@@ -93,9 +93,6 @@ std::uint32_t count_of_ranks(const std::string& text) {
 }  // namespace
 
 int mpirun_command(const ExecOptions& run, const MpiOptions& mpi) {
-  for (const std::string& entry : mpi.environment) {
-    if (entry.find('=') == std::string::npos) throw InputError("--env " + entry, "write NAME=VALUE");
-  }
   const std::uint32_t ranks = count_of_ranks(mpi.ranks);
   const bool is_sized = system_has_param({mpi.system}, "ranks");
   const auto read_for = [&](std::uint32_t nodes) {
@@ -122,7 +119,7 @@ int mpirun_command(const ExecOptions& run, const MpiOptions& mpi) {
     set("ranks", std::to_string(ranks), INT_MAX, "-n " + mpi.ranks);
     set("stack", "8 MiB", INT_MIN);  // as on Linux
     extend_list(spec, group, "args", settings.find(group.first, "args"), run.args);
-    extend_list(spec, group, "env", settings.find(group.first, "env"), mpi.environment);
+    extend_list(spec, group, "env", settings.find(group.first, "env"), run.environment);
   }
   // As from any mpirun, a run that succeeds shows only what its ranks print, unless results were asked for.
   return run_system(std::move(spec), run, run.out.has_value());

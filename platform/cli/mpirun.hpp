@@ -7,7 +7,6 @@ namespace weir {
 struct MpiOptions {
   std::string ranks;
   std::string system = "seastar/mpi";
-  std::vector<std::string> environment;  // NAME=VALUE
 };
 
 // `run.target` is the program.

@@ -91,12 +91,27 @@ int run_system(SystemSpec spec, const RunOptions& options, bool summarizes) {
 int exec_command(const ExecOptions& options) {
   SystemSpec spec;
   spec.nodes.push_back({"host0"});
-  spec.settings.add("host0.model", {"machine"});
+  // An MPI program needs an adapter, even to talk to itself.
+  const ElfHead head(Value{options.target});
+  const bool needs_adapter = head.stamp && head.stamp->kind == WEIR_IMAGE_PROCESS;
+  spec.settings.add("host0.model", {needs_adapter ? "host" : "machine"});
+  if (needs_adapter) {
+    spec.settings.add("host0.stack", {"8 MiB"});
+    spec.nodes.push_back({"switch"});
+    spec.settings.add("switch.model", {"switch"});
+    spec.settings.add("topology.model", {"single"});
+    spec.topology_where = "";
+  }
+  if (!options.environment.empty() && !head.is_linux()) throw InputError("--env is only for Linux programs");
   spec.settings.add("host0.program", {options.target});
   spec.settings.add("host0.timing", {options.timing});
-  Setting args{.key = {"host0", "args"}, .values = {}, .is_list = true};
-  for (const std::string& arg : options.args) args.values.push_back({arg});
-  spec.settings.add(std::move(args));
+  const auto add_list = [&](const char* name, const std::vector<std::string>& texts) {
+    Setting list{.key = {"host0", name}, .values = {}, .is_list = true};
+    for (const std::string& text : texts) list.values.push_back({text});
+    if (!texts.empty()) spec.settings.add(std::move(list));
+  };
+  add_list("args", options.args);
+  add_list("env", options.environment);
   // There is one node, so keys need not name it.
   std::vector<std::string> assignments = options.assignments;
   for (std::string& assignment : assignments) {
@@ -108,7 +123,7 @@ int exec_command(const ExecOptions& options) {
   const auto [system, record, files, left_over, instruments_summary] = simulate(std::move(spec), options);
   const Status status = record.outcome.status;
   const bool crashed = !record.report.empty() && record.report.front().backtrace.is_crash;
-  if (status != Status::ok && (status != Status::failed || crashed)) fmt::print(stderr, "{}", describe_outcome(record));
+  if (status != Status::ok && (status != Status::failed || crashed || !system->environment().suspects().empty())) fmt::print(stderr, "{}", describe_outcome(record));
   fmt::print(stderr, "{}", instruments_summary);
   tell_of_left_over(left_over);
   if (status != Status::failed) return exit_code(status);

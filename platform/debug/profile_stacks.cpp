@@ -42,17 +42,21 @@ void StackFollower::retired(Place place, const iss::Instruction& instruction, Pl
   }
 }
 
+StackFollower::Task StackFollower::present_task() const {
+  return {cpu_.hart().csrs().page_table().root, cpu_.reg(kStackPointerRegister)};
+}
+
 // A trap handler has a stack of its own, since it may go on to serve any other task.
 void StackFollower::trapped(Place place, const iss::Trap& /*trap*/, Place /*next*/, const iss::Costs& costs) {
   charge(place.pc, costs);
-  Interrupted& task = interrupted_[cpu_.reg(kStackPointerRegister)];
+  Interrupted& task = interrupted_[present_task()];
   task.site = last_;
   task.calls.swap(calls_);
   start_afresh();
 }
 
 void StackFollower::resume_at(std::uint64_t pc) {
-  const auto task = interrupted_.find(cpu_.reg(kStackPointerRegister));
+  const auto task = interrupted_.find(present_task());
   if (task == interrupted_.end()) return start_afresh();
   auto& [site, calls] = task->second;
   if (site == nullptr || site->code->function != names_.code_at(code_.find(pc)).function) return start_afresh();

@@ -77,6 +77,9 @@ class StackFollower final : public iss::Observer {
   void push(Call call);
   void jump_into(const ElfImage::Symbol* function);
   void return_to(std::uint64_t pc);
+  // Its page table and stack pointer tell a kernel's tasks apart.
+  using Task = std::pair<std::uint64_t, std::uint64_t>;
+  Task present_task() const;
   void resume_at(std::uint64_t pc);
   void start_afresh() { calls_.assign(1, {names_.empty_stack()}); }
 
@@ -87,7 +90,7 @@ class StackFollower final : public iss::Observer {
   std::unordered_map<SiteKey, Site*, HashSite> index_;
   Site* last_ = nullptr;
   std::vector<Call> calls_;
-  std::map<std::uint64_t, Interrupted> interrupted_;  // by stack pointer, which tells a kernel's tasks apart
+  std::map<Task, Interrupted> interrupted_;
 };
 
 }  // namespace weir

@@ -1,184 +1,289 @@
+// Linux has the same numbers for errors and for most flags on RISC-V as on the machines that Weir runs on.
 #include "host_io/process_files.hpp"
 
-#include <cstring>
+#include <dirent.h>
 #include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 
-#include <weir/abi/files.h>
-#include <weir/abi/memory_map.h>
-
-#include "system/refusal.hpp"
+#include <weir/abi/linux.h>
 
 namespace weir {
 namespace {
 
-std::int64_t checked(std::int64_t result) {
-  if (result < 0) refuse_with(errno);
-  return result;
-}
+struct GuestStatus {
+  std::uint64_t device = 1;
+  std::uint64_t inode = 0;
+  std::uint32_t mode = 0;
+  std::uint32_t links = 1;
+  std::uint32_t user = LINUX_USER;
+  std::uint32_t group = LINUX_USER;
+  std::array<std::uint64_t, 2> special_device{};
+  std::int64_t size = 0;
+  std::int64_t block_bytes = 0;
+  std::int64_t blocks = 0;
+  std::array<std::int64_t, 7> times{LINUX_START_DATE, 0, LINUX_START_DATE, 0, LINUX_START_DATE};
+};
 
-std::string_view bytes_of(const Ram& ram, const weir_service_call& call) {
-  if (call.length == 0) return {};
-  return {reinterpret_cast<const char*>(ram.peek(call.address - WEIR_RAM_BASE, call.length).data()), call.length};
-}
-
-weir_file_position position_in(const Ram& ram, const weir_service_call& call) {
-  weir_file_position position{};
-  if (call.length != sizeof position) refuse_with(EINVAL);
-  std::memcpy(&position, bytes_of(ram, call).data(), sizeof position);
-  return position;
-}
-
-template <class Record>
-void answer(Ram& ram, const weir_service_call& call, const Record& record) {
-  if (call.length != sizeof record) refuse_with(EINVAL);
-  ram.load(call.address - WEIR_RAM_BASE, {reinterpret_cast<const std::uint8_t*>(&record), sizeof record});
-}
-
-// Thousands of ranks may each have a file open.
-bool allow_more_descriptors() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return false;
-  limit.rlim_cur = limit.rlim_max;
-  return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+bool would_wait(int result) {
+  if (result < 0 && errno != EAGAIN && errno != EACCES) refuse_with(errno);
+  return result < 0;
 }
 
 }  // namespace
 
-std::uint32_t ProcessFiles::serve(const weir_service_call& call, const std::string& name) {
+ProcessFiles::ProcessFiles(const ProcessMemory& memory, Outside outside) : memory_(memory), outside_(std::move(outside)) {
+  for (const auto kind : {ProcessFile::Kind::input, ProcessFile::Kind::output, ProcessFile::Kind::error_output})
+    add({std::make_shared<ProcessFile>(ProcessFile{kind})});
+}
+
+std::int64_t ProcessFiles::serve(const weir_forwarded_call& call) {
   try {
-    return perform(call, name);
+    return serve_by_descriptor(call.number, call.arguments);
   } catch (const std::system_error& error) {
-    const int number = error.code().value();
-    return -(number == EPERM ? EACCES : number <= ERANGE ? number : EIO);
+    return -error.code().value();
   }
 }
 
-std::int64_t ProcessFiles::perform(const weir_service_call& call, const std::string& name) {
-  const auto descriptor = static_cast<std::uint32_t>(call.value);
-  const std::string_view bytes = bytes_of(ram_, call);
-  switch (call.service) {
-    case WEIR_FILE_OPEN:
-      return open(name, descriptor);
-    case WEIR_FILE_CLOSE:
-      if (descriptor > STDERR_FILENO) ::close(host_descriptor(descriptor));
+int ProcessFiles::close_all() {
+  descriptors_.clear();
+  return static_cast<int>(-serve({.number = LINUX_munmap, .arguments = {0, UINT64_MAX}, .result = 0, .task = 0}));
+}
+
+std::int64_t ProcessFiles::serve_by_descriptor(std::uint64_t number, Arguments arguments) {
+  const std::uint64_t descriptor = arguments[0];
+  const auto offset = static_cast<off_t>(arguments[3]);
+  switch (number) {
+    case LINUX_read:
+    case LINUX_write:
+      return transfer({number == LINUX_write}, file_of(descriptor), arguments[1], arguments[2]);
+    case LINUX_pread64:
+    case LINUX_pwrite64:
+      return transfer({number == LINUX_pwrite64, offset}, file_of(descriptor), arguments[1], arguments[2]);
+    case LINUX_readv:
+    case LINUX_writev:
+      return transfer_pieces({number == LINUX_writev}, file_of(descriptor), arguments[1], arguments[2]);
+    case LINUX_preadv:
+    case LINUX_pwritev:
+      return transfer_pieces({number == LINUX_pwritev, offset}, file_of(descriptor), arguments[1], arguments[2]);
+    case LINUX_lseek:
+      if (ProcessFile& file = file_of(descriptor); file.is_folder())
+        return static_cast<std::int64_t>(file.entries_read = arguments[1] + (arguments[2] == SEEK_CUR ? file.entries_read : 0));
+      return checked(lseek(host_descriptor(descriptor, ESPIPE), static_cast<off_t>(arguments[1]), static_cast<int>(arguments[2])));
+    case LINUX_close:
+      entry_of(descriptor);
       descriptors_.erase(descriptor);
       return 0;
-    case WEIR_FILE_READ:
-      return read(descriptor, call);
-    case WEIR_FILE_WRITE:
-      if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO) {
-        const int file = host_descriptor(descriptor);
-        if (!files_.admit_hole(file, lseek(file, 0, SEEK_CUR)) || !files_.admit(bytes.size())) refuse_with(EDQUOT);
-        return checked(::write(file, bytes.data(), bytes.size()));
-      }
-      console_.print(call.value, bytes);
-      return call.length;
-    case WEIR_FILE_SEEK: {
-      const weir_file_position wanted = position_in(ram_, call);
-      if (descriptor <= STDERR_FILENO) refuse_with(ESPIPE);
-      if (wanted.whence < SEEK_SET || wanted.whence > SEEK_END) refuse_with(EINVAL);
-      answer(ram_, call,
-             weir_file_position{checked(lseek(host_descriptor(descriptor), wanted.offset, wanted.whence)), SEEK_SET});
-      return 0;
+    case LINUX_dup:
+      return add({entry_of(descriptor).file});
+    case LINUX_dup3: {
+      const auto copy = static_cast<std::uint32_t>(arguments[1]);
+      if (copy == static_cast<std::uint32_t>(descriptor) || copy >= LINUX_OPEN_MAX) refuse_with(copy >= LINUX_OPEN_MAX ? EBADF : EINVAL);
+      descriptors_.insert_or_assign(copy, Entry{entry_of(descriptor).file, (arguments[2] & O_CLOEXEC) != 0});
+      return copy;
     }
-    case WEIR_FILE_TRUNCATE: {
-      const std::int64_t size = position_in(ram_, call).offset;
-      if (!files_.admit_hole(host_descriptor(descriptor), size)) refuse_with(EDQUOT);
-      return checked(ftruncate(host_descriptor(descriptor), size));
+    case LINUX_fcntl:
+      return control(arguments);
+    case LINUX_ioctl:
+      entry_of(descriptor);
+      refuse_with(ENOTTY);
+    case LINUX_flock:
+      if (!would_wait(flock(host_descriptor(descriptor, EINVAL), static_cast<int>(arguments[1]) | LOCK_NB))) return 0;
+      return (arguments[1] & LOCK_NB) != 0 ? -EAGAIN : WEIR_CALL_LATER;
+    case LINUX_fstat:
+      return describe(file_of(descriptor), arguments[1]);
+    case LINUX_getdents64:
+      return list(file_of(descriptor), arguments[1], arguments[2]);
+    case LINUX_ftruncate:
+      return resize(file_of(descriptor), static_cast<std::int64_t>(arguments[1]));
+    case LINUX_fallocate:
+      if (!outside_.files.admit_hole(host_descriptor(descriptor, ESPIPE), static_cast<std::int64_t>(arguments[2] + arguments[3]))) refuse_with(EDQUOT);
+      return checked(fallocate(host_descriptor(descriptor, ESPIPE), static_cast<int>(arguments[1]), static_cast<off_t>(arguments[2]), offset));
+    case LINUX_fsync:
+    case LINUX_fdatasync:
+      mapped_.synchronize(file_of(descriptor), {0, INT64_MAX});
+      return checked(fdatasync(host_descriptor(descriptor, EINVAL)));
+    case LINUX_fchmod:
+      // A file that is only read may be the user's original.
+      if ((fcntl(host_descriptor(descriptor, EPERM), F_GETFL) & O_ACCMODE) == O_RDONLY) refuse_with(EPERM);
+      return checked(fchmod(host_descriptor(descriptor, EPERM), arguments[1] & ACCESSPERMS));
+    case LINUX_mmap:
+      return map(arguments);
+    case LINUX_msync:
+      mapped_.synchronize(iss::AddressRange::of(arguments[0], arguments[1]));
+      return 0;
+    case LINUX_munmap:
+      mapped_.unmap(iss::AddressRange::of(arguments[0], arguments[1]));
+      return 0;
+    case LINUX_getrandom:
+      return transfer({false}, ProcessFile{ProcessFile::Kind::random}, arguments[0], arguments[1]);
+    default:
+      return serve_by_name(number, arguments);
+  }
+}
+
+std::int64_t ProcessFiles::serve_by_name(std::uint64_t number, Arguments arguments) {
+  constexpr auto kHere = static_cast<std::uint64_t>(AT_FDCWD);
+  const auto name = [&] { return name_at(arguments[0], arguments[1]); };
+  switch (number) {
+    case LINUX_openat:
+      return add({names().open(name(), arguments[2], arguments[3]), (arguments[2] & O_CLOEXEC) != 0});
+    case LINUX_newfstatat:
+      if ((arguments[3] & AT_EMPTY_PATH) != 0 && memory_.path_at(arguments[1]).empty()) return describe(file_of(arguments[0]), arguments[2]);
+      return describe(names().status_of(name(), (arguments[3] & AT_SYMLINK_NOFOLLOW) == 0), arguments[2]);
+    case LINUX_faccessat:
+      return (arguments[2] << 6 & S_IRWXU & ~names().status_of(name(), true).st_mode) == 0 ? 0 : -EACCES;
+    case LINUX_readlinkat: {
+      const std::string target = names().read_link(name()).substr(0, static_cast<std::uint32_t>(arguments[3]));
+      memory_.write(arguments[2], target.data(), target.size());
+      return std::ssize(target);
     }
-    case WEIR_FILE_STATUS:
-      describe(call, name);
+    case LINUX_getcwd: {
+      const std::string folder = names().current_folder() + '\0';
+      if (folder.size() > arguments[1]) refuse_with(ERANGE);
+      memory_.write(arguments[0], folder.data(), folder.size());
+      return std::ssize(folder);
+    }
+    case LINUX_umask:
+      return names().change_mask(arguments[0]);
+    case LINUX_truncate:
+      return resize(*names().open(name_at(kHere, arguments[0]), O_WRONLY, 0), static_cast<std::int64_t>(arguments[1]));
+    case LINUX_fchmodat:
+      names().change_mode(name(), arguments[2]);
       return 0;
-    case WEIR_FILE_REMOVE:
-      files_.remove(sandbox().entry(name));
+    case LINUX_chdir:
+      names().change_folder(name_at(kHere, arguments[0]));
       return 0;
-    case WEIR_FILE_RENAME:
-      files_.rename(sandbox().entry(name), sandbox().entry(std::string(bytes.substr(0, PATH_MAX))));
+    case LINUX_fchdir:
+      names().change_folder(names().whole_name(".", &file_of(arguments[0])));
       return 0;
-    case WEIR_FILE_MAKE_FOLDER:
-      files_.make_folder(sandbox().entry(name.substr(0, name.find_last_not_of('/') + 1)));
+    case LINUX_mkdirat:
+      names().make_folder(name(), arguments[2]);
+      return 0;
+    case LINUX_unlinkat:
+      names().remove(name(), (arguments[2] & AT_REMOVEDIR) != 0);
+      return 0;
+    case LINUX_renameat2:
+      if (arguments[4] != 0) refuse_with(EINVAL);
+      names().rename(name(), name_at(arguments[2], arguments[3]));
       return 0;
     default:
-      refuse_with(EINVAL);
+      refuse_with(ENOSYS);
   }
 }
 
-std::filesystem::path ProcessFiles::path_to_open(const std::string& name, std::uint32_t how) {
-  if (name == "/dev/null") return name;
-  const GuestFiles::Name file = sandbox().target(name);
-  if ((how & (WEIR_OPEN_WRITE | WEIR_OPEN_CREATE | WEIR_OPEN_TRUNCATE)) == 0) return files_.to_read(file);
-  const bool starts_afresh = (how & (WEIR_OPEN_TRUNCATE | WEIR_OPEN_EXCLUSIVE)) == WEIR_OPEN_TRUNCATE;
-  return files_.to_write(file, starts_afresh ? GuestFiles::Contents::drop : GuestFiles::Contents::keep);
+// ---- Descriptors
+
+std::string ProcessFiles::name_at(std::uint64_t folder, std::uint64_t address) {
+  const std::string name = memory_.path_at(address);
+  return names().whole_name(name, static_cast<int>(folder) == AT_FDCWD || name.starts_with('/') ? nullptr : &file_of(folder));
 }
 
-int ProcessFiles::open(const std::string& name, std::uint32_t how) {
-  constexpr std::size_t kMostOpen = 1024;
-  if (descriptors_.size() == kMostOpen) refuse_with(EMFILE);
-  const auto flag = [how](weir_open_flags asked, int flag) { return (how & asked) != 0 ? flag : 0; };
-  // A pipe must not make the simulator wait.
-  const int flags = flag(WEIR_OPEN_WRITE, (how & WEIR_OPEN_READ) != 0 ? O_RDWR : O_WRONLY) |
-                    flag(WEIR_OPEN_APPEND, O_APPEND) | flag(WEIR_OPEN_CREATE, O_CREAT) |
-                    flag(WEIR_OPEN_TRUNCATE, O_TRUNC) | flag(WEIR_OPEN_EXCLUSIVE, O_EXCL) | O_NOFOLLOW | O_NONBLOCK |
-                    O_CLOEXEC;
-  const std::filesystem::path path = path_to_open(name, how);
-  int file = ::open(path.c_str(), flags, DEFFILEMODE);
-  if (file < 0 && errno == EMFILE && allow_more_descriptors()) file = ::open(path.c_str(), flags, DEFFILEMODE);
-  checked(file);
-  int descriptor = STDERR_FILENO + 1;
-  while (!descriptors_.try_emplace(descriptor, file).second) ++descriptor;
-  return descriptor;
-}
-
-// In pieces, so that a length from the guest never decides how much the host allocates. The console gives a line.
-std::int64_t ProcessFiles::read(std::uint32_t descriptor, const weir_service_call& call) {
-  const auto store = [&](std::uint32_t at, std::span<const std::uint8_t> bytes) {
-    ram_.load(call.address - WEIR_RAM_BASE + at, bytes);
-  };
-  std::uint32_t done = 0;
-  if (descriptor == STDIN_FILENO) {
-    const std::uint64_t prompt = call.value - STDIN_FILENO + STDOUT_FILENO;
-    for (int next = 0; done < call.length && next != '\n' && (next = console_.read(prompt)) != EOF; ++done)
-      store(done, std::array{static_cast<std::uint8_t>(next)});
-    return done;
-  }
-  const int file = host_descriptor(descriptor);
-  std::array<std::uint8_t, 16384> piece{};
-  while (done < call.length) {
-    const std::size_t size =
-        checked(::read(file, piece.data(), std::min<std::size_t>(piece.size(), call.length - done)));
-    if (size == 0) break;
-    store(done, {piece.data(), size});
-    done += size;
-  }
-  return done;
-}
-
-void ProcessFiles::describe(const weir_service_call& call, const std::string& name) {
-  struct stat status{};
-  if (call.name == 0) {
-    checked(fstat(host_descriptor(call.value), &status));
-  } else {
-    checked(stat(name == "." || name == "./" ? "." : files_.to_read(sandbox().target(name)).c_str(), &status));
-  }
-  const bool is_folder = S_ISDIR(status.st_mode);
-  answer(ram_, call, weir_file_status{is_folder ? 0 : static_cast<std::uint64_t>(status.st_size), is_folder});
-}
-
-int ProcessFiles::host_descriptor(std::uint32_t descriptor) const {
+ProcessFiles::Entry& ProcessFiles::entry_of(std::uint64_t descriptor) {
   const auto found = descriptors_.find(descriptor);
   if (found == descriptors_.end()) refuse_with(EBADF);
   return found->second;
 }
 
-Sandbox ProcessFiles::sandbox() const {
-  return {files_, {"."}, [this](const std::filesystem::path& refused) {
-            fmt::print(stderr, "{}: the program may not use '{}', which is not below the working directory\n", node_,
-                       refused.string());
-          }};
+int ProcessFiles::host_descriptor(std::uint64_t descriptor, int error_for_others) {
+  const ProcessFile& file = file_of(descriptor);
+  if (!file.host) refuse_with(error_for_others);
+  return *file.host;
+}
+
+std::int64_t ProcessFiles::add(Entry entry, std::uint64_t lowest) {
+  while (lowest < LINUX_OPEN_MAX && descriptors_.contains(lowest)) ++lowest;
+  if (lowest >= LINUX_OPEN_MAX) refuse_with(EMFILE);
+  return descriptors_.emplace(lowest, std::move(entry)).first->first;
+}
+
+std::int64_t ProcessFiles::control(Arguments arguments) {
+  Entry& entry = entry_of(arguments[0]);
+  const ProcessFile& file = *entry.file;
+  switch (arguments[1]) {
+    case F_DUPFD:
+    case F_DUPFD_CLOEXEC:
+      return add({entry.file, arguments[1] == F_DUPFD_CLOEXEC}, arguments[2]);
+    case F_GETFD:
+      return entry.closes_on_exec ? FD_CLOEXEC : 0;
+    case F_SETFD:
+      entry.closes_on_exec = (arguments[2] & FD_CLOEXEC) != 0;
+      return 0;
+    case F_GETFL:
+      return file.host ? checked(fcntl(*file.host, F_GETFL)) & (O_ACCMODE | O_APPEND) : O_RDWR;
+    case F_SETFL:
+      return file.host ? checked(fcntl(*file.host, F_SETFL, O_NONBLOCK | (arguments[2] & O_APPEND))) : 0;
+    default:
+      return lock(host_descriptor(arguments[0], EINVAL), arguments[1], arguments[2]);
+  }
+}
+
+// All ranks are one process of this machine, so their locks have to belong to the open files.
+std::int64_t ProcessFiles::lock(int file, std::uint64_t command, std::uint64_t address) const {
+  const bool asks = command == F_GETLK || command == F_OFD_GETLK;
+  const bool waits = command == F_SETLKW || command == F_OFD_SETLKW;
+  if (!asks && !waits && command != F_SETLK && command != F_OFD_SETLK) refuse_with(EINVAL);
+  auto range = memory_.get<struct flock>(address);
+  range.l_pid = 0;
+  if (would_wait(fcntl(file, asks ? F_OFD_GETLK : F_OFD_SETLK, &range))) return waits ? WEIR_CALL_LATER : -EAGAIN;
+  if (asks) memory_.put(address, range);
+  return 0;
+}
+
+// ---- Facts about files. Those that depend on this machine are left out, so that a run repeats.
+
+std::int64_t ProcessFiles::describe(const struct stat& status, std::uint64_t address) const {
+  constexpr std::int64_t kBlockBytes = 512;
+  GuestStatus shown{.inode = outside_.files.number_of(status), .mode = status.st_mode, .block_bytes = WEIR_PAGE_BYTES};
+  shown.size = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? status.st_size : 0;
+  shown.blocks = (shown.size + kBlockBytes - 1) / kBlockBytes;
+  memory_.put(address, shown);
+  return 0;
+}
+
+// The console is the same to a program wherever the user has redirected it. With this number, glibc flushes each line.
+std::int64_t ProcessFiles::describe(const ProcessFile& file, std::uint64_t address) const {
+  constexpr std::uint64_t kPseudoTerminal = 136 << 8;
+  if (!file.host) {
+    memory_.put(address, GuestStatus{.device = 2, .inode = static_cast<std::uint64_t>(file.kind) + 1, .mode = S_IFCHR | S_IRUSR | S_IWUSR,
+                                     .special_device = {kPseudoTerminal}, .block_bytes = 1024});
+    return 0;
+  }
+  struct stat status{};
+  checked(fstat(*file.host, &status));
+  return describe(status, address);
+}
+
+std::int64_t ProcessFiles::list(ProcessFile& folder, std::uint64_t address, std::uint32_t room) const {
+  if (!folder.is_folder()) refuse_with(ENOTDIR);
+  std::int64_t used = 0;
+  for (; folder.entries_read < folder.entries.size(); ++folder.entries_read) {
+    const auto& [name, status] = folder.entries[folder.entries_read];
+    dirent64 entry{outside_.files.number_of(status), static_cast<off64_t>(folder.entries_read + 1),
+                   static_cast<unsigned short>((offsetof(dirent64, d_name) + name.size() + sizeof address) & -sizeof address),
+                   static_cast<unsigned char>(IFTODT(status.st_mode)), {}};
+    name.copy(entry.d_name, NAME_MAX);
+    if (used + entry.d_reclen > room) return used != 0 ? used : -EINVAL;
+    memory_.write(address + used, &entry, entry.d_reclen);
+    used += entry.d_reclen;
+  }
+  return used;
+}
+
+std::int64_t ProcessFiles::resize(const ProcessFile& file, std::int64_t size) {
+  if (!file.host) refuse_with(EINVAL);
+  if (!outside_.files.admit_hole(*file.host, size)) refuse_with(EDQUOT);
+  return checked(ftruncate(*file.host, size));
+}
+
+std::int64_t ProcessFiles::map(Arguments arguments) {
+  const bool is_shared = (arguments[3] & MAP_SHARED) != 0;
+  const auto mode = checked(fcntl(host_descriptor(arguments[4], ENODEV), F_GETFL)) & O_ACCMODE;
+  if (file_of(arguments[4]).is_folder()) refuse_with(ENODEV);
+  if (mode == O_WRONLY || (is_shared && (arguments[2] & PROT_WRITE) != 0 && mode != O_RDWR)) refuse_with(EACCES);
+  if (arguments[5] % WEIR_PAGE_BYTES != 0 || arguments[5] > INT64_MAX / 2) refuse_with(EINVAL);
+  mapped_.map(iss::AddressRange::of(arguments[0], arguments[1]), entry_of(arguments[4]).file, arguments[5], is_shared);
+  return 0;
 }
 
 }  // namespace weir

@@ -13,9 +13,10 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLinksFollowed = 40;
 
-bool lies_below(const fs::path& path, const fs::path& folder) {
+bool lies_in(const fs::path& path, const fs::path& folder, Sandbox::Scope scope) {
   const auto [rest_of_folder, rest] = std::mismatch(folder.begin(), folder.end(), path.begin(), path.end());
-  return rest_of_folder == folder.end() && rest != path.end() && !rest->empty();
+  if (rest != path.end() && !rest->empty()) return rest_of_folder == folder.end();
+  return scope >= (rest_of_folder == folder.end() ? Sandbox::Scope::folders_too : Sandbox::Scope::ancestors_too);
 }
 
 }  // namespace
@@ -25,12 +26,16 @@ Sandbox::Sandbox(GuestFiles& files, const std::vector<fs::path>& folders, Refusa
   for (const fs::path& folder : folders) folders_.push_back(fs::canonical(folder));
 }
 
-bool Sandbox::admits(const fs::path& path) const {
-  return std::ranges::any_of(folders_, [&](const fs::path& folder) { return lies_below(path, folder); });
+bool Sandbox::admits(const fs::path& path, Scope scope) const {
+  return std::ranges::any_of(folders_, [&](const fs::path& folder) { return lies_in(path, folder, scope); });
+}
+
+bool Sandbox::has_below(const std::string& name) const {
+  return admits(rooted(name).lexically_normal(), Scope::ancestors_too);
 }
 
 // Not fs::canonical, which knows nothing of the guests' private files.
-GuestFiles::Name Sandbox::follow(const std::string& name, bool through_last_link) const {
+GuestFiles::Name Sandbox::find(const std::string& name, bool through_last_link, Scope scope) const {
   const fs::path given = name.substr(0, name.find('\0'));
   if (given.empty()) refuse_with(ENOENT);
   const fs::path start = rooted(given);
@@ -54,7 +59,7 @@ GuestFiles::Name Sandbox::follow(const std::string& name, bool through_last_link
       refuse_with(exists(status) ? ENOTDIR : ENOENT);
     }
   }
-  if (admits(path)) return {given, path};
+  if (admits(path, scope)) return {given, path};
   on_refusal_(path);
   refuse_with(EACCES);
 }

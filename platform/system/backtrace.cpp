@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cpu/cpu.hpp"
-#include "system/call_stack.hpp"
 #include "system/control_flow.hpp"
 
 namespace weir {
@@ -101,11 +100,11 @@ SavedRegisters live_registers(const Cpu& cpu, std::uint64_t pc) {
   return registers;
 }
 
-std::optional<SavedRegisters> saved_registers(const HandlerRun& run) {
+std::optional<SavedRegisters> saved_registers(const HandlerRun& run, const WordReader& read_word) {
   SavedRegisters registers{};
   for (std::size_t index = 0; index < registers.size(); ++index) {
     const auto word =
-        run.saved_at ? read_word(*run.cpu, *run.saved_at + index * run.cpu->isa().xlen() / 8) : std::nullopt;
+        run.saved_at ? read_word(*run.saved_at + index * run.cpu->isa().xlen() / 8) : std::nullopt;
     if (!word) return {};
     registers[index] = *word;
   }
@@ -126,16 +125,17 @@ void add_handler(Rows& rows, const NodeCode& code, const std::string& name, Code
   }
 }
 
+bool is_in(const Backtrace& trace, const char* function) {
+  return std::ranges::count(trace.rows, function, &Backtrace::Row::function) != 0;
+}
+
 }  // namespace
 
 Backtrace backtrace_of(const NodeCode& code, Cpu& cpu, std::uint64_t pc) {
   Backtrace trace{cpu.path(), "", {}};
-  add_stack(trace.rows, unwind(code, cpu, live_registers(cpu, pc)));
-  const auto is_in = [&](const char* function) {
-    return std::ranges::count(trace.rows, function, &Backtrace::Row::function) != 0;
-  };
-  trace.is_crash = is_in("abort") || is_in("_ctrap");
-  if (is_in("_ctrap")) {
+  add_stack(trace.rows, unwind(code, cpu, word_reader_of(cpu), live_registers(cpu, pc)));
+  trace.is_crash = is_in(trace, "abort") || is_in(trace, "_ctrap");
+  if (is_in(trace, "_ctrap")) {
     trace.rows.clear();
     add_stack(trace.rows, {{code.find(last_trap_pc(cpu))}, "it trapped here, and the trap handler reuses the stack"});
   }
@@ -145,7 +145,8 @@ Backtrace backtrace_of(const NodeCode& code, Cpu& cpu, std::uint64_t pc) {
 Backtrace backtrace_of(const NodeCode& code, const HandlerRun& run, std::optional<std::uint64_t> pc) {
   Cpu& cpu = *run.cpu;
   Backtrace trace{cpu.path(), run.name, {}};
-  std::optional<SavedRegisters> registers = saved_registers(run);
+  const WordReader read_word = run.read_word ? run.read_word : word_reader_of(cpu);
+  std::optional<SavedRegisters> registers = saved_registers(run, read_word);
   if (run.is_current && cpu.in_user_mode()) {
     registers = live_registers(cpu, pc.value_or(cpu.pc()));
   } else if (run.is_current) {
@@ -156,11 +157,12 @@ Backtrace backtrace_of(const NodeCode& code, const HandlerRun& run, std::optiona
   }
   CodePlace outermost;
   if (registers) {
-    const CallStack stack = unwind(code, cpu, *registers);
+    const CallStack stack = unwind(code, cpu, read_word, *registers);
     add_stack(trace.rows, stack);
     if (stack.cut_short.empty()) outermost = stack.places.back();
   }
   add_handler(trace.rows, code, run.name, outermost);
+  trace.is_crash = is_in(trace, "abort");
   return trace;
 }
 

@@ -17,9 +17,11 @@ struct CallStack {
   std::string cut_short;
 };
 
-CallStack unwind(const NodeCode& code, Cpu& cpu, SavedRegisters registers);
+// It reads at the width of the registers.
+using WordReader = std::function<std::optional<std::uint64_t>(std::uint64_t address)>;
+// Through the core's bus.
+WordReader word_reader_of(Cpu& cpu);
 
-// Through the core's bus, at the width of its registers.
-std::optional<std::uint64_t> read_word(Cpu& cpu, std::uint64_t address);
+CallStack unwind(const NodeCode& code, const Cpu& cpu, const WordReader& read_word, SavedRegisters registers);
 
 }  // namespace weir

@@ -8,7 +8,7 @@
 namespace weir {
 
 void Console::show(Writer writer, std::string_view text) {
-  const bool is_error = static_cast<std::uint32_t>(writer.second) != STDOUT_FILENO;
+  const bool is_error = writer.second != STDOUT_FILENO;
   std::FILE* file = is_error ? stderr : stdout;
   if (is_error) std::fflush(stdout);  // keeps the two in order
   std::optional<Writer>& in_mid_line = in_mid_line_[is_error ? 1 : 0];
@@ -29,27 +29,26 @@ bool Console::wait_for_input(int milliseconds) {
   return count > 0;
 }
 
-void ConsoleLines::print(std::uint64_t stream, std::string_view text) {
+void ConsoleLines::print(int stream, std::string_view text) {
   constexpr std::size_t kLongestLine = 1 << 20;
-  constexpr std::size_t kMostLines = 256;
   if (text.empty() || !console_.allowance_.take(text.size())) return;
   if (console_.user_count_ == 1) return console_.show({this, stream}, text);
   std::string& line = unfinished_[stream];
-  const bool is_too_much = line.size() + text.size() > kLongestLine || unfinished_.size() > kMostLines;
+  const bool is_too_much = line.size() + text.size() > kLongestLine;
   const std::size_t whole = is_too_much ? text.size() : text.rfind('\n') + 1;
   if (whole != 0) console_.show({this, stream}, std::exchange(line, {}).append(text.substr(0, whole)));
   line += text.substr(whole);
   if (line.empty()) unfinished_.erase(stream);
 }
 
-bool ConsoleLines::has_input(std::uint64_t prompt, int milliseconds) {
+bool ConsoleLines::has_input(int prompt, int milliseconds) {
   static const bool is_terminal = isatty(STDIN_FILENO) != 0;
   if (is_terminal && unfinished_.contains(prompt)) console_.show({this, prompt}, unfinished_.extract(prompt).mapped());
   std::fflush(stdout);
   return console_.wait_for_input(milliseconds);
 }
 
-int ConsoleLines::read(std::uint64_t prompt) {
+int ConsoleLines::read(int prompt) {
   if (!has_input(prompt, -1)) return EOF;
   const auto byte = static_cast<unsigned char>(console_.unread_.back());
   console_.unread_.pop_back();

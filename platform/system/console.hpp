@@ -20,7 +20,7 @@ class Console {
 
  private:
   friend class ConsoleLines;
-  using Writer = std::pair<const ConsoleLines*, std::uint64_t>;
+  using Writer = std::pair<const ConsoleLines*, int>;
 
   void show(Writer writer, std::string_view text);
   bool wait_for_input(int milliseconds);
@@ -32,24 +32,24 @@ class Console {
   std::array<std::optional<Writer>, 2> in_mid_line_;  // of standard output and standard error
 };
 
-// The way of one core or node to the console. If there are others, it holds text back until its line is whole. The low
-// half of a `stream` is STDOUT_FILENO or STDERR_FILENO, and the high half tells a node's processes apart.
+// The way of one core or process to the console. If there are others, it holds text back until its line is whole. A
+// `stream` is STDOUT_FILENO or STDERR_FILENO.
 class ConsoleLines {
  public:
   explicit ConsoleLines(Console& console) : console_(console) { ++console.user_count_; }
 
-  void print(std::uint64_t stream, std::string_view text);
+  void print(int stream, std::string_view text);
   // Waits for a byte, or returns EOF. On a terminal it first shows what is held back of `prompt`, a stream.
-  int read(std::uint64_t prompt);
+  int read(int prompt);
   // Whether read() would return a byte, after waiting no longer than that. A negative time has no end.
-  bool has_input(std::uint64_t prompt, int milliseconds);
+  bool has_input(int prompt, int milliseconds);
   bool input_has_ended() const { return console_.input_has_ended_; }
   // Prints what is left of unfinished lines.
   void flush();
 
  private:
   Console& console_;
-  std::map<std::uint64_t, std::string> unfinished_;
+  std::map<int, std::string> unfinished_;
 };
 
 }  // namespace weir

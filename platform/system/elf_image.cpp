@@ -23,7 +23,7 @@ const char* image_kind_name(std::uint32_t kind) {
   if (kind == WEIR_IMAGE_SEASTAR_FIRMWARE) return "SeaStar firmware";
   if (kind == WEIR_IMAGE_LIGHTWEIGHT_KERNEL) return "a kernel for a SeaStar node's host";
   if (kind == WEIR_IMAGE_ADAPTER_KERNEL) return "a kernel for a host with a channel adapter";
-  if (kind == WEIR_IMAGE_PROCESS) return "a program from `weir mpicc`";
+  if (kind == WEIR_IMAGE_PROCESS) return "a static Linux program, such as one from `weir mpicc`";
   if (kind == WEIR_IMAGE_BARE) return "a bare program for `weir exec`";
   return kind == WEIR_IMAGE_FIRMWARE ? "a kernel for the cores that run handlers" : "an image of an unknown kind";
 }
@@ -45,12 +45,13 @@ class ElfImage::Reader {
     if (header.e_machine != EM_RISCV || header.e_ident[EI_DATA] != ELFDATA2LSB) {
       throw image_.error(fmt::format("is for another processor ({}), not RISC-V", machine_name(header.e_machine)));
     }
-    if (header.e_type != ET_EXEC) throw image_.error("is not a statically linked executable");
-    image_.xlen_ = header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
+    if (header.e_type != ET_EXEC) throw image_.error("is not a statically linked executable; link it with -static");
     image_.entry_ = header.e_entry;
     need(header.e_phoff, std::uint64_t{header.e_phnum} * header.e_phentsize);
     need(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
-    for (int i = 0; i < header.e_phnum; ++i) read_segment(i);
+    image_.head_ = ElfHead(elf_.get());
+    image_.program_headers_.count = header.e_phnum;
+    for (int i = 0; i < header.e_phnum; ++i) read_segment(i, header.e_phoff);
     if (image_.segments_.empty()) throw image_.error("has nothing to load");
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) read_section(section);
   }
@@ -70,17 +71,20 @@ class ElfImage::Reader {
     }
   }
 
-  void read_segment(int index) {
+  void read_segment(int index, std::uint64_t headers_offset) {
     GElf_Phdr segment;
     if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) throw image_.error("has a damaged program header");
-    if (segment.p_type == PT_INTERP) throw image_.error("is dynamically linked; build it for bare metal");
+    if (segment.p_type == PT_INTERP) throw image_.error("is dynamically linked; link it with -static");
+    if (segment.p_type == PT_GNU_STACK) image_.runs_code_on_stack_ = (segment.p_flags & PF_X) != 0;
     if ((segment.p_type != PT_LOAD && segment.p_type != PT_TLS) || segment.p_memsz == 0) return;
     need(segment.p_offset, segment.p_filesz);
     if (segment.p_filesz > segment.p_memsz) throw image_.error("has a segment with more bytes than room");
     const auto* file = reinterpret_cast<const std::uint8_t*>(image_.file_.data());
     const std::span bytes(file + (segment.p_filesz == 0 ? 0 : segment.p_offset), segment.p_filesz);
     if (segment.p_type == PT_LOAD) {
-      image_.segments_.push_back({segment.p_paddr, segment.p_memsz, bytes, segment.p_vaddr});
+      image_.segments_.push_back({segment.p_paddr, segment.p_memsz, bytes, segment.p_vaddr, segment.p_flags});
+      if (headers_offset - segment.p_offset < segment.p_filesz)
+        image_.program_headers_.address = segment.p_vaddr + headers_offset - segment.p_offset;
       return;
     }
     if (std::max(segment.p_memsz, segment.p_align) > INT32_MAX) throw image_.error("has too much thread-local data");
@@ -160,12 +164,17 @@ std::optional<std::uint64_t> ElfImage::link_address_of(std::uint64_t loaded) con
 
 // A function with a size wins. Assembly labels have none, and reach up to the next symbol in their section.
 const ElfImage::Symbol* ElfImage::function_at(std::uint64_t address) const {
-  const Symbol* nearest = nullptr;
-  for (const Symbol& symbol : symbols_) {
-    if (!symbol.is_code || symbol.address > address) continue;
-    if (address - symbol.address < symbol.size) return &symbol;
-    if (nearest == nullptr || symbol.address >= nearest->address) nearest = &symbol;
+  if (functions_.empty()) {
+    for (const Symbol& symbol : symbols_) {
+      if (symbol.is_code) functions_.push_back(&symbol);
+    }
+    // Of several names for one function, the one that programs call is the shortest, and comes last.
+    std::ranges::stable_sort(functions_, {}, [](const Symbol* symbol) { return std::pair(symbol->address, -std::ssize(symbol->name)); });
   }
+  const auto before = std::make_reverse_iterator(std::ranges::upper_bound(functions_, address, {}, &Symbol::address));
+  const auto sized = std::find_if(before, functions_.rend(), [](const Symbol* symbol) { return symbol->size != 0; });
+  if (sized != functions_.rend() && address - (*sized)->address < (*sized)->size) return *sized;
+  const Symbol* nearest = before != functions_.rend() ? *before : nullptr;
   const bool reaches =
       nearest != nullptr && nearest->size == 0 && address - nearest->address < code_from(nearest->address).size();
   return reaches ? nearest : nullptr;
@@ -193,8 +202,9 @@ std::span<const std::uint8_t> ElfImage::bytes_at(std::uint64_t address, std::uin
 }
 
 std::optional<weir_image_stamp> ElfImage::stamp() const {
+  if (head_.stamp) return head_.stamp;
   weir_image_stamp stamp{};
-  const std::span<const std::uint8_t> bytes = bytes_at(symbol("weir_image_stamp").value_or(0), sizeof stamp);
+  const std::span<const std::uint8_t> bytes = bytes_at(symbol("weir_image_stamp").value_or(UINT64_MAX), sizeof stamp);
   if (bytes.empty()) return {};
   std::memcpy(&stamp, bytes.data(), sizeof stamp);
   return stamp;
@@ -202,6 +212,7 @@ std::optional<weir_image_stamp> ElfImage::stamp() const {
 
 void ElfImage::check_stamp(std::uint32_t kind) const {
   const std::optional<weir_image_stamp> found = stamp();
+  if (!found && head_.names_linux) throw error(fmt::format("is a Linux program, not {}", image_kind_name(kind)));
   if (!found) {
     throw error(fmt::format("is not {}: it was not linked with Weir's run-time, or its symbols were stripped",
                             image_kind_name(kind)));
@@ -215,9 +226,9 @@ void ElfImage::check_stamp(std::uint32_t kind) const {
 }
 
 void ElfImage::check_runs_on(const Cpu& cpu) const {
-  if (cpu.isa().xlen() == xlen_) return;
+  if (cpu.isa().xlen() == xlen()) return;
   const Setting* isa = cpu.config().find("isa").user;
-  throw error(fmt::format("is RV{} code, but {} is RV{}", xlen_, cpu.path(), cpu.isa().xlen()),
+  throw error(fmt::format("is RV{} code, but {} is RV{}", xlen(), cpu.path(), cpu.isa().xlen()),
               isa != nullptr ? isa->where : "");
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "system/elf_head.hpp"
 #include "system/source_map.hpp"
 
 namespace weir {
@@ -26,6 +27,12 @@ class ElfImage {
     std::uint64_t size;     // the rest after `bytes` is zero
     std::span<const std::uint8_t> bytes;
     std::uint64_t linked_at = address;
+    std::uint32_t flags = 0;  // of its program header
+  };
+
+  struct ProgramHeaders {
+    std::uint64_t address = 0;  // 0 if no segment holds them
+    std::uint64_t count = 0;
   };
 
   // Each thread has a copy of these.
@@ -55,10 +62,13 @@ class ElfImage {
   const std::filesystem::path& path() const { return path_; }
   std::string_view file() const { return file_; }
   std::string sha256() const;
-  unsigned xlen() const { return xlen_; }
+  const ElfHead& head() const { return head_; }
+  unsigned xlen() const { return head_.xlen; }
   std::uint64_t entry() const { return entry_; }
   const std::vector<Segment>& segments() const { return segments_; }
   const ThreadLocals& thread_locals() const { return thread_locals_; }
+  const ProgramHeaders& program_headers() const { return program_headers_; }
+  bool runs_code_on_stack() const { return runs_code_on_stack_; }
 
   // Nothing, if no segment has that address.
   std::optional<std::uint64_t> load_address_of(std::uint64_t linked) const;
@@ -102,13 +112,16 @@ class ElfImage {
   std::filesystem::path path_;
   std::string where_;
   std::string file_;
-  unsigned xlen_ = 0;
+  ElfHead head_;
+  ProgramHeaders program_headers_;
+  bool runs_code_on_stack_ = false;
   std::uint64_t entry_ = 0;
   std::vector<Segment> segments_;
   ThreadLocals thread_locals_;
   std::vector<Segment> code_;
   std::vector<Symbol> symbols_;
   std::vector<Relocation> relocations_;
+  mutable std::vector<const Symbol*> functions_;  // by address, once one has been asked for
   mutable std::unique_ptr<SourceMap> source_;
 };
 

@@ -48,6 +48,13 @@ class Environment {
   // That of the program that failed, or 0.
   int exit_code() const { return exit_code_; }
 
+  // Something that may be the cause if the run goes wrong. The report then names it.
+  void suspect(std::string text) {
+    constexpr std::size_t kMostSuspects = 16;
+    if (suspects_.size() < kMostSuspects) suspects_.insert(std::move(text));
+  }
+  const std::set<std::string>& suspects() const { return suspects_; }
+
   // For what must be written out when the run is over, however it ended.
   void at_end(std::function<void()> action) { at_end_.push_back(std::move(action)); }
   void finish(Picos time);
@@ -67,6 +74,7 @@ class Environment {
   std::map<std::string, NodeCode> code_;  // by node
   std::map<const Component*, HandlerFinder> finders_;
   std::vector<std::function<void()>> at_end_;
+  std::set<std::string> suspects_;
   std::size_t programs_running_ = 0;
   std::int64_t handlers_running_ = 0;
   bool programs_done_ = false;

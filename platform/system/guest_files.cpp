@@ -1,7 +1,7 @@
 #include "system/guest_files.hpp"
 
+#include <fmt/ranges.h>
 #include <fstream>
-#include <sys/stat.h>
 
 #include "config/paths.hpp"
 #include "config/sha256.hpp"
@@ -18,8 +18,27 @@ constexpr std::uint64_t kBytesForEachName = 16 << 10;
 // No output can have this name.
 constexpr const char* kPrivateFolder = ".files";
 
-void check_call(int result) {
-  if (result != 0) refuse_with(errno);
+// The part of a name that follows /tmp/, or nothing.
+fs::path below_tmp(const std::string& name) {
+  const fs::path rest = fs::path(name).lexically_normal().lexically_relative("/tmp");
+  return rest.empty() || rest == "." || *rest.begin() == ".." ? fs::path() : rest;
+}
+
+void add_names_in(std::set<std::string>& names, const fs::path& folder) {
+  std::error_code not_there;
+  for (const fs::path& entry : fs::directory_iterator(folder, not_there)) names.insert(entry.filename());
+}
+
+std::vector<GuestFiles::Entry> entries_among(const std::set<std::string>& names, const auto& place_of) {
+  std::vector<GuestFiles::Entry> entries;
+  const auto add = [&](const std::string& name) {
+    struct stat status{};
+    if (lstat(place_of(name).c_str(), &status) == 0) entries.push_back({name, status});
+  };
+  add(".");
+  add("..");
+  std::ranges::for_each(names, add);
+  return entries;
 }
 
 }  // namespace
@@ -122,22 +141,65 @@ void GuestFiles::copy_original(const fs::path& path, Contents contents) {
 
 void GuestFiles::remove(const Name& name) {
   if (are_private_) record(name);
-  check_call(std::remove(take_over(name, Contents::drop).c_str()));
+  checked(std::remove(take_over(name, Contents::drop).c_str()));
 }
 
 void GuestFiles::rename(const Name& from, const Name& to) {
   const fs::path source = take_over(from, Contents::keep);
   if (!exists(fs::symlink_status(source))) refuse_with(ENOENT);
-  check_call(std::rename(source.c_str(), take_over(to, Contents::drop).c_str()));
+  checked(std::rename(source.c_str(), take_over(to, Contents::drop).c_str()));
 }
 
 void GuestFiles::make_folder(const Name& name) {
   record(name);
   if (exists(fs::symlink_status(place_of(name.path)))) refuse_with(EEXIST);
-  check_call(mkdir(take_over(name, Contents::drop).c_str(), ACCESSPERMS));
+  checked(mkdir(take_over(name, Contents::drop).c_str(), ACCESSPERMS));
+}
+
+fs::path GuestFiles::to_change_mode(const Name& name) {
+  const bool is_users_folder = are_private_ && !is_guests_own(name.path) && fs::is_directory(name.path);
+  if (is_users_folder) refuse_with(EPERM);
+  return take_over(name, Contents::keep);
+}
+
+std::vector<GuestFiles::Entry> GuestFiles::entries_of(const fs::path& folder) {
+  std::set<std::string> names;
+  add_names_in(names, folder);
+  return entries_among(names, [&](const std::string& name) { return folder / name; });
+}
+
+// A sweep repeats a point if a folder that it listed has other names, so their hash is recorded, under FOLDER/.
+std::vector<GuestFiles::Entry> GuestFiles::list(const Name& folder) {
+  std::set<std::string> names;
+  add_names_in(names, folder.path);
+  if (outputs_.enabled() && are_private_ && !is_guests_own(folder.path))
+    opened_.try_emplace((fs::path(folder.given) / "").lexically_normal().concat("."), sha256_of(fmt::format("{}", fmt::join(names, "/"))));
+  if (are_private_ && !changed_.empty()) add_names_in(names, private_place_of(folder.path));
+  return entries_among(names, [&](const std::string& name) { return place_of(name == "." ? folder.path : name == ".." ? folder.path.parent_path() : folder.path / name); });
+}
+
+std::optional<fs::path> GuestFiles::new_temporary_place(const std::string& name) {
+  const fs::path rest = below_tmp(name);
+  if (rest.empty() || rest.has_parent_path()) return {};
+  if (temporary_folder_.empty()) {
+    std::string pattern = fs::temp_directory_path() / "weir-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr) refuse_with(errno);
+    temporary_folder_ = pattern;
+  }
+  if (!admit(kBytesForEachName)) refuse_with(EDQUOT);
+  temporary_names_.insert(rest);
+  return temporary_folder_ / rest;
+}
+
+std::optional<fs::path> GuestFiles::temporary_place_of(const std::string& name) const {
+  const fs::path rest = temporary_names_.empty() ? fs::path() : below_tmp(name);
+  if (rest.empty() || !temporary_names_.contains(*rest.begin())) return {};
+  return temporary_folder_ / rest;
 }
 
 void GuestFiles::hand_over() {
+  std::error_code ignored;
+  if (!temporary_folder_.empty()) fs::remove_all(temporary_folder_, ignored);
   if (!are_private_ || changed_.empty()) return;
   const fs::path root = outputs_.staging_folder() / kPrivateFolder;
   for (const fs::path& file : fs::recursive_directory_iterator(root)) {

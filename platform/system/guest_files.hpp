@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <sys/stat.h>
 
 #include "config/file_set.hpp"
 #include "results/run_record.hpp"
@@ -21,6 +22,11 @@ class GuestFiles {
   };
   enum class Contents { keep, drop };
 
+  struct Entry {
+    std::string name;
+    struct stat status;
+  };
+
   GuestFiles(Simulation& simulation, OutputFolder& outputs, bool are_private);
 
   // Where the file at `path` is really kept, if it exists.
@@ -29,6 +35,19 @@ class GuestFiles {
   // Each returns the path to open.
   std::filesystem::path to_read(const Name& name);
   std::filesystem::path to_write(const Name& name, Contents contents);
+  std::filesystem::path to_change_mode(const Name& name);
+
+  // In order of name, after "." and "..". The second is for a folder that is not the user's.
+  std::vector<Entry> list(const Name& folder);
+  static std::vector<Entry> entries_of(const std::filesystem::path& folder);
+  // Stands for its inode, which would differ from run to run.
+  std::uint64_t number_of(const struct stat& status) {
+    return numbers_.try_emplace({status.st_dev, status.st_ino}, numbers_.size() + 1).first->second;
+  }
+
+  // What guests make right in /tmp under a new name is kept apart, and goes when the run ends. Nothing for other names.
+  std::optional<std::filesystem::path> new_temporary_place(const std::string& name);
+  std::optional<std::filesystem::path> temporary_place_of(const std::string& name) const;
 
   void remove(const Name& name);
   void rename(const Name& from, const Name& to);
@@ -43,7 +62,7 @@ class GuestFiles {
   // The same for a file that is about to have this size at least. A hole takes no disk, but it does in every copy.
   bool admit_hole(int descriptor, std::int64_t end);
 
-  // Gives the private files to the output folder.
+  // Gives the private files to the output folder, and removes the temporary ones.
   void hand_over();
 
  private:
@@ -58,6 +77,9 @@ class GuestFiles {
   std::optional<FileSet> systems_files_;
   std::set<std::filesystem::path> changed_;  // and with a folder, all that is in it
   OpenedFiles opened_;
+  std::map<std::pair<dev_t, ino_t>, std::uint64_t> numbers_;
+  std::filesystem::path temporary_folder_;
+  std::set<std::filesystem::path> temporary_names_;
 };
 
 }  // namespace weir

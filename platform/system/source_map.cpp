@@ -1,5 +1,7 @@
 #include "system/source_map.hpp"
 
+#include <cstring>
+#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <utility>
@@ -28,8 +30,28 @@ bool is_library_source(const std::filesystem::path& folder, const std::string& p
     // The assembler keeps whole paths.
     if (path.starts_with(own) || (path.ends_with(".S") && path.find(own) != std::string::npos)) return true;
   }
-  return path.find("include/weir/") != std::string::npos ||
-         (folder / path).string().find("/riscv64-unknown-elf") != std::string::npos;
+  const std::string whole = folder / path;
+  return path.find("include/weir/") != std::string::npos || whole.find("/riscv64-unknown-elf") != std::string::npos ||
+         whole.find("/riscv64-linux-gnu/") != std::string::npos;
+}
+
+// As a programmer would write it, without its parameters.
+std::string plain_name(const std::string& symbol) {
+  constexpr std::string_view kInModule = "_MOD_";
+  if (const std::size_t at = symbol.find(kInModule); symbol.starts_with("__") && at != std::string::npos)
+    return symbol.substr(2, at - 2) + "::" + symbol.substr(at + kInModule.size());
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled) return symbol;
+  const std::string name = demangled.get();
+  // From the end: the parameters, and then the name, up to the space after a template's result.
+  std::size_t end = name.rfind(')');
+  if (end == std::string::npos) return name;
+  for (int depth = 1; depth != 0 && end != 0;) depth += name[--end] == ')' ? 1 : name[end] == '(' ? -1 : 0;
+  std::size_t start = end;
+  for (int depth = 0; start != 0 && (depth != 0 || name[start - 1] != ' '); --start)
+    depth += std::strchr(">)}", name[start - 1]) != nullptr ? 1 : std::strchr("<({", name[start - 1]) != nullptr ? -1 : 0;
+  return name.find("operator") < end ? name.substr(0, end) : name.substr(start, end - start);
 }
 
 }  // namespace
@@ -112,16 +134,24 @@ class SourceMap::Reader {
     if (depth == kDeepestNesting || dwarf_child(&parent, &die) != 0) return;
     do {
       const int tag = dwarf_tag(&die);
-      if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) read_children(die, outer, depth + 1);
+      constexpr std::array kScopes{DW_TAG_lexical_block, DW_TAG_namespace, DW_TAG_module, DW_TAG_structure_type, DW_TAG_class_type};
+      if (std::ranges::count(kScopes, tag) != 0) read_children(die, outer, depth + 1);
       if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
-      if (dwarf_hasattr(&die, DW_AT_low_pc) == 0 && dwarf_hasattr(&die, DW_AT_ranges) == 0) continue;
-      read_children(die, &read_instance(die, tag == DW_TAG_subprogram ? nullptr : outer), depth + 1);
+      // One that has no code of its own may hold a lambda, or a contained procedure, that has.
+      const bool has_code = dwarf_hasattr(&die, DW_AT_low_pc) != 0 || dwarf_hasattr(&die, DW_AT_ranges) != 0;
+      read_children(die, has_code ? &read_instance(die, tag == DW_TAG_subprogram ? nullptr : outer) : nullptr, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
+  }
+
+  static std::string name_of(Dwarf_Die& die) {
+    const std::string symbol = text_of(die, DW_AT_linkage_name);
+    const std::string plain = plain_name(symbol);
+    return plain != symbol ? plain : text_of(die, DW_AT_name);
   }
 
   const Instance& read_instance(Dwarf_Die& die, const Instance* outer) {
     Instance& instance =
-        map_.instances_.emplace_back(Instance{text_of(die, DW_AT_name), line_of(die, DW_AT_decl_file, DW_AT_decl_line),
+        map_.instances_.emplace_back(Instance{name_of(die), line_of(die, DW_AT_decl_file, DW_AT_decl_line),
                                               std::nullopt, outer, line_of(die, DW_AT_call_file, DW_AT_call_line)});
     Dwarf_Addr base = 0;
     Dwarf_Addr first = 0;
@@ -165,7 +195,7 @@ std::vector<SourceFrame> SourceMap::frames_at(std::uint64_t address) const {
   }
   if (!frames.empty() && !frames.back().function.empty()) return frames;
   const ElfImage::Symbol* symbol = image_.function_at(address);
-  return symbol == nullptr ? std::vector<SourceFrame>() : std::vector<SourceFrame>{{symbol->name, line_at(address)}};
+  return symbol == nullptr ? std::vector<SourceFrame>() : std::vector<SourceFrame>{{plain_name(symbol->name), line_at(address)}};
 }
 
 }  // namespace weir

@@ -241,7 +241,10 @@ RunRecord System::run() {
     found->time = outcome_.time;
     outcome_ = std::move(*found);
   }
-  if (outcome_.status != Status::ok) outputs().mark_unfinished();
+  if (outcome_.status != Status::ok) {
+    outputs().mark_unfinished();
+    for (const std::string& suspect : environment_.suspects()) outcome_.findings.push_back({nullptr, suspect});
+  }
   environment_.finish(outcome_.time);
   for (const Slot<Workload>& workload : workloads_) workload->collect(*this);
 

@@ -2,7 +2,6 @@
 """Runs programs on QEMU and on `weir exec` in turn, and prints Weir's speed as a multiple of QEMU's.
 
 Speed is in CPU time, less what each simulator spends on a trivial program: QEMU's slower start would flatter Weir.
-It needs Debian's duktape-dev, libstb-dev, qemu-user, gcc-riscv64-linux-gnu and libc6-dev-riscv64-cross.
 """
 
 import argparse

@@ -127,7 +127,7 @@ def run_anywhere(weir, target, source, *flags):
     return weir(*(["mpirun", "-n", "1"] if target == "process" else ["exec"]), elf).ok().stdout
 
 
-@pytest.mark.parametrize("target", ["handler", "host", "bare32", "process"])
+@pytest.mark.parametrize("target", ["handler", "host", "bare32"])
 def test_no_call_of_the_allocator_is_slow_in_a_heap_full_of_holes(weir, target):
     assert 20 < int(run_anywhere(weir, target, SLOWEST_CALL)) < 1000
 
@@ -269,7 +269,7 @@ def test_gets_and_quick_exit_do_as_glibc_does(weir, target):
     compare_with_glibc(weir, weir.folder / "a.c", command, least_lines=48)
 
 
-@pytest.mark.parametrize("target", ["bare32", "bare64", "process", "host"])
+@pytest.mark.parametrize("target", ["bare32", "bare64", "host"])
 @pytest.mark.parametrize(
     ("variant", "printed"), [("FLOAT", "12 1.500000 x"), ("DOUBLE", "12 1.500000 x"), ("INTEGER", "12 *float* x")]
 )

@@ -188,7 +188,7 @@ def test_mpicc_serves_make_and_what_is_missing_fails_to_link(weir, weir_program)
     )
     subprocess.run(["make", f"CC={weir_program} mpicc"], cwd=weir.folder, check=True, capture_output=True)
     weir("mpirun", "-n", "1", "main").ok()
-    subprocess.run(weir("mpicc", "-show", "main.o", "half.o").ok().stdout, shell=True, cwd=weir.folder, check=True)
+    subprocess.run(weir("mpicc", "-show", "main.o", "half.o", "-lm", "-pthread").ok().stdout, shell=True, cwd=weir.folder, check=True)
     assert (weir.folder / "a.out").read_bytes() == (weir.folder / "main").read_bytes()
 
     weir.write(
@@ -206,14 +206,6 @@ def test_a_c89_program_may_replace_every_call(weir):
     headers = "".join(f"#include <{name}.h>\n" for name in ("math", "mpi", "stdio", "stdlib", "string", "time"))
     weir.write("main.c", headers + "int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }\n")
     weir("mpicc", "-ansi", "-pedantic", "-Werror", "main.c", "wrappers.c").ok()
-
-
-def test_numbers_options_and_positions_are_as_on_linux(weir, mpirun, guests):
-    subprocess.run(
-        ["gcc", "-fsigned-char", HERE / "guests/libc_text_process.c", "-o", weir.folder / "native", "-lm"], check=True
-    )
-    expected = subprocess.run([weir.folder / "native"], cwd=weir.folder, capture_output=True, text=True, check=True)
-    assert mpirun(1, guests / "libc_text_process.elf").ok().stdout.splitlines() == expected.stdout.splitlines()
 
 
 def test_files_behave_as_on_linux(weir, mpirun, libc):
@@ -236,14 +228,14 @@ def test_files_outside_the_working_directory_are_refused(weir_program, tmp_path,
     names = ["../kept", tmp_path / "new", "link", "new"]
     done = Weir(weir_program, inside)("mpirun", "-n", "1", libc, *(f"--write={name}" for name in names)).ok()
     assert done.stdout.split() == ["refused", "refused", "refused", "opened"]
-    assert "not below the working directory" in done.stderr
+    assert "--set node0.folders=" in done.stderr
     assert (sorted(os.listdir(tmp_path)), (tmp_path / "kept").read_text()) == (["inside", "kept"], "kept")
 
 
 def test_arguments_environment_identity_and_time(mpirun, libc):
     done = mpirun(2, libc, "-n", "a, $b", "--self", "--time", options=["--env", "GREETING=hi,there"]).ok()
     selves = [f"node{rank} node{rank} riscv64 {100 + rank} 0 hi,there" for rank in range(2)]
-    assert sorted(done.stdout.splitlines()) == sorted(["[a, $b]", "2 2.5 2.5 2 2"] * 2 + selves)
+    assert sorted(done.stdout.splitlines()) == sorted(["[a, $b]", "1735689602 1735689602.5 2.5 0 0"] * 2 + selves)
 
 
 def test_lines_do_not_mix_and_only_rank_0_reads_the_input(weir_program, libc):

@@ -96,7 +96,7 @@ def test_processes_that_never_wait_share_a_core(trial, mode, processes, ranks):
     assert run.metrics["ranks"] == ranks
 
 
-def test_the_allocator_and_large_arrays_that_cost_nothing_until_touched(weir, guests):
+def test_large_arrays_cost_nothing_until_touched(weir, guests):
     run = weir.run("seastar/mpi", program=guests / "memory_process.elf", ranks=1).ok()
     assert run.metrics["instructions"] < 10_000_000  # clearing the heap would take 50 million stores
 
@@ -110,7 +110,7 @@ def test_a_process_cannot_write_what_is_not_its_own(trial, address):
     run = trial("trespass", address, ranks=1, settings={"node0.processes": 2})
     assert run.code == 3
     assert re.search(
-        rf"rank 1 had an unhandled trap: store.*access fault.* touch .*{place_of('void touch')}", run.stderr
+        rf"rank 1 had an unhandled trap: store.*page fault.* touch .*{place_of('void touch')}", run.stderr
     )
     assert re.search(rf"trespass .*{place_of('touch(addresses')}", run.stderr)
 
@@ -148,7 +148,7 @@ def test_one_rank_that_fails_ends_the_job(trial):
         ({"node*.ranks": 3}, "2 nodes have room for 2"),
         ({"node0.memory.size": "64MiB", "node0.stack": "63MiB"}, "does not fit"),
         ({"node0.env": "NAME"}, "'NAME' is not NAME=VALUE"),
-        ({"node0.program": "weir:images/lightweight_kernel.elf"}, "not a program from `weir mpicc`"),
+        ({"node0.program": "weir:images/lightweight_kernel.elf"}, "not a static Linux program"),
     ],
 )
 def test_bad_settings_are_refused(trial, settings, message):

@@ -15,9 +15,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Besides shared libraries, what a project from `weir new` needs.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf, cmake (>= 3.22), make")
-# For sweeps and reports.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), python3-venv, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf, gcc-riscv64-linux-gnu, \
+libc6-dev-riscv64-cross, cmake (>= 3.22), make")
+# For MPI in C++ and Fortran, and for sweeps and reports.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-riscv64-linux-gnu, gfortran-riscv64-linux-gnu, python3 (>= 3.11), python3-venv, ca-certificates")
 # For plugins, Verilog, an sc_main of one's own, and debugging.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "g++, pkg-config, libsystemc-dev, libfmt-dev, verilator, libdw-dev, libpcap-dev, libyaml-cpp-dev, nettle-dev, gdb-multiarch")

@@ -1,6 +1,7 @@
 # How guest code is cross-compiled. CMake has one compiler for each language, so these are custom commands.
 
 find_program(WEIR_GUEST_CC riscv64-unknown-elf-gcc REQUIRED)
+find_program(WEIR_LINUX_CC riscv64-linux-gnu-gcc REQUIRED)
 find_program(WEIR_GUEST_AR riscv64-unknown-elf-ar REQUIRED)
 
 # The build folder is laid out as an installed prefix is.
@@ -13,7 +14,13 @@ set(WEIR_FIRMWARE "${PROJECT_SOURCE_DIR}/firmware")
 # - picolibc's default build is the one for size, whose memcpy moves a byte at a time.
 # - GCC picks libraries by -march and knows only the plain strings, so the extensions are told to the assembler alone.
 function(weir_guest_kind kind march extensions abi)
-  set(compile --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany -march=${march} -mabi=${abi}
+  set(WEIR_${kind}_cc ${WEIR_GUEST_CC} PARENT_SCOPE)
+  set(compile --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany)
+  if(kind STREQUAL process)
+    set(WEIR_${kind}_cc ${WEIR_LINUX_CC} PARENT_SCOPE)
+    set(compile -fno-pie)
+  endif()
+  list(APPEND compile -march=${march} -mabi=${abi}
     -mno-riscv-attribute -Wa,-march=${march}${extensions} -O2 -g -ffunction-sections -fdata-sections -Iweir:include)
   list(APPEND compile ${${kind}_options})
   set(link ${ARGN} -Wl,--no-warn-rwx-segments -lm)
@@ -30,18 +37,18 @@ endfunction()
 function(weir_runtime_flags result name)
   set(${result} -nostartfiles -Wl,--undefined=main,--whole-archive weir:lib/libweir_${name}.a -Wl,--no-whole-archive PARENT_SCOPE)
 endfunction()
-foreach(kind handler host firmware process)
+foreach(kind handler host firmware)
   weir_runtime_flags(${kind}_runtime ${kind})
 endforeach()
 weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.ld -Wl,--emit-relocs ${handler_runtime})
 weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
 weir_guest_kind(host rv64imafdc _zicsr_zifencei_zawrs lp64d -Tweir:lib/machine.ld -Wl,--wrap=vfprintf ${host_runtime})
-# The launcher moves all but the first process of a node, by their relocations. A process gets more of POSIX than
-# picolibc has, and of MPI only what it calls. Its `char` is signed, as on the Opteron that programs were written for.
-set(process_options -fsigned-char -Iweir:include/weir/posix -D_POSIX_TIMERS -D_POSIX_MONOTONIC_CLOCK -D_POSIX_CPUTIME
-  -D_POSIX_THREAD_CPUTIME -D_POSIX_PRIORITY_SCHEDULING)
-weir_guest_kind(process rv64imafdc _zicsr_zifencei_zawrs lp64d -Tweir:lib/process.ld
-  -Wl,--emit-relocs,--wrap=vfprintf weir:lib/libweir_mpi.a ${process_runtime})
+# A process is a static Linux program, which gets of MPI and Portals only what it calls. Its `char` is signed, as on the
+# machines that programs were written for.
+set(process_options -fsigned-char)
+weir_guest_kind(process rv64imafdc _zicsr_zifencei_zawrs lp64d -static -Wl,--gc-sections,-z,norelro,--undefined=weir_process
+  -Wl,--wrap=dlopen,--wrap=dlerror,--wrap=feenableexcept,--wrap=fedisableexcept,--wrap=fegetexcept,--undefined=__wrap_dlopen
+  weir:lib/libweir_mpi.a weir:lib/libweir_process.a)
 
 # For `weir exec`. A user's -march or -mabi may rule out the usual run-time, so each ABI has one more for its least ISA.
 set(WEIR_BARE_KINDS)
@@ -75,7 +82,7 @@ foreach(folder IN LISTS include_folders)
     configure_file("${folder}/${header}" "${WEIR_SHIPPED}/include/${header}" COPYONLY)
   endforeach()
 endforeach()
-foreach(script handler.ld machine.ld process/process.ld bare/bare.ld)
+foreach(script handler.ld machine.ld bare/bare.ld)
   configure_file("${WEIR_FIRMWARE}/runtime/${script}" "${WEIR_SHIPPED}/lib/" COPYONLY)
 endforeach()
 
@@ -89,7 +96,7 @@ function(weir_guest_objects result name kind)
     get_filename_component(folder "${object}" DIRECTORY)
     file(MAKE_DIRECTORY "${folder}")
     add_custom_command(OUTPUT "${object}"
-      COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile}
+      COMMAND ${WEIR_${kind}_cc} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile}
               -MMD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}" DEPFILE "${object}.d" COMMENT "Cross-compiling ${relative} for ${name}" VERBATIM)
     list(APPEND objects "${object}")
@@ -135,7 +142,7 @@ function(weir_guest_image name kind)
   endif()
   weir_guest_objects(objects ${name} ${kind} ${arg_SOURCES})
   add_custom_command(OUTPUT "${image}"
-    COMMAND ${WEIR_GUEST_CC} ${WEIR_GUEST_COMPILE} ${usual} ${objects} ${WEIR_${kind}_link} -o "${image}"
+    COMMAND ${WEIR_${kind}_cc} ${WEIR_GUEST_COMPILE} ${usual} ${objects} ${WEIR_${kind}_link} -o "${image}"
     DEPENDS ${objects} ${libraries} ${scripts} COMMENT "Linking ${name}.elf" VERBATIM)
   add_custom_target(image_${name} DEPENDS "${image}")
   add_dependencies(images image_${name})

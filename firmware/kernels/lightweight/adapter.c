@@ -82,11 +82,7 @@ static struct work* take_first(struct work** first) {
   return work;
 }
 
-static void* take_free(struct work** list, size_t bytes) {
-  void* record = *list != NULL ? take_first(list) : allocate(bytes);
-  while (record == NULL) LAUNCHER(OUT_OF_MEMORY) = 1;
-  return record;
-}
+static void* take_free(struct work** list, size_t bytes) { return *list != NULL ? take_first(list) : allocate(bytes); }
 
 static void set_free(struct work** list, struct work* work) {
   work->next = *list;
@@ -313,8 +309,8 @@ void transport_boot(void) {
 
 // No process has a mailbox here, and an idle kernel goes on moving what is under way.
 
-uint32_t transport_open(struct process* process, const struct portals_process* client, uint32_t replies) {
-  (void)process, (void)client, (void)replies;
+uint32_t transport_open(const struct portals_process* client, uint32_t replies) {
+  (void)client, (void)replies;
   __builtin_trap();
 }
 

@@ -5,6 +5,7 @@
 #include <weir/seastar/mailbox.h>
 
 #include "../../runtime/services.h"
+#include "pages.h"
 #include "transport.h"
 
 struct message {
@@ -52,12 +53,8 @@ uint32_t portals_swap_buffer(const struct portals_transfer* transfer) {
 
 static struct message* take_message(void) {
   struct message* message = free_messages;
-  if (message != NULL) {
-    free_messages = message->next;
-    return message;
-  }
-  message = allocate(sizeof *message);
-  while (message == NULL) LAUNCHER(OUT_OF_MEMORY) = 1;
+  if (message == NULL) return allocate(sizeof *message);
+  free_messages = message->next;
   return message;
 }
 
@@ -161,27 +158,28 @@ void driver_wait(void) {
 
 // ---- System calls
 
-static bool can_take(const struct process* process, uint32_t address, size_t bytes) {
-  return address % 8 == 0 && owns(process, address, bytes, true);
-}
-
-uint64_t driver_open(struct process* process, uint32_t answers, uint32_t replies) {
-  const struct weir_process* map = &process->task->process;
-  if (process->ni != NULL || process->mailbox != 0 || !can_take(process, answers, sizeof(struct portals_answers)) ||
-      !can_take(process, replies, sizeof(struct seastar_replies))) {
+// The Portals core knows only physical addresses.
+uint64_t driver_open(uint64_t answers_at, uint64_t replies_at) {
+  const struct weir_process* map = &current->task->process;
+  const void* answers = WRITABLE(struct portals_answers, answers_at);
+  const void* replies = WRITABLE(struct seastar_replies, replies_at);
+  if (current->ni != NULL || current->mailbox != 0 || answers == NULL || replies == NULL || (answers_at | replies_at) % 8 != 0)
     return CALL_REFUSED;
-  }
-  const struct portals_process client = {{(uint16_t)job->node, (uint16_t)index_of(process), map->uid, map->jid},
+  const struct portals_process client = {{(uint16_t)job->node, (uint16_t)index_of(current), map->uid, map->jid},
                                          map->nodes,
-                                         map->start,
-                                         map->writable,
-                                         map->end,
-                                         map->doorbell,
-                                         answers};
-  if (map->nic_mode) return transport_open(process, &client, replies);
-  void* arena = allocate(job->interface_bytes);
+                                         (uint32_t)(map->start + map->to_physical),
+                                         (uint32_t)(map->writable + map->to_physical),
+                                         (uint32_t)(map->end + map->to_physical),
+                                         map->doorbell - WEIR_PUBLIC_PAGE + job->public_page,
+                                         address_of(answers)};
+  if (map->nic_mode) {
+    current->mailbox = transport_open(&client, address_of(replies));
+    map_device_page(current, WEIR_MAILBOX_PAGE, current->mailbox, LINUX_PROT_READ | LINUX_PROT_WRITE);
+    return WEIR_MAILBOX_PAGE;
+  }
+  void* arena = try_to_allocate(job->interface_bytes);
   if (arena == NULL) return CALL_REFUSED;
-  process->ni = portals_open(arena, job->interface_bytes, &client);
+  current->ni = portals_open(arena, job->interface_bytes, &client);
   return 0;
 }
 
@@ -192,12 +190,11 @@ static bool must_wait(const struct portals_command* command) {
 }
 
 // Nothing else runs on the core meanwhile, but the NIC may be depositing over the command.
-uint64_t driver_command(const struct portals_command* given, struct portals_result* result) {
+uint64_t driver_command(uint64_t command_at, uint64_t result_at) {
   if (current->ni == NULL) return PTL_NI_INVALID;
-  if ((uintptr_t)given % 8 != 0 || !owns(current, (uintptr_t)given, sizeof *given, false) ||
-      (uintptr_t)result % 4 != 0 || !owns(current, (uintptr_t)result, sizeof *result, true)) {
-    return PTL_SEGV;
-  }
+  const struct portals_command* given = READABLE(struct portals_command, command_at);
+  struct portals_result* result = WRITABLE(struct portals_result, result_at);
+  if (command_at % 8 != 0 || given == NULL || result_at % 4 != 0 || result == NULL) return PTL_SEGV;
   const struct portals_command command = *given;
   while (must_wait(&command)) driver_wait();
   struct message* message = take_message();

@@ -96,12 +96,10 @@ void transport_deposit(uint32_t arrival, struct message* message, struct buffer 
       (struct seastar_command){.kind = SEASTAR_DEPOSIT, .pending = (uint16_t)arrival, .deposit = for_firmware(place)});
 }
 
-uint32_t transport_open(struct process* process, const struct portals_process* client, uint32_t replies) {
+uint32_t transport_open(const struct portals_process* client, uint32_t replies) {
   const uint16_t mailbox = client->identity.pid + 1;
   request((struct seastar_command){.kind = SEASTAR_OPEN, .pending = mailbox, .open = {address_of(client), replies}});
-  process->mailbox = WEIR_SEASTAR_SCRATCH_BASE + SEASTAR_MAILBOX_OFFSET(mailbox);
-  protect(process);
-  return process->mailbox;
+  return WEIR_SEASTAR_SCRATCH_BASE + SEASTAR_MAILBOX_OFFSET(mailbox);
 }
 
 void transport_close(struct process* process) {

@@ -27,8 +27,8 @@ bool transport_send(uint16_t slot, const struct portals_transfer* transfer, stru
 // For an arrival whose payload was not in its packet. Discards what does not fit. driver_deposited() follows.
 void transport_deposit(uint32_t arrival, struct message* message, struct buffer place);
 
-// For a process whose Portals runs on the NIC. Opening gives its mailbox.
-uint32_t transport_open(struct process* process, const struct portals_process* client, uint32_t replies);
+// For a process whose Portals runs on the NIC. Opening gives the physical address of its mailbox.
+uint32_t transport_open(const struct portals_process* client, uint32_t replies);
 void transport_close(struct process* process);
 // When the node's last process exits.
 void transport_finish(void);
@@ -43,4 +43,6 @@ void driver_lose_node(uint16_t node);
 bool driver_is_busy(void);
 // Waits for the hardware's next interrupt, and serves it.
 void driver_wait(void);
-uint64_t driver_open(struct process* process, uint32_t answers, uint32_t replies);
+// The current process's CALL_OPEN and CALL_PORTALS.
+uint64_t driver_open(uint64_t answers_at, uint64_t replies_at);
+uint64_t driver_command(uint64_t command_at, uint64_t result_at);

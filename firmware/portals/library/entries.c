@@ -17,7 +17,7 @@ static void describe(struct portals_command* command, const ptl_md_t* md, ptl_un
   command->flags |= unlink == PTL_UNLINK ? PORTALS_MD_UNLINKS : 0;
   command->options = narrow16(md->options);
   command->entry.md = (struct portals_description){{(uint32_t)pointer, (uint32_t)(pointer >> 32)},
-                                                   narrow32((uintptr_t)md->start),
+                                                   physical(md->options & PTL_MD_IOVEC ? copy_iovecs(md) : md->start),
                                                    narrow32(md->length),
                                                    md->threshold,
                                                    narrow32(md->max_size),
@@ -118,7 +118,7 @@ int PtlMDUpdate(ptl_handle_md_t handle, ptl_md_t* old_md, ptl_md_t* new_md, ptl_
   if (status == PTL_OK && new_md != NULL) remember_md(handle, new_md, result.value[0]);
   if ((status == PTL_OK || status == PTL_MD_NO_UPDATE) && old_md != NULL) {
     const struct portals_description* md = &result.md;
-    *old_md = (ptl_md_t){(void*)(uintptr_t)md->start,    md->length, md->threshold, md->max_size, result.options,
+    *old_md = (ptl_md_t){start_of_md(md->start, result.options),    md->length, md->threshold, md->max_size, result.options,
                          user_pointer(md->user_pointer), md->queue};
   }
   return status;

@@ -39,6 +39,26 @@ static inline void* user_pointer(const uint32_t halves[2]) {
   return (void*)(uintptr_t)((uint64_t)halves[1] << 32 | halves[0]);
 }
 
+// The core knows only physical addresses.
+static inline uint32_t physical(const volatile void* pointer) {
+  return (uintptr_t)pointer <= weir_process->end ? (uint32_t)((uintptr_t)pointer + weir_process->to_physical) : UINT32_MAX;
+}
+
+// iovecs.c. A list of pieces has a copy with physical addresses, which is only good for the next command.
+struct iovec_copy {
+  ptl_md_iovec_t pieces[PORTALS_IOVECS];
+  void* original;
+  struct iovec_copy* next;
+};
+
+const struct iovec_copy* copy_iovecs(const ptl_md_t* md) INTERNAL(copy_iovecs);
+
+// What the program gave for an MD, from what the core has.
+static inline void* start_of_md(uint32_t start, unsigned options) {
+  void* pointer = (void*)(start - weir_process->to_physical);
+  return options & PTL_MD_IOVEC ? ((const struct iovec_copy*)pointer)->original : pointer;
+}
+
 // commands.c
 bool open_channel(void) INTERNAL(open_channel);
 int run_command(const struct portals_command* command, struct portals_result* result) INTERNAL(run_command);

@@ -1,6 +1,5 @@
 // Event queues. The core writes them, and reading one involves neither the kernel nor the NIC.
 
-#include "../../runtime/libc/posix.h"
 #include "../../runtime/process/calls.h"
 #include "library.h"
 
@@ -26,17 +25,13 @@ static struct queue* find(ptl_handle_eq_t handle) {
   return index < PORTALS_QUEUES && handle != PTL_EQ_NONE && queues[index].handle == handle ? &queues[index] : NULL;
 }
 
-// Not from malloc(), which writes all that it gives. Fresh memory is zero, and costs nothing until an event lands in
-// it.
 static struct ring* take_ring(unsigned order) {
   struct ring* ring = free_rings[order];
   if (ring != NULL) {
     free_rings[order] = ring->next;
     return ring;
   }
-  const size_t alignment = _Alignof(struct ring);
-  char* memory = weir_posix_sbrk((ptrdiff_t)(alignment + sizeof *ring + (sizeof ring->events[0] << order)));
-  return memory == (char*)-1 ? NULL : (struct ring*)(memory + -(uintptr_t)memory % alignment);
+  return weir_reserve(sizeof *ring + (sizeof ring->events[0] << order));
 }
 
 // The core has stopped writing it.
@@ -77,7 +72,7 @@ int PtlEQAlloc(ptl_handle_ni_t ni, ptl_size_t count, ptl_eq_handler_t handler, p
   if (queue.ring == NULL) return PTL_NO_SPACE;
 
   const struct portals_command command = {.code = PORTALS_EQ_ALLOC,
-                                          .queue = {(uint32_t)(uintptr_t)queue.ring->events, queue.mask + 1}};
+                                          .queue = {physical(queue.ring->events), queue.mask + 1}};
   struct portals_result result;
   status = run_command(&command, &result);
   if (status != PTL_OK) {
@@ -122,7 +117,7 @@ static int fetch(struct queue* queue, ptl_event_t* event) {
     event->mlength = from->moved;
     event->offset = from->offset;
     event->md_handle = from->md;
-    event->md = (ptl_md_t){(void*)(uintptr_t)from->start, from->length, from->threshold, from->max_size, from->options,
+    event->md = (ptl_md_t){start_of_md(from->start, from->options), from->length, from->threshold, from->max_size, from->options,
                            user_pointer(pointer),         queue->handle};
     event->hdr_data = from->data;
     event->link = from->link;

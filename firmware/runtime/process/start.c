@@ -1,82 +1,68 @@
-// A process's start and end, its heap, and its system calls.
-#include <errno.h>
-#include <picotls.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+// What every program from `weir mpicc` has beside glibc. It calls nothing by a name that ISO C leaves to programs.
+#include <elf.h>
+#include <limits.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include <weir/abi/boot.h>
 #include <weir/process.h>
 
-#include "../libc/posix.h"
 #include "calls.h"
 
-const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_PROCESS};
+// A note survives `strip`.
+__attribute__((section(".note.weir"), used, aligned(4))) static const struct {
+  Elf64_Nhdr header;
+  char owner[8];
+  struct weir_image_stamp stamp;
+} note = {{sizeof WEIR_NOTE_OWNER, sizeof note.stamp, 1}, WEIR_NOTE_OWNER, {WEIR_ABI_VERSION, WEIR_IMAGE_PROCESS}};
+
 const struct weir_process* weir_process;
 
-// NOLINTBEGIN(bugprone-reserved-identifier): picolibc and the link script have these names.
-extern char __tls_base[];
-void __libc_init_array(void);
-int main(int argc, char** argv, char** environment);
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names.
+unsigned long __getauxval(unsigned long type);
+int __libc_mallopt(int parameter, int value);
 
-// The kernel has set the stack pointer.
-__attribute__((section(".text.start"))) _Noreturn void _start(const struct weir_process* record) {
-  weir_process = record;
-  _set_tls(__tls_base);
-  weir_posix_environ = (char**)(uintptr_t)record->environment;
-  __libc_init_array();
-  exit(main((int)record->argc, (char**)(uintptr_t)record->argv, weir_posix_environ));
+// As other MPI libraries do, this keeps the heap from being given back and cleared again and again. Each further arena
+// would take 64 MiB of physical memory.
+static void start(void) {
+  weir_process = (const struct weir_process*)__getauxval(WEIR_AT_PROCESS);
+  __libc_mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  __libc_mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  __libc_mallopt(M_ARENA_MAX, 1);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-void _exit(int code) {
-  for (;;) system_call(CALL_EXIT, (uint64_t)code, 0);
+__attribute__((section(".preinit_array"), used)) static void (*const before_constructors)(void) = start;
+
+void* weir_reserve(size_t bytes) {
+  register uint64_t a0 __asm__("a0") = 0;
+  register uint64_t a1 __asm__("a1") = bytes;
+  register uint64_t a2 __asm__("a2") = PROT_READ | PROT_WRITE;
+  register uint64_t a3 __asm__("a3") = MAP_PRIVATE | MAP_ANONYMOUS;
+  register uint64_t a7 __asm__("a7") = SYS_mmap;
+  __asm__ volatile("ecall" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a3), "r"(a7) : "memory");
+  return (int64_t)a0 < 0 ? NULL : (void*)a0;
 }
 
-bool weir_new_heap_is_zero(void) { return true; }
-
-// What it gives is zero, as on Linux. The kernel opens the heap in steps, so that a wild access beyond it faults.
-REPLACEABLE void* sbrk(ptrdiff_t bytes) {
-  enum { STEP = 1 << 20 };
-  static ptrdiff_t used;
-  static ptrdiff_t opened;
-  char* heap = (char*)(uintptr_t)weir_process->heap;
-  const ptrdiff_t room = weir_process->heap_end - weir_process->heap;
-  if (bytes > room - used || bytes < -used) {
-    errno = ENOMEM;
-    return (void*)-1;
-  }
-  used += bytes;
-  if (bytes < 0) memset(heap + used, 0, (size_t)-bytes);
-  if (used > opened) {
-    opened = room - used > STEP ? (used + STEP) & -STEP : room;
-    system_call(CALL_GROW, (uintptr_t)(heap + opened), 0);
-  }
-  return heap + used - bytes;
-}
-
-#define BILLION 1000000000U
-
-uint64_t weir_time_ns(void) {
-  const uint64_t cycles = read_cycles();
-  const uint64_t hertz = weir_process->clock_hertz;
-  return cycles / hertz * BILLION + cycles % hertz * BILLION / hertz;
-}
+uint64_t weir_time_ns(void) { return nanoseconds_in(read_cycles(), weir_process->clock_hertz); }
 
 void weir_sleep_until(uint64_t time_ns) {
-  const uint64_t hertz = weir_process->clock_hertz;
-  const uint64_t deadline = time_ns / BILLION * hertz + (time_ns % BILLION * hertz + BILLION - 1) / BILLION;
+  const uint64_t billion = 1000000000;
+  const uint64_t deadline = cycles_covering(time_ns / billion, time_ns % billion, weir_process->clock_hertz);
   while (read_cycles() < deadline) system_call(CALL_WAIT, deadline, 0);
 }
 
 void weir_yield(void) {
-  if (weir_process->ranks_per_node > 1) system_call(CALL_YIELD, 0, 0);
+  if (weir_process->ranks_per_node > 1) system_call(SYS_sched_yield, 0, 0);
 }
 
 void weir_job_barrier(void) {
   for (bool arriving = true; !system_call(CALL_BARRIER, arriving, 0); arriving = false)
     system_call(CALL_WAIT, NO_DEADLINE, 0);
 }
+
+void weir_job_leave(void) { system_call(CALL_LEAVE, 0, 0); }
 
 uint32_t weir_service(const struct weir_service_call* call) {
   return (uint32_t)system_call(CALL_SERVICE, (uintptr_t)call, 0);
@@ -91,5 +77,3 @@ void weir_wait_for_change(const volatile uint32_t* word, uint32_t value) {
     }
   }
 }
-
-ALSO_FOR_LIBC(sbrk);

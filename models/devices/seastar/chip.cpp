@@ -30,7 +30,7 @@ Chip::Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers)
              }),
       router_(node, "seastar_router") {
   uplink_->port().on_room([this] { sender_->resume(); });
-  hypertransport_->on_answers([this] { wake_host(); }, [this] { wake(); });
+  hypertransport_->on_answer_for_nic([this] { wake(); });
   context_.changed = [this] { changed(); };
   hypertransport_->on_host_write = [this] {
     ++host_writes_;

@@ -15,7 +15,6 @@ class Chip {
   static constexpr std::array kParts{"dma", "hypertransport", "router", "crossbar", "uplink", "ecc"};
 
   std::function<void()> wake = [] {};       // The event word has changed, or a read has been answered.
-  std::function<void()> wake_host = [] {};  // Its read has been answered.
 
   // Its blocks become those of `node`, in whose constructor it must be built.
   Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers);

@@ -6,20 +6,23 @@ namespace weir::seastar {
 
 HyperTransport::HyperTransport(const sc_module_name& name, const Config& config, Ram& host_memory, Ram& scratch)
     : Device(name, config),
-      scratch_window("scratch_window",
-                     [this](Transaction& transaction, sc_core::sc_time& delay) { transport(transaction, delay); }),
       host_memory_(host_memory),
       to_host_("to_host", child("to_host"), host_memory, *bandwidth_, *latency_,
                std::bind_front(&HyperTransport::landed_at_host, this)),
       to_nic_("to_nic", child("to_nic"), scratch, *bandwidth_, *latency_,
               std::bind_front(&HyperTransport::landed_at_nic, this)) {
   Direction::pair(to_host_, to_nic_);
-  scratch_window.on_debug([this](Transaction& transaction) { return debug(transaction); });
 }
 
-void HyperTransport::on_answers(std::function<void()> wake_host, std::function<void()> wake_nic) {
-  host_loads_.wake = std::move(wake_host);
-  nic_loads_.wake = std::move(wake_nic);
+HyperTransport::Window::Window(HyperTransport& link, const std::string& name)
+    : loads(link.to_nic_), socket(name.c_str(), [this, &link](Transaction& transaction, sc_core::sc_time& delay) { link.transport(loads, transaction, delay); }) {
+  socket.on_debug([&link](Transaction& transaction) { return link.debug(transaction); });
+}
+
+TargetSocket& HyperTransport::add_window(std::function<void()> wake_core) {
+  Window& window = *windows_.emplace_back(std::make_unique<Window>(*this, fmt::format("scratch_window{}", windows_.size())));
+  window.loads.wake = std::move(wake_core);
+  return window.socket;
 }
 
 Timeline& HyperTransport::timeline_of_part(const std::string& part) {
@@ -78,7 +81,7 @@ void HyperTransport::landed_at_nic(Direction::Kind kind, std::uint32_t value) {
 
 // ---- The host's side
 
-void HyperTransport::transport(Transaction& transaction, sc_core::sc_time& delay) {
+void HyperTransport::transport(RemoteReads& loads, Transaction& transaction, sc_core::sc_time& delay) {
   if (refuse_if_not_plain(transaction)) return;
   const std::span<std::uint8_t> data = data_of(transaction);
   const std::uint64_t offset = transaction.get_address();
@@ -87,11 +90,11 @@ void HyperTransport::transport(Transaction& transaction, sc_core::sc_time& delay
   Access access(transaction, delay);
   const Picos time = access.time();
   if (transaction.is_write()) {
-    host_loads_.forget();
+    loads.forget();
     to_nic_.store(offset, data, time);
     access.take(to_nic_.accepts_at(time) - time);
   } else if (transaction.is_read()) {
-    const std::vector<std::uint8_t>* answer = host_loads_.read(offset, data.size(), time);
+    const std::vector<std::uint8_t>* answer = loads.read(offset, data.size(), time);
     if (answer == nullptr) return access.block();
     std::ranges::copy(*answer, data.begin());
   }
@@ -121,7 +124,7 @@ std::uint32_t HyperTransport::claim() {
 void HyperTransport::clear() {
   to_host_.clear();
   to_nic_.clear();
-  host_loads_.forget();
+  for (const auto& window : windows_) window->loads.forget();
   nic_loads_.forget();
   claim();
 }

@@ -14,7 +14,6 @@ struct BadCommand {
 // the scratch memory, apart from the direction that leaves the host.
 class HyperTransport final : public Device {
  public:
-  TargetSocket scratch_window;  // for the host's bus
   Wire interrupt;
   std::function<void()> on_host_write;
 
@@ -24,7 +23,9 @@ class HyperTransport final : public Device {
   // Throws a BadCommand unless all of it is in host memory.
   void check(std::uint32_t address, std::uint64_t length) const;
 
-  void on_answers(std::function<void()> wake_host, std::function<void()> wake_nic);
+  // Scratch memory, for the bus of one of the host's cores. Call it in the constructor of the module around them.
+  TargetSocket& add_window(std::function<void()> wake_core);
+  void on_answer_for_nic(std::function<void()> wake) { nic_loads_.wake = std::move(wake); }
   Timeline& timeline_of_part(const std::string& part) override;
 
   // ---- For the NIC's core. These two return when it can go on.
@@ -44,7 +45,14 @@ class HyperTransport final : public Device {
   void clear();
 
  private:
-  void transport(Transaction& transaction, sc_core::sc_time& delay);
+  struct Window {
+    Window(HyperTransport& link, const std::string& name);
+
+    RemoteReads loads;
+    TargetSocket socket;
+  };
+
+  void transport(RemoteReads& loads, Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
   void landed_at_host(Direction::Kind kind, std::uint32_t value);
   void landed_at_nic(Direction::Kind kind, std::uint32_t value);
@@ -60,7 +68,7 @@ class HyperTransport final : public Device {
   Ram& host_memory_;
   Direction to_host_;
   Direction to_nic_;
-  RemoteReads host_loads_{to_nic_};
+  std::vector<std::unique_ptr<Window>> windows_;
   RemoteReads nic_loads_{to_host_};
   std::uint32_t causes_ = 0;
 

@@ -14,10 +14,14 @@ const Presets kRocketMemory{{"timing.model", "fixed", kOnChip}, {"timing.latency
 }  // namespace
 
 Computer::Computer(const sc_module_name& name, const Config& config)
-    : Node(name, config), processors_(*this, *cpus_, core_kind(), memory_kind(), loader_.bare_isa()) {
+    : Node(name, config), processors_(*this, *cpus_, core_kind(), memory_kind(), loader_.needs()) {
   if (processors_.ram_base() != WEIR_RAM_BASE && part_list_.has_any_but("virt"))
     part_list_.reject("a part that does DMA needs the memory at its usual base");
   parts_ = part_list_.build(*this);
+  if (loader_.runs_linux() && !loader_.allows_jobs()) {
+    if (!os_) map(WEIR_OS_BASE, [this](std::uint32_t) -> TargetSocket& { return os().add_port(); });
+    loader_.allow_jobs(processors_, {"weir:images/adapter_kernel.elf", WEIR_IMAGE_ADAPTER_KERNEL, false});
+  }
   processors_.add_devices();
 }
 

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <weir/abi/files.h>
 #include <weir/abi/memory_map.h>
 
 namespace weir {
@@ -30,25 +29,27 @@ GuestServices::GuestServices(const std::string& name, Cpu& cpu, const Ram& ram)
   registers.on_read(WEIR_SERVICES_RESULT, [this](Access&) { return result_; });
   registers.on_read(WEIR_SERVICES_BOOT_RECORD, [this](Access&) { return boot_record_; });
   const auto print_to = [this](int stream) {
-    return [this, stream](std::uint32_t c, Access&) { console_->print(stream, std::string(1, static_cast<char>(c))); };
+    return [this, stream](std::uint32_t c, Access&) { console().print(stream, std::string(1, static_cast<char>(c))); };
   };
   registers.on_write(WEIR_SERVICES_STDOUT, print_to(STDOUT_FILENO));
   registers.on_write(WEIR_SERVICES_STDERR, print_to(STDERR_FILENO));
 }
 
-void GuestServices::open(Environment& environment, std::uint32_t boot_record) {
+void GuestServices::open(Environment& environment, std::uint32_t boot_record, bool prints) {
   environment_ = &environment;
   boot_record_ = boot_record;
-  if (console_) return;  // The node has booted again.
-  console_.emplace(environment.console());
-  environment.at_end([this] { flush(); });
+  if (prints) console();
 }
 
-void GuestServices::allow_files(const std::string& node, Ram& ram) {
-  files_ = std::make_unique<ProcessFiles>(node, ram, *console_, environment_->guest_files());
+ConsoleLines& GuestServices::console() {
+  if (console_) return *console_;
+  environment_->at_end([this] { flush(); });
+  return console_.emplace(environment_->console());
 }
 
-void GuestServices::flush() { console_->flush(); }
+void GuestServices::flush() {
+  if (console_) console_->flush();
+}
 
 std::string_view GuestServices::bytes_at(std::uint32_t address, std::uint32_t length) const {
   if (length == 0) return {};
@@ -88,10 +89,6 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
     if (environment.measurement().guest_metrics().size() > kMostGuestNames)
       throw BadCall{fmt::format("went past the limit of {} metrics", kMostGuestNames)};
   };
-  if (files_ && call.service >= WEIR_FILE_OPEN) {
-    bytes_at(call.address, call.length);
-    return files_->serve(call, call.name == 0 ? "" : name_at(call.name));
-  }
   switch (call.service) {
     case WEIR_SERVICE_EXIT:
       flush();

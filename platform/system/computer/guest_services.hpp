@@ -4,7 +4,6 @@
 
 #include "bus/registers.hpp"
 #include "cpu/cpu.hpp"
-#include "host_io/process_files.hpp"
 #include "memory/ram.hpp"
 #include "system/environment.hpp"
 
@@ -17,16 +16,15 @@ class GuestServices {
 
   GuestServices(const std::string& name, Cpu& cpu, const Ram& ram);
 
-  void open(Environment& environment, std::uint32_t boot_record);
+  // A kernel that seldom `prints` must not make the console hold back the lines of its only process.
+  void open(Environment& environment, std::uint32_t boot_record, bool prints = true);
   bool is_open() const { return environment_ != nullptr; }
-
-  // Only then may the guest use the services of <weir/abi/files.h>. Call it after open().
-  void allow_files(const std::string& node, Ram& ram);
 
   // Prints what is left of unfinished lines.
   void flush();
 
  private:
+  ConsoleLines& console();
   void call(std::uint32_t address, Access& access);
   std::uint32_t serve(const weir_service_call& call);
   std::string_view bytes_at(std::uint32_t address, std::uint32_t length) const;
@@ -38,7 +36,6 @@ class GuestServices {
   std::uint32_t boot_record_ = 0;
   std::uint32_t result_ = 0;
   std::optional<ConsoleLines> console_;
-  std::unique_ptr<ProcessFiles> files_;
 };
 
 }  // namespace weir

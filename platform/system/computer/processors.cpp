@@ -10,6 +10,11 @@ namespace {
 // Descriptors and boot records hold 32-bit addresses.
 constexpr Bytes kAddressable = 2_GiB;
 
+// Of two presets, the one applied first wins.
+Config with_both(const Config& config, const Presets* first, const Presets& second) {
+  return (first != nullptr ? config.with(*first) : config).with(second);
+}
+
 }  // namespace
 
 Core::Core(const Config& config, std::uint32_t index, Ram& ram, std::uint64_t ram_base, Clint& clint, bool has_services)
@@ -26,16 +31,13 @@ Core::Core(const Config& config, std::uint32_t index, Ram& ram, std::uint64_t ra
 }
 
 Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
-                       const Presets* bare_isa)
-    : ram_(make<Ram>(node.child("memory").with(memory), bare_isa != nullptr ? 1024_GiB : kAddressable)),
+                       const Needs& needs)
+    : ram_(make<Ram>(with_both(node.child("memory"), needs.memory, memory), needs.has_large_memory ? 1024_GiB : kAddressable)),
       clint_(make<Clint>(node.child("clint"))),
       devices_(node, cores_) {
-  if (bare_isa != nullptr) let_memory_move();
+  if (needs.is_bare) let_memory_move();
   for (std::uint32_t index = 0; index < count; ++index) {
-    const Config cpu = node.child(fmt::format("cpu{}", index));
-    // Of two presets, the one applied first wins.
-    cores_.emplace_back((bare_isa != nullptr ? cpu.with(*bare_isa) : cpu).with(kind), index, *ram_, ram_base(), *clint_,
-                        bare_isa == nullptr);
+    cores_.emplace_back(with_both(node.child(fmt::format("cpu{}", index)), needs.core, kind), index, *ram_, ram_base(), *clint_, !needs.is_bare);
   }
 }
 

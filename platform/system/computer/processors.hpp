@@ -11,10 +11,17 @@ namespace weir {
 // Cores with their memory and CLINT: those of a computer, or of a part that has its own.
 class Processors {
  public:
-  // Build it in the constructor of `node`. `memory` has the presets of the block of that name. A bare machine's cores
-  // have no services, and `bare_isa` goes before their kind's presets.
-  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
-             const Presets* bare_isa = nullptr);
+  // What the software needs. Its presets go before those of the kind of core and of memory.
+  struct Needs {
+    const Presets* core = nullptr;
+    const Presets* memory = nullptr;
+    bool is_bare = false;  // It has no services, and its memory can move.
+    bool has_large_memory = false;
+  };
+
+  // Build it in the constructor of `node`. `memory` has the presets of the block of that name.
+  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory, const Needs& needs);
+  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory) : Processors(node, count, kind, memory, Needs{}) {}
 
   // Once all else is on the cores' buses.
   void add_devices(NodeDevices::Cores cores = NodeDevices::Cores::run_programs) { devices_.build(cores); }
@@ -22,6 +29,9 @@ class Processors {
   Ram& ram() const { return *ram_; }
   std::uint64_t ram_base() const { return ram_base_ ? **ram_base_ : WEIR_RAM_BASE; }
   const Clint& clint() const { return *clint_; }
+  void start_all(std::uint64_t pc) {
+    for (Core& core : cores_) core.cpu->start(pc);
+  }
   Core& first() { return cores_.front(); }
   Cpu& first_cpu() const { return *cores_.front().cpu; }
   std::deque<Core>& cores() { return cores_; }

@@ -19,9 +19,11 @@ static uint32_t sandbox, neighbour;
 
 static uint32_t roll(uint32_t sides) { return scramble(++seed) % sides; }
 
+static uint32_t physical(uint64_t address) { return address + weir_process->to_physical; }
+
 static uint32_t some_address(void) {
   const uint32_t addresses[] = {sandbox,    sandbox + 64, sandbox + 3,   neighbour,         neighbour + 8,
-                                0x80000000, 0xfffffff8,   sandbox + 800, weir_process->end, weir_process->start - 8};
+                                0x80000000, 0xfffffff8,   sandbox + 800, physical(weir_process->end), physical(weir_process->start - 8)};
   return addresses[roll(10)];
 }
 
@@ -64,9 +66,10 @@ static void submit_portals_command(void) {
 }
 
 static void attack(void) {
-  volatile struct seastar_process_mailbox* mailbox = (void*)(WEIR_SEASTAR_SCRATCH_BASE + SEASTAR_MAILBOX_OFFSET(1));
-  sandbox = (uintptr_t)calloc(1, SANDBOX_BYTES);
-  for (int i = 0; i < 8; i++) bind_bytes((void*)(uintptr_t)sandbox, 8192, 0);
+  volatile struct seastar_process_mailbox* mailbox = (void*)WEIR_MAILBOX_PAGE;
+  static uint8_t room[SANDBOX_BYTES];
+  sandbox = physical((uintptr_t)room);
+  for (int i = 0; i < 8; i++) bind_bytes(room, 8192, 0);
   uint32_t unknown = 0;
   for (uint32_t i = 0; i < COMMANDS; i++) {
     const uint32_t choice = roll(16);
@@ -131,7 +134,7 @@ int main(int argc, char** argv) {
     expose(0, malloc(8192), 8192, PTL_MD_OP_PUT | PTL_MD_OP_GET | PTL_MD_MANAGE_REMOTE | PTL_MD_TRUNCATE);
   weir_job_barrier();
   if (rank == 1)
-    OK(PtlPut(bind_bytes(secret, 0, 0), PTL_NO_ACK_REQ, weir_id_of_rank(0), 0, 0, 0, 0, (uintptr_t)secret));
+    OK(PtlPut(bind_bytes(secret, 0, 0), PTL_NO_ACK_REQ, weir_id_of_rank(0), 0, 0, 0, 0, physical((uintptr_t)secret)));
   if (rank == 1 || rank == 2) {
     converse(3 - rank, secret);
   } else {

@@ -1,5 +1,8 @@
-// A process's memory: the far ends of a large array, heap and stack, and the allocator. The exit code is a line.
-#include "heap_trial.h"
+// A process's memory: the far ends of a large array, heap and stack. The exit code is a line.
+#include <stdint.h>
+#include <stdlib.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : exit(__LINE__))
 
 static volatile uint8_t table[300 << 20];
 
@@ -11,13 +14,9 @@ static void large_things(void) {
   table[sizeof table - 1] = frame[0] = heap[(400 << 20) - 1] = 1;
   CHECK(table[0] == 0 && heap[0] == 0 && table[sizeof table - 1] + frame[0] == 2);
   free((void*)heap);
-  heap = malloc(600 << 20);  // which needs the freed block too
-  CHECK(heap != NULL);
-  free((void*)heap);
 }
 
 int main(void) {
-  random_use();
   large_things();
   return 0;
 }

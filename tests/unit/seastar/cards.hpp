@@ -72,7 +72,8 @@ struct Card : Device {
   Registers registers{"registers"};
   Chip chip{*this, *memory, *scratch, registers};
   test::Probe core{"core", registers.socket};
-  test::Probe host{"host", chip.hypertransport().scratch_window};
+  std::function<void()> wake_host = [] {};
+  test::Probe host{"host", chip.hypertransport().add_window([this] { wake_host(); })};
 };
 
 // Cards in a line, whose engines move a byte a nanosecond.

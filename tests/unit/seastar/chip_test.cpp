@@ -175,7 +175,7 @@ TEST_CASE("The host's stores are posted, and its loads cost a round trip") {
   CHECK(wakes == 1);
 
   bool is_answered = false;
-  card.chip.wake_host = [&] { is_answered = true; };
+  card.wake_host = [&] { is_answered = true; };
   CHECK(cards.happens_at(2 * kOneWay + 3 * Picos{3'334}, [&] { return is_answered; }));  // both stores, and its 8 bytes
   CHECK(card.host.read<std::uint64_t>(72) == 0x2222);
 }

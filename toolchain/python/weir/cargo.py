@@ -19,6 +19,8 @@ _PIECE_BYTES = 16 << 20
 _LIBRARIES = "/.weir-libraries"
 # The C library belongs with the worker's own loader.
 _C_LIBRARY = re.compile(r"lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so|ld-")
+# It ends the name of a folder that a guest has listed.
+_LISTED = "/."
 
 Entry = dict[str, Any]
 Piece = tuple[str, bytes, bool]
@@ -91,6 +93,8 @@ class Hold:
     def _state(self, name: str) -> str:
         """As `opened` in result.json gives it."""
         path = os.path.join(self._cwd, name)
+        if name.endswith(_LISTED) and os.path.isdir(path):
+            return hashlib.sha256(b"/".join(sorted(os.listdir(os.fsencode(path))))).hexdigest()
         if not os.path.isfile(path):
             return "folder" if os.path.isdir(path) else "special" if os.path.exists(path) else "missing"
         try:
@@ -136,6 +140,8 @@ class Hold:
                 libraries |= self._libraries(plugin)
             groups += [self._entries(libraries[name]) for name in sorted(libraries)]
             places = [os.path.join(self._cwd, name) for name in opened]
+            listed = [item.path for at in places if at.endswith(_LISTED) for item in os.scandir(at)]
+            places += filter(self.may_travel, listed)
             asked_for = [{"path": at} if os.path.isdir(at) else self._entries(at)[0] for at in places]
         except OSError as error:
             raise InputError(f"cannot read '{error.filename}': {error.strerror}") from None

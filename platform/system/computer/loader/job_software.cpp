@@ -1,21 +1,28 @@
-// From the bottom of memory up: the kernel, an equal share for each process, the kernel's boot record and its heap.
+// From the bottom of memory up: the kernel, its public page, boot record and heap, the constants that several processes
+// share, and an equal share for each process.
 #include "system/computer/loader/job_software.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 
 #include <weir/abi/boot.h>
+#include <weir/abi/linux.h>
 
+#include "base/random.hpp"
 #include "base/rounding.hpp"
 #include "system/computer/loader/program_arguments.hpp"
 
 namespace weir {
 namespace {
 
-constexpr std::uint64_t kPage = 4 << 10;
-constexpr std::uint64_t kStackGuard = 256 << 10;
+constexpr std::uint64_t kPage = WEIR_PAGE_BYTES;
+constexpr std::uint64_t kLargePage = WEIR_LARGE_PAGE_BYTES;
+constexpr std::uint64_t kLargestKernelHeap = 64 << 20;
+constexpr std::uint64_t kLargestProcess = std::uint64_t{1} << 38;  // for Sv39
+constexpr std::uint32_t kPublicPage = WEIR_RAM_BASE + WEIR_KERNEL_IMAGE_BYTES;
+constexpr std::uint32_t kRecord = kPublicPage + kPage;
 constexpr std::uint64_t kLargestInterface = 2688 << 10;  // holds as many entries as a handle can name
 constexpr std::uint64_t kSmallestHost = 32 << 20;
-constexpr std::uint16_t kUser = 1000;
 constexpr std::uint16_t kJob = 1;
 
 }  // namespace
@@ -33,14 +40,14 @@ weir_process JobSoftware::common_facts(const Network& network) const {
   facts.nodes = count;
   std::ranges::copy(network.extent, facts.extent);
   facts.wraps = network.wraps;
-  facts.uid = kUser;
+  facts.uid = LINUX_USER;
   facts.jid = kJob;
   facts.boots = network.boots;
   facts.nic_mode = network.options & WEIR_SEASTAR_NIC_MODE;
   facts.options = network.options;
   facts.node_id = nodes()[number_];
   facts.mtu = network.mtu;
-  facts.waits_in_kernel = *processes_ > 1 || kernel_kind_ == WEIR_IMAGE_ADAPTER_KERNEL;
+  facts.waits_in_kernel = *processes_ > host_.cores().size() || kernel_kind_ == WEIR_IMAGE_ADAPTER_KERNEL;
   if (facts.ranks > count * *processes_)
     ranks_.reject(fmt::format("{} nodes have room for {}", count, count * *processes_));
   if (facts.nic_mode != 0 && *processes_ > WEIR_MOST_NIC_PROCESSES)
@@ -51,82 +58,116 @@ weir_process JobSoftware::common_facts(const Network& network) const {
   return facts;
 }
 
-// `process` has its start and end.
-weir_task JobSoftware::load_process(const ProcessImage& image, weir_process process) const {
+// A guard of a whole large page needs no table of small ones.
+void JobSoftware::lay_out(const ProcessImage& image, std::uint64_t end, weir_job& job) const {
   ProgramArguments arguments(image.elf(), *program_.args);
   arguments.add_list(*env_);
-  process.argc = program_.args->size() + 1;
-
-  const std::uint64_t record_bytes = round_up(sizeof process + arguments.bytes(), 64);
-  const std::uint64_t needed = image.memory_bytes() + kPage + kStackGuard + program_.stack->count + record_bytes;
-  if (needed > process.end - process.start) {
+  const std::uint64_t stack = round_up(program_.stack->count + (arguments.bytes() > program_.stack->count / 64 ? arguments.bytes() : 0), kPage);
+  const std::uint64_t guard = end >= 32 * kLargePage ? kLargePage : kLargePage / 8;
+  job.entry = image.elf().entry();
+  job.heap = round_up(image.end(), kLargePage);
+  if (const std::uint64_t needed = job.heap + kLargePage / 8 + guard + stack; needed > end) {
     throw image.elf().error(
         fmt::format("does not fit: it needs {} bytes with its stack, but a process has {}; see {}.size and {}.stack",
-                    needed, process.end - process.start, host_.ram().path(), node_.path()),
+                    needed, end, host_.ram().path(), node_.path()),
         host_.ram().size_param().where());
   }
-  const std::uint32_t record = process.end - record_bytes;
-  process.writable = process.start + image.code_bytes();
-  process.heap = process.start + round_up(image.memory_bytes(), 128);
-  process.stack_limit = round_down(record - program_.stack->count, 64);
-  process.heap_end = process.stack_limit - kStackGuard;
-  process.argv = record + sizeof process;
-  process.environment = process.argv + (process.argc + 1) * sizeof(std::uint64_t);
-  image.load(host_, process.start);
-  host_.store<weir_process>(record, {&process, 1});
-  arguments.store(host_, process.argv);
+  job.stack_limit = end - stack;
+  weir_segment* next = std::ranges::copy(image.segments(), job.segments).out;
+  *next++ = {job.stack_limit - guard, job.stack_limit, 0};
+  *next++ = {job.stack_limit, end, LINUX_PROT_READ | LINUX_PROT_WRITE | (image.elf().runs_code_on_stack() ? unsigned{LINUX_PROT_EXEC} : 0U)};
+  job.segment_count = next - job.segments;
+}
 
-  constexpr unsigned kStackPointer = 2;
-  constexpr unsigned kFirstArgument = 10;
-  weir_task task{};
-  task.registers[0] = image.elf().entry() - WEIR_PROCESS_BASE + process.start;
-  task.registers[kStackPointer] = task.registers[kFirstArgument] = record;
-  task.process = process;
-  return task;
+// The stack starts as on Linux, below the process's record and its random bytes.
+weir_task JobSoftware::load_process(const ProcessImage& image, const weir_job& job, const weir_process& process) const {
+  constexpr std::uint64_t kStackAlignment = 16;
+  constexpr std::uint64_t kTicksInSecond = 100;
+  constexpr std::uint64_t kExtensionsIMAFDC = 0x112d;
+  const ElfImage& elf = image.elf();
+  Random random(*launcher_->simulation().options().seed, ~std::uint64_t{process.rank});
+  const std::array random_bytes{random.next(), random.next()};
+  const std::uint64_t record = process.end - round_up(sizeof process, 64);
+  const std::uint64_t random_at = record - sizeof random_bytes;
+
+  ProgramArguments arguments(elf, *program_.args);
+  arguments.add_list(*env_);
+  const std::initializer_list<std::array<std::uint64_t, 2>> auxiliary{
+      {AT_PHDR, elf.program_headers().address}, {AT_PHENT, sizeof(Elf64_Phdr)}, {AT_PHNUM, elf.program_headers().count},
+      {AT_PAGESZ, kPage}, {AT_ENTRY, job.entry}, {AT_UID, LINUX_USER}, {AT_EUID, LINUX_USER}, {AT_GID, LINUX_USER},
+      {AT_EGID, LINUX_USER}, {AT_SECURE, 0}, {AT_HWCAP, kExtensionsIMAFDC}, {AT_CLKTCK, kTicksInSecond},
+      {AT_RANDOM, random_at}, {WEIR_AT_PROCESS, record}, {AT_NULL, 0}};
+  for (const auto& entry : auxiliary) {
+    for (const std::uint64_t word : entry) arguments.add_number(word);
+  }
+  const std::uint64_t count = program_.args->size() + 1;
+  const std::uint64_t stack_pointer = round_down(random_at - arguments.bytes() - sizeof count, kStackAlignment);
+
+  image.load_constants(host_, process.to_physical);
+  image.load_data(host_, process.to_physical);
+  host_.store<weir_process>(record + process.to_physical, {&process, 1});
+  host_.store<std::uint64_t>(random_at + process.to_physical, random_bytes);
+  host_.store<std::uint64_t>(stack_pointer + process.to_physical, {&count, 1});
+  arguments.store(host_, stack_pointer + sizeof count, process.to_physical);
+  return {process, record, stack_pointer, 0};
 }
 
 std::uint64_t JobSoftware::load(Environment& environment, const Network& network) {
   const ElfImage& kernel = host_.open_image(environment, *kernel_, kernel_kind_);
-  const ProcessImage image(host_.open_image(environment, *program_.file, WEIR_IMAGE_PROCESS));
-  // The last page is left out, so that the end of any range fits 32 bits.
-  const std::uint64_t memory = round_down(host_.ram().size() - 1, kPage);
+  const ProcessImage& image = launcher_->image_of(environment.image(*program_.file));
+  for (const Core& core : host_.cores()) {
+    if (!core.cpu->isa().has(iss::kSupervisor))
+      throw image.elf().error(fmt::format("needs virtual memory, but {}.supervisor is false", core.cpu->path()));
+  }
   if (host_.ram().size() < kSmallestHost) host_.ram().size_param().reject("the kernel and a process need 32 MiB");
-  kernel.load(host_.ram(), WEIR_RAM_BASE, WEIR_PROCESS_BASE - WEIR_RAM_BASE);
+  kernel.load(host_.ram(), WEIR_RAM_BASE, WEIR_KERNEL_IMAGE_BYTES);
+  folders_.paths();
 
   weir_process process = common_facts(network);
   const std::uint32_t first_rank = number_ * *processes_;
-  const std::uint64_t kernel_bytes = round_down(memory / 32, kPage);
-  const auto record = static_cast<std::uint32_t>(WEIR_RAM_BASE + memory - kernel_bytes);
-  const std::uint64_t share = round_down((record - WEIR_PROCESS_BASE) / *processes_, kPage);
+  const std::uint64_t kernel_bytes = round_up(std::min(host_.ram().size() / 32, kLargestKernelHeap), kLargePage);
   weir_job job{};
   job.clock_hertz = process.clock_hertz;
   job.timer_hertz = host_.clint().ticks_at(1s) - host_.clint().ticks_at(0s);
   job.slice_cycles = host_.first_cpu().clock().cycles_covering(*slice_);
   job.count = std::min(*processes_, process.ranks - std::min(process.ranks, first_rank));
+  job.cores = host_.cores().size();
+  job.has_network = has_network_;
   const std::span<const weir_node_run> runs = launcher_->roster().runs;
   job.node = number_;
-  job.runs = record + Launcher::task_offset(job.count);
+  job.public_page = kPublicPage;
+  job.runs = kRecord + Launcher::task_offset(job.count);
   job.run_count = runs.size();
   job.memory = round_up(job.runs + runs.size_bytes(), 64);
-  job.memory_end = record + kernel_bytes;
+  job.memory_end = kPublicPage + kernel_bytes;
   job.interface_bytes = std::min(kLargestInterface, kernel_bytes / 2 / *processes_);
-  host_.store<weir_job>(record, {&job, 1});
+
+  // The last page is left out, so that the end of any range that a device uses fits 32 bits.
+  const std::uint64_t first = job.memory_end + (*processes_ > 1 ? round_up(image.writable(), kLargePage) : 0);
+  const std::uint64_t end = std::max(WEIR_RAM_BASE + host_.ram().size() - 1, first);
+  const std::uint64_t share = std::min(round_down((end - first) / *processes_, kLargePage), kLargestProcess);
+  lay_out(image, share, job);
+  job.constants_to_physical = job.memory_end;
+  if (*processes_ > 1) image.load_constants(host_, job.constants_to_physical);
+  host_.store<weir_job>(kRecord, {&job, 1});
   host_.store(job.runs, runs);
 
+  process.start = image.start();
+  process.writable = image.writable();
+  process.end = share;
   for (std::uint32_t index = 0; index < job.count; ++index) {
     process.rank = first_rank + index;
-    process.start = WEIR_PROCESS_BASE + index * share;
-    process.end = process.start + share;
-    process.doorbell = record + offsetof(weir_job, doorbells) + index % WEIR_DOORBELLS * sizeof(std::uint32_t);
-    const weir_task task = load_process(image, process);
-    host_.store<weir_task>(record + Launcher::task_offset(index), {&task, 1});
-    if (network.boots == 0) environment.place(node_, image.elf(), static_cast<std::int64_t>(index * share));
+    process.to_physical = first + index * share;
+    process.doorbell = WEIR_PUBLIC_PAGE + index % WEIR_DOORBELLS * sizeof(std::uint32_t);
+    const weir_task task = load_process(image, job, process);
+    host_.store<weir_task>(kRecord + Launcher::task_offset(index), {&task, 1});
   }
-  if (network.boots == 0) environment.place(node_, kernel);
-  launcher_->start(environment, record, processes_);
-  GuestServices& services = *host_.first().services;
-  services.open(environment, record);
-  if (network.boots == 0) services.allow_files(node_.path(), host_.ram());
+  if (network.boots == 0) {
+    if (job.count != 0) environment.place(node_, image.elf());
+    environment.place(node_, kernel);
+  }
+  launcher_->start(environment, image, kRecord, processes_);
+  for (Core& core : host_.cores()) core.services->open(environment, kRecord, false);
   return kernel.entry();
 }
 

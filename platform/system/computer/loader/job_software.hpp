@@ -3,11 +3,10 @@
 #include <weir/abi/seastar.h>
 
 #include "system/computer/loader/launcher.hpp"
-#include "system/computer/loader/process_image.hpp"
 
 namespace weir {
 
-// What a host runs for MPI and Portals: a lightweight kernel, and the node's share of the job's ranks.
+// What a host runs for a Linux program, such as one for MPI: a lightweight kernel, and the node's share of the job's ranks.
 class JobSoftware {
  public:
   // The node's own parameters.
@@ -19,6 +18,7 @@ class JobSoftware {
   struct Kernel {
     const char* file;
     std::uint32_t kind;  // a weir_image_kind
+    bool has_network = true;
   };
   // What the node's way into the network adds to the facts of its processes.
   struct Network {
@@ -35,7 +35,8 @@ class JobSoftware {
         host_(host),
         program_(program),
         kernel_kind_(kernel.kind),
-        kernel_(node, "kernel", kernel.file, "What the host boots for an MPI or Portals program") {}
+        has_network_(kernel.has_network),
+        kernel_(node, "kernel", kernel.file, "What the host boots for a Linux, MPI or Portals program") {}
 
   // Gives the node the next number among those with its kind of kernel. All do that before any is loaded.
   void enlist(Environment& environment, NodeId id);
@@ -43,18 +44,20 @@ class JobSoftware {
   // By their numbers.
   const std::vector<NodeId>& nodes() const { return launcher_->roster().ids; }
 
-  // Fills the host's memory, which must be empty, and returns where its first core is to start.
+  // Fills the host's memory, which must be empty, and returns where its cores are to start.
   std::uint64_t load(Environment& environment, const Network& network);
   void stop(bool for_good) { launcher_->stop(for_good); }
 
  private:
   weir_process common_facts(const Network& network) const;
-  weir_task load_process(const ProcessImage& image, weir_process process) const;
+  void lay_out(const ProcessImage& image, std::uint64_t end, weir_job& job) const;
+  weir_task load_process(const ProcessImage& image, const weir_job& job, const weir_process& process) const;
 
   Component& node_;
   Processors& host_;
   Program program_;
   std::uint32_t kernel_kind_;
+  bool has_network_;
   std::uint32_t number_ = 0;
   PathParam kernel_;
   // clang-format off
@@ -65,7 +68,8 @@ class JobSoftware {
   Param<Picos> slice_{node_, "slice", 50us, "How long a process may run while others share its node",
                       assumed("many times the cost of a switch"), {{1us, 1s}}};
   // clang-format on
-  std::unique_ptr<Launcher> launcher_ = make<Launcher>(node_.child("launcher"), host_);
+  GuestFolders folders_{node_};
+  std::unique_ptr<Launcher> launcher_ = make<Launcher>(node_.child("launcher"), host_, folders_);
 };
 
 }  // namespace weir

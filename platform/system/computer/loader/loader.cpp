@@ -5,11 +5,33 @@
 namespace weir {
 
 Loader::Loader(Device& node) : node_(node) {
-  if (*runs_ == "bare") {
+  // A bare program may lie where one for Linux would, if the memory is there.
+  const bool has_moved_memory = *runs_ == "bare" && node.child("memory").find("base").user != nullptr;
+  runs_linux_ = *runs_ != "firmware" && head_.is_linux() && (head_.names_linux || !has_moved_memory);
+  if (*runs_ == "bare" && !runs_linux_) {
     bare_ = std::make_unique<BareProgram>(node, args_);
   } else {
-    boot_.emplace(node, args_);
+    boot_.emplace(node, args_, *runs_ == "bare" ? 8_MiB : 1_MiB);
   }
+}
+
+Processors::Needs Loader::needs() const {
+  constexpr Origin kWhy = assumed("all that Weir has, at the program's width");
+  static const Presets kRv32{{"isa", "rv32gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
+  static const Presets kRv64{{"isa", "rv64gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
+  static const Presets kPaging{{"supervisor", "true", assumed("a process has virtual memory")}};
+  static const Presets kLargeMemory{{"size", "16 GiB", assumed("it costs only what is touched")}};
+  if (*runs_ != "bare") return {.core = runs_linux_ ? &kPaging : nullptr};
+  return {head_.xlen == 32 ? &kRv32 : &kRv64, runs_linux_ ? &kLargeMemory : nullptr, !runs_linux_, true};
+}
+
+std::function<void(bool)> Loader::interrupt_input(Processors& processors) const {
+  if (!runs_linux_ || processors.cores().size() == 1) return processors.first().add_interrupt_input();
+  std::vector<std::function<void(bool)>> inputs;
+  for (Core& core : processors.cores()) inputs.push_back(core.add_interrupt_input());
+  return [inputs](bool level) {
+    for (const auto& input : inputs) input(level);
+  };
 }
 
 JobSoftware& Loader::allow_jobs(Processors& processors, JobSoftware::Kernel kernel) {
@@ -17,10 +39,7 @@ JobSoftware& Loader::allow_jobs(Processors& processors, JobSoftware::Kernel kern
 }
 
 void Loader::introduce(Environment& environment, NodeId self) {
-  if (job_ && has_image() && !is_in_job_) {
-    const std::optional<weir_image_stamp> stamp = environment.image(*image_).stamp();
-    is_in_job_ = stamp && stamp->kind == WEIR_IMAGE_PROCESS;
-  }
+  is_in_job_ |= runs_linux_;
   if (is_in_job_) job_->enlist(environment, self);
 }
 
@@ -28,7 +47,7 @@ bool Loader::load(Environment& environment, Processors& processors, NodeId self)
   if (bare_ && !has_image()) image_.reject("a machine needs a program to run");
   if (!has_image() || is_left_to_part_) return false;
   if (is_in_job_) {
-    processors.first_cpu().start(job_->load(environment, job_network_));
+    processors.start_all(job_->load(environment, job_network_));
     return true;
   }
 

@@ -13,12 +13,16 @@ class Loader {
 
   bool runs_program() const { return *runs_ == "program"; }
   bool has_image() const { return !image_.empty(); }
-  // Both are null unless the program is a bare one.
+  bool runs_linux() const { return runs_linux_; }
+  // Null unless the program is a bare one.
   BareProgram* bare() const { return bare_.get(); }
-  const Presets* bare_isa() const { return bare_ ? &BareProgram::isa_for(image_) : nullptr; }
+  Processors::Needs needs() const;
+  // For a device's interrupt. It reaches the first core, or under the lightweight kernel any that enables it.
+  std::function<void(bool)> interrupt_input(Processors& processors) const;
 
   // For a part by which ranks can talk, in the computer's constructor.
   JobSoftware& allow_jobs(Processors& processors, JobSoftware::Kernel kernel);
+  bool allows_jobs() const { return job_.has_value(); }
   // For one that decides when the host boots, and runs nothing but jobs. It then loads the JobSoftware itself.
   void leave_job_to_part() { is_left_to_part_ = is_in_job_ = true; }
   JobSoftware::Network& job_network() { return job_network_; }
@@ -38,10 +42,12 @@ class Loader {
       "program",
       {"program", "firmware", "bare"},
       "A host or MPI program; the same kind of image as `firmware`, for which the run does not wait; or a bare "
-      "program, with semihosting"};
+      "program, with semihosting. The first and the last also take a static Linux program"};
   PathParam image_{node_, *runs_ == "firmware" ? "firmware" : "program", "",
                    "The ELF file to run; without one, the cores stay off"};
   ListParam args_{node_, "args", ListParam::Of::texts, "The program's arguments"};
+  ElfHead head_{*image_};
+  bool runs_linux_ = false;
   std::unique_ptr<BareProgram> bare_;
   std::optional<HostBoot> boot_;
   std::optional<JobSoftware> job_;

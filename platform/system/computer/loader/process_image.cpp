@@ -1,34 +1,50 @@
 #include "system/computer/loader/process_image.hpp"
 
-#include <cstring>
 #include <elf.h>
+#include <fmt/format.h>
 
-#include <weir/abi/job.h>
+#include <weir/abi/linux.h>
+
+#include "base/rounding.hpp"
 
 namespace weir {
 
-ProcessImage::ProcessImage(const ElfImage& image)
-    : elf_(image), code_bytes_(image.symbol("__writable").value_or(0) - WEIR_PROCESS_BASE) {
-  const ElfImage::Segment& segment = image.segments().front();
-  if (image.segments().size() != 1 || segment.address != WEIR_PROCESS_BASE || code_bytes_ > segment.size)
-    throw image.error("was not linked with the link script of processes, or is damaged");
+ProcessImage::ProcessImage(const ElfImage& image) : elf_(image) {
+  constexpr std::uint64_t kVirtualAddresses = std::uint64_t{1} << 38;
+  constexpr std::uint64_t kMostConstants = 1 << 30;
+  if (image.stamp() || !image.head().is_linux()) image.check_stamp(WEIR_IMAGE_PROCESS);
+  for (const ElfImage::Segment& segment : image.segments()) {
+    if (segment.linked_at < WEIR_LOWEST_ADDRESS || std::max(segment.linked_at, segment.size) >= kVirtualAddresses)
+      throw image.error(fmt::format("has a segment at {:#x}, where a process has no memory", segment.linked_at));
+    weir_segment pages{round_down(segment.linked_at, WEIR_PAGE_BYTES), round_up(segment.linked_at + segment.size, WEIR_PAGE_BYTES), LINUX_PROT_READ};
+    if ((segment.flags & PF_W) != 0) pages.rights |= LINUX_PROT_WRITE;
+    if ((segment.flags & PF_X) != 0) pages.rights |= LINUX_PROT_EXEC;
+    if (!segments_.empty() && pages.start + WEIR_PAGE_BYTES < end()) throw image.error("has segments that overlap, or are out of order");
+    if (segments_.empty() || pages.start >= end()) {
+      segments_.push_back(pages);
+    } else {
+      segments_.back() = {segments_.back().start, pages.end, segments_.back().rights | pages.rights};
+    }
+  }
+  if (segments_.size() > WEIR_MOST_SEGMENTS - 2) throw image.error(fmt::format("has more than {} segments", WEIR_MOST_SEGMENTS - 2));
+
+  const auto is_writable = [](const weir_segment& segment) { return (segment.rights & LINUX_PROT_WRITE) != 0; };
+  const auto data = std::ranges::find_if(segments_, is_writable);
+  writable_ = data != segments_.end() ? data->start : end();
+  if (writable_ - start() > kMostConstants) throw image.error("has more than 1 GiB between its code and its data");
+  constants_.resize(writable_ - start());
+  for (const ElfImage::Segment& segment : image.segments()) {
+    if (segment.linked_at < writable_) std::ranges::copy(segment.bytes, &constants_[segment.linked_at - start()]);
+  }
 }
 
-void ProcessImage::load(const Processors& host, std::uint64_t address) const {
-  host.store(address, elf_.segments().front().bytes);
-  const std::uint64_t bias = address - WEIR_PROCESS_BASE;
-  if (bias == 0) return;
-  if (elf_.relocations().empty())
-    throw elf_.error("has no relocations, so a node can run it only once: do not strip it");
-  // Code is relative to the PC, so only stored addresses change.
-  for (const ElfImage::Relocation& relocation : elf_.relocations()) {
-    if (relocation.type != R_RISCV_64 && relocation.type != R_RISCV_32) continue;
-    const auto stored = elf_.bytes_at(relocation.address, relocation.type == R_RISCV_64 ? 8 : 4);
-    if (stored.empty()) throw elf_.error("is damaged: a relocation lies outside it");
-    std::uint64_t value = 0;
-    std::memcpy(&value, stored.data(), stored.size());
-    value += bias;
-    host.store<std::uint8_t>(relocation.address + bias, {reinterpret_cast<const std::uint8_t*>(&value), stored.size()});
+void ProcessImage::load_constants(const Processors& host, std::uint64_t to_physical) const {
+  host.ram().load_shared(start() + to_physical - WEIR_RAM_BASE, constants_);
+}
+
+void ProcessImage::load_data(const Processors& host, std::uint64_t to_physical) const {
+  for (const ElfImage::Segment& segment : elf_.segments()) {
+    if (segment.linked_at >= writable_) host.store(segment.linked_at + to_physical, segment.bytes);
   }
 }
 

@@ -15,26 +15,34 @@ class ProgramArguments {
 
   void add_list(const std::vector<Value>& texts) {
     for (const Value& each : texts) add(each.text);
-    offsets_.emplace_back();
+    add_number(0);
   }
 
-  std::uint64_t bytes() const { return offsets_.size() * sizeof(std::uint64_t) + texts_.size(); }
+  // It stands among the pointers.
+  void add_number(std::uint64_t number) { words_.push_back({number, false}); }
 
-  void store(const Processors& processors, std::uint64_t address) const {
+  std::uint64_t bytes() const { return words_.size() * sizeof(std::uint64_t) + texts_.size(); }
+
+  void store(const Processors& processors, std::uint64_t address, std::uint64_t to_physical = 0) const {
     const std::uint64_t texts_at = address + bytes() - texts_.size();
-    std::vector<std::uint64_t> pointers(offsets_.size());
-    std::ranges::transform(offsets_, pointers.begin(), [&](auto offset) { return offset ? texts_at + *offset : 0; });
-    processors.store<std::uint64_t>(address, pointers);
-    processors.store<char>(texts_at, texts_);
+    std::vector<std::uint64_t> words(words_.size());
+    std::ranges::transform(words_, words.begin(), [&](Word word) { return word.value + (word.is_text ? texts_at : 0); });
+    processors.store<std::uint64_t>(address + to_physical, words);
+    processors.store<char>(texts_at + to_physical, texts_);
   }
 
  private:
+  struct Word {
+    std::uint64_t value;
+    bool is_text;
+  };
+
   void add(const std::string& text) {
-    offsets_.emplace_back(texts_.size());
+    words_.push_back({texts_.size(), true});
     texts_ += text + '\0';
   }
 
-  std::vector<std::optional<std::uint64_t>> offsets_;
+  std::vector<Word> words_;
   std::string texts_;
 };
 

@@ -30,7 +30,7 @@ void install_adapter(Computer& computer, ChannelAdapter& adapter, std::vector<st
   computer.connect(adapter, std::move(more_kinds));
   // A SeaStar's kernel takes only that chip's interrupts, and its ranks poll the adapter.
   if (computer.parts().has("seastar")) return;
-  adapter.interrupt.connect(processors.first().add_interrupt_input());
+  adapter.interrupt.connect(computer.loader().interrupt_input(processors));
   if (computer.loader().runs_program())
     computer.loader().allow_jobs(processors, {"weir:images/adapter_kernel.elf", WEIR_IMAGE_ADAPTER_KERNEL});
 }

@@ -38,7 +38,7 @@ class SeaStarPart final : public Part {
 
  private:
   std::unique_ptr<SeaStarNic> make_nic();
-  void map_host_registers();
+  void map_host_registers(Core& core);
   void boot();
   void go_down();
 
@@ -55,23 +55,25 @@ class SeaStarPart final : public Part {
                            "Adds a channel adapter; it is there by default if a link leads to more than a mesh"};
   OperatingSystem& os_ = computer_.os();
   Power power_{computer_.child("power")};
-  Registers host_registers_{"host_registers"};
+  std::vector<std::unique_ptr<Registers>> host_registers_;
 
   Environment* environment_ = nullptr;
   weir_seastar_boot record_{};
   std::uint64_t host_entry_ = 0;
   bool is_up_ = false;
-  Timer host_timer_{computer_, [this] { host_.first_cpu().restart(host_entry_); }};
+  Timer host_timer_{computer_, [this] {
+ for (Core& core : host_.cores()) core.cpu->restart(host_entry_);
+ }};
 };
 
 SeaStarPart::SeaStarPart(Computer& computer) : computer_(computer) {
   computer.config().find("coupling");  // Stored files may set it, though it no longer has any effect.
   chip_.wake = [cpu = &nic_->cpu()] { cpu->wake(); };
-  chip_.wake_host = [cpu = &host_.first_cpu()] { cpu->wake(); };
-
-  map_host_registers();
-  host_.first().bus.map(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size(), chip_.hypertransport().scratch_window);
-  chip_.hypertransport().interrupt.connect(host_.first().add_interrupt_input());
+  for (Core& core : host_.cores()) {
+    map_host_registers(core);
+    core.bus.map(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size(), chip_.hypertransport().add_window([cpu = core.cpu.get()] { cpu->wake(); }));
+  }
+  chip_.hypertransport().interrupt.connect(computer.loader().interrupt_input(host_));
   computer.count_as_io(chip_.hypertransport().find_counter("io_bytes"));
   computer.use_router(chip_.router());
   computer.connect(chip_.uplink(), {WEIR_KIND_SEASTAR_DATA, WEIR_KIND_SEASTAR_CONTROL});
@@ -104,19 +106,20 @@ std::unique_ptr<SeaStarNic> SeaStarPart::make_nic() {
   return make<SeaStarNic>(computer_.child("nic"));
 }
 
-void SeaStarPart::map_host_registers() {
-  host_registers_.on_read(WEIR_SEASTAR_HOST_CLAIM, [this](Access& access) {
+void SeaStarPart::map_host_registers(Core& core) {
+  Registers& registers = *host_registers_.emplace_back(std::make_unique<Registers>(fmt::format("host_registers{}", host_registers_.size()).c_str()));
+  registers.on_read(WEIR_SEASTAR_HOST_CLAIM, [this](Access& access) {
     const std::uint32_t causes = chip_.hypertransport().claim();
     if (causes != 0) os_.take_interrupt(access);
     return causes;
   });
-  host_registers_.on_write(WEIR_SEASTAR_HOST_SYSTEM_CALL,
+  registers.on_write(WEIR_SEASTAR_HOST_SYSTEM_CALL,
                            [this](std::uint32_t, Access& access) { os_.take_system_call(access); });
-  host_registers_.on_read(WEIR_SEASTAR_HOST_NODE, [this](Access&) { return record_.node; });
-  host_registers_.on_read(WEIR_SEASTAR_HOST_NODES, [this](Access&) { return record_.nodes; });
-  host_registers_.on_read(WEIR_SEASTAR_HOST_OPTIONS, [this](Access&) { return record_.options; });
-  host_registers_.on_read(WEIR_SEASTAR_HOST_BOOTS, [this](Access&) { return record_.boots; });
-  host_.first().bus.map(WEIR_SEASTAR_HOST_BASE, WEIR_DEVICE_BYTES, host_registers_.socket);
+  registers.on_read(WEIR_SEASTAR_HOST_NODE, [this](Access&) { return record_.node; });
+  registers.on_read(WEIR_SEASTAR_HOST_NODES, [this](Access&) { return record_.nodes; });
+  registers.on_read(WEIR_SEASTAR_HOST_OPTIONS, [this](Access&) { return record_.options; });
+  registers.on_read(WEIR_SEASTAR_HOST_BOOTS, [this](Access&) { return record_.boots; });
+  core.bus.map(WEIR_SEASTAR_HOST_BASE, WEIR_DEVICE_BYTES, registers.socket);
 }
 
 void SeaStarPart::load(Environment& environment) {
@@ -147,13 +150,13 @@ void SeaStarPart::boot() {
   network.boots = record_.boots;
   host_entry_ = software_.load(*environment_, network);
   const bool starts_now = is_first && *power_.boot_delay == 0ns;
-  starts_now ? host_.first_cpu().start(host_entry_) : host_timer_.after(*power_.boot_delay);
+  starts_now ? host_.start_all(host_entry_) : host_timer_.after(*power_.boot_delay);
 }
 
 void SeaStarPart::go_down() {
   is_up_ = false;
   host_timer_.cancel();
-  host_.first_cpu().halt();
+  for (Core& core : host_.cores()) core.cpu->halt();
   nic_->cpu().halt();
   chip_.set_power(false);
   const bool for_good = *power_.down_for == 0ns;

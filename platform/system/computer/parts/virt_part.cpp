@@ -71,6 +71,7 @@ class VirtPart final : public Part, private Uart::Terminal {
 }  // namespace
 
 std::unique_ptr<Part> make_virt(Computer& computer) {
+  if (computer.loader().runs_linux()) return std::make_unique<Part>();  // It could reach none of them.
   if (computer.loader().bare() == nullptr) computer.parts().reject("'virt' needs runs=bare");
   return std::make_unique<VirtPart>(computer);
 }

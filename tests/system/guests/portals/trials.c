@@ -125,7 +125,7 @@ __attribute__((noipa)) static void touch(uintptr_t address) { *(volatile uint32_
 // The last rank writes what is not its own.
 static void trespass(void) {
   begin_step(NULL);
-  const uintptr_t addresses[] = {weir_process->start - 64,
+  const uintptr_t addresses[] = {weir_process->end + 64,
                                  weir_process->start,
                                  weir_process->doorbell,
                                  WEIR_SEASTAR_SCRATCH_BASE + SEASTAR_MAILBOX_OFFSET(0),

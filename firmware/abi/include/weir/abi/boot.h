@@ -7,7 +7,9 @@
 
 // Every guest image has the symbol `weir_image_stamp`, so that one in the wrong place is refused before it runs. So is
 // one of another version, which must be raised whenever an image built before a change would not work after it.
-#define WEIR_ABI_VERSION 2
+#define WEIR_ABI_VERSION 3
+// A process has its stamp in an ELF note of this owner instead.
+#define WEIR_NOTE_OWNER "Weir"
 
 enum weir_image_kind {
   WEIR_IMAGE_HOST = 1,

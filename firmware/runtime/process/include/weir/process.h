@@ -1,8 +1,9 @@
-// What a process on a SeaStar node can ask of its kernel.
+// What a process can ask of the lightweight kernel, beyond what Linux offers.
 #pragma once
 
 #include <portals3.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include <weir/abi/job.h>
 #include <weir/abi/services.h>
@@ -31,6 +32,12 @@ void weir_yield(void);
 // Returns when every rank has called it or has exited. The launcher does this outside the network, so it works before
 // any rank has a match entry.
 void weir_job_barrier(void);
+
+// Says that no other rank will wait for this one. If it then fails, the run goes on until all ranks have exited.
+void weir_job_leave(void);
+
+// Zeroed memory, which is never given back, and costs nothing until it is touched. Null if there is too little.
+void* weir_reserve(size_t bytes);
 
 // Passes a call to the simulator. Gives UINT32_MAX if its name or bytes are not this process's.
 uint32_t weir_service(const struct weir_service_call* call);

@@ -1,4 +1,4 @@
-// How a process on a SeaStar node adds to result.json.
+// How a process adds to result.json.
 #pragma once
 
 #include <stdint.h>
