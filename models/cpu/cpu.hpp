@@ -58,7 +58,9 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   bool translates() const;
   std::optional<std::uint64_t> physical_address(std::uint64_t address);
   // For a kernel in machine mode: lets a debugger go on seeing a process there, at the addresses that this maps.
-  void show_in_machine_mode(std::function<std::uint64_t(std::uint64_t)> to_physical) { machine_view_ = std::move(to_physical); }
+  void show_in_machine_mode(std::function<std::uint64_t(std::uint64_t)> to_physical) {
+    machine_view_ = std::move(to_physical);
+  }
   // Untimed and past PMP and the pages' rights, through the core's bus. False if any byte is out of reach.
   bool read_memory(std::uint64_t address, std::span<std::uint8_t> data);
   bool write_memory(std::uint64_t address, std::span<const std::uint8_t> data);

@@ -74,7 +74,8 @@ void Ram::read(std::uint64_t offset, std::span<std::uint8_t> data) const {
 
 void Ram::load_shared(std::uint64_t offset, std::span<const std::uint8_t> data) {
   if (data.empty()) return;
-  if (!contains(offset, data.size())) throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", data.size(), offset, path()));
+  if (!contains(offset, data.size()))
+    throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", data.size(), offset, path()));
   const auto offsets = iss::AddressRange::of(offset, data.size());
   stop_sharing(offsets);
   shared_.push_back(std::make_unique<Shared>(Shared{offsets, data.data()}));
@@ -85,7 +86,8 @@ void Ram::load_shared(std::uint64_t offset, std::span<const std::uint8_t> data) 
 void Ram::stop_sharing(iss::AddressRange offsets) {
   for (const auto& shared : shared_) {
     if (shared->bytes == nullptr || !shared->offsets.overlaps(offsets)) continue;
-    std::copy_n(std::exchange(shared->bytes, nullptr), shared->offsets.last - shared->offsets.first + 1, bytes_.get() + shared->offsets.first);
+    std::copy_n(std::exchange(shared->bytes, nullptr), shared->offsets.last - shared->offsets.first + 1,
+                bytes_.get() + shared->offsets.first);
     revoke_grants();
   }
 }

@@ -42,8 +42,8 @@ class Ram final : public Device {
     return offset <= size() && bytes <= size() - offset;
   }
 
-  // Untimed, for loaders and services. They throw std::out_of_range. Cores see load() as they see DMA. What peek() gives
-  // is good until its next call.
+  // Untimed, for loaders and services. They throw std::out_of_range. Cores see load() as they see DMA. What peek()
+  // gives is good until its next call.
   void load(std::uint64_t offset, std::span<const std::uint8_t> data);
   std::span<const std::uint8_t> peek(std::uint64_t offset, std::uint64_t bytes) const;
   // Like load(), but until someone writes there, it keeps no copy of `data`, which must outlive it. So thousands of

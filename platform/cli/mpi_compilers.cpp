@@ -11,8 +11,8 @@ namespace weir {
 namespace {
 
 // Makefiles are written for the machine that runs them, and for other MPI libraries.
-constexpr std::array kMeaningless{"-march=native", "-mtune=native", "-mcpu=native", "-m64", "-lmpi", "-lmpich",
-                                  "-lmpicxx", "-lmpifort", "-lportals", "-Wl,-Bdynamic"};
+constexpr std::array kMeaningless{"-march=native", "-mtune=native", "-mcpu=native", "-m64",      "-lmpi",
+                                  "-lmpich",       "-lmpicxx",      "-lmpifort",    "-lportals", "-Wl,-Bdynamic"};
 
 // Build systems name some libraries by the paths of their shared forms.
 void prefer_archive(std::string& arg) {

@@ -123,7 +123,8 @@ int exec_command(const ExecOptions& options) {
   const auto [system, record, files, left_over, instruments_summary] = simulate(std::move(spec), options);
   const Status status = record.outcome.status;
   const bool crashed = !record.report.empty() && record.report.front().backtrace.is_crash;
-  if (status != Status::ok && (status != Status::failed || crashed || !system->environment().suspects().empty())) fmt::print(stderr, "{}", describe_outcome(record));
+  if (status != Status::ok && (status != Status::failed || crashed || !system->environment().suspects().empty()))
+    fmt::print(stderr, "{}", describe_outcome(record));
   fmt::print(stderr, "{}", instruments_summary);
   tell_of_left_over(left_over);
   if (status != Status::failed) return exit_code(status);

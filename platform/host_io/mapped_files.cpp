@@ -11,7 +11,8 @@ struct stat host_status_of(const ProcessFile& file) {
 
 }  // namespace
 
-void MappedFiles::map(iss::AddressRange addresses, const std::shared_ptr<ProcessFile>& file, std::uint64_t offset, bool is_shared) {
+void MappedFiles::map(iss::AddressRange addresses, const std::shared_ptr<ProcessFile>& file, std::uint64_t offset,
+                      bool is_shared) {
   Mapping mapping{addresses, offset - addresses.first, file, {}};
   exchange(mapping, addresses, is_shared);
   if (is_shared) shared_.push_back(std::move(mapping));
@@ -20,16 +21,19 @@ void MappedFiles::map(iss::AddressRange addresses, const std::shared_ptr<Process
 void MappedFiles::exchange(Mapping& mapping, iss::AddressRange addresses, bool is_shared) {
   const auto size = static_cast<std::uint64_t>(host_status_of(*mapping.file).st_size);
   Page unshared;
-  for (std::uint64_t page = iss::page_of(addresses.first); page <= addresses.last && page + mapping.to_offset < size; page += iss::kPageBytes) {
+  for (std::uint64_t page = iss::page_of(addresses.first); page <= addresses.last && page + mapping.to_offset < size;
+       page += iss::kPageBytes) {
     const auto offset = static_cast<off_t>(page + mapping.to_offset);
-    const std::span<const std::uint8_t> present = memory_.view(page, std::min<std::uint64_t>(iss::kPageBytes, size - offset));
+    const std::span<const std::uint8_t> present =
+        memory_.view(page, std::min<std::uint64_t>(iss::kPageBytes, size - offset));
     Page& known = is_shared ? mapping.known[offset] : unshared;
     for (auto next = present.begin(); is_shared;) {
       const auto changed = std::mismatch(next, present.end(), known.begin() + (next - present.begin()));
       if (changed.first == present.end()) break;
       next = std::mismatch(changed.first, present.end(), changed.second, std::not_equal_to{}).first;
       if (!files_.admit(next - changed.first)) refuse_with(EDQUOT);
-      if (checked(pwrite(*mapping.file->host, &*changed.first, next - changed.first, offset + (changed.first - present.begin()))) < next - changed.first)
+      if (checked(pwrite(*mapping.file->host, &*changed.first, next - changed.first,
+                         offset + (changed.first - present.begin()))) < next - changed.first)
         refuse_with(ENOSPC);
     }
     memory_.write(page, known.data(), checked(pread(*mapping.file->host, known.data(), known.size(), offset)));
@@ -45,7 +49,8 @@ void MappedFiles::synchronize(iss::AddressRange addresses) {
 void MappedFiles::synchronize(const ProcessFile& file, iss::AddressRange offsets) {
   const auto identity = [](const struct stat& status) { return std::pair(status.st_dev, status.st_ino); };
   for (Mapping& mapping : shared_) {
-    const iss::AddressRange common = offsets & iss::AddressRange{mapping.addresses.first + mapping.to_offset, mapping.addresses.last + mapping.to_offset};
+    const iss::AddressRange common = offsets & iss::AddressRange{mapping.addresses.first + mapping.to_offset,
+                                                                 mapping.addresses.last + mapping.to_offset};
     if (!common.empty() && identity(host_status_of(file)) == identity(host_status_of(*mapping.file)))
       exchange(mapping, {common.first - mapping.to_offset, common.last - mapping.to_offset}, true);
   }

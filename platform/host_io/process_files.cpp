@@ -32,7 +32,8 @@ bool would_wait(int result) {
 
 }  // namespace
 
-ProcessFiles::ProcessFiles(const ProcessMemory& memory, Outside outside) : memory_(memory), outside_(std::move(outside)) {
+ProcessFiles::ProcessFiles(const ProcessMemory& memory, Outside outside)
+    : memory_(memory), outside_(std::move(outside)) {
   for (const auto kind : {ProcessFile::Kind::input, ProcessFile::Kind::output, ProcessFile::Kind::error_output})
     add({std::make_shared<ProcessFile>(ProcessFile{kind})});
 }
@@ -68,8 +69,10 @@ std::int64_t ProcessFiles::serve_by_descriptor(std::uint64_t number, Arguments a
       return transfer_pieces({number == LINUX_pwritev, offset}, file_of(descriptor), arguments[1], arguments[2]);
     case LINUX_lseek:
       if (ProcessFile& file = file_of(descriptor); file.is_folder())
-        return static_cast<std::int64_t>(file.entries_read = arguments[1] + (arguments[2] == SEEK_CUR ? file.entries_read : 0));
-      return checked(lseek(host_descriptor(descriptor, ESPIPE), static_cast<off_t>(arguments[1]), static_cast<int>(arguments[2])));
+        return static_cast<std::int64_t>(file.entries_read =
+                                             arguments[1] + (arguments[2] == SEEK_CUR ? file.entries_read : 0));
+      return checked(
+          lseek(host_descriptor(descriptor, ESPIPE), static_cast<off_t>(arguments[1]), static_cast<int>(arguments[2])));
     case LINUX_close:
       entry_of(descriptor);
       descriptors_.erase(descriptor);
@@ -78,7 +81,8 @@ std::int64_t ProcessFiles::serve_by_descriptor(std::uint64_t number, Arguments a
       return add({entry_of(descriptor).file});
     case LINUX_dup3: {
       const auto copy = static_cast<std::uint32_t>(arguments[1]);
-      if (copy == static_cast<std::uint32_t>(descriptor) || copy >= LINUX_OPEN_MAX) refuse_with(copy >= LINUX_OPEN_MAX ? EBADF : EINVAL);
+      if (copy == static_cast<std::uint32_t>(descriptor) || copy >= LINUX_OPEN_MAX)
+        refuse_with(copy >= LINUX_OPEN_MAX ? EBADF : EINVAL);
       descriptors_.insert_or_assign(copy, Entry{entry_of(descriptor).file, (arguments[2] & O_CLOEXEC) != 0});
       return copy;
     }
@@ -97,8 +101,11 @@ std::int64_t ProcessFiles::serve_by_descriptor(std::uint64_t number, Arguments a
     case LINUX_ftruncate:
       return resize(file_of(descriptor), static_cast<std::int64_t>(arguments[1]));
     case LINUX_fallocate:
-      if (!outside_.files.admit_hole(host_descriptor(descriptor, ESPIPE), static_cast<std::int64_t>(arguments[2] + arguments[3]))) refuse_with(EDQUOT);
-      return checked(fallocate(host_descriptor(descriptor, ESPIPE), static_cast<int>(arguments[1]), static_cast<off_t>(arguments[2]), offset));
+      if (!outside_.files.admit_hole(host_descriptor(descriptor, ESPIPE),
+                                     static_cast<std::int64_t>(arguments[2] + arguments[3])))
+        refuse_with(EDQUOT);
+      return checked(fallocate(host_descriptor(descriptor, ESPIPE), static_cast<int>(arguments[1]),
+                               static_cast<off_t>(arguments[2]), offset));
     case LINUX_fsync:
     case LINUX_fdatasync:
       mapped_.synchronize(file_of(descriptor), {0, INT64_MAX});
@@ -129,7 +136,8 @@ std::int64_t ProcessFiles::serve_by_name(std::uint64_t number, Arguments argumen
     case LINUX_openat:
       return add({names().open(name(), arguments[2], arguments[3]), (arguments[2] & O_CLOEXEC) != 0});
     case LINUX_newfstatat:
-      if ((arguments[3] & AT_EMPTY_PATH) != 0 && memory_.path_at(arguments[1]).empty()) return describe(file_of(arguments[0]), arguments[2]);
+      if ((arguments[3] & AT_EMPTY_PATH) != 0 && memory_.path_at(arguments[1]).empty())
+        return describe(file_of(arguments[0]), arguments[2]);
       return describe(names().status_of(name(), (arguments[3] & AT_SYMLINK_NOFOLLOW) == 0), arguments[2]);
     case LINUX_faccessat:
       return (arguments[2] << 6 & S_IRWXU & ~names().status_of(name(), true).st_mode) == 0 ? 0 : -EACCES;
@@ -176,7 +184,8 @@ std::int64_t ProcessFiles::serve_by_name(std::uint64_t number, Arguments argumen
 
 std::string ProcessFiles::name_at(std::uint64_t folder, std::uint64_t address) {
   const std::string name = memory_.path_at(address);
-  return names().whole_name(name, static_cast<int>(folder) == AT_FDCWD || name.starts_with('/') ? nullptr : &file_of(folder));
+  return names().whole_name(name,
+                            static_cast<int>(folder) == AT_FDCWD || name.starts_with('/') ? nullptr : &file_of(folder));
 }
 
 ProcessFiles::Entry& ProcessFiles::entry_of(std::uint64_t descriptor) {
@@ -245,8 +254,11 @@ std::int64_t ProcessFiles::describe(const struct stat& status, std::uint64_t add
 std::int64_t ProcessFiles::describe(const ProcessFile& file, std::uint64_t address) const {
   constexpr std::uint64_t kPseudoTerminal = 136 << 8;
   if (!file.host) {
-    memory_.put(address, GuestStatus{.device = 2, .inode = static_cast<std::uint64_t>(file.kind) + 1, .mode = S_IFCHR | S_IRUSR | S_IWUSR,
-                                     .special_device = {kPseudoTerminal}, .block_bytes = 1024});
+    memory_.put(address, GuestStatus{.device = 2,
+                                     .inode = static_cast<std::uint64_t>(file.kind) + 1,
+                                     .mode = S_IFCHR | S_IRUSR | S_IWUSR,
+                                     .special_device = {kPseudoTerminal},
+                                     .block_bytes = 1024});
     return 0;
   }
   struct stat status{};
@@ -259,9 +271,12 @@ std::int64_t ProcessFiles::list(ProcessFile& folder, std::uint64_t address, std:
   std::int64_t used = 0;
   for (; folder.entries_read < folder.entries.size(); ++folder.entries_read) {
     const auto& [name, status] = folder.entries[folder.entries_read];
-    dirent64 entry{outside_.files.number_of(status), static_cast<off64_t>(folder.entries_read + 1),
-                   static_cast<unsigned short>((offsetof(dirent64, d_name) + name.size() + sizeof address) & -sizeof address),
-                   static_cast<unsigned char>(IFTODT(status.st_mode)), {}};
+    dirent64 entry{
+        outside_.files.number_of(status),
+        static_cast<off64_t>(folder.entries_read + 1),
+        static_cast<unsigned short>((offsetof(dirent64, d_name) + name.size() + sizeof address) & -sizeof address),
+        static_cast<unsigned char>(IFTODT(status.st_mode)),
+        {}};
     name.copy(entry.d_name, NAME_MAX);
     if (used + entry.d_reclen > room) return used != 0 ? used : -EINVAL;
     memory_.write(address + used, &entry, entry.d_reclen);

@@ -15,7 +15,11 @@ namespace weir {
 class ProcessMemory {
  public:
   ProcessMemory(Ram& ram, const weir_process& map)
-      : ram_(ram), start_(map.start), writable_(map.writable), end_(map.end), to_offset_(map.to_physical - WEIR_RAM_BASE) {}
+      : ram_(ram),
+        start_(map.start),
+        writable_(map.writable),
+        end_(map.end),
+        to_offset_(map.to_physical - WEIR_RAM_BASE) {}
 
   bool holds(std::uint64_t address, std::uint64_t bytes, bool to_write = false) const {
     return bytes == 0 || (address >= (to_write ? writable_ : start_) && address <= end_ && bytes <= end_ - address);

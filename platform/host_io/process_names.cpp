@@ -22,9 +22,16 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 // Libraries look in these unasked, and do without.
 bool is_systems_own(const std::string& name) {
-  constexpr std::array kFolders{"/dev/",           "/etc/",          "/proc/",         "/sys/",
-                                "/usr/lib/debug/", "/usr/lib/locale", "/usr/share/locale/", "/usr/share/zoneinfo/",
-                                "/usr/lib/riscv64-linux-gnu/", "/var/run/"};
+  constexpr std::array kFolders{"/dev/",
+                                "/etc/",
+                                "/proc/",
+                                "/sys/",
+                                "/usr/lib/debug/",
+                                "/usr/lib/locale",
+                                "/usr/share/locale/",
+                                "/usr/share/zoneinfo/",
+                                "/usr/lib/riscv64-linux-gnu/",
+                                "/var/run/"};
   return std::ranges::any_of(kFolders, [&](const char* folder) { return name.starts_with(folder); });
 }
 
@@ -54,7 +61,8 @@ bool writes(std::uint32_t flags) { return (flags & (O_ACCMODE | O_CREAT | O_TRUN
 
 std::string ProcessNames::whole_name(const std::string& name, const ProcessFile* folder) const {
   if (name.empty()) refuse_with(ENOENT);
-  if ((name + '/').starts_with(std::string(kWorkingDirectory) + '/')) return "." + name.substr(kWorkingDirectory.size());
+  if ((name + '/').starts_with(std::string(kWorkingDirectory) + '/'))
+    return "." + name.substr(kWorkingDirectory.size());
   if (name.starts_with('/')) return name;
   if (folder != nullptr && !folder->is_folder()) refuse_with(ENOTDIR);
   return (folder != nullptr ? fs::path(folder->name) : folder_) / name;
@@ -87,7 +95,8 @@ std::shared_ptr<ProcessFile> ProcessNames::open_special(const std::string& name,
   if (writes(flags)) return nullptr;
   if (is_one_of(name, {"/sys/devices/system/cpu/online", "/sys/devices/system/cpu/possible"}))
     return nameless_file(fmt::format("0-{}\n", facts_.cores - 1));
-  return name == kOwnProgram ? open_with([&] { return ::open(facts_.program.c_str(), O_RDONLY | O_CLOEXEC); }) : nullptr;
+  return name == kOwnProgram ? open_with([&] { return ::open(facts_.program.c_str(), O_RDONLY | O_CLOEXEC); })
+                             : nullptr;
 }
 
 fs::path ProcessNames::path_to_open(const std::string& name, std::uint32_t flags) {
@@ -102,15 +111,18 @@ std::shared_ptr<ProcessFile> ProcessNames::open(const std::string& name, std::ui
   if (auto special = open_special(name, flags)) return special;
   GuestFiles& files = sandbox_.files();
   std::optional<fs::path> outside = outside_place_of(name);
-  if (!outside && (flags & O_CREAT) != 0 && (flags & O_EXCL) != 0 && !sandbox_.has_below(name)) outside = files.new_temporary_place(name);
+  if (!outside && (flags & O_CREAT) != 0 && (flags & O_EXCL) != 0 && !sandbox_.has_below(name))
+    outside = files.new_temporary_place(name);
   const fs::path path = outside ? *outside : path_to_open(name, flags);
   // A pipe must not make the simulator wait.
   const int host_flags = static_cast<int>(flags & (O_ACCMODE | O_APPEND | O_CREAT | O_TRUNC | O_EXCL)) |
-                         ((flags & LINUX_O_DIRECTORY) != 0 || name.ends_with('/') ? O_DIRECTORY : 0) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+                         ((flags & LINUX_O_DIRECTORY) != 0 || name.ends_with('/') ? O_DIRECTORY : 0) | O_NOFOLLOW |
+                         O_NONBLOCK | O_CLOEXEC;
   auto file = open_with([&] { return ::open(path.c_str(), host_flags, mode & ACCESSPERMS & ~mask_); });
   if (!fs::is_directory(path)) return file;
   file->name = name;
-  file->entries = outside ? GuestFiles::entries_of(path) : files.list(sandbox_.find(name, true, Sandbox::Scope::folders_too));
+  file->entries =
+      outside ? GuestFiles::entries_of(path) : files.list(sandbox_.find(name, true, Sandbox::Scope::folders_too));
   return file;
 }
 
@@ -167,7 +179,8 @@ void ProcessNames::rename(const std::string& from, const std::string& to) {
   const std::optional<fs::path> source = files.temporary_place_of(from);
   const std::optional<fs::path> target = files.temporary_place_of(to);
   if (source.has_value() != target.has_value()) refuse_with(EXDEV);
-  source ? void(checked(std::rename(source->c_str(), target->c_str()))) : files.rename(sandbox_.entry(from), sandbox_.entry(to));
+  source ? void(checked(std::rename(source->c_str(), target->c_str())))
+         : files.rename(sandbox_.entry(from), sandbox_.entry(to));
 }
 
 }  // namespace weir

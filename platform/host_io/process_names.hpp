@@ -8,8 +8,8 @@
 
 namespace weir {
 
-// The names of files as one process sees them: the allowed folders, a few devices, and temporary files of the run's own.
-// Failures throw std::system_error.
+// The names of files as one process sees them: the allowed folders, a few devices, and temporary files of the run's
+// own. Failures throw std::system_error.
 class ProcessNames {
  public:
   // Where Weir's working directory really is must not change a run, so that is its name.

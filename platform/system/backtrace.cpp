@@ -103,8 +103,7 @@ SavedRegisters live_registers(const Cpu& cpu, std::uint64_t pc) {
 std::optional<SavedRegisters> saved_registers(const HandlerRun& run, const WordReader& read_word) {
   SavedRegisters registers{};
   for (std::size_t index = 0; index < registers.size(); ++index) {
-    const auto word =
-        run.saved_at ? read_word(*run.saved_at + index * run.cpu->isa().xlen() / 8) : std::nullopt;
+    const auto word = run.saved_at ? read_word(*run.saved_at + index * run.cpu->isa().xlen() / 8) : std::nullopt;
     if (!word) return {};
     registers[index] = *word;
   }

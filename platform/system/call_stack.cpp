@@ -80,7 +80,8 @@ CallStack unwind(const NodeCode& code, const Cpu& cpu, const WordReader& read_wo
     const CodePlace caller = code.find(return_address - kShortestCall);
     const ElfImage* image = stack.places.back().image;
     constexpr std::size_t kDeepestSignal = 1000;
-    if (return_address == WEIR_SIGNAL_RETURN && image != nullptr && image->head().is_linux() && innermost < kDeepestSignal) {
+    if (return_address == WEIR_SIGNAL_RETURN && image != nullptr && image->head().is_linux() &&
+        innermost < kDeepestSignal) {
       for (std::size_t index = 0; index < registers.size(); ++index)
         registers[index] = read_word(top + WEIR_SIGNAL_REGISTERS + index * sizeof top).value_or(0);
       innermost = stack.places.size();

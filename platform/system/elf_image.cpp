@@ -169,7 +169,8 @@ const ElfImage::Symbol* ElfImage::function_at(std::uint64_t address) const {
       if (symbol.is_code) functions_.push_back(&symbol);
     }
     // Of several names for one function, the one that programs call is the shortest, and comes last.
-    std::ranges::stable_sort(functions_, {}, [](const Symbol* symbol) { return std::pair(symbol->address, -std::ssize(symbol->name)); });
+    std::ranges::stable_sort(
+        functions_, {}, [](const Symbol* symbol) { return std::pair(symbol->address, -std::ssize(symbol->name)); });
   }
   const auto before = std::make_reverse_iterator(std::ranges::upper_bound(functions_, address, {}, &Symbol::address));
   const auto sized = std::find_if(before, functions_.rend(), [](const Symbol* symbol) { return symbol->size != 0; });

@@ -173,9 +173,12 @@ std::vector<GuestFiles::Entry> GuestFiles::list(const Name& folder) {
   std::set<std::string> names;
   add_names_in(names, folder.path);
   if (outputs_.enabled() && are_private_ && !is_guests_own(folder.path))
-    opened_.try_emplace((fs::path(folder.given) / "").lexically_normal().concat("."), sha256_of(fmt::format("{}", fmt::join(names, "/"))));
+    opened_.try_emplace((fs::path(folder.given) / "").lexically_normal().concat("."),
+                        sha256_of(fmt::format("{}", fmt::join(names, "/"))));
   if (are_private_ && !changed_.empty()) add_names_in(names, private_place_of(folder.path));
-  return entries_among(names, [&](const std::string& name) { return place_of(name == "." ? folder.path : name == ".." ? folder.path.parent_path() : folder.path / name); });
+  return entries_among(names, [&](const std::string& name) {
+    return place_of(name == "." ? folder.path : name == ".." ? folder.path.parent_path() : folder.path / name);
+  });
 }
 
 std::optional<fs::path> GuestFiles::new_temporary_place(const std::string& name) {

@@ -41,7 +41,8 @@ std::string plain_name(const std::string& symbol) {
   if (const std::size_t at = symbol.find(kInModule); symbol.starts_with("__") && at != std::string::npos)
     return symbol.substr(2, at - 2) + "::" + symbol.substr(at + kInModule.size());
   if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                         std::free);
   if (!demangled) return symbol;
   const std::string name = demangled.get();
   // From the end: the parameters, and then the name, up to the space after a template's result.
@@ -50,7 +51,9 @@ std::string plain_name(const std::string& symbol) {
   for (int depth = 1; depth != 0 && end != 0;) depth += name[--end] == ')' ? 1 : name[end] == '(' ? -1 : 0;
   std::size_t start = end;
   for (int depth = 0; start != 0 && (depth != 0 || name[start - 1] != ' '); --start)
-    depth += std::strchr(">)}", name[start - 1]) != nullptr ? 1 : std::strchr("<({", name[start - 1]) != nullptr ? -1 : 0;
+    depth += std::strchr(">)}", name[start - 1]) != nullptr   ? 1
+             : std::strchr("<({", name[start - 1]) != nullptr ? -1
+                                                              : 0;
   return name.find("operator") < end ? name.substr(0, end) : name.substr(start, end - start);
 }
 
@@ -134,12 +137,14 @@ class SourceMap::Reader {
     if (depth == kDeepestNesting || dwarf_child(&parent, &die) != 0) return;
     do {
       const int tag = dwarf_tag(&die);
-      constexpr std::array kScopes{DW_TAG_lexical_block, DW_TAG_namespace, DW_TAG_module, DW_TAG_structure_type, DW_TAG_class_type};
+      constexpr std::array kScopes{DW_TAG_lexical_block, DW_TAG_namespace, DW_TAG_module, DW_TAG_structure_type,
+                                   DW_TAG_class_type};
       if (std::ranges::count(kScopes, tag) != 0) read_children(die, outer, depth + 1);
       if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
       // One that has no code of its own may hold a lambda, or a contained procedure, that has.
       const bool has_code = dwarf_hasattr(&die, DW_AT_low_pc) != 0 || dwarf_hasattr(&die, DW_AT_ranges) != 0;
-      read_children(die, has_code ? &read_instance(die, tag == DW_TAG_subprogram ? nullptr : outer) : nullptr, depth + 1);
+      read_children(die, has_code ? &read_instance(die, tag == DW_TAG_subprogram ? nullptr : outer) : nullptr,
+                    depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
   }
 
@@ -195,7 +200,8 @@ std::vector<SourceFrame> SourceMap::frames_at(std::uint64_t address) const {
   }
   if (!frames.empty() && !frames.back().function.empty()) return frames;
   const ElfImage::Symbol* symbol = image_.function_at(address);
-  return symbol == nullptr ? std::vector<SourceFrame>() : std::vector<SourceFrame>{{plain_name(symbol->name), line_at(address)}};
+  return symbol == nullptr ? std::vector<SourceFrame>()
+                           : std::vector<SourceFrame>{{plain_name(symbol->name), line_at(address)}};
 }
 
 }  // namespace weir

@@ -347,3 +347,43 @@ def test_a_debugger_can_end_a_spin(weir):
     with Debugged(weir, "exec", "spin.elf") as session:
         session.gdb(f"source {script}", "set var go = 1", "continue")
         assert session.finish().code == 0
+
+
+# ---- Ranks
+
+RANKS = """#include <mpi.h>
+#include <unistd.h>
+#include <vector>
+int rank;
+namespace grid {
+__attribute__((noipa)) int relax(const std::vector<int>& cells, int weight) { return cells[0] * weight; }
+}
+int main() {
+  MPI_Init(nullptr, nullptr);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const int result = grid::relax({rank + 100}, 2 * rank);
+  if (getppid() == 1) MPI_Finalize();
+  return result != (rank + 100) * 2 * rank;
+}
+"""
+
+
+@pytest.mark.parametrize("system", ["seastar/mpi --set node.processes=2", "modern/mpi --set host.processes=2"])
+def test_each_rank_shows_its_own_variables(weir, system):
+    weir("mpicxx", weir.write("ranks.cc", RANKS), "-o", "ranks").ok()
+    args = ("-n", "4", "--system", *system.split(), "ranks")
+    with Debugged(weir, "mpirun", "--gdb-core", "node1.cpu0" if "node" in system else "host1.cpu0", *args) as run:
+        output = run.gdb(
+            *("break grid::relax if rank == 3", "continue", "p rank", "p weight", "p *cells._M_impl._M_start"),
+            *("delete", "break linux_getppid if rank == 3", "continue", "backtrace", "delete", "continue"),
+        )
+        assert printed(output) == ["3", "6", "103"], output
+        assert re.search(r"(?s)linux_getppid .*in main \(\) at \S*ranks.cc:12", output), output
+        assert_undisturbed(weir, run.finish(), "mpirun", *args)
+
+
+def test_fortran_is_debugged_by_its_own_names(weir):
+    weir("mpifort", "-O0", Path(__file__).with_name("guests") / "linux/fields.f90", "-o", "fields").ok()
+    with Debugged(weir, "exec", "fields") as run:
+        output = run.gdb("break relaxation::smooth", "continue", "p field(1:2)", "up", "p step")
+        assert printed(output) == ["(100, 0)", "1"], output

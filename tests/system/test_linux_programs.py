@@ -25,7 +25,9 @@ def plain(tmp_path_factory, weir_program):
     def build(name):
         elf = folder / Path(name).stem
         if not elf.exists():
-            subprocess.run([*compilers[Path(name).suffix], "-O2", "-g", GUESTS / name, "-lm", "-o", elf], cwd=folder, check=True)
+            subprocess.run(
+                [*compilers[Path(name).suffix], "-O2", "-g", GUESTS / name, "-lm", "-o", elf], cwd=folder, check=True
+            )
         return elf
 
     return build
@@ -40,7 +42,12 @@ def outcome(command, folder):
     folder.mkdir()
     (folder / "input").write_text("the input")
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120, check=False, umask=0o22)
-    return done.returncode, done.stdout.splitlines(), done.stderr, {path.name: path.read_bytes() for path in folder.iterdir()}
+    return (
+        done.returncode,
+        done.stdout.splitlines(),
+        done.stderr,
+        {path.name: path.read_bytes() for path in folder.iterdir()},
+    )
 
 
 @pytest.mark.parametrize(

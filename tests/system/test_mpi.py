@@ -188,7 +188,12 @@ def test_mpicc_serves_make_and_what_is_missing_fails_to_link(weir, weir_program)
     )
     subprocess.run(["make", f"CC={weir_program} mpicc"], cwd=weir.folder, check=True, capture_output=True)
     weir("mpirun", "-n", "1", "main").ok()
-    subprocess.run(weir("mpicc", "-show", "main.o", "half.o", "-lm", "-pthread").ok().stdout, shell=True, cwd=weir.folder, check=True)
+    subprocess.run(
+        weir("mpicc", "-show", "main.o", "half.o", "-lm", "-pthread").ok().stdout,
+        shell=True,
+        cwd=weir.folder,
+        check=True,
+    )
     assert (weir.folder / "a.out").read_bytes() == (weir.folder / "main").read_bytes()
 
     weir.write(

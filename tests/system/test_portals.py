@@ -109,9 +109,7 @@ def test_the_environment_reaches_a_process(trial):
 def test_a_process_cannot_write_what_is_not_its_own(trial, address):
     run = trial("trespass", address, ranks=1, settings={"node0.processes": 2})
     assert run.code == 3
-    assert re.search(
-        rf"rank 1 had an unhandled trap: store.*page fault.* touch .*{place_of('void touch')}", run.stderr
-    )
+    assert re.search(rf"rank 1 had an unhandled trap: store.*page fault.* touch .*{place_of('void touch')}", run.stderr)
     assert re.search(rf"trespass .*{place_of('touch(addresses')}", run.stderr)
 
 

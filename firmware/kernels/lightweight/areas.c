@@ -19,7 +19,8 @@ static struct area* splice(struct process* process, struct area* place, uint32_t
   const uint32_t index = (uint32_t)(place - process->areas);
   if (process->area_count - count + new_count > process->area_room) {
     process->area_room = 2 * process->area_room + 16;
-    process->areas = memcpy(allocate(process->area_room * sizeof *place), process->areas, process->area_count * sizeof *place);
+    process->areas =
+        memcpy(allocate(process->area_room * sizeof *place), process->areas, process->area_count * sizeof *place);
     place = process->areas + index;
   }
   // memmove() goes backwards a byte at a time.

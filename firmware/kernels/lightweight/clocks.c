@@ -48,7 +48,9 @@ static bool read_clock(int32_t clock, uint64_t* cycles) {
   const struct thread* named = clock < 0 ? find_thread((uint32_t)~(clock >> ID_SHIFT)) : thread;
   if (named == NULL || clock > ATOMIC_TIME) return false;
   const bool is_of_thread = clock < 0 ? clock & IS_OF_THREAD : clock == THREAD_TIME;
-  *cycles = is_of_thread ? cycles_used_by(named) : clock < 0 || clock == PROCESS_TIME ? cycles_of_process() : read_cycles();
+  *cycles = is_of_thread                         ? cycles_used_by(named)
+            : clock < 0 || clock == PROCESS_TIME ? cycles_of_process()
+                                                 : read_cycles();
   return true;
 }
 
@@ -76,7 +78,9 @@ LINUX_CALL(gettimeofday) {
   return 0;
 }
 
-static int64_t ticks_in(uint64_t cycles) { return (int64_t)(nanoseconds_in(cycles, job->clock_hertz) / (BILLION / TICKS_A_SECOND)); }
+static int64_t ticks_in(uint64_t cycles) {
+  return (int64_t)(nanoseconds_in(cycles, job->clock_hertz) / (BILLION / TICKS_A_SECOND));
+}
 
 LINUX_CALL(times) {
   struct ticks {
@@ -125,7 +129,9 @@ void report_time_left(const struct thread* sleeper) {
   if (left != NULL) *left = time_in(cycles_until(sleeper->deadline), BILLION);
 }
 
-LINUX_CALL(nanosleep) { return arguments[0] != 0 ? sleep_for(arguments[0], false, MONOTONIC, arguments[1]) : -LINUX_EFAULT; }
+LINUX_CALL(nanosleep) {
+  return arguments[0] != 0 ? sleep_for(arguments[0], false, MONOTONIC, arguments[1]) : -LINUX_EFAULT;
+}
 
 LINUX_CALL(clock_nanosleep) {
   return arguments[2] != 0 ? sleep_for(arguments[2], arguments[1] & 1, arguments[0], arguments[3]) : -LINUX_EFAULT;

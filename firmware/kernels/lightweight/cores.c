@@ -45,8 +45,8 @@ void acknowledge_interrupt(void) { *software_interrupt_of(core) = 0; }
 
 // The first core serves the network.
 void set_alarm(uint64_t deadline) {
-  WRITE_CSR(mie, SOFTWARE_INTERRUPT | (core == cores ? NIC_INTERRUPT : 0) |
-                     (deadline != NO_DEADLINE ? TIMER_INTERRUPT : 0));
+  WRITE_CSR(mie,
+            SOFTWARE_INTERRUPT | (core == cores ? NIC_INTERRUPT : 0) | (deadline != NO_DEADLINE ? TIMER_INTERRUPT : 0));
   if (deadline == NO_DEADLINE) return;
   const uint64_t now = read_cycles();
   const uint64_t cycles = deadline > now ? weir_min(deadline - now, job->clock_hertz * 3600) : 0;

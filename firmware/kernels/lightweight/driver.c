@@ -163,7 +163,8 @@ uint64_t driver_open(uint64_t answers_at, uint64_t replies_at) {
   const struct weir_process* map = &current->task->process;
   const void* answers = WRITABLE(struct portals_answers, answers_at);
   const void* replies = WRITABLE(struct seastar_replies, replies_at);
-  if (current->ni != NULL || current->mailbox != 0 || answers == NULL || replies == NULL || (answers_at | replies_at) % 8 != 0)
+  if (current->ni != NULL || current->mailbox != 0 || answers == NULL || replies == NULL ||
+      (answers_at | replies_at) % 8 != 0)
     return CALL_REFUSED;
   const struct portals_process client = {{(uint16_t)job->node, (uint16_t)index_of(current), map->uid, map->jid},
                                          map->nodes,

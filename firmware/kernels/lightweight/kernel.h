@@ -1,5 +1,5 @@
-// The lightweight kernel, which runs static Linux programs. It runs in machine mode with interrupts off, on one core at a
-// time, and keeps nothing on a stack while a thread runs.
+// The lightweight kernel, which runs static Linux programs. It runs in machine mode with interrupts off, on one core at
+// a time, and keeps nothing on a stack while a thread runs.
 #pragma once
 
 #include <stddef.h>
@@ -20,11 +20,11 @@
 #define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"((uint64_t)(value)))
 
 // The launcher reads the kernel's memory.
-#define TELL_LAUNCHER(name, value)                                      \
-  do {                                                                  \
-    __asm__ volatile("" : : : "memory");                                \
+#define TELL_LAUNCHER(name, value)                                     \
+  do {                                                                 \
+    __asm__ volatile("" : : : "memory");                               \
     WEIR_REGISTER(WEIR_LAUNCHER_BASE, WEIR_LAUNCHER_##name) = (value); \
-    __asm__ volatile("" : : : "memory");                                \
+    __asm__ volatile("" : : : "memory");                               \
   } while (0)
 
 enum { REG_PC = 0, REG_RA = 1, REG_SP = 2, REG_TP = 4, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };
@@ -117,7 +117,8 @@ static inline struct weir_public_page* public_page(void) { return (void*)(uintpt
 // Where the kernel finds those bytes of a process. Null unless they are all its own.
 static inline void* memory_of(const struct process* process, uint64_t address, uint64_t bytes, bool to_write) {
   const struct weir_process* map = &process->task->process;
-  const bool is_owned = address >= (to_write ? map->writable : map->start) && address <= map->end && bytes <= map->end - address;
+  const bool is_owned =
+      address >= (to_write ? map->writable : map->start) && address <= map->end && bytes <= map->end - address;
   return is_owned ? (void*)(address + map->to_physical) : NULL;
 }
 
@@ -129,7 +130,8 @@ _Noreturn void resume(struct thread* next);
 void save_floating(uint64_t* registers);
 void load_floating(const uint64_t* registers);
 
-// main.c. Memory is zero, and is never given back. If none is left, try_to_allocate() gives null, and allocate() ends the run.
+// main.c. Memory is zero, and is never given back. If none is left, try_to_allocate() gives null, and allocate() ends
+// the run.
 void* try_to_allocate(size_t bytes);
 void* allocate(size_t bytes);
 

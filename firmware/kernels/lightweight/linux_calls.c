@@ -79,7 +79,8 @@ LINUX_CALL(prctl) {
   if (arguments[0] != SET_NAME && arguments[0] != GET_NAME) return -LINUX_EINVAL;
   char* name = memory_of(current, arguments[1], sizeof thread->name, arguments[0] == GET_NAME);
   if (name == NULL) return -LINUX_EFAULT;
-  arguments[0] == GET_NAME ? memcpy(name, thread->name, sizeof thread->name) : strncpy(thread->name, name, sizeof thread->name - 1);
+  arguments[0] == GET_NAME ? memcpy(name, thread->name, sizeof thread->name)
+                           : strncpy(thread->name, name, sizeof thread->name - 1);
   return 0;
 }
 
@@ -122,8 +123,10 @@ static int64_t limit(uint64_t resource, uint64_t wanted_at, uint64_t old_at) {
     uint64_t soft, hard;
   }* old = WRITABLE(struct limit, old_at);
   const struct limit* wanted = READABLE(struct limit, wanted_at);
-  const uint64_t most = resource == STACK ? current->task->process.end - job->stack_limit
-                        : resource == OPEN_FILES ? LINUX_OPEN_MAX : resource == CORE_FILE ? 0 : UINT64_MAX;
+  const uint64_t most = resource == STACK        ? current->task->process.end - job->stack_limit
+                        : resource == OPEN_FILES ? LINUX_OPEN_MAX
+                        : resource == CORE_FILE  ? 0
+                                                 : UINT64_MAX;
   if (resource >= RESOURCES || (wanted != NULL && wanted->soft > wanted->hard)) return -LINUX_EINVAL;
   if (wanted != NULL && wanted->hard > most) return -LINUX_EPERM;
   if (old != NULL) *old = (struct limit){most, most};

@@ -3,7 +3,8 @@
 #include "entry.h"
 #include "transport.h"
 
-_Static_assert(WEIR_SERVICES_BOOT_RECORD == 8 && WEIR_OS_SYSTEM_CALL == 4 && offsetof(struct thread, kernel_stack) == 288,
+_Static_assert(WEIR_SERVICES_BOOT_RECORD == 8 && WEIR_OS_SYSTEM_CALL == 4 &&
+                   offsetof(struct thread, kernel_stack) == 288,
                "start.S");
 
 enum { USER_CALL = 8, FLOATING_POINT_ON = 0x2000, ALL_COUNTERS = 7, ALL_RIGHTS_IN_RANGE = 0x1f };

@@ -1,4 +1,5 @@
-// The system calls about memory. Each virtual page has its own physical one from the start, so nothing is done on demand.
+// The system calls about memory. Each virtual page has its own physical one from the start, so nothing is done on
+// demand.
 #include <string.h>
 
 #include "pages.h"
@@ -36,7 +37,8 @@ void map_device_page(struct process* process, uint64_t address, uint64_t physica
 // It leaves out the first thread's stack, of which little is ever used.
 uint64_t bytes_ever_used(void) {
   uint64_t bytes = 0;
-  FOR_EACH_AREA(area, current, 0, job->stack_limit) bytes += area->flags & AREA_MAY_BE_DIRTY ? area->end - area->start : 0;
+  FOR_EACH_AREA(area, current, 0, job->stack_limit)
+  bytes += area->flags & AREA_MAY_BE_DIRTY ? area->end - area->start : 0;
   return bytes;
 }
 
@@ -53,7 +55,8 @@ static void clear(uint64_t start, uint64_t end) {
   }
 }
 
-// The launcher fills a file's pages, and writes back what a program changes in shared ones. This says whether it has any.
+// The launcher fills a file's pages, and writes back what a program changes in shared ones. This says whether it has
+// any.
 static bool has_file(uint64_t start, uint64_t end) {
   FOR_EACH_AREA(area, current, start, end) {
     if (area->flags & AREA_IS_FILE) return true;
@@ -120,7 +123,8 @@ LINUX_CALL(mmap) {
   if (!(flags & MAP_ANONYMOUS)) area.flags |= AREA_IS_FILE | AREA_MAY_BE_DIRTY;
   map(area);
   if (flags & MAP_ANONYMOUS) return start;
-  const int64_t error = forward(LINUX_mmap, (uint64_t[6]){area.start, bytes, rights, flags, arguments[4], arguments[5]});
+  const int64_t error =
+      forward(LINUX_mmap, (uint64_t[6]){area.start, bytes, rights, flags, arguments[4], arguments[5]});
   if (error != 0) unmap(area.start, area.end);
   if (rights & LINUX_PROT_EXEC) announce_new_code();
   return error ?: start;

@@ -31,7 +31,8 @@ static void free_table(uint64_t* table) {
 
 static uint64_t leaf_for(const struct area* area, uint64_t address) {
   if (area->rights == 0) return 0;
-  const uint64_t rights = (area->rights & LINUX_PROT_WRITE ? WRITE : 0) | (area->rights & LINUX_PROT_EXEC ? EXECUTE : 0);
+  const uint64_t rights =
+      (area->rights & LINUX_PROT_WRITE ? WRITE : 0) | (area->rights & LINUX_PROT_EXEC ? EXECUTE : 0);
   return entry_for(address + area->to_physical, VALID | READ | rights | USER | ACCESSED | DIRTY);
 }
 
@@ -49,12 +50,14 @@ static bool find_large_leaf(const struct process* process, uint64_t first, uint6
 }
 
 static void fill_table(const struct process* process, uint64_t* table, uint64_t start, uint64_t end, bool is_zero) {
-  for (uint64_t page = start; !is_zero && page < end; page += WEIR_PAGE_BYTES) table[page / WEIR_PAGE_BYTES % ENTRIES] = 0;
+  for (uint64_t page = start; !is_zero && page < end; page += WEIR_PAGE_BYTES)
+    table[page / WEIR_PAGE_BYTES % ENTRIES] = 0;
   FOR_EACH_AREA(area, process, start, end) {
     const uint64_t first = area->start > start ? area->start : start;
     uint64_t* entry = &table[first / WEIR_PAGE_BYTES % ENTRIES];
     const uint64_t* const past = entry + (weir_min(area->end, end) - first) / WEIR_PAGE_BYTES;
-    for (uint64_t leaf = leaf_for(area, first); leaf != 0 && entry != past; leaf += entry_for(WEIR_PAGE_BYTES, 0)) *entry++ = leaf;
+    for (uint64_t leaf = leaf_for(area, first); leaf != 0 && entry != past; leaf += entry_for(WEIR_PAGE_BYTES, 0))
+      *entry++ = leaf;
   }
 }
 
@@ -97,7 +100,8 @@ void announce_new_code(void) {
 }
 
 void use_pages_of_current(void) {
-  const bool has_new_code = core->mapped != current ? current->code_changes != 0 : core->code_changes != current->code_changes;
+  const bool has_new_code =
+      core->mapped != current ? current->code_changes != 0 : core->code_changes != current->code_changes;
   if (has_new_code) __asm__ volatile("fence.i" : : : "memory");
   WRITE_CSR(satp, (uint64_t)SV39 << 60 | (uintptr_t)current->page_table / WEIR_PAGE_BYTES);
   __asm__ volatile("sfence.vma" : : : "memory");

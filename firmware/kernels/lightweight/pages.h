@@ -33,7 +33,8 @@ static inline struct area* end_of_areas(const struct process* process) { return 
 void split_areas(struct process* process, uint64_t start, uint64_t end);
 // It takes the place of all that was there.
 void put_area(struct process* process, struct area area);
-// After areas have changed in that range: joins those that are alike, drops free ones that are clean, and updates the page table.
+// After areas have changed in that range: joins those that are alike, drops free ones that are clean, and updates the
+// page table.
 void settle_areas(struct process* process, uint64_t start, uint64_t end);
 bool is_mapped(const struct process* process, uint64_t start, uint64_t end, unsigned rights);
 bool is_free(const struct process* process, uint64_t start, uint64_t end);

@@ -83,7 +83,8 @@ static struct outlook look_around(void) {
     if (process->alarm <= now) ring_alarm(process);
     if (&cores[each->shown.core] == core) outlook.deadline = weir_min(outlook.deadline, process->alarm);
     each->rung |= rung >> each->shown.task % WEIR_DOORBELLS & 1;
-    if (each->shown.state == WEIR_THREAD_WAITING && (now >= each->deadline || (each->wait == FOR_DOORBELL && each->rung))) {
+    if (each->shown.state == WEIR_THREAD_WAITING &&
+        (now >= each->deadline || (each->wait == FOR_DOORBELL && each->rung))) {
       if (each->wait == FOR_DOORBELL) each->rung = false;
       make_ready(each);
     }
@@ -168,7 +169,8 @@ static void choose_thread(void) {
 _Noreturn void go_on(void) {
   if (thread == NULL || thread->shown.state != WEIR_THREAD_RUNNING || core->must_look_again) choose_thread();
   while (has_signal() || thread->restores_mask) deliver_signal();
-  if (core->mapped != current || core->page_changes != current->page_changes || core->code_changes != current->code_changes)
+  if (core->mapped != current || core->page_changes != current->page_changes ||
+      core->code_changes != current->code_changes)
     use_pages_of_current();
   struct thread* next = thread;
   leave_kernel();

@@ -3,7 +3,19 @@
 
 #include "pages.h"
 
-enum { SIGILL = 4, SIGTRAP, SIGABRT, SIGBUS, SIGKILL = 9, SIGSEGV = 11, SIGCHLD = 17, SIGSTOP = 19, SIGURG = 23, SIGWINCH = 28, SIGNALS = 64 };
+enum {
+  SIGILL = 4,
+  SIGTRAP,
+  SIGABRT,
+  SIGBUS,
+  SIGKILL = 9,
+  SIGSEGV = 11,
+  SIGCHLD = 17,
+  SIGSTOP = 19,
+  SIGURG = 23,
+  SIGWINCH = 28,
+  SIGNALS = 64
+};
 enum { BY_DEFAULT, IGNORE };
 enum { SA_ONSTACK = 0x8000000, SA_NODEFER = 0x40000000, SS_ONSTACK = 1, SS_DISABLE = 2 };
 #define SA_RESETHAND 0x80000000
@@ -83,7 +95,8 @@ static void signal_thread(struct thread* target, unsigned number, uint64_t* pend
   if (target->shown.state == WEIR_THREAD_RUNNING) interrupt_core(&cores[target->shown.core]);
   if (target->shown.state != WEIR_THREAD_WAITING) return;
   if (target->wait == FOR_TIME) report_time_left(target);
-  if (target->wait != FOR_DOORBELL && target->wait != FOR_RETRY) target->shown.registers[REG_A0] = (uint64_t)-LINUX_EINTR;
+  if (target->wait != FOR_DOORBELL && target->wait != FOR_RETRY)
+    target->shown.registers[REG_A0] = (uint64_t)-LINUX_EINTR;
   make_ready(target);
 }
 
@@ -110,14 +123,19 @@ LINUX_CALL(tkill) {
   return 0;
 }
 
-LINUX_CALL(tgkill) { return (uint32_t)arguments[0] == id_of_process(current) ? linux_tkill(arguments + 1) : -LINUX_ESRCH; }
+LINUX_CALL(tgkill) {
+  return (uint32_t)arguments[0] == id_of_process(current) ? linux_tkill(arguments + 1) : -LINUX_ESRCH;
+}
 
 // ---- Delivering
 
-static bool is_on_signal_stack(uint64_t stack_pointer) { return stack_pointer - thread->signal_stack < thread->signal_stack_bytes; }
+static bool is_on_signal_stack(uint64_t stack_pointer) {
+  return stack_pointer - thread->signal_stack < thread->signal_stack_bytes;
+}
 
 static struct signal_stack describe_signal_stack(void) {
-  const uint64_t flags = thread->signal_stack_bytes == 0 ? SS_DISABLE : is_on_signal_stack(thread->shown.registers[REG_SP]);
+  const uint64_t flags =
+      thread->signal_stack_bytes == 0 ? SS_DISABLE : is_on_signal_stack(thread->shown.registers[REG_SP]);
   return (struct signal_stack){thread->signal_stack, flags, thread->signal_stack_bytes};
 }
 
@@ -161,13 +179,17 @@ _Noreturn static void report_fault(void) {
 
 void take_fault(uint64_t cause) {
   enum { MISALIGNED_CAUSES = 1 << 0 | 1 << 4 | 1 << 6, ILLEGAL = 2, BREAKPOINT = 3, NOT_MAPPED = 1, NOT_ALLOWED = 2 };
-  const unsigned number = cause == ILLEGAL ? SIGILL : cause == BREAKPOINT ? SIGTRAP : MISALIGNED_CAUSES >> cause & 1 ? SIGBUS : SIGSEGV;
+  const unsigned number = cause == ILLEGAL                 ? SIGILL
+                          : cause == BREAKPOINT            ? SIGTRAP
+                          : MISALIGNED_CAUSES >> cause & 1 ? SIGBUS
+                                                           : SIGSEGV;
   const uint64_t value = thread->shown.fault_value = READ_CSR(mtval);
   thread->shown.fault_cause = cause;
   if (action_for(current, number).handler <= IGNORE || thread->blocked & BIT(number)) report_fault();
   const bool is_forbidden = number == SIGSEGV && value + 1 != 0 && is_mapped(current, value, value + 1, 0);
-  thread->fault_frame = start_handler((struct facts){(int32_t)number, .code = is_forbidden ? NOT_ALLOWED : NOT_MAPPED,
-                                                     .address_or_sender = number == SIGSEGV ? value : thread->shown.registers[REG_PC]});
+  thread->fault_frame =
+      start_handler((struct facts){(int32_t)number, .code = is_forbidden ? NOT_ALLOWED : NOT_MAPPED,
+                                   .address_or_sender = number == SIGSEGV ? value : thread->shown.registers[REG_PC]});
   if (thread->fault_frame == 0) report_fault();
 }
 
@@ -230,7 +252,8 @@ LINUX_CALL(rt_sigprocmask) {
   const uint64_t* set = READABLE(uint64_t, arguments[1]);
   uint64_t* old = WRITABLE(uint64_t, arguments[2]);
   if (set != NULL && how > SET) return -LINUX_EINVAL;
-  if (set != NULL) thread->blocked = (how == BLOCK ? before | *set : how == UNBLOCK ? before & ~*set : *set) & ~UNSTOPPABLE;
+  if (set != NULL)
+    thread->blocked = (how == BLOCK ? before | *set : how == UNBLOCK ? before & ~*set : *set) & ~UNSTOPPABLE;
   if (old != NULL) *old = before;
   return 0;
 }
@@ -256,7 +279,9 @@ LINUX_CALL(rt_sigsuspend) {
 LINUX_CALL(rt_sigtimedwait) {
   const uint64_t* set = READABLE(uint64_t, arguments[0]);
   uint64_t deadline = NO_DEADLINE;
-  const int64_t error = set == NULL ? -LINUX_EFAULT : arguments[2] != 0 ? read_deadline(arguments[2], false, MONOTONIC, &deadline) : 0;
+  const int64_t error = set == NULL         ? -LINUX_EFAULT
+                        : arguments[2] != 0 ? read_deadline(arguments[2], false, MONOTONIC, &deadline)
+                                            : 0;
   if (error != 0) return error;
   thread->awaited = *set & ~UNSTOPPABLE;
   thread->awaited_detail = arguments[1];

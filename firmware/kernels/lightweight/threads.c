@@ -52,7 +52,14 @@ void start_process(struct process* process) {
 }
 
 LINUX_CALL(clone) {
-  enum { VM = 0x100, THREAD = 0x10000, SETTLS = 0x80000, PARENT_SETTID = 0x100000, CHILD_CLEARTID = 0x200000, CHILD_SETTID = 0x1000000 };
+  enum {
+    VM = 0x100,
+    THREAD = 0x10000,
+    SETTLS = 0x80000,
+    PARENT_SETTID = 0x100000,
+    CHILD_CLEARTID = 0x200000,
+    CHILD_SETTID = 0x1000000
+  };
   const uint64_t flags = arguments[0], stack = arguments[1];
   if ((flags & (VM | THREAD)) != (VM | THREAD)) return missing(LINUX_clone);
   struct thread* child = free_threads ?: try_to_allocate(sizeof *child);
@@ -81,8 +88,8 @@ LINUX_CALL(clone) {
 static struct thread* longest_waiting(uint64_t futex, uint64_t bits) {
   struct thread* found = NULL;
   FOR_EACH_THREAD(each) {
-    const bool waits = each->shown.state == WEIR_THREAD_WAITING && each->wait == FOR_FUTEX && each->process == current &&
-                       each->awaited == futex && (each->awaited_detail & bits) != 0;
+    const bool waits = each->shown.state == WEIR_THREAD_WAITING && each->wait == FOR_FUTEX &&
+                       each->process == current && each->awaited == futex && (each->awaited_detail & bits) != 0;
     if (waits && (found == NULL || each->turn < found->turn)) found = each;
   }
   return found;
@@ -99,7 +106,8 @@ static int64_t wake(uint64_t futex, uint64_t bits, int32_t most) {
 
 static int64_t requeue(uint64_t futex, int32_t to_wake, int32_t to_move, uint64_t other) {
   int64_t count = wake(futex, UINT32_MAX, to_wake);
-  for (struct thread* waiter = NULL; other != futex && to_move-- > 0 && (waiter = longest_waiting(futex, UINT32_MAX)) != NULL; ++count)
+  for (struct thread* waiter = NULL;
+       other != futex && to_move-- > 0 && (waiter = longest_waiting(futex, UINT32_MAX)) != NULL; ++count)
     waiter->awaited = other;
   return count;
 }
@@ -113,7 +121,8 @@ LINUX_CALL(futex) {
   if (word == NULL) return -LINUX_EFAULT;
   if (operation == WAKE || operation == WAKE_BITSET) return wake(futex, bits, (int32_t)arguments[2]);
   if (operation == CMP_REQUEUE && *word != (uint32_t)arguments[5]) return -LINUX_EAGAIN;
-  if (operation == REQUEUE || operation == CMP_REQUEUE) return requeue(futex, (int32_t)arguments[2], (int32_t)arguments[3], arguments[4]);
+  if (operation == REQUEUE || operation == CMP_REQUEUE)
+    return requeue(futex, (int32_t)arguments[2], (int32_t)arguments[3], arguments[4]);
   if (operation != WAIT && operation != WAIT_BITSET) return missing(LINUX_futex);
 
   uint64_t deadline = NO_DEADLINE;

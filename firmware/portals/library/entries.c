@@ -118,8 +118,9 @@ int PtlMDUpdate(ptl_handle_md_t handle, ptl_md_t* old_md, ptl_md_t* new_md, ptl_
   if (status == PTL_OK && new_md != NULL) remember_md(handle, new_md, result.value[0]);
   if ((status == PTL_OK || status == PTL_MD_NO_UPDATE) && old_md != NULL) {
     const struct portals_description* md = &result.md;
-    *old_md = (ptl_md_t){start_of_md(md->start, result.options),    md->length, md->threshold, md->max_size, result.options,
-                         user_pointer(md->user_pointer), md->queue};
+    *old_md =
+        (ptl_md_t){start_of_md(md->start, result.options), md->length, md->threshold, md->max_size, result.options,
+                   user_pointer(md->user_pointer),         md->queue};
   }
   return status;
 }

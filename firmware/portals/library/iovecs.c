@@ -8,7 +8,8 @@ static struct iovec_copy* copies[64];
 
 const struct iovec_copy* copy_iovecs(const ptl_md_t* md) {
   const ptl_md_iovec_t* pieces = md->start;
-  const bool is_own = (uintptr_t)pieces >= weir_process->start && (uintptr_t)pieces <= weir_process->end - md->length * sizeof *pieces;
+  const bool is_own =
+      (uintptr_t)pieces >= weir_process->start && (uintptr_t)pieces <= weir_process->end - md->length * sizeof *pieces;
   if (md->length > PORTALS_IOVECS || (md->length != 0 && !is_own)) return NULL;
   struct iovec_copy** link = &copies[(uintptr_t)pieces / sizeof *pieces % (sizeof copies / sizeof copies[0])];
   while (*link != NULL && (*link)->original != pieces) link = &(*link)->next;

@@ -41,7 +41,8 @@ static inline void* user_pointer(const uint32_t halves[2]) {
 
 // The core knows only physical addresses.
 static inline uint32_t physical(const volatile void* pointer) {
-  return (uintptr_t)pointer <= weir_process->end ? (uint32_t)((uintptr_t)pointer + weir_process->to_physical) : UINT32_MAX;
+  return (uintptr_t)pointer <= weir_process->end ? (uint32_t)((uintptr_t)pointer + weir_process->to_physical)
+                                                 : UINT32_MAX;
 }
 
 // iovecs.c. A list of pieces has a copy with physical addresses, which is only good for the next command.

@@ -117,8 +117,13 @@ static int fetch(struct queue* queue, ptl_event_t* event) {
     event->mlength = from->moved;
     event->offset = from->offset;
     event->md_handle = from->md;
-    event->md = (ptl_md_t){start_of_md(from->start, from->options), from->length, from->threshold, from->max_size, from->options,
-                           user_pointer(pointer),         queue->handle};
+    event->md = (ptl_md_t){start_of_md(from->start, from->options),
+                           from->length,
+                           from->threshold,
+                           from->max_size,
+                           from->options,
+                           user_pointer(pointer),
+                           queue->handle};
     event->hdr_data = from->data;
     event->link = from->link;
     event->ni_fail_type = from->failed;

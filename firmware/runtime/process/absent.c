@@ -1,5 +1,5 @@
-// A process has no shared libraries, and RISC-V no floating-point traps. libgomp and libgfortran have code that asks for
-// them, and glibc's forms of these functions would warn at every link.
+// A process has no shared libraries, and RISC-V no floating-point traps. libgomp and libgfortran have code that asks
+// for them, and glibc's forms of these functions would warn at every link.
 #include <stddef.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.

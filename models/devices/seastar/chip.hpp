@@ -14,7 +14,7 @@ class Chip {
   // Those of its blocks, which must be on the timeline of the scratch memory.
   static constexpr std::array kParts{"dma", "hypertransport", "router", "crossbar", "uplink", "ecc"};
 
-  std::function<void()> wake = [] {};       // The event word has changed, or a read has been answered.
+  std::function<void()> wake = [] {};  // The event word has changed, or a read has been answered.
 
   // Its blocks become those of `node`, in whose constructor it must be built.
   Chip(Device& node, Ram& host_memory, Ram& scratch, Registers& registers);

@@ -15,12 +15,15 @@ HyperTransport::HyperTransport(const sc_module_name& name, const Config& config,
 }
 
 HyperTransport::Window::Window(HyperTransport& link, const std::string& name)
-    : loads(link.to_nic_), socket(name.c_str(), [this, &link](Transaction& transaction, sc_core::sc_time& delay) { link.transport(loads, transaction, delay); }) {
+    : loads(link.to_nic_), socket(name.c_str(), [this, &link](Transaction& transaction, sc_core::sc_time& delay) {
+        link.transport(loads, transaction, delay);
+      }) {
   socket.on_debug([&link](Transaction& transaction) { return link.debug(transaction); });
 }
 
 TargetSocket& HyperTransport::add_window(std::function<void()> wake_core) {
-  Window& window = *windows_.emplace_back(std::make_unique<Window>(*this, fmt::format("scratch_window{}", windows_.size())));
+  Window& window =
+      *windows_.emplace_back(std::make_unique<Window>(*this, fmt::format("scratch_window{}", windows_.size())));
   window.loads.wake = std::move(wake_core);
   return window.socket;
 }

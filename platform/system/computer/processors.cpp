@@ -32,12 +32,14 @@ Core::Core(const Config& config, std::uint32_t index, Ram& ram, std::uint64_t ra
 
 Processors::Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory,
                        const Needs& needs)
-    : ram_(make<Ram>(with_both(node.child("memory"), needs.memory, memory), needs.has_large_memory ? 1024_GiB : kAddressable)),
+    : ram_(make<Ram>(with_both(node.child("memory"), needs.memory, memory),
+                     needs.has_large_memory ? 1024_GiB : kAddressable)),
       clint_(make<Clint>(node.child("clint"))),
       devices_(node, cores_) {
   if (needs.is_bare) let_memory_move();
   for (std::uint32_t index = 0; index < count; ++index) {
-    cores_.emplace_back(with_both(node.child(fmt::format("cpu{}", index)), needs.core, kind), index, *ram_, ram_base(), *clint_, !needs.is_bare);
+    cores_.emplace_back(with_both(node.child(fmt::format("cpu{}", index)), needs.core, kind), index, *ram_, ram_base(),
+                        *clint_, !needs.is_bare);
   }
 }
 

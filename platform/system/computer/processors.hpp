@@ -21,7 +21,8 @@ class Processors {
 
   // Build it in the constructor of `node`. `memory` has the presets of the block of that name.
   Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory, const Needs& needs);
-  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory) : Processors(node, count, kind, memory, Needs{}) {}
+  Processors(Component& node, std::uint32_t count, const Presets& kind, const Presets& memory)
+      : Processors(node, count, kind, memory, Needs{}) {}
 
   // Once all else is on the cores' buses.
   void add_devices(NodeDevices::Cores cores = NodeDevices::Cores::run_programs) { devices_.build(cores); }

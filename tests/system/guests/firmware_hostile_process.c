@@ -22,8 +22,16 @@ static uint32_t roll(uint32_t sides) { return scramble(++seed) % sides; }
 static uint32_t physical(uint64_t address) { return address + weir_process->to_physical; }
 
 static uint32_t some_address(void) {
-  const uint32_t addresses[] = {sandbox,    sandbox + 64, sandbox + 3,   neighbour,         neighbour + 8,
-                                0x80000000, 0xfffffff8,   sandbox + 800, physical(weir_process->end), physical(weir_process->start - 8)};
+  const uint32_t addresses[] = {sandbox,
+                                sandbox + 64,
+                                sandbox + 3,
+                                neighbour,
+                                neighbour + 8,
+                                0x80000000,
+                                0xfffffff8,
+                                sandbox + 800,
+                                physical(weir_process->end),
+                                physical(weir_process->start - 8)};
   return addresses[roll(10)];
 }
 

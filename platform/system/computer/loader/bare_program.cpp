@@ -31,7 +31,7 @@ void BareProgram::load(Environment& environment, const ElfImage& image, Processo
   image.load(processors.ram(), processors.ram_base(), processors.ram().size());
   host_.emplace(node_, environment,
                 HostLink::Program{image, processors.ram(), processors.ram_base(), command_line(image)},
-folders_.sandbox(environment));
+                folders_.sandbox(environment));
   for (const Core& core : processors.cores()) {
     image.check_runs_on(*core.cpu);
     host_->connect(*core.cpu);

@@ -32,7 +32,8 @@ class GuestFolders {
 
  private:
   Component& node_;
-  ListParam folders_{node_, "folders", ListParam::Of::paths, "Where its program may use files, besides the working directory"};
+  ListParam folders_{node_, "folders", ListParam::Of::paths,
+                     "Where its program may use files, besides the working directory"};
 };
 
 }  // namespace weir

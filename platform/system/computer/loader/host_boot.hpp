@@ -8,7 +8,9 @@ namespace weir {
 class HostBoot {
  public:
   HostBoot(Component& node, const ListParam& args, Bytes stack)
- : node_(node), args_(args), stack_(node, "stack", stack, "Room that the heap leaves for the stack", {}, {{4_KiB, 1_GiB}}) {}
+      : node_(node),
+        args_(args),
+        stack_(node, "stack", stack, "Room that the heap leaves for the stack", {}, {{4_KiB, 1_GiB}}) {}
 
   // Loads the image and writes its struct weir_host_boot, whose address it returns.
   std::uint32_t load(const Processors& processors, const ElfImage& image, NodeId self) const;

@@ -62,7 +62,8 @@ weir_process JobSoftware::common_facts(const Network& network) const {
 void JobSoftware::lay_out(const ProcessImage& image, std::uint64_t end, weir_job& job) const {
   ProgramArguments arguments(image.elf(), *program_.args);
   arguments.add_list(*env_);
-  const std::uint64_t stack = round_up(program_.stack->count + (arguments.bytes() > program_.stack->count / 64 ? arguments.bytes() : 0), kPage);
+  const std::uint64_t stack =
+      round_up(program_.stack->count + (arguments.bytes() > program_.stack->count / 64 ? arguments.bytes() : 0), kPage);
   const std::uint64_t guard = end >= 32 * kLargePage ? kLargePage : kLargePage / 8;
   job.entry = image.elf().entry();
   job.heap = round_up(image.end(), kLargePage);
@@ -75,7 +76,8 @@ void JobSoftware::lay_out(const ProcessImage& image, std::uint64_t end, weir_job
   job.stack_limit = end - stack;
   weir_segment* next = std::ranges::copy(image.segments(), job.segments).out;
   *next++ = {job.stack_limit - guard, job.stack_limit, 0};
-  *next++ = {job.stack_limit, end, LINUX_PROT_READ | LINUX_PROT_WRITE | (image.elf().runs_code_on_stack() ? unsigned{LINUX_PROT_EXEC} : 0U)};
+  *next++ = {job.stack_limit, end,
+             LINUX_PROT_READ | LINUX_PROT_WRITE | (image.elf().runs_code_on_stack() ? unsigned{LINUX_PROT_EXEC} : 0U)};
   job.segment_count = next - job.segments;
 }
 
@@ -92,11 +94,21 @@ weir_task JobSoftware::load_process(const ProcessImage& image, const weir_job& j
 
   ProgramArguments arguments(elf, *program_.args);
   arguments.add_list(*env_);
-  const std::initializer_list<std::array<std::uint64_t, 2>> auxiliary{
-      {AT_PHDR, elf.program_headers().address}, {AT_PHENT, sizeof(Elf64_Phdr)}, {AT_PHNUM, elf.program_headers().count},
-      {AT_PAGESZ, kPage}, {AT_ENTRY, job.entry}, {AT_UID, LINUX_USER}, {AT_EUID, LINUX_USER}, {AT_GID, LINUX_USER},
-      {AT_EGID, LINUX_USER}, {AT_SECURE, 0}, {AT_HWCAP, kExtensionsIMAFDC}, {AT_CLKTCK, kTicksInSecond},
-      {AT_RANDOM, random_at}, {WEIR_AT_PROCESS, record}, {AT_NULL, 0}};
+  const std::initializer_list<std::array<std::uint64_t, 2>> auxiliary{{AT_PHDR, elf.program_headers().address},
+                                                                      {AT_PHENT, sizeof(Elf64_Phdr)},
+                                                                      {AT_PHNUM, elf.program_headers().count},
+                                                                      {AT_PAGESZ, kPage},
+                                                                      {AT_ENTRY, job.entry},
+                                                                      {AT_UID, LINUX_USER},
+                                                                      {AT_EUID, LINUX_USER},
+                                                                      {AT_GID, LINUX_USER},
+                                                                      {AT_EGID, LINUX_USER},
+                                                                      {AT_SECURE, 0},
+                                                                      {AT_HWCAP, kExtensionsIMAFDC},
+                                                                      {AT_CLKTCK, kTicksInSecond},
+                                                                      {AT_RANDOM, random_at},
+                                                                      {WEIR_AT_PROCESS, record},
+                                                                      {AT_NULL, 0}};
   for (const auto& entry : auxiliary) {
     for (const std::uint64_t word : entry) arguments.add_number(word);
   }

@@ -6,7 +6,8 @@
 
 namespace weir {
 
-// What a host runs for a Linux program, such as one for MPI: a lightweight kernel, and the node's share of the job's ranks.
+// What a host runs for a Linux program, such as one for MPI: a lightweight kernel, and the node's share of the job's
+// ranks.
 class JobSoftware {
  public:
   // The node's own parameters.

@@ -10,7 +10,8 @@ Launcher::Launcher(const sc_module_name& name, const Config& config, Processors&
 }
 
 void Launcher::add_registers(std::size_t core) {
-  Registers& registers = *registers_.emplace_back(std::make_unique<Registers>(fmt::format("registers{}", core).c_str()));
+  Registers& registers =
+      *registers_.emplace_back(std::make_unique<Registers>(fmt::format("registers{}", core).c_str()));
   registers.lead_to(simulation().outside());
   // A kernel of the user's own may name any process.
   const auto on_write = [&](std::uint32_t offset, auto action) {
@@ -20,17 +21,22 @@ void Launcher::add_registers(std::size_t core) {
       is_live ? action(thread, value) : access.refuse("told the launcher of a process that is not there");
     });
   };
-  on_write(WEIR_LAUNCHER_EXIT, [this](const weir_thread& thread, std::uint32_t code) { exited(thread.task, static_cast<int>(code), cpu_of(thread)); });
+  on_write(WEIR_LAUNCHER_EXIT, [this](const weir_thread& thread, std::uint32_t code) {
+    exited(thread.task, static_cast<int>(code), cpu_of(thread));
+  });
   on_write(WEIR_LAUNCHER_FAULT, [this](const weir_thread& thread, std::uint32_t) { report_fault(thread); });
   on_write(WEIR_LAUNCHER_MISSING_CALL, [this](const weir_thread&, std::uint32_t number) { note_missing_call(number); });
-  on_write(WEIR_LAUNCHER_LEAVE, [this](const weir_thread& thread, std::uint32_t) { ranks_[thread.task]->has_left = true; });
+  on_write(WEIR_LAUNCHER_LEAVE,
+           [this](const weir_thread& thread, std::uint32_t) { ranks_[thread.task]->has_left = true; });
   on_write(WEIR_LAUNCHER_BARRIER, [this](const weir_thread& thread, std::uint32_t) {
     set_in_barrier(thread.task, true);
     job_->open_barrier_if_full();
   });
-  registers.on_write(WEIR_LAUNCHER_FORWARD, [this](std::uint32_t address, Access& access) { forward(address, access); });
+  registers.on_write(WEIR_LAUNCHER_FORWARD,
+                     [this](std::uint32_t address, Access& access) { forward(address, access); });
   registers.on_write(WEIR_LAUNCHER_OUT_OF_MEMORY, [this](std::uint32_t, Access& access) {
-    access.refuse(fmt::format("the kernel has no memory for more messages or mappings; raise {}.size", host_.ram().path()));
+    access.refuse(
+        fmt::format("the kernel has no memory for more messages or mappings; raise {}.size", host_.ram().path()));
   });
   host_.cores()[core].bus.map(WEIR_LAUNCHER_BASE, WEIR_DEVICE_BYTES, registers.socket);
 }
@@ -51,7 +57,8 @@ std::uint32_t Launcher::enlist(const Environment& environment, std::uint32_t ker
   return ids.size() - 1;
 }
 
-void Launcher::start(Environment& environment, const ProcessImage& image, std::uint32_t record, const Param<std::uint32_t>& ranks_per_node) {
+void Launcher::start(Environment& environment, const ProcessImage& image, std::uint32_t record,
+                     const Param<std::uint32_t>& ranks_per_node) {
   record_ = record;
   if (std::exchange(environment_, &environment) == nullptr) {
     if (!job_->nodes.empty() && job_->nodes.front()->roster_ != roster_) {
@@ -90,7 +97,8 @@ void Launcher::start(Environment& environment, const ProcessImage& image, std::u
 void Launcher::open_files(std::uint32_t index, const ProcessImage& image) {
   const weir_process facts = process(index);
   const auto make_names = [this, &image] {
-    return ProcessNames(folders_.sandbox(*environment_), {image.elf().path(), static_cast<unsigned>(host_.cores().size())});
+    return ProcessNames(folders_.sandbox(*environment_),
+                        {image.elf().path(), static_cast<unsigned>(host_.cores().size())});
   };
   Rank& rank = *ranks_[index];
   rank.files.emplace(ProcessMemory(host_.ram(), facts),
@@ -100,7 +108,8 @@ void Launcher::open_files(std::uint32_t index, const ProcessImage& image) {
 
 void Launcher::forward(std::uint32_t address, Access& access) {
   const auto call = read<weir_forwarded_call>(address);
-  if (call.number == 0 || call.task >= ranks_.size()) return access.refuse("gave the launcher a call that makes no sense");
+  if (call.number == 0 || call.task >= ranks_.size())
+    return access.refuse("gave the launcher a call that makes no sense");
   const std::int64_t result = ranks_[call.task]->files->serve(call);
   host_.store<std::int64_t>(address + offsetof(weir_forwarded_call, result), {&result, 1});
 }
@@ -118,18 +127,22 @@ void Launcher::exited(std::uint32_t index, int code, const Cpu& cpu) {
   set_in_barrier(index, false);
   rank.is_live = false;
   if (const int error = rank.files->close_all(); error != 0)
-    simulation().end(Status::failed, fmt::format("a file that {} had mapped could not be written: {}", node.path(), std::strerror(error)));
+    simulation().end(Status::failed, fmt::format("a file that {} had mapped could not be written: {}", node.path(),
+                                                 std::strerror(error)));
   --job_->ranks;
   job_->open_barrier_if_full();
   if (code != 0 && !job_->failure && rank.has_left && job_->ranks != 0) job_->failure = {&node, code};
-  if (job_->failure && job_->ranks == 0) return environment_->program_exited(*job_->failure->first, job_->failure->second);
+  if (job_->failure && job_->ranks == 0)
+    return environment_->program_exited(*job_->failure->first, job_->failure->second);
   environment_->program_exited(node, rank.has_left && job_->ranks != 0 ? 0 : code, &cpu);
 }
 
 void Launcher::set_in_barrier(std::uint32_t index, bool waits) {
   if (std::exchange(ranks_[index]->in_barrier, waits) == waits) return;
   waits ? ++job_->in_barrier : --job_->in_barrier;
-  const auto write = [this](std::uint32_t address, std::uint32_t word) { host_.store<std::uint32_t>(address, {&word, 1}); };
+  const auto write = [this](std::uint32_t address, std::uint32_t word) {
+    host_.store<std::uint32_t>(address, {&word, 1});
+  };
   write(record_ + task_offset(index) + offsetof(weir_task, in_barrier), waits ? 1 : 0);
   if (!waits) write(record_ - WEIR_PAGE_BYTES + index % WEIR_DOORBELLS * sizeof(std::uint32_t), 1);
 }

@@ -25,7 +25,8 @@ class Launcher final : public Device {
   const ProcessImage& image_of(const ElfImage& elf) const { return job_->images.try_emplace(&elf, elf).first->second; }
 
   // Once the node's struct weir_job is at `record`, after each boot.
-  void start(Environment& environment, const ProcessImage& image, std::uint32_t record, const Param<std::uint32_t>& ranks_per_node);
+  void start(Environment& environment, const ProcessImage& image, std::uint32_t record,
+             const Param<std::uint32_t>& ranks_per_node);
   // The node has gone down, and its memory is still as it was.
   void stop(bool for_good);
 
@@ -66,7 +67,8 @@ class Launcher final : public Device {
   T read(std::uint64_t address) const {
     T value{};
     if (host_.ram().contains(address - WEIR_RAM_BASE, sizeof value))
-      std::memcpy(static_cast<void*>(&value), host_.ram().peek(address - WEIR_RAM_BASE, sizeof value).data(), sizeof value);
+      std::memcpy(static_cast<void*>(&value), host_.ram().peek(address - WEIR_RAM_BASE, sizeof value).data(),
+                  sizeof value);
     return value;
   }
   weir_process process(std::uint32_t index) const { return read<weir_process>(record_ + task_offset(index)); }

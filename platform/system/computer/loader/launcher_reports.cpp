@@ -21,7 +21,8 @@ std::string name_of_call(std::uint32_t number) {
 }  // namespace
 
 void Launcher::note_missing_call(std::uint32_t number) const {
-  environment_->suspect(fmt::format("Weir lacks a system call that the program made, and gave it ENOSYS: {}", name_of_call(number)));
+  environment_->suspect(
+      fmt::format("Weir lacks a system call that the program made, and gave it ENOSYS: {}", name_of_call(number)));
 }
 
 std::string Launcher::name_of(const weir_thread& thread) const {
@@ -31,14 +32,17 @@ std::string Launcher::name_of(const weir_thread& thread) const {
 
 void Launcher::report_fault(const weir_thread& thread) {
   constexpr unsigned kStackPointer = 2;
-  const iss::Trap trap{.code = static_cast<std::uint32_t>(thread.fault_cause), .pc = thread.registers[0], .value = thread.fault_value};
+  const iss::Trap trap{
+      .code = static_cast<std::uint32_t>(thread.fault_cause), .pc = thread.registers[0], .value = thread.fault_value};
   const std::uint64_t stack = thread.registers[kStackPointer];
-  const std::uint64_t top = thread.number == 0 ? read<weir_job>(record_).stack_limit : stack + WEIR_LARGE_PAGE_BYTES / 8;
+  const std::uint64_t top =
+      thread.number == 0 ? read<weir_job>(record_).stack_limit : stack + WEIR_LARGE_PAGE_BYTES / 8;
   const bool overflowed = stack != 0 && trap.value >= stack && trap.value < top;
   const std::string cure = thread.number == 0 ? "" : ", or the size that the thread was given";
-  const std::string what = overflowed ? fmt::format("overflowed its stack; raise {}.stack{}", config().parent()->path(), cure)
-                                      : fmt::format("had an unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}",
-                                                    trap.cause(), trap.code, trap.pc, trap.value);
+  const std::string what = overflowed
+                               ? fmt::format("overflowed its stack; raise {}.stack{}", config().parent()->path(), cure)
+                               : fmt::format("had an unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}",
+                                             trap.cause(), trap.code, trap.pc, trap.value);
   simulation().fault({&cpu_of(thread), name_of(thread) + " " + what, trap.pc});
   cpu_of(thread).halt();
 }
@@ -65,7 +69,8 @@ void Launcher::describe_waits(std::vector<Finding>& findings) const {
 std::uint64_t Launcher::physical_address(std::uint32_t index, std::uint64_t address) const {
   const weir_process map = process(index);
   const bool is_kernels = address >= WEIR_RAM_BASE && address < read<weir_job>(record_).constants_to_physical;
-  if (address - WEIR_PUBLIC_PAGE < WEIR_PAGE_BYTES) return address - WEIR_PUBLIC_PAGE + read<weir_job>(record_).public_page;
+  if (address - WEIR_PUBLIC_PAGE < WEIR_PAGE_BYTES)
+    return address - WEIR_PUBLIC_PAGE + read<weir_job>(record_).public_page;
   return is_kernels || address < map.start || address >= map.end ? address : address + map.to_physical;
 }
 

@@ -16,17 +16,20 @@ ProcessImage::ProcessImage(const ElfImage& image) : elf_(image) {
   for (const ElfImage::Segment& segment : image.segments()) {
     if (segment.linked_at < WEIR_LOWEST_ADDRESS || std::max(segment.linked_at, segment.size) >= kVirtualAddresses)
       throw image.error(fmt::format("has a segment at {:#x}, where a process has no memory", segment.linked_at));
-    weir_segment pages{round_down(segment.linked_at, WEIR_PAGE_BYTES), round_up(segment.linked_at + segment.size, WEIR_PAGE_BYTES), LINUX_PROT_READ};
+    weir_segment pages{round_down(segment.linked_at, WEIR_PAGE_BYTES),
+                       round_up(segment.linked_at + segment.size, WEIR_PAGE_BYTES), LINUX_PROT_READ};
     if ((segment.flags & PF_W) != 0) pages.rights |= LINUX_PROT_WRITE;
     if ((segment.flags & PF_X) != 0) pages.rights |= LINUX_PROT_EXEC;
-    if (!segments_.empty() && pages.start + WEIR_PAGE_BYTES < end()) throw image.error("has segments that overlap, or are out of order");
+    if (!segments_.empty() && pages.start + WEIR_PAGE_BYTES < end())
+      throw image.error("has segments that overlap, or are out of order");
     if (segments_.empty() || pages.start >= end()) {
       segments_.push_back(pages);
     } else {
       segments_.back() = {segments_.back().start, pages.end, segments_.back().rights | pages.rights};
     }
   }
-  if (segments_.size() > WEIR_MOST_SEGMENTS - 2) throw image.error(fmt::format("has more than {} segments", WEIR_MOST_SEGMENTS - 2));
+  if (segments_.size() > WEIR_MOST_SEGMENTS - 2)
+    throw image.error(fmt::format("has more than {} segments", WEIR_MOST_SEGMENTS - 2));
 
   const auto is_writable = [](const weir_segment& segment) { return (segment.rights & LINUX_PROT_WRITE) != 0; };
   const auto data = std::ranges::find_if(segments_, is_writable);

@@ -26,7 +26,8 @@ class ProgramArguments {
   void store(const Processors& processors, std::uint64_t address, std::uint64_t to_physical = 0) const {
     const std::uint64_t texts_at = address + bytes() - texts_.size();
     std::vector<std::uint64_t> words(words_.size());
-    std::ranges::transform(words_, words.begin(), [&](Word word) { return word.value + (word.is_text ? texts_at : 0); });
+    std::ranges::transform(words_, words.begin(),
+                           [&](Word word) { return word.value + (word.is_text ? texts_at : 0); });
     processors.store<std::uint64_t>(address + to_physical, words);
     processors.store<char>(texts_at + to_physical, texts_);
   }

@@ -62,8 +62,8 @@ class SeaStarPart final : public Part {
   std::uint64_t host_entry_ = 0;
   bool is_up_ = false;
   Timer host_timer_{computer_, [this] {
- for (Core& core : host_.cores()) core.cpu->restart(host_entry_);
- }};
+                      for (Core& core : host_.cores()) core.cpu->restart(host_entry_);
+                    }};
 };
 
 SeaStarPart::SeaStarPart(Computer& computer) : computer_(computer) {
@@ -71,7 +71,8 @@ SeaStarPart::SeaStarPart(Computer& computer) : computer_(computer) {
   chip_.wake = [cpu = &nic_->cpu()] { cpu->wake(); };
   for (Core& core : host_.cores()) {
     map_host_registers(core);
-    core.bus.map(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size(), chip_.hypertransport().add_window([cpu = core.cpu.get()] { cpu->wake(); }));
+    core.bus.map(WEIR_SEASTAR_SCRATCH_BASE, nic_->scratch().size(),
+                 chip_.hypertransport().add_window([cpu = core.cpu.get()] { cpu->wake(); }));
   }
   chip_.hypertransport().interrupt.connect(computer.loader().interrupt_input(host_));
   computer.count_as_io(chip_.hypertransport().find_counter("io_bytes"));
@@ -107,14 +108,15 @@ std::unique_ptr<SeaStarNic> SeaStarPart::make_nic() {
 }
 
 void SeaStarPart::map_host_registers(Core& core) {
-  Registers& registers = *host_registers_.emplace_back(std::make_unique<Registers>(fmt::format("host_registers{}", host_registers_.size()).c_str()));
+  Registers& registers = *host_registers_.emplace_back(
+      std::make_unique<Registers>(fmt::format("host_registers{}", host_registers_.size()).c_str()));
   registers.on_read(WEIR_SEASTAR_HOST_CLAIM, [this](Access& access) {
     const std::uint32_t causes = chip_.hypertransport().claim();
     if (causes != 0) os_.take_interrupt(access);
     return causes;
   });
   registers.on_write(WEIR_SEASTAR_HOST_SYSTEM_CALL,
-                           [this](std::uint32_t, Access& access) { os_.take_system_call(access); });
+                     [this](std::uint32_t, Access& access) { os_.take_system_call(access); });
   registers.on_read(WEIR_SEASTAR_HOST_NODE, [this](Access&) { return record_.node; });
   registers.on_read(WEIR_SEASTAR_HOST_NODES, [this](Access&) { return record_.nodes; });
   registers.on_read(WEIR_SEASTAR_HOST_OPTIONS, [this](Access&) { return record_.options; });

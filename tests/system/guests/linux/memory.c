@@ -22,7 +22,7 @@ static void on_fault(int number, siginfo_t* facts, void* context) {
 
 static int can_touch(volatile char* byte, int writes) {
   if (sigsetjmp(after_fault, 1) != 0) return fault_address == byte ? 0 : -1;
-  writes ? *byte = *byte : *byte;
+  writes ? * byte = *byte : *byte;
   return 1;
 }
 
@@ -38,12 +38,15 @@ static void shuffle_pages(void) {
     const int way = rand() % 4, rights = (int[]){PROT_NONE, PROT_READ, READ_WRITE, READ_WRITE}[rand() % 4];
     char* start = pages + first * PAGE;
     if (way == 0) munmap(start, count * PAGE);
-    wrong += way <= 1 ? mmap(start, count * PAGE, rights, FRESH | MAP_FIXED, -1, 0) != start : mprotect(start, count * PAGE, rights) != 0;
-    for (int page = first; page < first + count; page++) model[page] = (__typeof__(model[0])){rights, way <= 1 ? 0 : model[page].value};
+    wrong += way <= 1 ? mmap(start, count * PAGE, rights, FRESH | MAP_FIXED, -1, 0) != start
+                      : mprotect(start, count * PAGE, rights) != 0;
+    for (int page = first; page < first + count; page++)
+      model[page] = (__typeof__(model[0])){rights, way <= 1 ? 0 : model[page].value};
     for (int probe = 0; probe < 12; probe++) {
       const int page = probe < 4 ? (first + PAGES - 1 + probe / 2 * count + probe % 2) % PAGES : rand() % PAGES;
       char* byte = pages + page * PAGE + page;
-      wrong += can_touch(byte, 0) != (model[page].rights != PROT_NONE) || can_touch(byte, 1) != (model[page].rights == READ_WRITE);
+      wrong += can_touch(byte, 0) != (model[page].rights != PROT_NONE) ||
+               can_touch(byte, 1) != (model[page].rights == READ_WRITE);
       wrong += model[page].rights != PROT_NONE && *byte != model[page].value;
       if (model[page].rights == READ_WRITE) *byte = model[page].value = (char)(step | 1);
     }

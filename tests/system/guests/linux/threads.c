@@ -49,7 +49,7 @@ static void share_work(void) {
 
 static atomic_int caught, is_spinning;
 
-static void catch(int number) { caught = number; }
+static void catch (int number) { caught = number; }
 
 static void* spin_until_caught(void* unused) {
   for (is_spinning = 1; !caught;) continue;

@@ -11,7 +11,8 @@ static int run(struct portals_command command) {
 
 static void memory_outside_the_process(void) {
   const uint32_t base = weir_process->to_physical;
-  const uint32_t outside[] = {0, base + weir_process->start - 8, base + weir_process->end - 8, WEIR_RAM_BASE, UINT32_MAX - 7};
+  const uint32_t outside[] = {0, base + weir_process->start - 8, base + weir_process->end - 8, WEIR_RAM_BASE,
+                              UINT32_MAX - 7};
   for (size_t i = 0; i < sizeof outside / sizeof outside[0]; ++i) {
     struct portals_command command = {.code = PORTALS_MD_BIND, .entry.md = {.start = outside[i], .length = 16}};
     CHECK(run(command) == PTL_MD_ILLEGAL);
@@ -20,7 +21,8 @@ static void memory_outside_the_process(void) {
     CHECK(run((struct portals_command){.code = PORTALS_EQ_ALLOC, .queue = {outside[i], 1}}) == PTL_SEGV);
   }
   CHECK(run((struct portals_command){.code = PORTALS_EQ_ALLOC, .queue = {base + weir_process->start, 1}}) == PTL_SEGV);
-  CHECK(run((struct portals_command){.code = PORTALS_EQ_ALLOC, .queue = {base + weir_process->writable, 1U << 28}}) == PTL_SEGV);
+  CHECK(run((struct portals_command){.code = PORTALS_EQ_ALLOC, .queue = {base + weir_process->writable, 1U << 28}}) ==
+        PTL_SEGV);
   CHECK(run((struct portals_command){.code = 0}) == PTL_FAIL && run((struct portals_command){.code = 200}) == PTL_FAIL);
 }
 

@@ -16,7 +16,8 @@
 #define WEIR_PAGE_BYTES 0x1000
 #define WEIR_LARGE_PAGE_BYTES 0x200000
 
-// Virtual addresses. Below the lowest at which Linux lets a program start, a process has two pages that are not its own.
+// Virtual addresses. Below the lowest at which Linux lets a program start, a process has two pages that are not its
+// own.
 #define WEIR_PUBLIC_PAGE 0xe000  // struct weir_public_page
 #define WEIR_MAILBOX_PAGE 0xf000
 #define WEIR_LOWEST_ADDRESS 0x10000
