@@ -38,8 +38,7 @@ weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 
 file(GLOB process_sources CONFIGURE_DEPENDS runtime/process/*.c portals/library/*.c chips/seastar/user/*.c)
 weir_guest_runtime(process ${process_sources} ${host_library})
-file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.c)
-weir_guest_library(mpi process ${mpi_sources})
+add_subdirectory(mpi)
 
 file(GLOB splitos_sources CONFIGURE_DEPENDS kernels/split/*.c kernels/split/*.S)
 weir_guest_image(splitos host SOURCES ${splitos_sources})

@@ -18,6 +18,7 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 INCLUDE_FOLDERS = ["models", "platform", "platform/include", "handlers", "tests"]
 INCLUDE_FOLDERS += sorted(map(str, Path("firmware").glob("**/include")))
+INCLUDE_FOLDERS += ["build/share/weir/include", "build/firmware/mpi/include"]  # for MPI's generated headers
 INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
 CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"', '-DWEIR_SYSTEM_CALL_NAMES=""']

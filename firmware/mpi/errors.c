@@ -2,45 +2,43 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <weir/process.h>
 
 #include "core.h"
 
-struct wmpi_errhandler wmpi_errors_are_fatal, wmpi_errors_return;
+struct wmpi_errhandler wmpi_ERRORS_ARE_FATAL = {.number = NUMBER_ERRORS_ARE_FATAL},
+                       wmpi_ERRORS_RETURN = {.number = NUMBER_ERRORS_RETURN};
 
-static const char* const descriptions[ERR_END] = {
-    [MPI_SUCCESS] = "no error",
-    [MPI_ERR_BUFFER] = "invalid buffer",
-    [MPI_ERR_COUNT] = "invalid count",
-    [MPI_ERR_TYPE] = "invalid datatype",
-    [MPI_ERR_TAG] = "invalid tag",
-    [MPI_ERR_COMM] = "invalid communicator",
-    [MPI_ERR_RANK] = "invalid rank",
-    [MPI_ERR_REQUEST] = "invalid request",
-    [MPI_ERR_ROOT] = "invalid root",
-    [MPI_ERR_GROUP] = "invalid group",
-    [MPI_ERR_OP] = "invalid operation, or one that is not defined for this datatype",
-    [MPI_ERR_TOPOLOGY] = "the communicator has no such topology",
-    [MPI_ERR_DIMS] = "invalid dimensions",
-    [MPI_ERR_ARG] = "invalid argument",
-    [MPI_ERR_UNKNOWN] = "unknown error",
-    [MPI_ERR_TRUNCATE] = "message truncated: it is longer than the buffer",
-    [MPI_ERR_OTHER] = "other error",
-    [MPI_ERR_INTERN] = "internal error",
-    [MPI_ERR_IN_STATUS] = "the error is in a status",
-    [MPI_ERR_PENDING] = "the request is pending",
-    [MPI_ERR_KEYVAL] = "invalid attribute key",
-    [MPI_ERR_NO_MEM] = "out of memory",
-    [ERR_NOT_RUNNING] = "called before MPI_Init or after MPI_Finalize",
-    [ERR_UNREACHABLE] = "the network failed to deliver a message: a node is down, or its data was corrupted",
-    [ERR_NO_CONTEXT] = "too many communicators at once",
-    [ERR_BSEND_FULL] = "the attached buffer has no room for the message",
-    [ERR_UNCOMMITTED] = "the datatype is not committed",
-    [ERR_INTERCOMM] = "not available on an inter-communicator",
+struct code {
+  int error_class;
+  const char* description;
 };
 
-static bool is_code(int code) { return code >= 0 && code < ERR_END && descriptions[code] != NULL; }
+#define CLASS(name, description) [name] = {name, description},
+static const struct code predefined[ERR_END] = {
+    [ERR_NOT_RUNNING] = {MPI_ERR_OTHER, "called before MPI_Init or after MPI_Finalize"},
+    [ERR_UNREACHABLE] = {MPI_ERR_OTHER,
+                         "the network failed to deliver a message: a node is down, or its data was corrupted"},
+    [ERR_NO_CONTEXT] = {MPI_ERR_OTHER, "too many communicators at once"},
+    [ERR_BSEND_FULL] = {MPI_ERR_BUFFER, "the attached buffer has no room for the message"},
+    [ERR_UNCOMMITTED] = {MPI_ERR_TYPE, "the datatype is not committed"},
+    [ERR_INTERCOMM] = {MPI_ERR_COMM, "not available on an inter-communicator"},
+    ERROR_CLASSES(CLASS)};
+
+// The program's own codes follow MPI_ERR_LASTCODE.
+static struct code* added;
+int wmpi_last_error_code = MPI_ERR_LASTCODE;
+static MPI_Comm blamed;
+
+static struct code* find_added(int code) {
+  return code > MPI_ERR_LASTCODE && code <= wmpi_last_error_code ? &added[code - MPI_ERR_LASTCODE - 1] : NULL;
+}
+
+static const struct code* find(int code) {
+  return code >= 0 && code < ERR_END && predefined[code].description != NULL ? &predefined[code] : find_added(code);
+}
 
 void wmpi_fatal(const char* format, ...) {
   fprintf(stderr, "rank %d: ", (int)weir_process->rank);
@@ -52,80 +50,103 @@ void wmpi_fatal(const char* format, ...) {
   exit(EXIT_FAILURE);
 }
 
-void* wmpi_allocate(size_t bytes) {
-  void* memory = calloc(1, bytes ?: 1);
-  if (memory == NULL) wmpi_fatal("MPI cannot allocate %zu bytes; see the host's memory.size", bytes);
-  return memory;
+int wmpi_raise(MPI_Errhandler handler, void* object, MPI_Fint number, int code, const char* call) {
+  if (wmpi_stage != RUNNING || handler == MPI_ERRORS_ARE_FATAL) {
+    if (find(code) == NULL || find(code)->description == NULL) wmpi_fatal("%s: error %d", call, code);
+    wmpi_fatal("%s: %s", call, find(code)->description);
+  }
+  int shown = code;
+  if (handler->function != NULL)
+    ((void (*)(void*, int*, ...))handler->function)(handler->language == LANGUAGE_C ? (void*)&object : &number, &shown);
+  return code;
 }
 
-int wmpi_raise(MPI_Comm comm, int code, const char* call) {
-  if (comm == MPI_COMM_NULL) comm = MPI_COMM_WORLD;
-  if (wmpi_stage != RUNNING || comm->errhandler == MPI_ERRORS_ARE_FATAL)
-    wmpi_fatal("%s: %s", call, descriptions[is_code(code) ? code : MPI_ERR_UNKNOWN]);
-  int shown = code;
-  if (comm->errhandler->function != NULL) comm->errhandler->function(&comm, &shown);
+void wmpi_blame(MPI_Comm comm) { blamed = RETAIN(comm); }
+
+int wmpi_raise_Comm(MPI_Comm comm, int code, const char* call) {
+  MPI_Comm retained = blamed;
+  blamed = MPI_COMM_NULL;
+  comm = retained ?: comm ?: MPI_COMM_WORLD;
+  wmpi_raise(comm->errhandler, comm, NUMBER_OF(comm), code, call);
+  if (retained != MPI_COMM_NULL) wmpi_release_comm(retained);
   return code;
+}
+
+int wmpi_Error_string(int code, char* text, int* length) {
+  REQUIRE(find(code) != NULL, MPI_ERR_ARG);
+  *length = wmpi_copy_text(text, MPI_MAX_ERROR_STRING, find(code)->description ?: "");
+  return MPI_SUCCESS;
+}
+
+int wmpi_Error_class(int code, int* error_class) {
+  REQUIRE(find(code) != NULL, MPI_ERR_ARG);
+  *error_class = find(code)->error_class;
+  return MPI_SUCCESS;
+}
+
+static int add_code(int error_class, int* code) {
+  struct code* more = realloc(added, (wmpi_last_error_code - MPI_ERR_LASTCODE + 1) * sizeof *added);
+  REQUIRE(more != NULL, MPI_ERR_NO_MEM);
+  added = more;
+  *code = ++wmpi_last_error_code;
+  *find_added(*code) = (struct code){error_class, NULL};
+  return MPI_SUCCESS;
+}
+
+int wmpi_Add_error_class(int* error_class) { return add_code(wmpi_last_error_code + 1, error_class); }
+
+int wmpi_Add_error_code(int error_class, int* code) {
+  REQUIRE(find(error_class) != NULL, MPI_ERR_ARG);
+  return add_code(error_class, code);
+}
+
+int wmpi_Add_error_string(int code, const char* text) {
+  REQUIRE(find_added(code) != NULL && strlen(text) < MPI_MAX_ERROR_STRING, MPI_ERR_ARG);
+  free((char*)find_added(code)->description);
+  find_added(code)->description = wmpi_duplicate(text, strlen(text) + 1);
+  return MPI_SUCCESS;
+}
+
+int wmpi_make_errhandler(enum wmpi_object serves, wmpi_callback* function, enum wmpi_language language,
+                         MPI_Errhandler* handler) {
+  REQUIRE(function != NULL, MPI_ERR_ARG);
+  *handler = wmpi_duplicate(&(struct wmpi_errhandler){1, 0, serves, language, function}, sizeof **handler);
+  return MPI_SUCCESS;
 }
 
 void wmpi_release_errhandler(MPI_Errhandler handler) {
   if (IS_LAST_RELEASE(handler)) free(handler);
 }
 
-int MPI_Error_string(int code, char* text, int* length) {
-  REQUIRE(NULL, is_code(code), MPI_ERR_ARG);
-  *length = sprintf(text, "%s", descriptions[code]);
-  return MPI_SUCCESS;
-}
-
-int MPI_Error_class(int code, int* error_class) {
-  REQUIRE(NULL, is_code(code), MPI_ERR_ARG);
-  *error_class = code < ERR_NOT_RUNNING    ? code
-                 : code == ERR_BSEND_FULL  ? MPI_ERR_BUFFER
-                 : code == ERR_UNCOMMITTED ? MPI_ERR_TYPE
-                 : code == ERR_INTERCOMM   ? MPI_ERR_COMM
-                                           : MPI_ERR_OTHER;
-  return MPI_SUCCESS;
-}
-
-int MPI_Comm_create_errhandler(MPI_Handler_function* function, MPI_Errhandler* handler) {
-  REQUIRE(NULL, function != NULL, MPI_ERR_ARG);
-  *handler = wmpi_allocate(sizeof(struct wmpi_errhandler));
-  **handler = (struct wmpi_errhandler){1, function};
-  return MPI_SUCCESS;
-}
-
-int MPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler handler) {
-  TRY(comm, wmpi_check_comm(comm));
-  REQUIRE(comm, handler != MPI_ERRHANDLER_NULL, MPI_ERR_ARG);
-  MPI_Errhandler old = comm->errhandler;
-  comm->errhandler = RETAIN(handler);
+int wmpi_replace_errhandler(enum wmpi_object object, MPI_Errhandler* place, MPI_Errhandler handler) {
+  REQUIRE(handler->function == NULL || handler->serves == object, MPI_ERR_ARG);
+  MPI_Errhandler old = *place;
+  *place = RETAIN(handler);
   wmpi_release_errhandler(old);
   return MPI_SUCCESS;
 }
 
-int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler* handler) {
-  TRY(comm, wmpi_check_comm(comm));
-  *handler = RETAIN(comm->errhandler);
-  return MPI_SUCCESS;
-}
-
-int MPI_Comm_call_errhandler(MPI_Comm comm, int code) {
-  TRY(comm, wmpi_check_comm(comm));
-  wmpi_raise(comm, code, __func__);
-  return MPI_SUCCESS;
-}
-
-int MPI_Errhandler_free(MPI_Errhandler* handler) {
-  REQUIRE(NULL, *handler != MPI_ERRHANDLER_NULL, MPI_ERR_ARG);
+int wmpi_Errhandler_free(MPI_Errhandler* handler) {
   wmpi_release_errhandler(*handler);
   *handler = MPI_ERRHANDLER_NULL;
   return MPI_SUCCESS;
 }
 
-SECOND_NAME(MPI_Errhandler_create, MPI_Comm_create_errhandler);
-SECOND_NAME(MPI_Errhandler_set, MPI_Comm_set_errhandler);
-SECOND_NAME(MPI_Errhandler_get, MPI_Comm_get_errhandler);
+int wmpi_Comm_create_errhandler(MPI_Comm_errhandler_function* function, MPI_Errhandler* handler,
+                                enum wmpi_language language) {
+  return wmpi_make_errhandler(OBJECT_COMM, (wmpi_callback*)function, language, handler);
+}
 
-PROFILED(MPI_Error_string, MPI_Error_class, MPI_Comm_create_errhandler, MPI_Comm_set_errhandler,
-         MPI_Comm_get_errhandler, MPI_Comm_call_errhandler, MPI_Errhandler_free, MPI_Errhandler_create,
-         MPI_Errhandler_set, MPI_Errhandler_get);
+int wmpi_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler handler) {
+  return wmpi_replace_errhandler(OBJECT_COMM, &comm->errhandler, handler);
+}
+
+int wmpi_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler* handler) {
+  *handler = RETAIN(comm->errhandler);
+  return MPI_SUCCESS;
+}
+
+int wmpi_Comm_call_errhandler(MPI_Comm comm, int code) {
+  wmpi_raise_Comm(comm, code, "MPI_Comm_call_errhandler");
+  return MPI_SUCCESS;
+}

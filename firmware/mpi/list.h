@@ -33,3 +33,12 @@ static inline void list_remove(struct list* list, const struct node* node) {
   *(node->previous ? &node->previous->next : &list->first) = node->next;
   *(node->next ? &node->next->previous : &list->last) = node->previous;
 }
+
+// Null if the list is empty.
+static inline struct node* list_take_first(struct list* list) {
+  struct node* first = list->first;
+  if (first == NULL) return NULL;
+  list->first = first->next;
+  *(first->next ? &first->next->previous : &list->last) = NULL;
+  return first;
+}

@@ -6,7 +6,7 @@
 // The NICs have one tree, of all ranks, and no contexts. Calls on different communicators of all ranks cannot be
 // confused even so: a program that made them in different orders would deadlock anyway.
 static bool can_offload(MPI_Comm comm) {
-  return comm->group->size == wmpi_world.group->size && seastar_has_collectives();
+  return comm->group->size == wmpi_COMM_WORLD.group->size && seastar_has_collectives();
 }
 
 bool wmpi_offload_barrier(MPI_Comm comm, int* error) {
@@ -27,7 +27,7 @@ bool wmpi_offload_reduce(struct span ours, struct span result, MPI_Op op, int ro
 
 void wmpi_offload_release(MPI_Comm comm) { (void)comm; }
 
-bool wmpi_offload_allreduce(struct span span, MPI_Op op, MPI_Comm comm, int* error) {
+bool wmpi_offload_allreduce(struct span ours, struct span span, MPI_Op op, MPI_Comm comm, int* error) {
   static const struct {
     MPI_Datatype mpi;
     enum seastar_type nic;
@@ -52,6 +52,7 @@ bool wmpi_offload_allreduce(struct span span, MPI_Op op, MPI_Comm comm, int* err
   for (size_t t = 0; t < sizeof types / sizeof *types; t++) {
     for (size_t o = 0; types[t].mpi == span.type && o < sizeof ops / sizeof *ops; o++) {
       if (ops[o].mpi != op) continue;
+      wmpi_copy(ours, span);
       *error = seastar_allreduce(span.base, span.count, types[t].nic, ops[o].nic) == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
       return true;
     }

@@ -104,19 +104,9 @@ def test_the_limits_hold_while_blocks_fill_and_an_old_message_stays(limits):
     limits("flood", 30, 4096, 12, eager_limit="4KiB", unexpected_messages=32, unexpected_bytes="121KiB").ok()
 
 
-@pytest.mark.parametrize(
-    ("messages", "size", "cause"),
-    [
-        (101, 8, "more than 100 unexpected messages"),
-        (300, 8, "more than 100 unexpected messages"),
-        (20, 60_000, "more than 1000000 bytes of unexpected messages"),
-        (60, 60_000, "more than 1000000 bytes of unexpected messages"),
-    ],
-)
-def test_past_a_limit_the_rank_stops(limits, messages, size, cause):
-    done = limits("flood", messages, size, 1, unexpected_messages=100, unexpected_bytes="1MB")
-    assert (done.code, done.stdout) == (1, "")
-    assert f"rank 0: {cause}" in done.stderr
+@pytest.mark.parametrize(("messages", "size"), [(101, 8), (300, 8), (20, 60_000), (60, 60_000)])
+def test_past_a_limit_the_senders_wait(limits, messages, size):
+    limits("flood", messages, size, 2, unexpected_messages=100, unexpected_bytes="1MB").ok()
 
 
 def test_more_receives_than_the_nic_can_hold_match_in_order(limits):
@@ -196,21 +186,18 @@ def test_mpicc_serves_make_and_what_is_missing_fails_to_link(weir, weir_program)
     )
     assert (weir.folder / "a.out").read_bytes() == (weir.folder / "main").read_bytes()
 
-    weir.write(
-        "window.c",
-        "#include <mpi.h>\nint MPI_Win_fence();\nint main(void) { return MPI_Win_fence(0, MPI_WIN_NULL); }\n",
-    )
-    done = weir("mpicc", "window.c")
-    assert (done.code, "undefined reference to `MPI_Win_fence'" in done.stderr) == (1, True)
+    weir.write("spawn.c", "int MPI_Comm_spawn();\nint main(void) { return MPI_Comm_spawn(); }\n")
+    done = weir("mpicc", "spawn.c")
+    assert (done.code, "undefined reference to `MPI_Comm_spawn'" in done.stderr) == (1, True)
 
 
-def test_a_c89_program_may_replace_every_call(weir):
-    calls = re.findall(r"WMPI_CALL\((MPI_\w+)", (HERE / "../../firmware/mpi/include/mpi.h").read_text())
-    assert len(calls) > 128  # which MPI-1 has
+def test_a_c89_program_may_replace_every_call(weir, build_dir):
+    calls = re.findall(r" (MPI_\w+)\(", (build_dir / "share/weir/include/weir/mpi_calls.h").read_text())
+    assert len(calls) > 370
     weir.write("wrappers.c", "".join(f"int P{call}(); int {call}() {{ return P{call}(); }}\n" for call in calls))
     headers = "".join(f"#include <{name}.h>\n" for name in ("math", "mpi", "stdio", "stdlib", "string", "time"))
     weir.write("main.c", headers + "int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }\n")
-    weir("mpicc", "-ansi", "-pedantic", "-Werror", "main.c", "wrappers.c").ok()
+    weir("mpicc", "-ansi", "-pedantic", "-Werror", "main.c", "wrappers.c", "-Wl,--no-gc-sections").ok()
 
 
 def test_files_behave_as_on_linux(weir, mpirun, libc):

@@ -104,11 +104,15 @@ function(weir_guest_objects result name kind)
   set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 
+# weir_guest_library(<name> <kind> <source>... [OBJECTS <file>...])
+#
 # A library that every image of a kind links.
 function(weir_guest_library name kind)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" OBJECTS)
   set(library "${WEIR_SHIPPED}/lib/libweir_${name}.a")
   set_property(GLOBAL APPEND PROPERTY WEIR_${kind}_libraries "${library}" runtime_${name})
-  weir_guest_objects(objects runtime_${name} ${kind} ${ARGN})
+  weir_guest_objects(objects runtime_${name} ${kind} ${arg_UNPARSED_ARGUMENTS})
+  list(APPEND objects ${arg_OBJECTS})
   add_custom_command(OUTPUT "${library}" COMMAND ${CMAKE_COMMAND} -E rm -f "${library}"
     COMMAND ${WEIR_GUEST_AR} rcsD "${library}" ${objects} DEPENDS ${objects} VERBATIM)
   add_custom_target(runtime_${name} DEPENDS "${library}")
