@@ -168,7 +168,8 @@ def test_an_image_of_another_abi_is_refused_until_it_is_rebuilt(weir, build_dir,
         image = weir.folder / "a.elf"
         weir("cc", "--target", "bare64", weir.write("a.c", HELLO), "-o", image).ok()
     symbols = [line.split() for line in must("riscv64-unknown-elf-nm", image).splitlines()]
-    (address,) = [int(words[0], 16) for words in symbols if words[-1] == "weir_image_stamp"]
+    places = {"weir_image_stamp": 0, "note": 20}  # A process has its stamp in a note, after the header and the owner.
+    (address,) = [int(words[0], 16) + places[words[-1]] for words in symbols if words[-1] in places]
     segments = [line.split() for line in must("riscv64-unknown-elf-readelf", "-lW", image).splitlines()]
     offset, start = next((int(words[1], 16), int(words[2], 16)) for words in segments if words[:1] == ["LOAD"])
     content = bytearray(image.read_bytes())

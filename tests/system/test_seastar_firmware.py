@@ -270,7 +270,9 @@ def test_memory_errors_are_counted_or_end_the_run(trial, weir, guests):
 def test_implicit_acknowledgments_spare_tiny_messages_their_answers(trial, mode):
     plain, implicit = (trial("flood", "one p 200 16 16", mode=mode, implicit_acks=on) for on in (False, True))
     assert (plain.total("control_messages"), implicit.total("control_messages")) == (200, 0)
-    assert implicit.metrics["flood_ns"] < plain.metrics["flood_ns"]
+    assert implicit.total("nic.cpu0.instructions") < plain.total("nic.cpu0.instructions")
+    # In host mode the receiver's interrupts set the pace.
+    assert mode == "host" or implicit.metrics["flood_ns"] < plain.metrics["flood_ns"]
 
 
 @pytest.mark.parametrize("mode", MODES)

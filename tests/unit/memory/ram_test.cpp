@@ -45,17 +45,19 @@ TEST_CASE("A large RAM reads as zeros until it is loaded") {
 }
 
 TEST_CASE("A write to shared contents changes one RAM alone") {
-  RamBench bench;
-  const auto other = make<Ram>(bench.child("other"));
+  struct TwoRams : RamBench {
+    explicit TwoRams(const sc_module_name& name) : RamBench({}, name) {}
+    std::unique_ptr<Ram> other = make<Ram>(child("other"));
+    Probe probe{"probe", other->add_port()};
+  } bench("bench");
   const std::vector<std::uint8_t> contents(8192, 1);
-  for (Ram* ram : {bench.ram.get(), other.get()}) ram->load_shared(4096, contents);
-  Probe probe{"probe", other->add_port()};
+  for (Ram* ram : {bench.ram.get(), bench.other.get()}) ram->load_shared(4096, contents);
   bench.run_until(64ns);
   CHECK(bench.first.read(4094) == 0x01010000);
 
   bench.first.write(8192, 7);
   CHECK(bench.second.read<std::uint64_t>(8188) == 0x0000000701010101);
-  CHECK(probe.read(8192) == 0x01010101);
+  CHECK(bench.probe.read(8192) == 0x01010101);
   CHECK(contents[4096] == 1);
 }
 
