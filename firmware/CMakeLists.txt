@@ -24,6 +24,7 @@ endforeach()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/handler/*.[cS])
 weir_guest_image(switch_kernel firmware SOURCES ${kernel_sources})
+weir_guest_image(switch_fpu_kernel firmware SOURCES ${kernel_sources} OPTIONS -DFLOATING_POINT)
 
 # Compiled as one file. That inlines as -flto does, after which GDB would not find the functions by name.
 file(GLOB whole CONFIGURE_DEPENDS chips/seastar/*.c portals/core/*.c)

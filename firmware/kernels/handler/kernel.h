@@ -66,6 +66,17 @@ struct cpu {
   uint32_t stack_spacing;
 };
 
+// floating.c, which only the kernel for CPUs with floating point has. The other does not pay for it.
+#ifdef FLOATING_POINT
+void enable_floating(const struct weir_switch_boot* boot);
+void save_floating(const struct cpu* cpu);
+void load_floating(const struct cpu* cpu);
+#else
+#define enable_floating(boot)
+#define save_floating(cpu)
+#define load_floating(cpu)
+#endif
+
 // loader.c
 extern struct image* image_of_handler[WEIR_MAX_HANDLERS];
 void load_images(const struct weir_switch_boot* boot);

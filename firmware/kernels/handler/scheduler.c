@@ -61,6 +61,7 @@ _Noreturn static void run_next(struct cpu* cpu) {
     enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), DISPATCH(ENTRY), top, cpu->exit, number + 1);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
+  load_floating(cpu);
   resume_handler(frame, true);
 }
 
@@ -73,6 +74,7 @@ _Noreturn void switch_handler(struct cpu* cpu) {
   struct frame* frame = cpu->frame;
   frame->send_buffer_saved = DISPATCH(SEND_DIRTY);
   if (frame->send_buffer_saved) memcpy(frame->send_buffer, (const void*)WEIR_SEND_BASE, weir_mtu());
+  save_floating(cpu);
   __asm__ volatile("" : : : "memory");
   run_next(cpu);
 }
@@ -89,6 +91,7 @@ _Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index) 
   WRITE_CSR(mcounteren, ALL_COUNTERS);
   WRITE_CSR(mie, EXTERNAL_INTERRUPT);
   __asm__ volatile("csrc mstatus, %0" : : "r"(PREVIOUS_MODE));
+  enable_floating(boot);
   if (index == 0) load_images(boot);
   run_next(cpu);
 }

@@ -10,6 +10,9 @@
 namespace weir {
 namespace {
 
+constexpr const char* kKernel = "weir:images/switch_kernel.elf";
+constexpr const char* kFloatingPointKernel = "weir:images/switch_fpu_kernel.elf";
+
 const Presets kHandlerMemory{{"size", "256 MiB", assumed("ample for handlers' tables")}};
 
 // What an invocation of any of the images needs above its stack.
@@ -26,7 +29,7 @@ std::uint64_t thread_local_bytes(const std::vector<HandlerImage>& images) {
 
 HandlerComplex::HandlerComplex(Component& node, const char* kernel, std::uint32_t most_cpus)
     : node_(node),
-      firmware_(node, kernel, "weir:images/switch_kernel.elf", "The kernel that the CPUs boot"),
+      firmware_(node, kernel, kKernel, "The kernel that the CPUs boot"),
       handlers_(node, "handlers", ListParam::Of::paths, "Handler images for the kernel to load"),
       cpus_(node, "cpus", 1, "CPUs that run handlers", kPaper, {{1, most_cpus}}),
       stack_(node, "stack", 16_KiB, "Stack of each running handler", {}, {{1_KiB, 16_MiB}}),
@@ -42,6 +45,10 @@ HandlerComplex::HandlerComplex(Component& node, const char* kernel, std::uint32_
     port.wake = [cpu = core.cpu.get()] { cpu->wake(); };
   }
   processors_.add_devices(NodeDevices::Cores::run_handlers);
+}
+
+bool HandlerComplex::has_floating_point() {
+  return std::ranges::any_of(processors_.cores(), [](const Core& core) { return core.cpu->isa().has(iss::kF); });
 }
 
 std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment) const {
@@ -88,7 +95,8 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                               .stack_bytes = static_cast<std::uint32_t>(stack_bytes),
                               .stack_spacing = static_cast<std::uint32_t>(spacing),
                               .images = take(images.size() * sizeof(weir_boot_image)),
-                              .image_count = static_cast<std::uint32_t>(images.size())};
+                              .image_count = static_cast<std::uint32_t>(images.size()),
+                              .floating = has_floating_point() ? take(buffers * WEIR_FLOATING_BYTES) : 0};
   if (next > memory_end) {
     throw kernel.error(
         fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
@@ -152,7 +160,9 @@ void HandlerComplex::measure(Environment& environment, const std::vector<Handler
 }
 
 void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t kept_bytes) {
-  const ElfImage& kernel = processors_.open_image(environment, *firmware_, WEIR_IMAGE_FIRMWARE);
+  Value path = *firmware_;
+  if (path.text == kKernel && has_floating_point()) path.text = kFloatingPointKernel;
+  const ElfImage& kernel = processors_.open_image(environment, path, WEIR_IMAGE_FIRMWARE);
   kernel.load(processors_.ram(), WEIR_RAM_BASE, processors_.ram().size());
   environment.place(node_, kernel);
   const std::vector<HandlerImage> images = read_handlers(environment);

@@ -24,6 +24,7 @@ class HandlerComplex {
   bool is_idle_cpu(const Component& waiter) const;
 
  private:
+  bool has_floating_point();
   std::vector<HandlerImage> read_handlers(Environment& environment) const;
   std::uint32_t lay_out(Environment& environment, const ElfImage& kernel, const std::vector<HandlerImage>& images,
                         std::uint64_t kept_bytes);

@@ -71,6 +71,7 @@ struct weir_boot_image {
 
 #define WEIR_KERNEL_STACK_BYTES 1024
 #define WEIR_FRAME_BYTES 192  // and one MTU, for each invocation
+#define WEIR_FLOATING_BYTES 264
 
 struct weir_switch_boot {
   uint32_t kernel_stacks;  // one for each CPU
@@ -80,4 +81,5 @@ struct weir_switch_boot {
   uint32_t stack_spacing;  // which leaves room above each for thread-local variables
   uint32_t images;         // an array of struct weir_boot_image
   uint32_t image_count;
+  uint32_t floating;  // for each buffer, room for the floating-point registers; 0 if no CPU has any
 };
