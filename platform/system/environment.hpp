@@ -62,6 +62,11 @@ class Environment {
   // Set by the system, which knows the network.
   std::function<std::optional<NodeId>(const std::string& name)> find_node;
   std::function<std::optional<NodeId>(NodeId from, NodeId to)> next_hop;
+  struct Neighbour {
+    NodeId node;
+    bool is_active;
+  };
+  std::function<std::vector<Neighbour>(std::uint32_t node)> switches_beside;
 
  private:
   Simulation& simulation_;

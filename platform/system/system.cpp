@@ -53,6 +53,14 @@ System::System(SystemSpec spec, const Options& options)
 
   environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
   environment_.next_hop = [this](NodeId from, NodeId to) { return fabric_.routes().next_hop(from, to); };
+  environment_.switches_beside = [this](std::uint32_t node) {
+    std::vector<Environment::Neighbour> switches;
+    if (node >= nodes_.size()) return switches;
+    for (const Graph::Channel& channel : fabric_.graph().channels(node)) {
+      if (nodes_[channel.to]->forwards()) switches.push_back({channel.to, nodes_[channel.to]->takes_packets()});
+    }
+    return switches;
+  };
   for (const Slot<Node>& node : nodes_) node->introduce(environment_);
   for (const Slot<Node>& node : nodes_) node->load(environment_);
   for (const Slot<Workload>& workload : workloads_) workload->prepare(*this);

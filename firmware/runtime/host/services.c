@@ -29,6 +29,13 @@ weir_node weir_next_hop(weir_node from, weir_node to) {
   return (weir_node)next;
 }
 
+bool weir_switch_beside(weir_node node, uint32_t index, struct weir_switch* found) {
+  const uint32_t answer =
+      weir_service(&(struct weir_service_call){.service = WEIR_SERVICE_NEIGHBOUR, .address = node, .value = index});
+  *found = (struct weir_switch){(weir_node)answer, (answer & WEIR_NEIGHBOUR_IS_ACTIVE) != 0};
+  return answer != UINT32_MAX;
+}
+
 _Noreturn void weir_refuse(const char* cause) {
   const struct weir_service_call call = {
       .service = WEIR_SERVICE_REFUSE, .address = address_of(cause), .length = (uint32_t)strlen(cause)};

@@ -136,6 +136,11 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
       const std::optional<NodeId> node = in_range ? environment.next_hop(call.address, call.length) : std::nullopt;
       return node ? *node : kNotFound;
     }
+    case WEIR_SERVICE_NEIGHBOUR: {
+      const std::vector<Environment::Neighbour> switches = environment.switches_beside(call.address);
+      if (call.value >= switches.size()) return kNotFound;
+      return switches[call.value].node | (switches[call.value].is_active ? WEIR_NEIGHBOUR_IS_ACTIVE : 0);
+    }
     default:
       throw BadCall{fmt::format("asked the simulator for the unknown service {}", call.service)};
   }

@@ -23,7 +23,12 @@ enum weir_service {
   WEIR_SERVICE_NEXT_HOP,     // gives the node that follows node `address` on the route to node `length`, or -1
   WEIR_SERVICE_ABORT,        // address: the PC of a handler that gave up; value: its exit code
   WEIR_SERVICE_REFUSE,       // the `length` bytes at `address` say what is wrong with the user's input
+  // Gives the ID of switch number `value` among those that are linked to node `address`, or -1 past the last.
+  WEIR_SERVICE_NEIGHBOUR,
 };
+
+// Added to the ID of a switch that can run handlers.
+#define WEIR_NEIGHBOUR_IS_ACTIVE 0x10000
 
 struct weir_service_call {
   uint32_t service;

@@ -16,6 +16,14 @@ weir_node weir_node_named(const char* name);
 // The neighbour of `from` on its route to another node.
 weir_node weir_next_hop(weir_node from, weir_node to);
 
+struct weir_switch {
+  weir_node node;
+  bool is_active;  // it can run handlers
+};
+
+// The switches that are linked to a node, from `index` 0 on. False past the last.
+bool weir_switch_beside(weir_node node, uint32_t index, struct weir_switch* found);
+
 // ---- Results. None of these takes simulated time beyond the call.
 
 // With several hosts, the measured region runs from the first begin to the last end.
