@@ -55,6 +55,12 @@ cases:
     set: {hosts: 16, kind: all}
     expect: {metrics: {checked_elements: 2048}}
 
+  collectives:
+    system: modern/mpi
+    set: {ranks: 8, topology: dragonfly, collectives: switch, host.args: "allreduce,8192,3,0"}
+    expect: {metrics: {collectives_in_switches: 7}}
+    tolerance: 25%  # the hosts set the pace, and their compiler and C library are not those of the baseline
+
   bystander:
     system: active_switch/bystander
     set: {trips: 5}

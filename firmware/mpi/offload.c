@@ -1,33 +1,33 @@
-// Which collectives the NICs can do for MPI.
+// Which collectives the network does for MPI: in the handlers of its switches, or in the firmware of SeaStars.
+#include <stdlib.h>
+#include <string.h>
+
+#include <weir/process.h>
 #include <weir/seastar/collectives.h>
 
 #include "collectives.h"
+#include "switch/switch.h"
+
+static bool uses_switches(void) {
+  static enum { UNKNOWN, HOST, SWITCH } where;
+  if (where == UNKNOWN) {
+    const char* setting = getenv("WEIR_MPI_COLLECTIVES") ?: "host";
+    where = strcmp(setting, "switch") == 0 ? SWITCH : HOST;
+    if (where == HOST && strcmp(setting, "host") != 0)
+      wmpi_fatal("WEIR_MPI_COLLECTIVES must be host or switch, not '%s'", setting);
+    if (where == SWITCH && weir_process->mtu == 0)
+      wmpi_fatal("collectives in switches need hosts with channel adapters; a SeaStar has --set collectives=true");
+  }
+  return where == SWITCH;
+}
 
 // The NICs have one tree, of all ranks, and no contexts. Calls on different communicators of all ranks cannot be
 // confused even so: a program that made them in different orders would deadlock anyway.
-static bool can_offload(MPI_Comm comm) {
+static bool nics_have_tree(MPI_Comm comm) {
   return comm->group->size == wmpi_COMM_WORLD.group->size && seastar_has_collectives();
 }
 
-bool wmpi_offload_barrier(MPI_Comm comm, int* error) {
-  if (!can_offload(comm)) return false;
-  *error = seastar_barrier() == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
-  return true;
-}
-
-bool wmpi_offload_broadcast(struct span span, int root, MPI_Comm comm, int* error) {
-  (void)span, (void)root, (void)comm, (void)error;
-  return false;
-}
-
-bool wmpi_offload_reduce(struct span ours, struct span result, MPI_Op op, int root, MPI_Comm comm, int* error) {
-  (void)ours, (void)result, (void)op, (void)root, (void)comm, (void)error;
-  return false;
-}
-
-void wmpi_offload_release(MPI_Comm comm) { (void)comm; }
-
-bool wmpi_offload_allreduce(struct span ours, struct span span, MPI_Op op, MPI_Comm comm, int* error) {
+static bool allreduce_in_nics(struct span ours, struct span span, MPI_Op op, MPI_Comm comm, int* error) {
   static const struct {
     MPI_Datatype mpi;
     enum seastar_type nic;
@@ -48,7 +48,7 @@ bool wmpi_offload_allreduce(struct span ours, struct span span, MPI_Op op, MPI_C
     enum seastar_operation nic;
   } ops[] = {{MPI_SUM, SEASTAR_SUM},  {MPI_PROD, SEASTAR_PRODUCT}, {MPI_MIN, SEASTAR_MIN}, {MPI_MAX, SEASTAR_MAX},
              {MPI_BAND, SEASTAR_AND}, {MPI_BOR, SEASTAR_OR},       {MPI_BXOR, SEASTAR_XOR}};
-  if (span.count == 0 || span_bytes(span) > SEASTAR_REDUCE_BYTES || !can_offload(comm)) return false;
+  if (span.count == 0 || span_bytes(span) > SEASTAR_REDUCE_BYTES || !nics_have_tree(comm)) return false;
   for (size_t t = 0; t < sizeof types / sizeof *types; t++) {
     for (size_t o = 0; types[t].mpi == span.type && o < sizeof ops / sizeof *ops; o++) {
       if (ops[o].mpi != op) continue;
@@ -58,4 +58,29 @@ bool wmpi_offload_allreduce(struct span ours, struct span span, MPI_Op op, MPI_C
     }
   }
   return false;
+}
+
+bool wmpi_offload_barrier(MPI_Comm comm, int* error) {
+  const struct span nothing = raw_span(NULL, 0);
+  if (uses_switches())
+    return wmpi_run_in_switches(&(struct switch_call){nothing, nothing, true, true, NULL}, comm, error);
+  if (!nics_have_tree(comm)) return false;
+  *error = seastar_barrier() == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
+  return true;
+}
+
+bool wmpi_offload_broadcast(struct span span, int root, MPI_Comm comm, int* error) {
+  const bool is_root = comm->group->rank == root;
+  return uses_switches() &&
+         wmpi_run_in_switches(&(struct switch_call){span, span, is_root, !is_root, NULL}, comm, error);
+}
+
+bool wmpi_offload_reduce(struct span ours, struct span result, MPI_Op op, int root, MPI_Comm comm, int* error) {
+  const bool is_root = comm->group->rank == root;
+  return uses_switches() && wmpi_run_in_switches(&(struct switch_call){ours, result, true, is_root, op}, comm, error);
+}
+
+bool wmpi_offload_allreduce(struct span ours, struct span result, MPI_Op op, MPI_Comm comm, int* error) {
+  if (!uses_switches()) return allreduce_in_nics(ours, result, op, comm, error);
+  return wmpi_run_in_switches(&(struct switch_call){ours, result, true, true, op}, comm, error);
 }

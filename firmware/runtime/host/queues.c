@@ -31,7 +31,7 @@ void weir_post_disk_request(weir_node storage, const struct weir_disk_request* r
 
 uint16_t weir_fresh_queue(void) {
   static uint16_t next = WEIR_USER_QUEUES;
-  if (next == WEIR_FIRST_KERNEL_QUEUE) next = WEIR_USER_QUEUES;
+  if (next == WEIR_FIRST_COLLECTIVE_QUEUE) next = WEIR_USER_QUEUES;
   return next++;
 }
 
