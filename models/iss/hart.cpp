@@ -147,6 +147,7 @@ void Hart::reset(Address pc) {
   state.float_rounding = state.float_flags = 0;
   csrs_.reset();
   timing_.invalidate_code();
+  timing_.invalidate(AddressRange::everything());
   memory_.drop_reservation();
   update_context();
   memory_.protection_changed();

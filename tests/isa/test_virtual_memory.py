@@ -87,8 +87,10 @@ def test_the_uart_and_the_plic_behave_as_on_qemu(weir_program, harnessed):
     elf = harnessed("serial_echo")
     for command in (qemu_command(elf, supervisor=True, serial=True), weir_command(weir_program, elf, timing="host")):
         for line, code in ((b"a line that is longer than the fifo\n", 0), (b"code 7\n", 7)):
-            result = run(command, stdin=line)
-            assert (result.stdout, result.returncode) == (b">" + line.upper(), code)
+            # On QEMU, input that comes during the guest's checks raises the interrupt again.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as guest:
+                assert guest.stdout.read(1) == b">"
+                assert (guest.communicate(line, timeout=60)[0], guest.returncode) == (line.upper(), code)
 
 
 def test_input_wakes_a_sleeping_hart_and_its_end_is_a_deadlock(weir_program, harnessed):

@@ -375,10 +375,10 @@ def test_each_rank_shows_its_own_variables(weir, system):
     with Debugged(weir, "mpirun", "--gdb-core", "node1.cpu0" if "node" in system else "host1.cpu0", *args) as run:
         output = run.gdb(
             *("break grid::relax if rank == 3", "continue", "p rank", "p weight", "p *cells._M_impl._M_start"),
-            *("delete", "break linux_getppid if rank == 3", "continue", "backtrace", "delete", "continue"),
+            *("delete", "break *serve_linux_call if $a0 == 173 && rank == 3", "continue", "backtrace", "delete", "continue"),
         )
         assert printed(output) == ["3", "6", "103"], output
-        assert re.search(r"(?s)linux_getppid .*in main \(\) at \S*ranks.cc:12", output), output
+        assert re.search(r"(?s)serve_linux_call .*in main \(\) at \S*ranks.cc:12", output), output
         assert_undisturbed(weir, run.finish(), "mpirun", *args)
 
 
