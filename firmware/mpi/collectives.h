@@ -94,6 +94,8 @@ enum choice { FOR_BCAST, FOR_REDUCE, FOR_ALLREDUCE, FOR_REDUCE_SCATTER, FOR_ALLG
 // What the user has asked for, or else what is best for so many bytes. Those are the whole vector's in a broadcast or a
 // reduction, and all parts' together in the others.
 enum algorithm wmpi_choose(enum choice choice, size_t bytes, int ranks);
+// Into how many a broadcast is cut, if it must pass so many links.
+int wmpi_count_segments(size_t bytes, int depth);
 
 // These run on the hosts, and within the local group of an inter-communicator. The last two work in place.
 int wmpi_broadcast(struct span span, int root, MPI_Comm comm);

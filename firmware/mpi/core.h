@@ -47,7 +47,16 @@ size_t wmpi_setting(const char* name, size_t usual, size_t most);
 #define REQUIRE(condition, code) TRY((condition) ? MPI_SUCCESS : (code))
 
 // Codes that say more than their class does.
-enum { ERR_NOT_RUNNING = 64, ERR_UNREACHABLE, ERR_NO_CONTEXT, ERR_BSEND_FULL, ERR_UNCOMMITTED, ERR_INTERCOMM, ERR_END };
+enum {
+  ERR_NOT_RUNNING = 64,
+  ERR_UNREACHABLE,
+  ERR_NO_CONTEXT,
+  ERR_BSEND_FULL,
+  ERR_UNCOMMITTED,
+  ERR_INTERCOMM,
+  ERR_BAD_VIEW,
+  ERR_END
+};
 
 enum wmpi_object { OBJECT_COMM, OBJECT_TYPE, OBJECT_WIN, OBJECT_FILE };
 
@@ -144,7 +153,11 @@ struct wmpi_comm {
 
 static inline int wmpi_check_intracomm(MPI_Comm comm) { return comm->is_inter ? ERR_INTERCOMM : MPI_SUCCESS; }
 
-void wmpi_release_comm(MPI_Comm comm);
+void wmpi_destroy_comm(MPI_Comm comm);
+static inline void wmpi_release_comm(MPI_Comm comm) {
+  if (IS_LAST_RELEASE(comm)) wmpi_destroy_comm(comm);
+}
+
 void wmpi_offload_release(MPI_Comm comm);
 // Collective. Makes a communicator of the first ranks, with no attributes, and gives the others MPI_COMM_NULL.
 int wmpi_comm_of_first(MPI_Comm comm, int size, MPI_Comm* result);
@@ -203,7 +216,11 @@ struct wmpi_type {
 };
 
 static inline MPI_Aint wmpi_extent(MPI_Datatype type) { return type->ub - type->lb; }
-void wmpi_release_type(MPI_Datatype type);
+
+void wmpi_destroy_type(MPI_Datatype type);
+static inline void wmpi_release_type(MPI_Datatype type) {
+  if (IS_LAST_RELEASE(type)) wmpi_destroy_type(type);
+}
 
 // A buffer, as a call describes it.
 struct span {

@@ -25,6 +25,7 @@ static const struct code predefined[ERR_END] = {
     [ERR_BSEND_FULL] = {MPI_ERR_BUFFER, "the attached buffer has no room for the message"},
     [ERR_UNCOMMITTED] = {MPI_ERR_TYPE, "the datatype is not committed"},
     [ERR_INTERCOMM] = {MPI_ERR_COMM, "not available on an inter-communicator"},
+    [ERR_BAD_VIEW] = {MPI_ERR_IO, "the filetype's offsets are negative or fall, or overlap in a file that is written"},
     ERROR_CLASSES(CLASS)};
 
 // The program's own codes follow MPI_ERR_LASTCODE.

@@ -7,6 +7,7 @@
 
 #include "collectives.h"
 #include "switch/switch.h"
+#include "threads.h"
 
 static bool uses_switches(void) {
   static enum { UNKNOWN, HOST, SWITCH } where;
@@ -22,40 +23,32 @@ static bool uses_switches(void) {
 }
 
 // The NICs have one tree, of all ranks, and no contexts. Calls on different communicators of all ranks cannot be
-// confused even so: a program that made them in different orders would deadlock anyway.
+// confused even so: a program that made them in different orders would deadlock anyway, unless its threads did.
 static bool nics_have_tree(MPI_Comm comm) {
-  return comm->group->size == wmpi_COMM_WORLD.group->size && seastar_has_collectives();
+  return seastar_has_collectives() && comm->group->size == wmpi_COMM_WORLD.group->size && !wmpi_is_threaded;
 }
 
-static bool allreduce_in_nics(struct span ours, struct span span, MPI_Op op, MPI_Comm comm, int* error) {
-  static const struct {
-    MPI_Datatype mpi;
-    enum seastar_type nic;
-  } types[] = {{MPI_DOUBLE, SEASTAR_DOUBLE},
-               {MPI_FLOAT, SEASTAR_FLOAT},
-               {MPI_INT, SEASTAR_INT32},
-               {MPI_INT32_T, SEASTAR_INT32},
-               {MPI_UNSIGNED, SEASTAR_UINT32},
-               {MPI_UINT32_T, SEASTAR_UINT32},
-               {MPI_LONG, SEASTAR_INT64},
-               {MPI_LONG_LONG, SEASTAR_INT64},
-               {MPI_INT64_T, SEASTAR_INT64},
-               {MPI_UNSIGNED_LONG, SEASTAR_UINT64},
-               {MPI_UNSIGNED_LONG_LONG, SEASTAR_UINT64},
-               {MPI_UINT64_T, SEASTAR_UINT64}};
-  static const struct {
-    MPI_Op mpi;
-    enum seastar_operation nic;
-  } ops[] = {{MPI_SUM, SEASTAR_SUM},  {MPI_PROD, SEASTAR_PRODUCT}, {MPI_MIN, SEASTAR_MIN}, {MPI_MAX, SEASTAR_MAX},
-             {MPI_BAND, SEASTAR_AND}, {MPI_BOR, SEASTAR_OR},       {MPI_BXOR, SEASTAR_XOR}};
-  if (span.count == 0 || span_bytes(span) > SEASTAR_REDUCE_BYTES || !nics_have_tree(comm)) return false;
-  for (size_t t = 0; t < sizeof types / sizeof *types; t++) {
-    for (size_t o = 0; types[t].mpi == span.type && o < sizeof ops / sizeof *ops; o++) {
-      if (ops[o].mpi != op) continue;
-      wmpi_copy(ours, span);
-      *error = seastar_allreduce(span.base, span.count, types[t].nic, ops[o].nic) == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
-      return true;
-    }
+// Another rank may need credit or a lock from this one before it can join.
+static int run_in_nics(void* values, uint32_t count, enum seastar_type type, enum seastar_operation operation) {
+  return seastar_allreduce_with(wmpi_await_change, values, count, type, operation) == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
+}
+
+static bool allreduce_in_nics(struct span ours, struct span result, MPI_Op op, MPI_Comm comm, int* error) {
+  static const uint8_t types[][2] = {[KIND_SIGNED] = {SEASTAR_INT32, SEASTAR_INT64},
+                                     [KIND_UNSIGNED] = {SEASTAR_UINT32, SEASTAR_UINT64},
+                                     [KIND_REAL] = {SEASTAR_FLOAT, SEASTAR_DOUBLE}};
+  static const MPI_Op ops[] = {
+      [SEASTAR_SUM] = MPI_SUM,  [SEASTAR_PRODUCT] = MPI_PROD, [SEASTAR_MIN] = MPI_MIN, [SEASTAR_MAX] = MPI_MAX,
+      [SEASTAR_AND] = MPI_BAND, [SEASTAR_OR] = MPI_BOR,       [SEASTAR_XOR] = MPI_BXOR};
+  if (!nics_have_tree(comm) || result.count == 0 || span_bytes(result) > SEASTAR_REDUCE_BYTES) return false;
+  const enum wmpi_kind kind = result.type->kind;
+  const size_t size = result.type->size;
+  if ((kind != KIND_SIGNED && kind != KIND_UNSIGNED && kind != KIND_REAL) || (size != 4 && size != 8)) return false;
+  for (enum seastar_operation operation = 0; operation < sizeof ops / sizeof(MPI_Op); operation++) {
+    if (ops[operation] != op) continue;
+    if (ours.base != result.base) wmpi_copy(ours, result);
+    *error = run_in_nics(result.base, result.count, types[kind][size == 8], operation);
+    return true;
   }
   return false;
 }
@@ -65,7 +58,7 @@ bool wmpi_offload_barrier(MPI_Comm comm, int* error) {
   if (uses_switches())
     return wmpi_run_in_switches(&(struct switch_call){nothing, nothing, true, true, NULL}, comm, error);
   if (!nics_have_tree(comm)) return false;
-  *error = seastar_barrier() == 0 ? MPI_SUCCESS : ERR_UNREACHABLE;
+  *error = run_in_nics(&(int32_t){0}, 0, SEASTAR_INT32, SEASTAR_SUM);
   return true;
 }
 

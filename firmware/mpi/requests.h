@@ -97,9 +97,9 @@ size_t wmpi_eager_limit(void);
 // Handle one event, or all that have come, and run the tasks that can go on. Neither is for a task to call.
 void wmpi_await_event(void);
 void wmpi_poll(void);
+// As weir_wait_for_change(), but messages and tasks go on meanwhile.
+void wmpi_await_change(const volatile uint32_t* word, uint32_t value);
 
-// Whether a send that started now would complete whatever its receiver does.
-bool wmpi_has_credit(struct envelope to, size_t bytes);
 void wmpi_start_send(MPI_Request request);
 void wmpi_start_receive(MPI_Request request);
 void wmpi_cancel_send(MPI_Request request);

@@ -26,8 +26,6 @@ void wmpi_unlock(void) {
   turn++;
 }
 
-bool wmpi_has_other_threads(void) { return wmpi_is_threaded; }
-
 void wmpi_pause(void) {
   if (!wmpi_has_other_threads()) {
     weir_yield();

@@ -1,6 +1,8 @@
 // With MPI_THREAD_MULTIPLE, one thread at a time is in the library, and it lets the others in while it waits.
 #pragma once
 
+#include <sys/single_threaded.h>
+
 #include "core.h"
 
 extern bool wmpi_is_threaded;
@@ -9,7 +11,7 @@ extern bool wmpi_is_threaded;
 void wmpi_lock(void);
 void wmpi_unlock(void);
 // Whether a wait must not keep the lock.
-bool wmpi_has_other_threads(void);
+static inline bool wmpi_has_other_threads(void) { return wmpi_is_threaded && !__libc_single_threaded; }
 // Lets other threads into the library, and other processes onto the core.
 void wmpi_pause(void);
 

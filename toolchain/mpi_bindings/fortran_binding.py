@@ -62,7 +62,7 @@ def string_conversion(one: Parameter) -> Conversion:
 def conversion_of(one: Parameter) -> Conversion:
     name, given = one.name, f"f_{one.name}"
     if one.kind in HANDLES or one.kind == "short_Aint":
-        inward = f"wmpi_{one.kind}_of" if one.kind in HANDLES else "widened"
+        inward = f"wmpi_{one.kind}_of" if one.kind in HANDLES else "(MPI_Aint)"
         outward = "ADDRESS_OF" if one.kind in ("File", "Request", "Win", "short_Aint") else "NUMBER_OF"
         return (array_conversion if one.is_array else scalar_conversion)(one, inward, outward)
     if one.is_string:

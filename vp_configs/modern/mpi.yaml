@@ -19,6 +19,7 @@ nodes:
       - WEIR_MPI_EAGER_LIMIT=${eager_limit}
       - WEIR_MPI_UNEXPECTED_MESSAGES=${unexpected_messages}
       - WEIR_MPI_UNEXPECTED_BYTES=${unexpected_bytes}
+      - WEIR_MPI_ALGORITHMS=${algorithms}
       - WEIR_MPI_COLLECTIVES=${collectives}
   switch: {model: switch}
 

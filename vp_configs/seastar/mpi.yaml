@@ -33,6 +33,7 @@ nodes:
       - WEIR_MPI_EAGER_LIMIT=${eager_limit}
       - WEIR_MPI_UNEXPECTED_MESSAGES=${unexpected_messages}
       - WEIR_MPI_UNEXPECTED_BYTES=${unexpected_bytes}
+      - WEIR_MPI_ALGORITHMS=${algorithms}
 
 topology: {model: mesh, x: $x, y: $y, z: $z, torus: $torus}
 

@@ -3,9 +3,6 @@
 
 #include "../collectives.h"
 
-// Of a pipeline: what the network carries in the time that a message costs, and the longest segment.
-#define BYTES_PER_MESSAGE (16 << 10)
-#define MOST_SEGMENT_BYTES (128 << 10)
 #define SEGMENTS_AHEAD 4
 
 enum mode wmpi_pace(MPI_Comm comm, size_t bytes) {
@@ -27,20 +24,13 @@ static int broadcast_binomial(struct span span, int root, MPI_Comm comm) {
   return error;
 }
 
-// More segments fill a pipeline sooner, and cost more messages. The sum is least where the two are equal.
-static int count_segments(size_t bytes, int depth) {
-  size_t count = 1;
-  while (count * count * BYTES_PER_MESSAGE < bytes * (depth - 1) || bytes / count > MOST_SEGMENT_BYTES) count++;
-  return (int)count;
-}
-
 // Down a tree with one or two children to a parent, a segment at a time.
 static int broadcast_pipelined(struct span span, int root, int fan_out, MPI_Comm comm) {
   const int size = comm->group->size, node = (comm->group->rank - root + size) % size;
   const size_t bytes = span_bytes(span);
   char* staging = is_contiguous(span) ? NULL : wmpi_allocate_unset(bytes);
   if (staging != NULL && node == 0) wmpi_pack(span, staging);
-  const int count = count_segments(bytes, fan_out == 1 ? size - 1 : 31 - __builtin_clz(size));
+  const int count = wmpi_count_segments(bytes, fan_out == 1 ? size - 1 : 31 - __builtin_clz(size));
   const struct layout segments = {.each = raw_span(staging ?: span_start(span), bytes), .divisor = count};
   const enum mode last_mode = wmpi_pace(comm, bytes);
   struct batch receives = {0}, sends = {0};

@@ -1,5 +1,7 @@
-// Which algorithm a collective uses. docs/mpi.md has the same table, and says how the sizes were found.
+// Which algorithm a collective uses. The borders are where one overtakes another on the shipped systems.
 #include <stdlib.h>
+
+#include <weir/process.h>
 
 #include "../collectives.h"
 
@@ -14,19 +16,28 @@ static const char* const algorithm_names[ALGORITHMS] = {[AUTO] = "auto",
                                                         [PAIRWISE] = "pairwise",
                                                         [OVERLAPPED] = "overlapped"};
 
-// The small algorithm serves up to some bytes in all, and the large one from some bytes for each rank.
+// The small algorithm serves up to some bytes in all and for each rank, and the large one from some for each rank.
+struct borders {
+  uint32_t most_small, most_small_each, least_large_each;
+};
+
+#define KIB 1024
+#define NEVER UINT32_MAX
+
 static const struct rule {
   const char* name;
   enum algorithm small, medium, large;
-  uint32_t most_small, most_small_each, least_large_each;
+  struct borders on_seastar, on_adapter;
 } rules[CHOICES] = {
-    [FOR_BCAST] = {"bcast", BINOMIAL, BINARY_TREE, CHAIN, 64 << 10, 0, 32 << 10},
-    [FOR_REDUCE] = {"reduce", BINOMIAL, HALVING, RING, 16 << 10, 0, 32 << 10},
-    [FOR_ALLREDUCE] = {"allreduce", DOUBLING, HALVING, RING, 8 << 10, 0, 16 << 10},
-    [FOR_REDUCE_SCATTER] = {"reduce_scatter", BINOMIAL, HALVING, RING, 0, 0, 16 << 10},
-    [FOR_ALLGATHER] = {"allgather", BRUCK, BRUCK, RING, 0, 0, 8 << 10},
-    [FOR_ALLTOALL] = {"alltoall", BRUCK, OVERLAPPED, PAIRWISE, 0, 256, 32 << 10},
+    [FOR_BCAST] = {"bcast", BINOMIAL, BINARY_TREE, CHAIN, {8 * KIB, 0, 16 * KIB}, {1024 * KIB, 0, 256 * KIB}},
+    [FOR_REDUCE] = {"reduce", BINOMIAL, HALVING, RING, {4 * KIB, 0, 8 * KIB}, {64 * KIB, 0, 128 * KIB}},
+    [FOR_ALLREDUCE] = {"allreduce", DOUBLING, HALVING, RING, {4 * KIB, 0, 8 * KIB}, {16 * KIB, 0, 128 * KIB}},
+    [FOR_REDUCE_SCATTER] = {"reduce_scatter", BINOMIAL, HALVING, RING, {0, 0, 8 * KIB}, {0, 0, 128 * KIB}},
+    [FOR_ALLGATHER] = {"allgather", BRUCK, BRUCK, RING, {0, 0, 8 * KIB}, {0, 0, 32 * KIB}},
+    [FOR_ALLTOALL] = {"alltoall", BRUCK, OVERLAPPED, PAIRWISE, {0, 512, NEVER}, {0, 4 * KIB, NEVER}},
 };
+
+static bool is_on_seastar(void) { return weir_process->nic_mode || weir_process->mtu == 0; }
 
 static enum algorithm overrides[CHOICES];
 
@@ -45,12 +56,17 @@ static void read_overrides(void) {
     const char* entry = text;
     enum choice choice = 0;
     while (choice < CHOICES && !takes(&text, rules[choice].name, '=', '=')) choice++;
-    if (choice == CHOICES) wmpi_fatal("WEIR_MPI_ALGORITHMS names no collective that has a choice at '%s'", entry);
+    if (choice == CHOICES)
+      wmpi_fatal(
+          "algorithms: '%s' does not start with bcast=, reduce=, allreduce=, reduce_scatter=, allgather= or alltoall=",
+          entry);
     const struct rule* rule = &rules[choice];
     const enum algorithm offered[] = {AUTO, rule->small, rule->medium, rule->large};
     size_t i = 0;
     for (text++; i < 4 && !takes(&text, algorithm_names[offered[i]], ',', '\0');) i++;
-    if (i == 4) wmpi_fatal("WEIR_MPI_ALGORITHMS names no algorithm of %s at '%s'", rule->name, text);
+    if (i == 4)
+      wmpi_fatal("algorithms: %s may be auto, %s, %s or %s, but not '%s'", rule->name, algorithm_names[rule->small],
+                 algorithm_names[rule->medium], algorithm_names[rule->large], text);
     overrides[choice] = offered[i];
   }
 }
@@ -61,6 +77,16 @@ enum algorithm wmpi_choose(enum choice choice, size_t bytes, int ranks) {
   has_read = true;
   const struct rule* rule = &rules[choice];
   if (overrides[choice] != AUTO) return overrides[choice];
-  if (bytes <= rule->most_small + (size_t)rule->most_small_each * ranks) return rule->small;
-  return bytes >= (size_t)rule->least_large_each * ranks ? rule->large : rule->medium;
+  const struct borders* borders = is_on_seastar() ? &rule->on_seastar : &rule->on_adapter;
+  if (bytes <= borders->most_small + (size_t)borders->most_small_each * ranks) return rule->small;
+  return bytes >= (size_t)borders->least_large_each * ranks ? rule->large : rule->medium;
+}
+
+// More segments fill a pipeline sooner, and cost more messages. The sum is least where the two are equal.
+int wmpi_count_segments(size_t bytes, int depth) {
+  // What the network carries in the time that a message costs.
+  const size_t bytes_per_message = (is_on_seastar() ? 16 : 128) * KIB, longest = 8 * bytes_per_message;
+  size_t count = 1;
+  while (count * count * bytes_per_message < bytes * (depth - 1) || bytes / count > longest) count++;
+  return (int)count;
 }

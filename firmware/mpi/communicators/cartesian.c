@@ -11,11 +11,11 @@ struct factoring {
   int spread;         // of the best, from its first factor to its last
 };
 
-// Tries the ways to write `nodes` as the factors from `next` on.
+// Tries the ways to write `nodes` as the factors from `next` on. Of two that are as even, the later wins, as in MPICH.
 static void factorize(struct factoring* search, int nodes, int next) {
   if (next == search->count) {
     const int spread = search->trial[0] - search->trial[next - 1];
-    if (nodes != 1 || spread >= search->spread) return;
+    if (nodes != 1 || spread > search->spread) return;
     search->spread = spread;
     memcpy(search->best, search->trial, next * sizeof(int));
     return;
@@ -26,7 +26,7 @@ static void factorize(struct factoring* search, int nodes, int next) {
     for (int i = next; i < search->count && reach < nodes; i++) reach *= *factor;
     if (reach < nodes || nodes % *factor != 0) continue;
     search->trial[next] = *factor;
-    if (search->trial[0] - *factor < search->spread) factorize(search, nodes / *factor, next + 1);
+    if (search->trial[0] - *factor <= search->spread) factorize(search, nodes / *factor, next + 1);
   }
 }
 

@@ -19,8 +19,7 @@ static MPI_Comm make_comm(MPI_Comm parent, int context, MPI_Group group, MPI_Gro
   return comm;
 }
 
-void wmpi_release_comm(MPI_Comm comm) {
-  if (!IS_LAST_RELEASE(comm)) return;
+void wmpi_destroy_comm(MPI_Comm comm) {
   if (comm->offload != NULL) wmpi_offload_release(comm);
   if (comm->context != NO_CONTEXT) wmpi_free_context(comm->context);
   wmpi_release_group(comm->group);

@@ -21,6 +21,15 @@ static bool add_stretch(void* state, char* start, size_t bytes, MPI_Datatype typ
   return true;
 }
 
+static int check_order(const struct view* view, bool may_overlap) {
+  MPI_Offset least = 0;
+  for (const struct stretch* one = view->stretches; one < view->stretches + view->stretch_count; one++) {
+    REQUIRE(one->offset >= least, ERR_BAD_VIEW);
+    least = one->offset + (may_overlap ? 0 : one->bytes);
+  }
+  return MPI_SUCCESS;
+}
+
 static int lay_out(struct view* view) {
   MPI_Datatype etype = MPI_BYTE, filetype = MPI_BYTE;
   int error = wmpi_type_in_file(view->representation, view->etype, &etype)
@@ -32,7 +41,7 @@ static int lay_out(struct view* view) {
   view->stretches = wmpi_allocate_unset(view->stretch_count * sizeof(struct stretch));
   view->stretch_count = 0;
   wmpi_walk(span_of(NULL, 1, filetype), GRAIN_BYTES, add_stretch, view);
-  if (view->bytes != 0 && (view->etype_bytes == 0 || view->bytes % view->etype_bytes != 0 || filetype->true_lb < 0))
+  if (view->bytes != 0 && (view->etype_bytes == 0 || view->bytes % view->etype_bytes != 0))
     error = error ?: MPI_ERR_TYPE;
   wmpi_release_type(etype);
   wmpi_release_type(filetype);
@@ -89,6 +98,7 @@ int wmpi_File_set_view(MPI_File file, MPI_Offset displacement, MPI_Datatype etyp
   }
   struct view view = {.displacement = displacement, .etype = RETAIN(etype), .filetype = RETAIN(filetype)};
   int error = displacement < 0 ? MPI_ERR_ARG : wmpi_find_representation(representation, &view.representation) ?: lay_out(&view);
+  error = error ?: check_order(&view, file->mode & MPI_MODE_RDONLY);
   if (error == MPI_SUCCESS) file->shared_pointer = 0;
   error = wmpi_agree_on_error(error, file->comm);
   wmpi_release_view(error != MPI_SUCCESS ? &view : &file->view);

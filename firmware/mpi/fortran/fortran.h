@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include <weir/process.h>
-
 #include "../communicators/topology.h"
 #include "../interface/entry.h"
 
@@ -28,12 +26,6 @@ static inline wmpi_callback* c_callback(wmpi_callback* function) {
 
 // Of handles or addresses.
 static inline void* make_array(int count) { return wmpi_allocate((count > 0 ? count : 0) * sizeof(void*)); }
-
-// An address from MPI_ADDRESS may be negative as an INTEGER.
-static inline MPI_Aint widened(MPI_Fint value) {
-  return (uint32_t)value >= weir_process->start && (uint32_t)value < weir_process->end ? (MPI_Aint)(uint32_t)value
-                                                                                       : value;
-}
 
 static inline void count_from_1(MPI_Fint indices[], int count) {
   for (int i = 0; i < count; i++) indices[i] += indices[i] != MPI_UNDEFINED;

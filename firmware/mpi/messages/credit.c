@@ -13,7 +13,7 @@
 // With fewer messages in a share, the answers would add more than 3% to the traffic. But each needs room in a queue.
 #define LEAST_SHARE 64
 #define MOST_ADDED_MESSAGES 250000
-#define FIRST_PEERS 64
+#define FIRST_PEERS 32
 
 // Only ranks that this one has sent to have a record, in a hash table.
 struct peer {
@@ -43,7 +43,7 @@ static struct peer* place_of(uint32_t key) {
   return &peers[at & peer_mask];
 }
 
-static void grow(void) {
+__attribute__((noinline)) static void grow(void) {
   struct peer *old = peers, *end = peers + peer_mask + 1;
   peer_mask = 2 * peer_mask + 1;
   peers = wmpi_allocate((peer_mask + 1) * sizeof *peers);
@@ -53,11 +53,10 @@ static void grow(void) {
   if (old != first_peers) free(old);
 }
 
-static struct peer* peer_of(int world_rank) {
+static inline struct peer* peer_of(int world_rank) {
+  if (peer_count > peer_mask / 4 * 3) grow();
   struct peer* peer = place_of(world_rank + 1);
-  if (peer->key != 0) return peer;
-  if (++peer_count > peer_mask / 4 * 3) grow();
-  peer = place_of(world_rank + 1);
+  peer_count += peer->key == 0;
   peer->key = world_rank + 1;
   return peer;
 }
@@ -68,25 +67,30 @@ static bool takes_bytes(const struct peer* peer, size_t bytes) {
   return peer->used.bytes + bytes < wmpi_network.share.bytes;
 }
 
-bool wmpi_has_credit(struct envelope to, size_t bytes) {
-  const struct peer* peer = peer_of(world_rank_of(to));
-  return bytes <= wmpi_network.eager_limit && takes_message(peer) && takes_bytes(peer, bytes);
+// Returns whether the message should ask for more.
+static inline bool charge(struct peer* peer, uint32_t bytes) {
+  peer->used.messages++;
+  peer->used.bytes += bytes;
+  if (!peer->is_asked) {
+    return peer->is_asked = peer->used.messages >= wmpi_network.share.messages / 2 ||
+                            peer->used.bytes > wmpi_network.share.bytes / 2;
+  }
+  peer->used_since_asking.messages++;
+  peer->used_since_asking.bytes += bytes;
+  return false;
 }
 
 static void spend(struct peer* peer, MPI_Request send) {
   const size_t bytes = span_bytes(send->span);
   const uint64_t protocol = awaits_match(send) ? BIT_LONG : takes_bytes(peer, bytes) ? 0 : BIT_GUARDED;
-  const uint32_t charge = protocol == 0 ? (uint32_t)bytes : 0;
-  peer->used.messages++;
-  peer->used.bytes += charge;
-  if (peer->is_asked) {
-    peer->used_since_asking.messages++;
-    peer->used_since_asking.bytes += charge;
-  }
-  const bool asks = !peer->is_asked && (peer->used.messages >= wmpi_network.share.messages / 2 ||
-                                        peer->used.bytes > wmpi_network.share.bytes / 2);
-  peer->is_asked |= asks;
-  wmpi_put_message(send, protocol, asks);
+  wmpi_put_message(send, protocol, charge(peer, protocol == 0 ? (uint32_t)bytes : 0));
+}
+
+bool wmpi_take_credit(int world_rank, size_t bytes, bool* asks) {
+  struct peer* peer = peer_of(world_rank);
+  if (bytes > wmpi_network.eager_limit || !takes_message(peer) || !takes_bytes(peer, bytes)) return false;
+  *asks = charge(peer, (uint32_t)bytes);
+  return true;
 }
 
 void wmpi_start_send(MPI_Request send) {

@@ -3,6 +3,7 @@
 
 #include <weir/process.h>
 
+#include "../../runtime/process/calls.h"
 #include "../threads.h"
 
 #define EXPECTED_EVENTS 32768
@@ -194,8 +195,7 @@ static bool handle_next(ptl_time_t patience) {
 size_t wmpi_eager_limit(void) { return wmpi_network.eager_limit; }
 
 void wmpi_await_event(void) {
-  const bool polls = wmpi_is_threaded && wmpi_has_other_threads();
-  if (wmpi_ready_tasks.first == NULL && !handle_next(polls ? 0 : PTL_TIME_FOREVER)) wmpi_pause();
+  if (wmpi_ready_tasks.first == NULL && !handle_next(wmpi_has_other_threads() ? 0 : PTL_TIME_FOREVER)) wmpi_pause();
   if (wmpi_ready_tasks.first != NULL) wmpi_run_tasks();
 }
 
@@ -203,4 +203,15 @@ void wmpi_poll(void) {
   do {
     if (wmpi_ready_tasks.first != NULL) wmpi_run_tasks();
   } while (handle_next(0));
+}
+
+// Handling an event may end the reservation, so the core sleeps only after a look that has found none.
+void wmpi_await_change(const volatile uint32_t* word, uint32_t value) {
+  for (;;) {
+    wmpi_run_tasks();
+    read_and_reserve((const uint32_t*)(uintptr_t)weir_process->doorbell);
+    if (*word != value) return;
+    if (handle_next(0)) continue;
+    weir_process->waits_in_kernel ? (void)system_call(CALL_WAIT, NO_DEADLINE, 0) : wait_for_write();
+  }
 }

@@ -1,6 +1,8 @@
 // How MPI's messages use Portals. docs/mpi.md describes the protocols.
 #pragma once
 
+#include <weir/process.h>
+
 #include "../requests.h"
 
 enum portal {
@@ -33,11 +35,12 @@ static inline bool matches(struct envelope from, uint64_t bits) {
   return ((match_bits(from, from.rank) ^ bits) & ~ignore_bits(from)) == 0;
 }
 
-// Of a hash table of lists, by match bits.
-enum { BUCKET_BITS = 12 };
-
-static inline size_t bucket_of(uint64_t bits) {
-  return (bits & ~(BIT_LONG | BIT_GUARDED)) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS);
+// Of a hash table of lists, by match bits. It is made when first used.
+static inline struct list* bucket_in(struct list** table, uint64_t bits) {
+  enum { BUCKET_BITS = 12 };
+  if (*table == NULL)
+    *table = weir_reserve(sizeof **table << BUCKET_BITS) ?: wmpi_allocate(sizeof **table << BUCKET_BITS);
+  return *table + ((bits & ~(BIT_LONG | BIT_GUARDED)) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS));
 }
 
 static inline MPI_Status status_of(uint64_t bits, size_t bytes) {
@@ -97,6 +100,8 @@ static inline bool awaits_match(MPI_Request send) {
 }
 
 void wmpi_open_credit(void);
+// Takes none, unless the message will complete whatever its receiver does. It must then be put at once.
+bool wmpi_take_credit(int world_rank, size_t bytes, bool* asks_for_credit);
 void wmpi_renew_credit(int world_rank, bool is_full);
 // Answers a message that asks for credit, once all that came before it have been seen.
 void wmpi_grant_credit(ptl_process_id_t sender);

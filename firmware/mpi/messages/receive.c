@@ -5,12 +5,12 @@
 static ptl_handle_me_t end_of_posted;
 
 // A receive waits in the bucket of the bits that it compares.
-static struct list buckets[1 << BUCKET_BITS];
+static struct list* buckets;
 static size_t waiting;
 static uint64_t have_waited;
 
 static struct list* bucket_for(struct envelope from) {
-  return &buckets[bucket_of(match_bits(from, from.rank) & ~ignore_bits(from))];
+  return bucket_in(&buckets, match_bits(from, from.rank) & ~ignore_bits(from));
 }
 
 void wmpi_open_receives(void) { end_of_posted = wmpi_open_unexpected(); }
@@ -55,7 +55,7 @@ static void stop_waiting(MPI_Request receive) {
 }
 
 static MPI_Request first_waiting_for(uint64_t bits, uint64_t ignored) {
-  for (struct node* node = buckets[bucket_of(bits & ~ignored)].first; node != NULL; node = node->next) {
+  for (struct node* node = bucket_in(&buckets, bits & ~ignored)->first; node != NULL; node = node->next) {
     MPI_Request receive = ITEM_OF(node, struct wmpi_request, among_waiting);
     if (matches(receive->envelope, bits)) return receive;
   }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "../interface/entry.h"
+#include "network.h"
 
 #define MOST_COPIES 64
 // A program that only starts requests must not let their events pile up.
@@ -13,8 +14,16 @@ static MPI_Request spare;
 static int detached_sends;  // that are not complete
 static int copies;          // those of them that are sure to complete
 
-MPI_Request wmpi_make_request(enum mode mode, struct span span, struct envelope envelope) {
-  MPI_Request request = spare ?: wmpi_allocate(sizeof(struct wmpi_request));
+// Most of it is room for a copy, which need not be cleared.
+static MPI_Request allocate_request(void) {
+  MPI_Request request = wmpi_allocate_unset(sizeof *request);
+  request->next = NULL;
+  request->notices_ahead = 0;
+  return request;
+}
+
+inline MPI_Request wmpi_make_request(enum mode mode, struct span span, struct envelope envelope) {
+  MPI_Request request = spare ?: allocate_request();
   spare = request->next;
   (void)RETAIN(span.type), (void)RETAIN(envelope.comm);
   request->span = span;
@@ -70,6 +79,11 @@ static void count_detached(MPI_Request request, int change) {
   if (request->span.base == request->copy) copies += change;
 }
 
+static void detach(MPI_Request request) {
+  request->is_detached = true;
+  count_detached(request, 1);
+}
+
 void wmpi_advance(MPI_Request request) {
   if (--request->awaited != 0) return;
   if (request->mode == MODE_RECEIVE && request->staging != NULL)
@@ -86,8 +100,7 @@ void wmpi_advance(MPI_Request request) {
 
 void wmpi_free_request(MPI_Request request) {
   if (request->awaited != 0) {
-    request->is_detached = true;
-    count_detached(request, 1);
+    detach(request);
     return;
   }
   if (request->staging != NULL) free(request->staging);
@@ -117,28 +130,25 @@ int wmpi_finish(MPI_Request request, MPI_Status* status) {
   return error;
 }
 
-// Only an error handler can tell of the failure of a send that has returned.
-static bool is_copied(struct span span, struct envelope to) {
-  if (span_bytes(span) > COPIED_BYTES || to.comm->errhandler == MPI_ERRORS_RETURN || to.rank == MPI_PROC_NULL)
-    return false;
+// Returns false if the send must not return before it is complete. Only an error handler could tell of a copy's
+// failure.
+static bool send_copy(struct span span, struct envelope to) {
+  const size_t bytes = span_bytes(span);
+  if (bytes > COPIED_BYTES || to.comm->errhandler == MPI_ERRORS_RETURN || to.rank == MPI_PROC_NULL) return false;
   while (copies >= MOST_COPIES && wmpi_task == NULL) wmpi_await_event();
-  return copies < MOST_COPIES && wmpi_has_credit(to, span_bytes(span));
-}
-
-// It starts with no poll, during which a task could spend the credit.
-static void send_copy(struct span span, struct envelope to) {
-  MPI_Request send = wmpi_make_request(MODE_STANDARD, raw_span(NULL, span_bytes(span)), to);
+  bool asks_for_credit = false;
+  if (copies >= MOST_COPIES || !wmpi_take_credit(world_rank_of(to), bytes, &asks_for_credit)) return false;
+  MPI_Request send = wmpi_make_request(MODE_STANDARD, raw_span(NULL, bytes), to);
   send->span.base = send->copy;
-  wmpi_pack(span, send->copy);
-  wmpi_start_send(send);
-  wmpi_free_request(send);
+  send->awaited = 1;
+  if (bytes != 0) wmpi_pack(span, send->copy);
+  wmpi_put_message(send, 0, asks_for_credit);
+  detach(send);
+  return true;
 }
 
 int wmpi_send(enum mode mode, struct span span, struct envelope to) {
-  if (mode == MODE_STANDARD && is_copied(span, to)) {
-    send_copy(span, to);
-    return MPI_SUCCESS;
-  }
+  if (mode == MODE_STANDARD && send_copy(span, to)) return MPI_SUCCESS;
   MPI_Request send = wmpi_make_request(mode, span, to);
   const int error = wmpi_start(send);
   return wmpi_finish(send, MPI_STATUS_IGNORE) ?: error;
@@ -151,10 +161,7 @@ int wmpi_receive(struct span span, struct envelope from, MPI_Status* status) {
 // A copied send goes first, so that posting the receive overlaps its flight.
 int wmpi_send_receive(struct span sent, struct envelope to, struct span received, struct envelope from,
                       MPI_Status* status) {
-  if (is_copied(sent, to)) {
-    send_copy(sent, to);
-    return wmpi_receive(received, from, status);
-  }
+  if (send_copy(sent, to)) return wmpi_receive(received, from, status);
   MPI_Request receive = wmpi_begin(MODE_RECEIVE, received, from);
   const int error = wmpi_finish(wmpi_begin(MODE_STANDARD, sent, to), MPI_STATUS_IGNORE);
   return wmpi_finish(receive, status) ?: error;

@@ -29,7 +29,7 @@ static bool is_first_block_withheld;  // so that a full rank takes no guarded me
 
 // A receive that names its source and tag puts the messages that it passes over into buckets, so that no other such
 // receive need pass them again. A program that receives in order touches no bucket.
-static struct list unmatched, buckets[1 << BUCKET_BITS];
+static struct list unmatched, *buckets;
 static struct node* first_outside_buckets;
 
 static struct list for_windows;
@@ -76,6 +76,9 @@ static ptl_handle_me_t attach_catcher(uint64_t bits) {
   return entry;
 }
 
+// A block is spent once the longest short message might not fit.
+static size_t room_for(size_t bytes) { return (bytes + wmpi_network.eager_limit + 64) & ~(size_t)63; }
+
 ptl_handle_me_t wmpi_open_unexpected(void) {
   const struct load limit = wmpi_network.limit;
   // A message has two events.
@@ -83,12 +86,12 @@ ptl_handle_me_t wmpi_open_unexpected(void) {
       PtlEQAlloc(wmpi_network.interface, 2 * wmpi_network.share.messages * wmpi_COMM_WORLD.group->size + SPARE_EVENTS,
                  PTL_EQ_HANDLER_NONE, &wmpi_network.queues[UNEXPECTED]),
       "make an event queue");
-  for (struct block* block = blocks; block < blocks + BLOCKS; block++) {
-    block->bytes = ((block == blocks ? FIRST_BLOCK_BYTES : limit.bytes) + wmpi_network.eager_limit + 64) & ~(size_t)63;
-    block->start = weir_reserve(block->bytes);
-    if (block->start == NULL)
-      wmpi_fatal("MPI has no room for twice %u unexpected_bytes; see the host's memory.size", limit.bytes);
-  }
+  const size_t first_bytes = room_for(FIRST_BLOCK_BYTES), other_bytes = room_for(limit.bytes);
+  char* start = weir_reserve(first_bytes + (BLOCKS - 1) * other_bytes);
+  if (start == NULL)
+    wmpi_fatal("MPI has no room for twice %u unexpected_bytes; see the host's memory.size", limit.bytes);
+  for (struct block* block = blocks; block < blocks + BLOCKS; start += block++->bytes)
+    *block = (struct block){.start = start, .bytes = block == blocks ? first_bytes : other_bytes};
   long_entry = attach_catcher(BIT_LONG);
   overflow_entry = attach_catcher(0);
   for (struct block* block = blocks; block < blocks + BLOCKS; block++) post_block(block);
@@ -233,7 +236,7 @@ static struct message* message_of(struct node* node) { return ITEM_OF(node, stru
 
 static struct message* find_exactly(struct envelope from) {
   if (first_outside_buckets != unmatched.first) {
-    for (struct node* node = buckets[bucket_of(match_bits(from, from.rank))].first; node != NULL; node = node->next) {
+    for (struct node* node = bucket_in(&buckets, match_bits(from, from.rank))->first; node != NULL; node = node->next) {
       struct message* message = ITEM_OF(node, struct message, in_bucket);
       if (matches(from, message->bits)) return message;
     }
@@ -241,7 +244,7 @@ static struct message* find_exactly(struct envelope from) {
   for (; first_outside_buckets != NULL; first_outside_buckets = first_outside_buckets->next) {
     struct message* message = message_of(first_outside_buckets);
     if (matches(from, message->bits)) return message;
-    list_append(&buckets[bucket_of(message->bits)], &message->in_bucket);
+    list_append(bucket_in(&buckets, message->bits), &message->in_bucket);
     message->is_in_bucket = true;
   }
   return NULL;
@@ -259,7 +262,7 @@ static struct message* take_out(struct message* message) {
   if (message == NULL) return NULL;
   if (first_outside_buckets == &message->among_all) first_outside_buckets = message->among_all.next;
   list_remove(&unmatched, &message->among_all);
-  if (message->is_in_bucket) list_remove(&buckets[bucket_of(message->bits)], &message->in_bucket);
+  if (message->is_in_bucket) list_remove(bucket_in(&buckets, message->bits), &message->in_bucket);
   return message;
 }
 

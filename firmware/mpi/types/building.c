@@ -180,8 +180,7 @@ MPI_Datatype wmpi_build_type(struct wmpi_recipe* recipe) {
   return type;
 }
 
-void wmpi_release_type(MPI_Datatype type) {
-  if (!IS_LAST_RELEASE(type)) return;
+void wmpi_destroy_type(MPI_Datatype type) {
   for (size_t i = 0; i < type->block_count; i++) wmpi_release_type(type->blocks[i].type);
   for (int i = 0; type->recipe != NULL && i < type->recipe->type_count; i++) wmpi_release_type(type->recipe->types[i]);
   if (type->owns_name) free((char*)type->name);

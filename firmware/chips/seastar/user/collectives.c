@@ -25,7 +25,8 @@ static void place_in_tree(struct seastar_collective* command, uint32_t rank) {
     command->children[command->child_count++] = member_of(child);
 }
 
-int seastar_allreduce(void* values, uint32_t count, enum seastar_type type, enum seastar_operation operation) {
+int seastar_allreduce_with(seastar_waiter* wait, void* values, uint32_t count, enum seastar_type type,
+                           enum seastar_operation operation) {
   if (!seastar_has_collectives() || count > SEASTAR_REDUCE_BYTES / seastar_type_bytes(type)) return SEASTAR_BAD_COMMAND;
   const uint32_t bytes = count * seastar_type_bytes(type);
   struct seastar_collective command = {.count = (uint8_t)count, .type = type, .operation = operation};
@@ -35,10 +36,14 @@ int seastar_allreduce(void* values, uint32_t count, enum seastar_type type, enum
   volatile struct seastar_replies* replies = seastar_replies();
   const uint32_t done = replies->collectives_done;
   seastar_submit(SEASTAR_COLLECTIVE, &command, sizeof command);
-  weir_wait_for_change(&replies->collectives_done, done);
+  wait(&replies->collectives_done, done);
   const uint64_t result[] = {replies->collective[0], replies->collective[1]};
   if (replies->collective_status == SEASTAR_OK) memcpy(values, result, bytes);
   return (int)replies->collective_status;
+}
+
+int seastar_allreduce(void* values, uint32_t count, enum seastar_type type, enum seastar_operation operation) {
+  return seastar_allreduce_with(weir_wait_for_change, values, count, type, operation);
 }
 
 int seastar_barrier(void) {

@@ -39,6 +39,10 @@ bool seastar_has_collectives(void);
 // is 0 for success. The `count` values fill at most SEASTAR_REDUCE_BYTES, and are replaced by the result.
 int seastar_barrier(void);
 int seastar_allreduce(void* values, uint32_t count, enum seastar_type type, enum seastar_operation operation);
+// For a caller that has work to do meanwhile. Its function takes the place of weir_wait_for_change().
+typedef void seastar_waiter(const volatile uint32_t* word, uint32_t value);
+int seastar_allreduce_with(seastar_waiter* wait, void* values, uint32_t count, enum seastar_type type,
+                           enum seastar_operation operation);
 
 // The command behind them. Values go up a tree of processes, and the result comes down it.
 struct seastar_member {
