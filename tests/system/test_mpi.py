@@ -45,7 +45,7 @@ def libc(guests):
 def test_the_checks_pass_on_mpich(tmp_path):
     subprocess.run(["mpicc.mpich", "-O1", *CHECKS, "-o", tmp_path / "checks"], check=True)
     done = subprocess.run(
-        ["mpirun.mpich", "-n", "3", tmp_path / "checks", *GROUPS], capture_output=True, text=True, timeout=300
+        ["mpirun.mpich", "-n", "3", "./checks", *GROUPS], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     assert (done.returncode, done.stdout.split()) == (0, GROUPS), done.stderr
 
@@ -65,6 +65,53 @@ def test_the_checks_pass_on_mpich(tmp_path):
 )
 def test_the_checks_pass(mpirun, guests, ranks, settings):
     assert mpirun(ranks, guests / "mpi_checks.elf", *GROUPS, **settings).ok().stdout.split() == GROUPS
+
+
+@pytest.mark.parametrize(
+    ("ranks", "algorithms"),
+    [
+        (7, "bcast=binomial,reduce=binomial,allreduce=doubling,reduce_scatter=binomial,allgather=bruck,alltoall=bruck"),
+        (6, "bcast=binary_tree,reduce=halving,allreduce=halving,reduce_scatter=halving,alltoall=overlapped"),
+        (5, "bcast=chain,reduce=ring,allreduce=ring,reduce_scatter=ring,allgather=ring,alltoall=pairwise"),
+        (2, "bcast=chain,reduce=halving,allreduce=ring,reduce_scatter=halving,allgather=ring,alltoall=bruck"),
+    ],
+)
+def test_each_algorithm_serves_every_length(mpirun, guests, ranks, algorithms):
+    done = mpirun(ranks, guests / "mpi_checks.elf", "algorithms", algorithms=algorithms, eager_limit="8KiB")
+    assert done.ok().stdout == "algorithms\n"
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "cause"),
+    [("allreduce=chain", "allreduce may be auto, doubling, halving or ring"), ("scan=ring", "'scan=ring' does not")],
+)
+def test_an_unknown_algorithm_is_named(mpirun, examples, algorithms, cause):
+    done = mpirun(2, examples / "cpi", algorithms=algorithms)
+    assert (done.code, cause in done.stderr) == (1, True), done.stderr
+
+
+@pytest.mark.parametrize("form", [[], ["-DUSES_MODULE"]], ids=["mpif.h", "use_mpi"])
+def test_fortran_prints_what_it_prints_on_mpich(weir, mpirun, form):
+    source = HERE / "guests/mpi_bindings.F90"
+    native = ["mpifort.mpich", "-fallow-argument-mismatch", "-w", *form, source, "-o", "native"]
+    subprocess.run(native, cwd=weir.folder, check=True)
+    command = ["mpirun.mpich", "-n", "3", "./native"]
+    expected = subprocess.run(command, cwd=weir.folder, capture_output=True, text=True, timeout=60, check=True).stdout
+    weir("mpifort", *form, source, "-o", "bindings").ok()
+    assert mpirun(3, "bindings").ok().stdout == expected
+    assert " 123 " in expected  # the reduction that appends the ranks' digits
+
+
+def test_mpif_h_suits_fixed_form(weir, mpirun):
+    lines = ["implicit none", "include 'mpif.h'", "integer n, e", "call MPI_INIT(e)"]
+    lines += ["call MPI_COMM_SIZE(MPI_COMM_SELF, n, e)", "print *, n, MPI_VERSION", "call MPI_FINALIZE(e)", "end"]
+    weir("mpifort", "-Werror", weir.write("old.f", "".join(f"      {line}\n" for line in lines)), "-o", "old").ok()
+    assert mpirun(1, "old").ok().stdout.split() == ["1", "3"]
+
+
+def test_the_module_checks_a_calls_arguments(weir):
+    done = weir("mpifort", weir.write("short.f90", "use mpi\ncall MPI_Barrier(MPI_COMM_WORLD)\nend\n"))
+    assert (done.code, "ierror" in done.stderr) == (1, True), done.stderr
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -107,6 +154,25 @@ def test_the_limits_hold_while_blocks_fill_and_an_old_message_stays(limits):
 @pytest.mark.parametrize(("messages", "size"), [(101, 8), (300, 8), (20, 60_000), (60, 60_000)])
 def test_past_a_limit_the_senders_wait(limits, messages, size):
     limits("flood", messages, size, 2, unexpected_messages=100, unexpected_bytes="1MB").ok()
+
+
+@pytest.mark.parametrize("system", ["seastar/mpi", "modern/mpi"])
+def test_a_rank_may_take_its_senders_one_after_another(weir, guests, system):
+    # The last three senders have 4.8 MB between them, while rank 0 is busy with the first.
+    program = [guests / "mpi_limits_process.elf", "collect", 100, 16_000]
+    weir.mpirun(5, *program, system=system, settings={"unexpected_bytes": "1MB"}).ok()
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"collectives": "true"}, {"collectives": "true", "node*.processes": 2}], ids=str
+)
+def test_a_rank_in_a_barrier_still_gives_credit(limits, settings):
+    limits("into_barrier", 300, unexpected_messages=100, **settings).ok()
+
+
+@pytest.mark.parametrize("settings", [{"collectives": "true"}, {"node*.cpus": 2}], ids=str)
+def test_threads_make_communicators_and_reduce_at_once(limits, settings):
+    limits("threads", **settings).ok()
 
 
 def test_more_receives_than_the_nic_can_hold_match_in_order(limits):

@@ -1,5 +1,7 @@
 // Takes the library to its limits, or makes a mistake. Rank 1 sends to rank 0.
 #include <mpi.h>
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +62,66 @@ static int run_ahead(int calls, int bytes) {
   return 0;
 }
 
+// Rank 0 takes all of one rank's messages before any of the next one's.
+static int collect(int messages, int bytes) {
+  int *data = calloc(1, bytes), wrong = 0, size = 0;
+  MPI_Comm_size(WORLD, &size);
+  for (int from = 1; from < size; from++) {
+    for (int i = 0; i < messages; i++) {
+      data[0] = rank == from ? i : -1;
+      if (rank == from) MPI_Send(data, bytes, MPI_BYTE, 0, 0, WORLD);
+      if (rank == 0) MPI_Recv(data, bytes, MPI_BYTE, from, 0, WORLD, MPI_STATUS_IGNORE);
+      wrong |= rank == 0 && expect(data[0], i);
+    }
+  }
+  free(data);
+  return wrong;
+}
+
+// The sender needs new credit from a rank that is already in the barrier.
+static int send_into_barrier(int messages) {
+  int *values = calloc(messages, sizeof(int)), wrong = 0;
+  MPI_Request* requests = calloc(messages, sizeof(MPI_Request));
+  for (int i = 0; rank == 0 && i < messages; i++) MPI_Irecv(&values[i], 1, MPI_INT, 1, 0, WORLD, &requests[i]);
+  if (rank == 1) usleep(10000);
+  for (int i = 0; rank == 1 && i < messages; i++) MPI_Send(&i, 1, MPI_INT, 0, 0, WORLD);
+  MPI_Barrier(WORLD);
+  MPI_Waitall(messages, requests, MPI_STATUSES_IGNORE);
+  for (int i = 0; rank == 0 && i < messages; i++) wrong |= expect(values[i], i);
+  free(values);
+  free(requests);
+  return wrong;
+}
+
+static MPI_Comm comms[3];
+
+// Each rank starts its threads in another order, so none may keep the others out while it waits.
+static void* converse(void* comm) {
+  const int number = (int)((MPI_Comm*)comm - comms);
+  MPI_Comm own;
+  MPI_Comm_dup(comms[number], &own);
+  int sum = number + rank;
+  for (int round = 0; round < 5; round++) MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, own);
+  MPI_Comm_free(&own);
+  return expect(sum, (2 * number + 1) * 16) ? comm : NULL;
+}
+
+static int run_threads(void) {
+  pthread_t threads[3];
+  int wrong = 0;
+  for (int i = 0; i < 3; i++) MPI_Comm_dup(WORLD, &comms[i]);
+  for (int i = 0; i < 3; i++) {
+    pthread_create(&threads[i], NULL, converse, &comms[(i + rank) % 3]);
+    usleep(100);
+  }
+  for (int i = 0; i < 3; i++) {
+    void* failure = NULL;
+    pthread_join(threads[i], &failure);
+    wrong |= failure != NULL;
+  }
+  return wrong;
+}
+
 static void send_to_the_dead(void) {
   int error_class = 0;
   sleep(1);
@@ -70,11 +132,15 @@ static void send_to_the_dead(void) {
 
 int main(int argc, char** argv) {
   if (strcmp(argv[1], "early") == 0) MPI_Barrier(WORLD);
-  MPI_Init(&argc, &argv);
+  const bool has_threads = strcmp(argv[1], "threads") == 0;
+  MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
   MPI_Comm_rank(WORLD, &rank);
   int numbers[3] = {0}, result = 0;
   for (int i = 2; i < argc && i < 5; i++) numbers[i - 2] = atoi(argv[i]);
   if (strcmp(argv[1], "flood") == 0) result = flood(numbers[0], numbers[1], numbers[2]);
+  if (strcmp(argv[1], "collect") == 0) result = collect(numbers[0], numbers[1]);
+  if (strcmp(argv[1], "into_barrier") == 0) result = send_into_barrier(numbers[0]);
+  if (has_threads) result = run_threads();
   if (strcmp(argv[1], "post") == 0) result = post(numbers[0]);
   if (strcmp(argv[1], "run_ahead") == 0) result = run_ahead(numbers[0], numbers[1]);
   if (strcmp(argv[1], "deadlock") == 0) MPI_Recv(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);

@@ -19,6 +19,8 @@ extern int rank, size, left, right;
 void check(bool holds, const char* what, const char* file, int line);
 int class_of(int code);
 int count_of(const MPI_Status* status, MPI_Datatype type);
+// The same sequence at every rank.
+int shared_random(int limit);
 
 // Bytes that depend on the seed, followed by a guard.
 unsigned char* make_bytes(int length, int seed);
@@ -33,3 +35,10 @@ void check_reductions(void);
 void check_communicators(void);
 void check_topologies(void);
 void check_profiling(void);
+void check_algorithms(void);
+void check_nonblocking(void);
+void check_intercommunicators(void);
+void check_neighbours(void);
+void check_windows(void);
+void check_files(void);
+void check_objects(void);

@@ -22,6 +22,12 @@ int count_of(const MPI_Status* status, MPI_Datatype type) {
   return count;
 }
 
+int shared_random(int limit) {
+  static uint64_t state = 1;
+  state = state * 6364136223846793005 + 2 * (uint64_t)size + 1;
+  return (int)((state >> 33) % limit);
+}
+
 static unsigned char byte_at(int at, int seed) { return (unsigned char)(at + (at >> 8) * 7 + seed * 29); }
 
 unsigned char* make_bytes(int length, int seed) {
@@ -42,10 +48,21 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } groups[] = {{"messages", check_messages},     {"requests", check_requests},
-                {"datatypes", check_datatypes},   {"collectives", check_collectives},
-                {"reductions", check_reductions}, {"communicators", check_communicators},
-                {"topologies", check_topologies}, {"profiling", check_profiling}};
+  } groups[] = {{"messages", check_messages},
+                {"requests", check_requests},
+                {"datatypes", check_datatypes},
+                {"collectives", check_collectives},
+                {"reductions", check_reductions},
+                {"communicators", check_communicators},
+                {"topologies", check_topologies},
+                {"profiling", check_profiling},
+                {"algorithms", check_algorithms},
+                {"nonblocking", check_nonblocking},
+                {"intercommunicators", check_intercommunicators},
+                {"neighbours", check_neighbours},
+                {"windows", check_windows},
+                {"files", check_files},
+                {"objects", check_objects}};
   int before = true, after = false;
   MPI_Initialized(&before);
   MPI_Init(&argc, &argv);
