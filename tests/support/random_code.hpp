@@ -76,7 +76,7 @@ class LoopMaker {
   // `rest` is rs2, or an immediate in its place. What the ISA lacks is left out.
   void put(iss::Opcode opcode, unsigned rd, unsigned rs1, unsigned rest) {
     const std::uint32_t bits = kFixedBits[static_cast<std::size_t>(opcode)] | rd << 7 | rs1 << 15 | rest << 20;
-    if (iss::decode(bits, isa_).opcode == opcode) words_.push_back(bits);
+    if (iss::decode(bits, isa_).opcode != illegal) words_.push_back(bits);
   }
   void put_branch(iss::Opcode opcode, unsigned rs1, unsigned rs2, std::size_t target) {
     const std::uint32_t offset = 4 * (target - words_.size());
@@ -91,6 +91,22 @@ class LoopMaker {
     is_store ? put(opcode, offset & 31, pointer(), value() | (offset & ~31U)) : put(opcode, value(), pointer(), offset);
   }
 
+  // More registers than the host has, and results that are often tiny or zero.
+  void floating() {
+    const auto any = [this] { return below(3) == 0 ? below(32) : value(); };
+    const unsigned format = below(4) == 0 ? 0 : 1 << 5;
+    // clang-format off
+    switch (below(8)) {
+      case 0: case 1: return put(any_of({fmadd_s, fmsub_s, fnmsub_s, fnmadd_s}), any(), any(), any() | format | any() << 7);
+      case 2: return put(any_of({fsgnj_s, fsgnjn_s, fsgnjx_s, fmin_s, fmax_s}), any(), any(), any() | format);
+      case 3: return put(any_of({fcvt_s_d, fcvt_d_s, fcvt_d_w, fcvt_s_w, fsqrt_d, fmv_d_x, fmv_w_x}), any(), value(), 0);
+      case 4: return below(4) == 0 ? put(csrrw, 0, value(), 1) : put(any_of({csrrs, fmv_x_d}), value(), 0, below(2));
+      case 5: return put(any_of({feq_s, flt_s, fle_s}), value(), any(), any() | format);
+      default: return put(any_of({fadd_s, fsub_s, fmul_s, fmul_s, fdiv_s}), any(), any(), any() | format);
+    }
+    // clang-format on
+  }
+
   void reserve_and_store() {
     const bool is_wide = below(2) == 0;
     const unsigned address = pointer();
@@ -100,6 +116,7 @@ class LoopMaker {
   }
 
   void step() {
+    if (is_floating_ && below(4) != 0) return below(3) == 0 ? access() : floating();
     const unsigned result = value();
     const unsigned base = pointer();
     // clang-format off
@@ -113,7 +130,7 @@ class LoopMaker {
       case 15: return put(addi, base, base, any_of({16U, -16U, 8U, 64U, 0U}));
       case 16: return put(any_of({amoswap_w, amoadd_w, amoxor_d, amoand_w, amoor_d, amomin_w, amomax_d, amominu_d, amomaxu_w}), result, base, value());
       case 17: return reserve_and_store();
-      case 18: return put(any_of({fadd_s, fmul_s, fadd_d, fmul_d, fsgnj_s, feq_s, flt_d}), result, value(), value());
+      case 18: return floating();
       default: return put_branch(any_of({beq, bne, blt, bgeu}), value(), value(), words_.size() + 1 + below(2));
     }
     // clang-format on
@@ -140,6 +157,7 @@ class LoopMaker {
 
   const iss::Isa& isa_;
   std::mt19937_64& random_;
+  const bool is_floating_ = below(3) == 0;
   std::vector<std::uint32_t> words_;
 };
 

@@ -21,12 +21,22 @@ Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
     for (unsigned guest = 0; guest < kRegisterCount; ++guest)
       homes_.push_back(Xbyak::AddressFrame(bits)[home_of(guest)]);
   }
+  for (int host = 0; host < 16; ++host) float_hosts_.emplace_back(host);
+  emit_float_masks();
   emit_enter_and_leave();
   for (size_t index = 0; index < refills_.size(); ++index) refills_[index] = emit_refill(index);
   grow_log_ = emit_unseen_call(callbacks.grow_log);
   heat = emit_unseen_call(callbacks.heat);
   emit_promote();
   without_loans_ = emit_interpret();
+}
+
+void Assembler::emit_float_masks() {
+  float_masks_ = getCurr<const FloatMasks*>();
+  for (const uint64_t mask : {0x7fULL << 24, 1ULL << 31, 0x7feULL << 52, 1ULL << 63}) {
+    dq(mask);
+    dq(0);
+  }
 }
 
 // Under translated code, the Hart is the top of the stack, which is aligned for calls.
@@ -110,17 +120,22 @@ const void* Assembler::emit_refill(size_t index) {
   return start;
 }
 
-// With rcx as the argument, which it keeps.
+// With rcx as the argument, which it keeps. So it does the copies of floats.
 const void* Assembler::emit_unseen_call(Callbacks::Unseen callback) {
   const void* start = getCurr();
   mov(rax, rcx);
   emit_call([&] {
     constexpr size_t kHart = size_t{8} * 10;
+    constexpr int kCopies = RegisterMap::kCopies;
     mov(rdi, qword[rsp + kHart]);
+    sub(rsp, 8 * kCopies);
+    for (int i = 0; i < kCopies; ++i) movsd(qword[rsp + size_t{8} * i], Xbyak::Xmm(RegisterMap::kFirstCopy + i));
     mov(rsi, reinterpret_cast<uintptr_t>(callbacks_.context));
     mov(rdx, rcx);
     mov(rax, reinterpret_cast<uintptr_t>(callback));
     call(rax);
+    for (int i = 0; i < kCopies; ++i) movsd(Xbyak::Xmm(RegisterMap::kFirstCopy + i), qword[rsp + size_t{8} * i]);
+    add(rsp, 8 * kCopies);
     mov(rcx, qword[rsp]);
   });
   return start;
@@ -264,6 +279,48 @@ void Assembler::set_constant(unsigned guest, uint64_t value, const Reg64& scratc
   if (is_pinned(guest) || is_narrow) return mov(place_of(guest, 64), value);
   mov(scratch, value);
   set(guest, scratch);
+}
+
+const Operand& Assembler::float_source(unsigned guest) const {
+  if ((known.copied & Knowledge::bit(guest)) != 0) return float_hosts_[map_.copy_of(guest)];
+  return place_of(guest, 64);
+}
+
+void Assembler::copy_float(const Xbyak::Xmm& to, unsigned guest) {
+  const Operand& from = float_source(guest);
+  if (from.isMEM()) return vmovsd(to, from.getAddress());
+  if (from.getIdx() != to.getIdx()) vmovaps(to, from);
+}
+
+Xbyak::Xmm Assembler::float_in_register(unsigned guest) {
+  copy_float(copy_of(guest), guest);
+  note_copy(guest);
+  return copy_of(guest);
+}
+
+void Assembler::set_float(unsigned guest, const Xbyak::Xmm& value) {
+  known.forget(guest);
+  vmovsd(qword[home_of(guest)], value);
+  if (value.getIdx() != map_.copy_of(guest)) vmovaps(copy_of(guest), value);
+  note_copy(guest);
+}
+
+void Assembler::note_copy(unsigned guest) {
+  forget_copies_in(map_.copy_of(guest), map_.copy_of(guest) + 1);
+  known.copied |= Knowledge::bit(guest);
+}
+
+void Assembler::forget_copies_in(int first, int end) {
+  for (unsigned guest = kFirstFloatRegister; known.copied != 0 && guest < kSinkRegister; ++guest) {
+    if (map_.copy_of(guest) >= first && map_.copy_of(guest) < end) known.copied &= ~Knowledge::bit(guest);
+  }
+}
+
+void Assembler::copy_again(uint64_t floats) {
+  for (; floats != 0; floats &= floats - 1) {
+    const unsigned guest = std::countr_zero(floats);
+    vmovsd(copy_of(guest), qword[home_of(guest)]);
+  }
 }
 
 void Assembler::load_spare(size_t place) {

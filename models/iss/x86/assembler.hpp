@@ -21,6 +21,7 @@ using Xbyak::Reg64;
 //   rbp       its State
 //   r15       Meter::live
 //   rax, rcx  scratch; at a jump to a block, rax holds its BlockKey, in case the hart has none
+//   xmm0, xmm1  scratch
 //   the rest  guest registers, as the RegisterMap says; a guest register that is not pinned is in its home in State
 class Assembler : public Xbyak::CodeGenerator {
  public:
@@ -69,6 +70,23 @@ class Assembler : public Xbyak::CodeGenerator {
   // On RV64, for a result in the lower half that is yet to be extended.
   void set_word(unsigned guest, const Xbyak::Reg& value);
   void set_constant(unsigned guest, uint64_t value, const Reg64& scratch);
+
+  // Floats, in the lower half of a host register.
+  const Operand& float_source(unsigned guest) const;
+  Xbyak::Xmm float_in_register(unsigned guest);
+  void copy_float(const Xbyak::Xmm& to, unsigned guest);
+  Xbyak::Xmm copy_of(unsigned guest) const { return Xbyak::Xmm(map_.copy_of(guest)); }
+  void set_float(unsigned guest, const Xbyak::Xmm& value);
+  // Before the host registers in that range get other values.
+  void forget_copies_in(int first, int end);
+  // After a refill().
+  void copy_again(uint64_t floats);
+  struct FloatMasks {
+    std::array<uint64_t, 2> exponent;  // but for its lowest bit
+    std::array<uint64_t, 2> sign;
+  };
+  const FloatMasks& float_masks(bool is_double) const { return float_masks_[is_double ? 1 : 0]; }
+
   // rcx, for a new value.
   const Reg64& spare() {
     known.in_rcx = 0;
@@ -117,6 +135,8 @@ class Assembler : public Xbyak::CodeGenerator {
   }
   const Operand& place_of(unsigned guest, unsigned bits) const;
   void extend(unsigned guest);
+  void note_copy(unsigned guest);
+  void emit_float_masks();
   void emit_enter_and_leave();
   Interpreting emit_interpret();
   void emit_call(const std::function<void()>& call_and_take_result);
@@ -135,6 +155,8 @@ class Assembler : public Xbyak::CodeGenerator {
   const void* grow_log_ = nullptr;
   Interpreting without_loans_;
   Interpreting interpreting_;
+  const FloatMasks* float_masks_ = nullptr;
+  std::vector<Xbyak::Xmm> float_hosts_;
   std::vector<Reg32e> hosts_;
   std::vector<Xbyak::Address> homes_;
 };

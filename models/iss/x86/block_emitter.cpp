@@ -83,8 +83,14 @@ const Op* BlockEmitter::emit_step(const Op& op) {
   if (emit_integer_pair(as_, op, rules_.isa)) return &op + 2;
 
   const Unusual way_out = [this]() -> const Label& { return unusual(); };
+  const SecondLook second_look = [this](std::function<void(const Label&)> look) {
+    Aside& aside = set_aside(learning_, [look = std::move(look)](Aside& own) { look(own.back); });
+    as_.jbe(aside.start);
+    as_.L(aside.back);
+  };
   const bool emitted = emit_control(op) || emit_memory(op) || emit_atomic(op) ||
-                       emit_integer(as_, op, rules_.isa, way_out) || emit_float(as_, op, rules_.isa, way_out);
+                       emit_integer(as_, op, rules_.isa, way_out) ||
+                       emit_float(as_, op, rules_.isa, way_out, second_look);
   if (!emitted) as_.interpret(op);
   if (is_careful_) as_.forget_all();
   if (unusual_ != nullptr && is_careful_) as_.L(unusual_->back);
@@ -94,7 +100,9 @@ const Op* BlockEmitter::emit_step(const Op& op) {
 // Such a step is careful even in a hot block, which would else hardly ever get past it.
 bool BlockEmitter::is_troubled(const Op& op) const {
   const Detours& detours = detours_of(op);
-  const unsigned foreseen = (alternates(op) ? detours.to_second_line : 0) + detours.to_window;
+  unsigned foreseen = detours.to_window;
+  if (alternates(op) || refills_in_place(op)) foreseen += detours.to_second_line;
+  if (refills_in_place(op)) foreseen += detours.to_refill;
   return is_often(detours.all - foreseen, 4);
 }
 

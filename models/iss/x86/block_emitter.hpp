@@ -61,6 +61,8 @@ class BlockEmitter {
   bool emit_memory(const Op& op);
   void emit_fetch(const Op& op);
   void emit_load(const Instruction& instruction, unsigned bytes, bool is_signed);
+  void emit_float_load(const Instruction& instruction, unsigned bytes);
+  void emit_float_store(const Instruction& instruction, unsigned bytes);
   void emit_store(const Instruction& instruction, unsigned bytes);
   void emit_logged(Xbyak::RegExp place, unsigned bytes, const std::function<void(const Xbyak::RegExp&)>& store);
   void read_into(unsigned guest, const Xbyak::RegExp& place, unsigned bytes, bool is_signed);
@@ -82,7 +84,9 @@ class BlockEmitter {
   };
   Xbyak::RegExp host_address(const Op& op, AccessKind access, unsigned bytes);
   void find_carefully(const Op& op, Span span);
-  void emit_line_miss(const Op& op, Span span, const Label& hit, const Label& slow);
+  void emit_line_miss(const Op& op, Span span, const Label& hit, const Label& slow, uint64_t copied_floats = 0);
+  void find_or_refill(const Op& op, Span span);
+  bool refills_in_place(const Op& op) const;
   void find_at_once(const Op& op, Span span);
   Table table_of(const Op& op) const;
   bool alternates(const Op& op) const;
@@ -123,7 +127,11 @@ using Unusual = std::function<const Label&()>;
 bool emit_integer(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual);
 // For this instruction and the next together.
 bool emit_integer_pair(Assembler& as, const Op& op, const Isa& isa);
-bool emit_float(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual);
+// If CF or ZF is set, it runs that code apart from the straight path, to which the label leads back.
+using SecondLook = std::function<void(std::function<void(const Label&)>)>;
+bool emit_float(Assembler& as, const Op& op, const Isa& isa, const Unusual& unusual, const SecondLook& second_look);
+// Whether this machine has the instructions that floats need. If not, they are interpreted.
+bool has_floats();
 // Takes the unusual way unless mstatus.FS is dirty already, so that translated code need never write it.
 void require_dirty_floats(Assembler& as, const Unusual& unusual);
 

@@ -59,8 +59,10 @@ bool BlockEmitter::emit_memory(const Op& op) {
   const Instruction& instruction = op.instruction;
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
-  if (opcode == flw || opcode == fld || opcode == fsw || opcode == fsd)
+  if (opcode == flw || opcode == fld || opcode == fsw || opcode == fsd) {
+    if (!has_floats()) return false;
     require_dirty_floats(as_, [this]() -> const Label& { return unusual(); });
+  }
   // clang-format off
   switch (opcode) {
     case lb: emit_load(instruction, 1, true); break;
@@ -68,12 +70,14 @@ bool BlockEmitter::emit_memory(const Op& op) {
     case lw: emit_load(instruction, 4, true); break;
     case lbu: emit_load(instruction, 1, false); break;
     case lhu: emit_load(instruction, 2, false); break;
-    case lwu: case flw: emit_load(instruction, 4, false); break;
-    case ld: case fld: emit_load(instruction, 8, false); break;
+    case lwu: emit_load(instruction, 4, false); break;
+    case ld: emit_load(instruction, 8, false); break;
     case sb: emit_store(instruction, 1); break;
     case sh: emit_store(instruction, 2); break;
-    case sw: case fsw: emit_store(instruction, 4); break;
-    case sd: case fsd: emit_store(instruction, 8); break;
+    case sw: emit_store(instruction, 4); break;
+    case sd: emit_store(instruction, 8); break;
+    case flw: case fld: emit_float_load(instruction, instruction.access_bytes()); break;
+    case fsw: case fsd: emit_float_store(instruction, instruction.access_bytes()); break;
     default: return false;
   }
   // clang-format on
@@ -81,13 +85,27 @@ bool BlockEmitter::emit_memory(const Op& op) {
 }
 
 void BlockEmitter::emit_load(const Instruction& instruction, unsigned bytes, bool is_signed) {
-  const Xbyak::RegExp place = host_address(*op_, AccessKind::load, bytes);
-  if (instruction.opcode != Opcode::flw) return read_into(instruction.rd, place, bytes, is_signed);
-  as_.mov(eax, dword[place]);
-  as_.mov(as_.spare(), ~uint64_t{UINT32_MAX});
-  as_.or_(rax, rcx);
-  as_.set(instruction.rd, rax);
-  as_.known.narrow |= Knowledge::bit(instruction.rd);
+  read_into(instruction.rd, host_address(*op_, AccessKind::load, bytes), bytes, is_signed);
+}
+
+void BlockEmitter::emit_float_load(const Instruction& instruction, unsigned bytes) {
+  const Xbyak::Address from = ptr[host_address(*op_, AccessKind::load, bytes)];
+  const Xbyak::Xmm to = as_.copy_of(instruction.rd);
+  if (bytes == 8) {
+    as_.vmovsd(to, from);
+  } else {
+    as_.vpcmpeqd(to, to, to);
+    as_.vinsertps(to, to, from, 0);
+  }
+  as_.set_float(instruction.rd, to);
+  if (bytes == 4) as_.known.narrow |= Knowledge::bit(instruction.rd);
+}
+
+void BlockEmitter::emit_float_store(const Instruction& instruction, unsigned bytes) {
+  const Xbyak::RegExp to = host_address(*op_, AccessKind::store, bytes);
+  emit_logged(to, bytes, [this, bytes, value = as_.float_in_register(instruction.rs2)](const Xbyak::RegExp& place) {
+    bytes == 8 ? as_.vmovsd(ptr[place], value) : as_.vmovss(ptr[place], value);
+  });
 }
 
 void BlockEmitter::read_into(unsigned guest, const Xbyak::RegExp& place, unsigned bytes, bool is_signed) {

@@ -51,7 +51,8 @@ void BlockEmitter::find_carefully(const Op& op, Span span) {
 }
 
 // Follows a probe_lines() that missed.
-void BlockEmitter::emit_line_miss(const Op& op, Span span, const Label& hit, const Label& slow) {
+void BlockEmitter::emit_line_miss(const Op& op, Span span, const Label& hit, const Label& slow,
+                                  uint64_t copied_floats) {
   Label no_line;
   Label no_window;
   if (LineTable::Shape(rules_.data).keeps_second) {
@@ -70,9 +71,11 @@ void BlockEmitter::emit_line_miss(const Op& op, Span span, const Label& hit, con
   as_.jmp(hit);
 
   as_.L(no_window);
+  count_detour(op, &Detours::to_refill);
   address_in_rax(span);
   as_.mov(rcx, std::bit_cast<uint64_t>(Miss(op, block_.privilege(), span.bytes)));
   as_.refill(is_store_lane(span.lane) ? AccessKind::store : AccessKind::load);
+  as_.copy_again(copied_floats);
   as_.jnz(hit);
   as_.jmp(slow);
 }
@@ -86,7 +89,23 @@ BlockEmitter::Table BlockEmitter::table_of(const Op& op) const {
 // Whether it goes to either line of a slot, so that the processor could not guess a branch on which.
 bool BlockEmitter::alternates(const Op& op) const {
   return table_of(op) == Table::lines && is_often(detours_of(op).to_second_line, 8) &&
-         !translation_.heat.has_been_ahead;
+         !is_often(detours_of(op).to_refill, 4) && !translation_.heat.has_been_ahead;
+}
+
+// Such a step costs later ones what is known of lines, but a miss does not leave the hot version.
+bool BlockEmitter::refills_in_place(const Op& op) const {
+  const Detours& detours = detours_of(op);
+  return table_of(op) == Table::lines && !alternates(op) && is_often(detours.to_second_line + detours.to_refill, 64);
+}
+
+void BlockEmitter::find_or_refill(const Op& op, Span span) {
+  Aside& missed = set_aside(learning_, [=, this, &op, &slow = unusual(), copied = as_.known.copied](Aside& aside) {
+    emit_line_miss(op, span, aside.back, slow, copied);
+  });
+  probe_lines(span, true, missed.start);
+  as_.L(missed.back);
+  as_.known.forget_lines();
+  as_.spare();
 }
 
 void BlockEmitter::find_at_once(const Op& op, Span span) {
@@ -99,6 +118,8 @@ void BlockEmitter::find_at_once(const Op& op, Span span) {
 
   if (known != hits.end()) {
     as_.load_spare(known->to_host);
+  } else if (refills_in_place(op)) {
+    find_or_refill(op, span);
   } else {
     bool serves_others = false;
     Knowledge::Hit hit = widen(op, span, serves_others);
@@ -230,6 +251,7 @@ void BlockEmitter::probe_either_line(Span span, const Label& miss) {
   as_.cmp(rax, tag);
   as_.jne(miss);
 
+  as_.forget_copies_in(0, 2 * kParts);
   const auto part = [this](size_t entry, int index) { return xword[as_.in_data_slot(entry + size_t{16} * index)]; };
   for (int index = 0; index < kParts; ++index) as_.movaps(Xbyak::Xmm(index), part(0, index));
   as_.xor_(ecx, kSecond);

@@ -40,21 +40,30 @@ struct Knowledge {
   void forget(unsigned guest) {
     narrow &= ~bit(guest);
     unextended &= ~bit(guest);
+    copied &= ~bit(guest);
     std::erase_if(hits, [guest](const Hit& hit) { return hit.base == guest; });
+  }
+
+  // A refill may replace any entry for a line.
+  void forget_lines() {
+    std::erase_if(hits, [](const Hit& hit) { return hit.table == BlockRules::Table::lines; });
+    code_lines.clear();
   }
 
   bool implies(const Knowledge& other) const {
     const auto includes = [](const auto& all, const auto& some) {
       return std::ranges::all_of(some, [&](const auto& one) { return std::ranges::count(all, one) != 0; });
     };
-    return (other.facts & ~facts) == 0 && (other.narrow & ~narrow) == 0 && includes(code_lines, other.code_lines) &&
-           includes(hits, other.hits) && (other.in_rcx == 0 || other.in_rcx == in_rcx);
+    return (other.facts & ~facts) == 0 && (other.narrow & ~narrow) == 0 && (other.copied & ~copied) == 0 &&
+           includes(code_lines, other.code_lines) && includes(hits, other.hits) &&
+           (other.in_rcx == 0 || other.in_rcx == in_rcx);
   }
 
   uint64_t facts = 0;
   // By register: an integer whose upper half only extends the sign of the lower, or a float that is NaN-boxed.
   uint64_t narrow = 1;
   uint64_t unextended = 0;  // Narrow ones whose host register has only the lower half right so far.
+  uint64_t copied = 0;      // Floats that are in their host registers, as well as at home.
   size_t in_rcx = 0;        // The place in State that rcx has a copy of, if any.
   std::vector<Address> code_lines{};
   std::vector<Hit> hits{};

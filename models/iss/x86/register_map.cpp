@@ -53,6 +53,16 @@ RegisterMap::RegisterMap(const Block& block) : RegisterMap() {
     loans_.push_back({borrowers[i], lenders[i], hosts_[lenders[i]]});
     std::swap(hosts_[borrowers[i]], hosts_[lenders[i]]);
   }
+
+  int floats = 0;
+  for (const Op& op : block.ops) {
+    const Instruction& instruction = op.instruction;
+    if (!instruction.is_real()) continue;
+    for (const unsigned guest : {instruction.rs1, instruction.rs2, instruction.rs3, instruction.rd}) {
+      if (guest >= kFirstFloatRegister && guest != kSinkRegister && copy_of(guest) == 0)
+        copies_[guest - kFirstFloatRegister] = kFirstCopy + floats++ % kCopies;
+    }
+  }
 }
 
 }  // namespace weir::iss::x86

@@ -20,6 +20,7 @@ struct Translation {
     uint16_t all;
     uint16_t to_second_line;
     uint16_t to_window;
+    uint16_t to_refill;
   };
 
   const Block& block;

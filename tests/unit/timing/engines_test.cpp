@@ -101,8 +101,9 @@ struct TimedMachine : Root {
 };
 
 std::uint64_t random_operand(std::mt19937_64& random, bool is_float) {
-  constexpr std::array<std::uint64_t, 8> kEdges{0,          1,           ~0ULL,      1ULL << 63,
-                                                0x7fffffff, ~0ULL << 31, 1ULL << 52, 0x7ffULL << 52};
+  constexpr auto kEdges =
+      std::to_array<std::uint64_t>({0, 1, ~0ULL, 1ULL << 63, 0x7fffffff, ~0ULL << 31, ~0ULL << 32, 0xffffffff01234567,
+                                    1ULL << 52, 0x1ffULL << 52 | 1, 0x7feULL << 52, 0x7ffULL << 52});
   const double number = static_cast<int>(random() % 4096) / 7.0 - 200;
   switch (random() % 6) {
     case 0:
