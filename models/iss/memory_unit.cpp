@@ -32,8 +32,8 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
 }
 
 void MemoryUnit::choose_refills() {
-  state_.refills = timing_.refills(is_paging());
-  if (state_.refills.front() == nullptr || window_.exists()) state_.refills = refills_with<MemoryTiming&>(is_paging());
+  state_.refills = timing_.refills(is_paging(), window_.exists());
+  if (state_.refills.front() == nullptr) state_.refills = refills_with<MemoryTiming&>(is_paging());
 }
 
 // ---- Instructions
@@ -116,14 +116,6 @@ std::byte* MemoryUnit::refill_in_order(AccessKind access, Address address, Miss 
   const PlainRam ram = *found;
   if (ram.shared != nullptr) ram.shared->claim(ram.user, host_line(address, ram.to_host - to_virtual_), access);
   return fill<MemoryTiming&, true>(ram, access, address, miss);
-}
-
-Charge MemoryUnit::overlap(Address physical, Miss miss, Cycles now) {
-  const MissWindow::Load load{state_.meter.instructions() + miss.instruction(), state_.predictor.mispredictions,
-                              miss.may_overlap()};
-  return {window_.stall_of(load, now, [&](Cycles start) {
-    return timing_.access(AccessKind::load, physical, miss.bytes(), start, state_.tables).stall;
-  })};
 }
 
 // The entry is closed meanwhile, so that the step comes to its slow path again.

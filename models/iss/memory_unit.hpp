@@ -221,13 +221,15 @@ class MemoryUnit {
   template <class Model>
   Charge charge_for(Model& model, AccessKind access, Address physical, Miss miss) {
     const Cycles now = state_.meter.cycles() + miss.cycle();
-    const Charge charge = std::is_same_v<Model, MemoryTiming> && window_.exists() && access == AccessKind::load
-                              ? overlap(physical, miss, now)
-                              : model.access(access, physical, miss.bytes(), now, state_.tables);
+    const bool may_overlap = Model::kMayOverlap && window_.exists() && access == AccessKind::load;
+    const MissWindow::Load load{state_.meter.instructions() + miss.instruction(), state_.predictor.mispredictions,
+                                miss.may_overlap()};
+    const Cycles lead = may_overlap ? window_.lead_of(load) : 0;
+    Charge charge = model.access(access, physical, miss.bytes(), now - lead, state_.tables);
+    if (may_overlap) charge = {window_.stall_of(load, lead, charge.stall)};
     state_.meter.spend(Activity::cache_stall, charge.stall);
     return charge;
   }
-  [[gnu::noinline]] Charge overlap(Address physical, Miss miss, Cycles now);
   // `code` is physical.
   void charge_for_code(auto& model, const Reach& reach, Address address, AddressRange code, Cycles now) {
     CodeTable& table = state_.tables.code;

@@ -19,12 +19,16 @@ class MissWindow {
 
   bool exists() const { return size_ != 0; }
 
-  // Returns the load's stall. `access` gives that from the cycle at which it starts.
-  Cycles stall_of(const Load& load, Cycles now, auto access) {
+  // By how much the load is dated back.
+  Cycles lead_of(const Load& load) const {
     const bool overlaps = load.may_overlap && load.instruction - first_.instruction < size_ &&
                           load.mispredictions == first_.mispredictions;
-    const Cycles lead = overlaps ? held_ : 0;
-    const Cycles stall = std::max(access(now - lead), lead) - lead;
+    return overlaps ? held_ : 0;
+  }
+
+  // `latency` counts from that earlier date.
+  Cycles stall_of(const Load& load, Cycles lead, Cycles latency) {
+    const Cycles stall = std::max(latency, lead) - lead;
     // A hit must change nothing, since the engines do not bring the same hits here.
     if (stall == 0) return 0;
     if (lead == 0) first_ = load;

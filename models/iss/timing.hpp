@@ -101,8 +101,9 @@ class MemoryTiming {
 
   // The bytes lie within one line. A model that needs to see some other line again drops it from `tables`.
   virtual Charge access(AccessKind access, Address address, unsigned bytes, Cycles now, FastTables& tables) = 0;
+  static constexpr bool kMayOverlap = true;  // It serves a core with a MissWindow too.
   // From MemoryUnit::refills_with(), if the model has a faster way than its virtual functions.
-  virtual Refills refills(bool /*is_paged*/) const { return {}; }
+  virtual Refills refills(bool /*is_paged*/, bool /*overlaps*/) const { return {}; }
   // Once this has been called, access() is given physical addresses, and the drops from its `tables` take virtual ones.
   virtual void start_paging() {}
   // The stall to translate an address, before the access() to a page that was found in that way.

@@ -36,6 +36,9 @@ inline void Hierarchy::drop_replaced(iss::AccessKind access, iss::FastTables& ta
 template <auto kFirst, bool kHasSecond>
 class Hierarchy::Route {
  public:
+  // Only cores with larger sets have a window, and its code would slow the others.
+  static constexpr bool kMayOverlap = kFirst == Shape::any && kHasSecond;
+
   explicit Route(iss::MemoryTiming& timing) : self_(static_cast<Hierarchy&>(timing)) {}
 
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned /*bytes*/, Cycles now,
@@ -45,8 +48,9 @@ class Hierarchy::Route {
                              : now;
     const Rams::LineReader& from_ram = self_.readers_[side_of(access)];
     const auto next = [&](std::uint64_t line, Cycles sent) {
+      constexpr Shape kSecond = kFirst == Shape::any ? Shape::any : Shape::pair;
       if constexpr (kHasSecond)
-        return self_.second_level_->look_up<Shape::pair>(line, Level::Kind::read, sent, from_ram).ready;
+        return self_.second_level_->look_up<kSecond>(line, Level::Kind::read, sent, from_ram).ready;
       return from_ram(line, sent);
     };
     const Level::Reply reply =
@@ -95,17 +99,17 @@ void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& 
   }
 }
 
-iss::Refills Hierarchy::refills(bool is_paged) const {
+iss::Refills Hierarchy::refills(bool is_paged, bool overlaps) const {
   if (std::ranges::count(first_levels_, nullptr) != 0) return {};
   const bool is_small = std::ranges::count(first_levels_, Shape::small_pair, &SetAssociative::shape) == 2;
-  if (&l2_->entry() == &rams_ && !translates_) {
+  if (&l2_->entry() == &rams_ && !translates_ && !overlaps) {
     return is_small ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, false>>(is_paged)
                     : iss::MemoryUnit::refills_with<Route<Shape::any, false>>(is_paged);
   }
-  const bool has_usual_rest =
-      second_level_ != nullptr && second_level_->shape() != Shape::any && (fifo_tlb_ != nullptr || !translates_);
-  return is_small && has_usual_rest ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, true>>(is_paged)
-                                    : iss::Refills{};
+  if (second_level_ == nullptr || (fifo_tlb_ == nullptr && translates_)) return {};
+  return is_small && second_level_->shape() != Shape::any && !overlaps
+             ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, true>>(is_paged)
+             : iss::MemoryUnit::refills_with<Route<Shape::any, true>>(is_paged);
 }
 
 iss::SkipRule Hierarchy::rule_of(const Cache& cache) const {

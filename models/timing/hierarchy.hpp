@@ -31,7 +31,7 @@ class Hierarchy final : public iss::MemoryTiming {
   iss::SkipRule data_rule() const override { return rule_of(*dcache_); }
   iss::Charge access(iss::AccessKind access, iss::Address address, unsigned bytes, Cycles now,
                      iss::FastTables& tables) override;
-  iss::Refills refills(bool is_paged) const override;
+  iss::Refills refills(bool is_paged, bool overlaps) const override;
   void start_paging() override;
   Cycles translate(iss::AccessKind access, iss::Address address, const iss::Walk& walk, Cycles now,
                    iss::FastTables& tables) override;

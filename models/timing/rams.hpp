@@ -22,7 +22,7 @@ class Rams final : public Level {
     Cycles operator()(std::uint64_t address, Cycles now) const {
       if (dram_ == nullptr) return is_fixed_ ? now + cycles_[0] : ask(address, now);
       const Picos when = period_ * now;
-      const bool is_open = dram_->open(address + to_offset_);
+      const bool is_open = dram_->open((address + to_offset_) & INT64_MAX);
       const Picos start = dram_->transfer(bytes_, false, duration_, when).start;
       if (start != when) [[unlikely]]
         return rams_->clock_.cycles_covering(start + dram_->latency(is_open));

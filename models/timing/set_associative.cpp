@@ -13,7 +13,8 @@ const Registration<SetAssociative> kSetAssociative{"set_associative",
 SetAssociative::SetAssociative(const Config& config) : Cache(config) {
   ask(*replacement_, &Replacement::prepare, tags_.sets(), *ways_);
   for (std::size_t index = 0; index < in_flight_.size(); ++index)
-    in_flight_[index].next = &in_flight_[(index + 1) % in_flight_.size()];
+    in_flight_[index] = {.next = &in_flight_[(index + 1) % in_flight_.size()],
+                         .place = static_cast<std::uint8_t>(index)};
 }
 
 std::uint64_t SetAssociative::checked_line_bytes() const {
@@ -39,24 +40,12 @@ Level::Reply SetAssociative::access(Request request, Cycles now) {
                               : look_up<Shape::pair>(request.address, request.kind, now, next);
 }
 
-void SetAssociative::prefetch_after(std::uint64_t number, Cycles now) {
-  prefetcher_->follow(number, [&](std::uint64_t wanted) {
-    if (tags_.find(wanted) == nullptr)
-      search(wanted, Kind::prefetch, now, std::bind_front(&SetAssociative::read_from_next, this));
-  });
-}
-
 iss::SkipRule SetAssociative::skip_rule() const {
   if (*hit_cycles_ != 0 || !replacement_->ignores_repeats() || prefetcher_) return {.line_shift = tags_.line_shift()};
   return {.line_shift = tags_.line_shift(),
           .sets = static_cast<unsigned>(tags_.sets()),
           .keeps_second = is_sorted_ && !ignores_hits_ && !writes_through_,
           .spread = ignores_hits_ ? 2 * std::bit_ceil(*ways_) : 0};
-}
-
-Cycles SetAssociative::arrival_of(std::uint64_t number, Cycles now) const {
-  for (const Miss& miss : in_flight_) now = std::max(now, miss.number == number ? miss.ready : 0);
-  return now;
 }
 
 void SetAssociative::invalidate(iss::AddressRange range) {

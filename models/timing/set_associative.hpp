@@ -37,7 +37,12 @@ class SetAssociative final : public Cache {
       if (writes_through_ && kind == Kind::write) return {now, now + 1};
       ++seen_;
       const Reply reply = search(number, kind, now + *hit_cycles_, next);
-      if (prefetcher_) prefetch_after(number, now + *hit_cycles_);
+      if (prefetcher_) {
+        prefetcher_->follow(number, [&](std::uint64_t wanted) {
+          if (tags_.find(wanted) == nullptr)
+            replace(tags_.set_of(wanted).data(), wanted, Kind::prefetch, now + *hit_cycles_, next);
+        });
+      }
       return reply;
     } else {
       ++seen_;
@@ -73,7 +78,8 @@ class SetAssociative final : public Cache {
  private:
   struct Line {
     std::uint64_t is_dirty : 1 = 0;
-    std::uint64_t number : 63 = ~std::uint64_t{0} >> 1;
+    std::uint64_t miss : 6 = 0;  // The place in `in_flight_` of the one that fetched it.
+    std::uint64_t number : 57 = ~std::uint64_t{0} >> 7;
   };
 
   // Misses retire in order, in a ring.
@@ -81,23 +87,26 @@ class SetAssociative final : public Cache {
     std::uint64_t number = Line{}.number;
     Cycles ready = 0;
     Miss* next = nullptr;
+    std::uint8_t place = 0;
   };
 
   std::uint64_t checked_line_bytes() const;
   Shape find_shape();
   Cycles read_from_next(std::uint64_t address, Cycles now);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
-  [[gnu::noinline]] void prefetch_after(std::uint64_t number, Cycles now);
   [[gnu::noinline]] void write_back(std::uint64_t number, Cycles now);
-  [[gnu::noinline]] Cycles arrival_of(std::uint64_t number, Cycles now) const;
 
   [[gnu::always_inline]] Reply search(std::uint64_t number, Kind kind, Cycles now, const auto& next) {
     Line* const set = tags_.set_of(number).data();
     const unsigned ways = tags_.ways();
     unsigned found = ways;
     // No branch depends on the way, which the processor could not guess.
+#pragma GCC unroll 8
     for (unsigned way = 0; way < ways; ++way) found = set[way].number == number ? way : found;
-    if (found != ways) return hit(use(set, number, found, false), kind, now);
+    return found != ways ? hit(use(set, number, found, false), kind, now) : replace(set, number, kind, now, next);
+  }
+
+  [[gnu::always_inline]] Reply replace(Line* set, std::uint64_t number, Kind kind, Cycles now, const auto& next) {
     Line& line = use(set, number, victim_in(set, number), true);
     replaced_ = line.number;
     return fill<true>(line, line, number, kind, now, next);
@@ -121,21 +130,21 @@ class SetAssociative final : public Cache {
 
   [[gnu::always_inline]] Reply hit(Line& line, Kind kind, Cycles now) const {
     if (kind == Kind::write) line.is_dirty = true;
-    return {now, all_ready_ > now ? arrival_of(line.number, now) : now};
+    const Miss& miss = in_flight_[line.miss];
+    return {now, std::max(now, miss.number == line.number ? miss.ready : 0)};
   }
 
   template <bool kHasOwnCosts>
   [[gnu::always_inline]] Reply fill(Line& line, Line evicted, std::uint64_t number, Kind kind, Cycles now,
                                     const auto& next) {
     ++(kind == Kind::prefetch ? prefetches_ : misses_);
-    line = {kind == Kind::write, number};
     Miss& oldest = *std::exchange(oldest_, oldest_->next);
+    line = {kind == Kind::write, oldest.place, number};
     oldest.number = number;
     const Cycles sent = std::max(now, oldest.ready);
     Cycles ready = next(number << tags_.line_shift(), sent);
     if (kHasOwnCosts) ready += *miss_cycles_ + (evicted.is_dirty ? *write_back_cycles_ : 0);
     oldest.ready = ready;
-    all_ready_ = std::max(all_ready_, ready);
     if (evicted.is_dirty) write_back(evicted.number, sent);
     return {kHasOwnCosts && *is_blocking_ ? ready : sent, ready};
   }
@@ -177,7 +186,6 @@ class SetAssociative final : public Cache {
       *prefetch_depth_ != 0 ? std::make_unique<StridePrefetcher>(*prefetch_depth_) : nullptr;
   TagStore<Line> tags_{size_, ways_, checked_line_bytes()};
   std::vector<Miss> in_flight_ = std::vector<Miss>(*outstanding_);  // The data of all earlier ones has come.
-  Cycles all_ready_ = 0;
   Miss* oldest_ = in_flight_.data();
   Line* lines_ = nullptr;  // of a small pair
   const Shape shape_ = find_shape();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -14,12 +15,17 @@ class StridePrefetcher {
 
   // Calls `fetch` with each line that should be asked for now.
   void follow(std::uint64_t line, auto fetch) {
-    Stream* nearest = nullptr;
     for (Stream& stream : streams_) {
       const std::int64_t step = stream.step_to(line);
       if (step == 0) return;
       if (step == stream.stride) return run_ahead(stream, fetch);
-      if (std::abs(step) <= (nearest != nullptr ? std::abs(nearest->step_to(line)) : kLongestStride)) nearest = &stream;
+    }
+    Stream* nearest = nullptr;
+    std::int64_t least = kLongestStride;
+    for (Stream& stream : streams_) {
+      const std::int64_t distance = std::abs(stream.step_to(line));
+      nearest = distance <= least ? &stream : nearest;
+      least = std::min(least, distance);
     }
     if (nearest != nullptr) {
       *nearest = {line, nearest->step_to(line)};

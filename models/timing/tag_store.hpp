@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <fmt/format.h>
 #include <memory>
@@ -61,8 +62,9 @@ class TagStore {
   }
 
   static Line& bring_to_front(Line* set, std::size_t way) {
-    for (; way > 0; --way) std::swap(set[way], set[way - 1]);
-    return *set;
+    const Line line = set[way];
+    std::copy_backward(set, set + way, set + way + 1);
+    return *set = line;
   }
 
   // Returns what it replaces.

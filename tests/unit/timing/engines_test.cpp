@@ -120,6 +120,14 @@ std::uint64_t random_operand(std::mt19937_64& random, bool is_float) {
   }
 }
 
+void compare_figures(const TimedMachine& first, const TimedMachine& second) {
+  const auto others = second.figures();
+  for (const auto& [figure, value] : first.figures()) {
+    CAPTURE(figure);
+    CHECK(value == others.at(figure));
+  }
+}
+
 // Each round starts both machines somewhere in the code with fresh operands, and ends at a trap or a deadline.
 void compare(const char* isa, TimedMachine& first, TimedMachine& second, const Workload& workload = kScattered) {
   std::mt19937_64 random(1);
@@ -165,13 +173,10 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second, const W
     }
     CAPTURE(isa, round, start);
     CHECK(state.registers == other.registers);
-    for (const auto& [figure, value] : first.figures()) {
-      CAPTURE(figure);
-      CHECK(value == second.figures().at(figure));
-    }
+    compare_figures(first, second);
     FAIL("the machines differ");
   }
-  CHECK(first.figures() == second.figures());
+  compare_figures(first, second);
   CHECK(first.flat.memory == second.flat.memory);
   CHECK(first.flat.hart.instructions() > 20000);
   CHECK(second.flat.rewinds > 100);
