@@ -30,7 +30,8 @@ static void send(struct group* group, const struct collective_packet* packet) {
   if (kind == COLLECTIVE_BOUNCE)
     weir_invoke_with_queue(group->plan.self, WEIR_ANY_CPU, group->number, packet, bytes);
   else if (parent->group != 0)
-    weir_invoke_with_queue(parent->handler, WEIR_ANY_CPU, parent->group, packet, bytes);
+    weir_invoke_with_queue(parent->handler, collective_cpu(parent, group->plan.chunk_bytes, packet), parent->group,
+                           packet, bytes);
   if (kind == COLLECTIVE_LEAVE) close_group(group);
 }
 

@@ -54,7 +54,7 @@ uint64_t serve_job_call(uint64_t number, uint64_t first, uint64_t second) {
     case CALL_SERVICE:
       return forward_service(first);
     case CALL_POST:
-      return post(first);
+      return post(first) ?: second != 0 ? post(second) : 0;
     case CALL_CHARGE_DISK:
       if (current->task->process.mtu != 0) WEIR_REGISTER(WEIR_OS_BASE, WEIR_OS_DISK_REQUEST) = (uint32_t)first;
       return 0;

@@ -53,10 +53,13 @@ static enum collective_type type_of(MPI_Datatype type, enum collective_operation
   }
 }
 
-// A vector is cut into several chunks even if it would fit one, so that several CPUs of each switch work on it.
+// Each chunk costs a rank a system call, and each switch on the way to the top has to add up a whole chunk before the
+// next can begin. The sum of the two is least for chunks that grow as the root of the vector's length.
 static size_t chunk_for(const struct tree* tree, size_t bytes) {
-  const size_t share = (bytes / SHORT_WINDOW / COLLECTIVE_GRANULE + 1) * COLLECTIVE_GRANULE;
-  return weir_min(share > SHORT_CHUNK_BYTES ? share : SHORT_CHUNK_BYTES, (size_t)tree->chunk_bytes);
+  enum { BYTES_ADDED_IN_A_CALL = 40 };
+  size_t chunk = SHORT_CHUNK_BYTES;
+  while (chunk < tree->chunk_bytes && chunk * chunk < BYTES_ADDED_IN_A_CALL * bytes) chunk += COLLECTIVE_GRANULE;
+  return weir_min(chunk, (size_t)tree->chunk_bytes);
 }
 
 // `from` is null if this rank gives nothing, and `to` if it gets nothing.
@@ -66,6 +69,7 @@ static void send_chunks(struct tree* tree, struct collective_packet header, cons
   header.vector_bytes = (uint32_t)bytes;
   header.child = tree->parent.child;
   header.wants_data = to != NULL;
+  struct weir_header invocation = invocation_of(tree->parent.handler, tree->parent.group);
   size_t at = 0;
   do {
     const size_t length = weir_min(chunk, bytes - at);
@@ -75,8 +79,9 @@ static void send_chunks(struct tree* tree, struct collective_packet header, cons
     if (++tree->slot == tree->window) tree->slot = 0;
     *packet = header;
     if (from != NULL) memcpy(packet->data, from + at, length);
-    wmpi_ask_switch(tree->parent.handler, tree->parent.group, sizeof *packet + (from != NULL ? length : 0),
-                    to != NULL ? to + at : (char*)packet, to != NULL ? length : 0);
+    invocation.cpu = collective_cpu(&tree->parent, tree->chunk_bytes, packet);
+    wmpi_ask_switch(invocation, sizeof *packet + (from != NULL ? length : 0), to != NULL ? to + at : (char*)packet,
+                    to != NULL ? length : 0);
     at += length;
   } while (at < bytes);
 }

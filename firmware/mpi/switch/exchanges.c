@@ -12,26 +12,30 @@
 
 _Static_assert(WEIR_FIRST_COLLECTIVE_QUEUE + WEIR_MOST_PROCESSES * MOST_EXCHANGES <= WEIR_FIRST_KERNEL_QUEUE, "queues");
 
-struct exchange {
-  struct weir_request sent, answer;
-  bool has_answer;
-  _Alignas(64) struct collective_packet packet;
-};
+// A packet is free again once it has left, so there are fewer of them, and they stay in the cache.
+#define PACKETS 16
 
-static char* ring;
-static size_t exchange_bytes;
+static struct ring {
+  struct weir_request sends[PACKETS], answers[MOST_EXCHANGES];
+  char packets[];
+}* ring;
+static size_t packet_bytes;
 static uint16_t first_queue;
 static uint32_t oldest, next;
 static bool is_waiting;
 static struct wmpi_afterwards* actions;
 
-static struct exchange* exchange_at(uint32_t number) {
-  return (struct exchange*)(ring + number % MOST_EXCHANGES * exchange_bytes);
+static struct weir_request* send_at(uint32_t number) { return &ring->sends[number % PACKETS]; }
+
+static struct weir_request* answer_at(uint32_t number) { return &ring->answers[number % MOST_EXCHANGES]; }
+
+static struct collective_packet* packet_at(uint32_t number) {
+  return (struct collective_packet*)(ring->packets + number % PACKETS * packet_bytes);
 }
 
 static void make_ring(void) {
-  exchange_bytes = (offsetof(struct exchange, packet) + weir_mtu() + 63) & -64;
-  ring = memalign(64, MOST_EXCHANGES * exchange_bytes);
+  packet_bytes = (weir_mtu() + 63) & -64;
+  ring = memalign(64, sizeof *ring + PACKETS * packet_bytes);
   if (ring == NULL) wmpi_fatal("MPI has no memory for collectives in the switches");
   first_queue = WEIR_FIRST_COLLECTIVE_QUEUE + weir_id_of_rank(weir_process->rank).pid * MOST_EXCHANGES;
 }
@@ -48,42 +52,49 @@ static void await_answer(const struct weir_request* answer) {
 }
 
 static void close_oldest(void) {
-  const struct exchange* exchange = exchange_at(oldest);
-  weir_wait(&exchange->sent);
+  if (next - oldest <= PACKETS) weir_wait(send_at(oldest));
   is_waiting = true;
-  if (exchange->has_answer) await_answer(&exchange->answer);
+  await_answer(answer_at(oldest));
   is_waiting = false;
   // Starting afresh keeps short calls to the first exchange's memory.
   if (++oldest == next) oldest = next = 0;
 }
 
-static bool is_oldest_answered(void) {
-  const struct exchange* exchange = exchange_at(oldest);
-  return !exchange->has_answer || weir_is_done(&exchange->answer);
-}
-
 struct collective_packet* wmpi_next_packet(uint32_t window) {
   if (ring == NULL) make_ring();
   while (next - oldest >= window) close_oldest();
-  struct collective_packet* packet = &exchange_at(next)->packet;
+  if (next - oldest >= PACKETS) weir_wait(send_at(next - PACKETS));
+  struct collective_packet* packet = packet_at(next);
   *packet = (struct collective_packet){.reply_queue = first_queue + next % MOST_EXCHANGES};
   return packet;
 }
 
-void wmpi_tell_switch(struct weir_handler handler, uint16_t tag, uint32_t length) {
-  struct exchange* exchange = exchange_at(next++);
-  exchange->has_answer = false;
-  weir_invoke_start(&exchange->sent, &(struct weir_call){.handler = handler, .reply_queue = tag}, &exchange->packet,
-                    length);
+static void describe(struct weir_request* request, struct weir_header header, uint32_t operation, void* buffer,
+                     uint32_t length) {
+  *(struct weir_work*)&request->work = (struct weir_work){.header = header,
+                                                          .operation = operation | WEIR_WORK_QUIET,
+                                                          .buffer = (uint32_t)(uintptr_t)buffer,
+                                                          .length = length};
 }
 
-// The receive is posted while the packet is on its way.
-void wmpi_ask_switch(struct weir_handler handler, uint16_t tag, uint32_t length, void* answer, uint32_t capacity) {
-  struct exchange* exchange = exchange_at(next);
-  const uint16_t queue = first_queue + next % MOST_EXCHANGES;
-  wmpi_tell_switch(handler, tag, length);
-  exchange->has_answer = true;
-  weir_receive_start(&exchange->answer, handler.node, queue, answer, capacity);
+// One system call posts both the send and the receive.
+static void open_exchange(struct weir_header invocation, uint32_t length, const struct weir_request* answer) {
+  struct weir_request* sent = send_at(next);
+  describe(sent, invocation, WEIR_WORK_SEND, packet_at(next++), length);
+  if (system_call(CALL_POST, (uintptr_t)sent, (uintptr_t)answer) == CALL_REFUSED)
+    wmpi_fatal("MPI cannot receive a collective's result outside its writable memory");
+}
+
+void wmpi_tell_switch(struct weir_header invocation, uint32_t length) {
+  answer_at(next)->work.outcome.status = WEIR_WORK_DONE;
+  open_exchange(invocation, length, NULL);
+}
+
+void wmpi_ask_switch(struct weir_header invocation, uint32_t length, void* answer, uint32_t capacity) {
+  struct weir_request* request = answer_at(next);
+  const struct weir_header from = {.source = invocation.destination, .tag = first_queue + next % MOST_EXCHANGES};
+  describe(request, from, WEIR_WORK_RECEIVE, answer, capacity);
+  open_exchange(invocation, length, request);
 }
 
 static void run_actions(void) {
@@ -104,6 +115,6 @@ void wmpi_when_answered(struct wmpi_afterwards* action) {
   action->next = actions;
   actions = action;
   if (is_waiting) return;
-  while (oldest != next && is_oldest_answered()) close_oldest();
+  while (oldest != next && weir_is_done(answer_at(oldest))) close_oldest();
   if (oldest == next) run_actions();
 }

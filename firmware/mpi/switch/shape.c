@@ -46,7 +46,7 @@ static void find_handlers(struct sites* sites, int first) {
     struct collective_packet* packet = wmpi_next_packet(MOST_EXCHANGES);
     const uint16_t queue = packet->reply_queue;
     memcpy(packet, COLLECTIVE_HANDLER, sizeof COLLECTIVE_HANDLER);
-    wmpi_ask_switch((struct weir_handler){.node = site->found.node, .id = WEIR_LOOKUP_HANDLER}, queue,
+    wmpi_ask_switch(invocation_of((struct weir_handler){.node = site->found.node, .id = WEIR_LOOKUP_HANDLER}, queue),
                     strlen(COLLECTIVE_HANDLER), &site->lookup, sizeof site->lookup);
   }
   wmpi_await_switches();
@@ -68,7 +68,8 @@ static bool take_site(struct site* sites, int count, int start, struct weir_hand
   for (int tried = 0; tried < count; tried++) {
     struct site* site = &sites[(start + tried) % count];
     if (site->lookup.handler <= 0) continue;
-    *handler = (struct weir_handler){.node = site->found.node, .id = (uint8_t)site->lookup.handler};
+    *handler = (struct weir_handler){
+        .node = site->found.node, .id = (uint8_t)site->lookup.handler, .cpus = (uint8_t)site->lookup.cpus};
     site->lookup.handler = 0;
     return true;
   }

@@ -8,14 +8,23 @@
 
 // ---- exchanges.c: packets for switches, and their answers.
 
-#define MOST_EXCHANGES 64
+#define MOST_EXCHANGES 128
+
+static inline struct weir_header invocation_of(struct weir_handler handler, uint16_t tag) {
+  return (struct weir_header){.destination = handler.node,
+                              .source = weir_self(),
+                              .kind = WEIR_KIND_INVOKE,
+                              .tag = tag,
+                              .handler = handler.id,
+                              .cpu = WEIR_ANY_CPU};
+}
 
 // Waits until fewer than `window` exchanges are open, and gives the next one's packet. That has a header of zeros but
 // for `reply_queue`, and room up to the MTU.
 struct collective_packet* wmpi_next_packet(uint32_t window);
 // These send that packet, with `length` bytes in all. The first takes no answer.
-void wmpi_tell_switch(struct weir_handler handler, uint16_t tag, uint32_t length);
-void wmpi_ask_switch(struct weir_handler handler, uint16_t tag, uint32_t length, void* answer, uint32_t capacity);
+void wmpi_tell_switch(struct weir_header invocation, uint32_t length);
+void wmpi_ask_switch(struct weir_header invocation, uint32_t length, void* answer, uint32_t capacity);
 // Waits for all answers, while other messages make progress.
 void wmpi_await_switches(void);
 // Calls this once no answer is missing, which may be at once.

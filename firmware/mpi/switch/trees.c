@@ -17,12 +17,13 @@ struct wmpi_offload {
 
 static void tell(struct collective_parent to, enum collective_kind kind) {
   wmpi_next_packet(MOST_EXCHANGES)->kind = kind;
-  wmpi_tell_switch(to.handler, to.group, sizeof(struct collective_packet));
+  wmpi_tell_switch(invocation_of(to.handler, to.group), sizeof(struct collective_packet));
 }
 
 static struct collective_parent adopt(struct collective_parent* group) {
+  const struct collective_parent place = *group;
   group->child++;
-  return (struct collective_parent){group->handler, group->group, group->child - 1};
+  return place;
 }
 
 // From the top down, since a group must know its parent's number. Each entry of `groups` has the place of the vertex's
@@ -39,11 +40,11 @@ static bool open_groups(const struct shape* shape, struct tree sizes, struct col
       if (groups[vertex->parent].group == 0) break;
       plan.parent = adopt(&groups[vertex->parent]);
     }
-    groups[v].handler = vertex->handler;
+    groups[v] = (struct collective_parent){.handler = vertex->handler, .children = plan.children};
     struct collective_packet* packet = wmpi_next_packet(MOST_EXCHANGES);
     packet->kind = COLLECTIVE_OPEN;
     memcpy(packet->data, &plan, sizeof plan);
-    wmpi_ask_switch(vertex->handler, packet->reply_queue, sizeof *packet + sizeof plan, &groups[v].group,
+    wmpi_ask_switch(invocation_of(vertex->handler, packet->reply_queue), sizeof *packet + sizeof plan, &groups[v].group,
                     sizeof groups[v].group);
   }
   wmpi_await_switches();

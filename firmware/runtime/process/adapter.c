@@ -18,17 +18,11 @@ weir_node weir_self(void) { return weir_process->node_id; }
 
 uint32_t weir_mtu(void) { return weir_process->mtu; }
 
-// Queues and the names of streams belong to the node. Only MPI's collectives have queues for each of its ranks.
-static bool is_for_any_rank(const volatile struct weir_work* work) {
-  if (work->operation == WEIR_WORK_RECEIVE) return work->header.tag >= WEIR_FIRST_COLLECTIVE_QUEUE;
-  return work->header.kind == WEIR_KIND_INVOKE && work->header.address == 0;
-}
-
 void weir_ring_doorbell(struct weir_request* request) {
   if (weir_mtu() == 0)
     weir_fail("this SeaStar reaches only other SeaStars; has_adapter=true gives it a channel adapter");
-  if (weir_id_of_rank(weir_process->rank).pid != 0 && !is_for_any_rank(&request->work))
-    weir_fail("only a node's first rank can use <weir/host.h>");
+  // Queues and the names of streams belong to the node.
+  if (weir_id_of_rank(weir_process->rank).pid != 0) weir_fail("only a node's first rank can use <weir/host.h>");
   request->work.operation |= WEIR_WORK_QUIET;
   if (system_call(CALL_POST, (uintptr_t)request, 0) == CALL_REFUSED)
     weir_fail("a request names memory or a queue that is not this rank's");

@@ -13,7 +13,7 @@ enum system_call {
   CALL_BARRIER,                  // (whether it arrives now); gives whether the launcher has let the process through
   CALL_LEAVE,
   CALL_SERVICE,      // (struct weir_service_call)
-  CALL_POST,         // (struct weir_work): gives it to the channel adapter
+  CALL_POST,         // (struct weir_work, another or null): gives them to the channel adapter
   CALL_CHARGE_DISK,  // (the length of a disk request)
 };
 

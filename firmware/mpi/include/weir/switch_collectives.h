@@ -73,7 +73,19 @@ struct collective_parent {
   struct weir_handler handler;
   uint16_t group;  // 0 if there is no parent
   uint16_t child;
+  uint16_t children;
 };
+
+// All children send a chunk of a long reduction to the same CPU, which then finds their sum in its cache. That would
+// leave CPUs idle if the vector had few chunks, or if the parts of a few chunks could fill the switch's buffers.
+static inline uint8_t collective_cpu(const struct collective_parent* parent, uint32_t chunk_bytes,
+                                     const struct collective_packet* part) {
+  enum { MOST_CHILDREN = 6, LEAST_CHUNKS_FOR_A_CPU = 2 };
+  const uint32_t cpus = parent->handler.cpus;
+  const bool is_long = part->vector_bytes >= LEAST_CHUNKS_FOR_A_CPU * cpus * chunk_bytes;
+  return is_long && part->operation != COLLECTIVE_PASS && parent->children <= MOST_CHILDREN ? part->slot % cpus
+                                                                                            : WEIR_ANY_CPU;
+}
 
 // One switch's share of a communicator's tree, which is called a group.
 struct collective_plan {

@@ -15,7 +15,7 @@ enum weir_work_operation { WEIR_WORK_SEND = 1, WEIR_WORK_RECEIVE };
 #define WEIR_WORK_QUIET 0x100
 
 // MPI's collectives in switches have these queues, up to the kernel's.
-#define WEIR_FIRST_COLLECTIVE_QUEUE 0xef00
+#define WEIR_FIRST_COLLECTIVE_QUEUE 0xdf00
 // The kernel of an MPI job has these queues to itself, and always has receives posted on the first.
 #define WEIR_FIRST_KERNEL_QUEUE 0xff00
 #define WEIR_LAST_KERNEL_QUEUE 0xfffe
