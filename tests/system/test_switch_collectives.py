@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 TOPOLOGIES = ["single", "fat_tree", "dragonfly", "torus"]
 CALLS_PER_LENGTH = 6
 # In doubles: nothing, both sides of a short chunk, both sides of a short vector, and more than a window of long chunks.
-LENGTHS = [0, 1, 30, 31, 240, 241, 1021, 33001]
+LENGTHS = [0, 1, 30, 31, 240, 241, 1021, 66001]
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_the_trials_pass_on_mpich(tmp_path):
 def test_vectors_of_any_length_come_out_right(trial, topology, ranks, routing):
     run = trial(ranks, "lengths", *LENGTHS, topology=topology, routing=routing)
     assert places(run) == (CALLS_PER_LENGTH * len(LENGTHS), 0)
-    assert run.total("handler.collectives.invocations") > ranks * 33001 * 8 // 4096
+    assert run.total("handler.collectives.invocations") > ranks * 66001 * 8 // 4096
 
 
 @pytest.mark.parametrize("topology", TOPOLOGIES[1:])
@@ -86,6 +86,15 @@ def test_the_hosts_do_what_the_switches_cannot(trial):
     assert places(trial(1, "lengths", 5)) == (0, CALLS_PER_LENGTH)
 
 
+def test_the_checks_of_all_of_mpi_pass(weir, guests):
+    groups = [source.stem for source in sorted((HERE / "guests/mpi").glob("*.c")) if source.stem != "main"]
+    settings = {"collectives": "switch", "topology": "torus"}
+    run = weir.mpirun(5, guests / "mpi_checks.elf", *groups, system="modern/mpi", settings=settings)
+    in_switches, on_hosts = places(run)
+    assert run.stdout.split() == groups
+    assert in_switches > on_hosts > 0
+
+
 def test_by_default_the_hosts_do_everything(trial):
     run = trial(5, "lengths", 5, collectives="host")
     assert places(run) == (0, 0)
@@ -103,6 +112,11 @@ def test_a_sum_has_the_same_bits_whatever_the_timing(trial, count):
     sums = [[line for line in run.stdout.splitlines() if "0x" in line] for run in (usual, other)]
     assert len(sums[0]) == 8
     assert sums[0] == sums[1]
+
+
+def test_a_link_may_fail_during_a_call(trial):
+    run = trial(13, "lengths", 20000, topology="torus", settings={"link13.down_at": "200 us"})
+    assert places(run) == (CALLS_PER_LENGTH, 0)
 
 
 def test_ranks_may_be_late_and_run_ahead(trial):
@@ -128,7 +142,7 @@ def test_the_hosts_take_over_if_one_rank_has_many_threads(trial, own_system):
 
 
 def test_freed_communicators_give_their_memory_back(trial):
-    # A long tree of five ranks takes 1.5 MiB, so 20 of them cannot be there at once.
+    # A long tree of five ranks takes 3 MiB, so 20 of them cannot be there at once.
     run = trial(5, "communicators", 10, 2, 300, settings={"switch.memory.size": "12 MiB"})
     assert places(run)[1] == 0
 
