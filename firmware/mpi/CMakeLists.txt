@@ -9,11 +9,12 @@ execute_process(COMMAND ${WEIR_PYTHON} -B "${generator}/generate.py" "${CMAKE_CU
                         "${CMAKE_CURRENT_BINARY_DIR}" "${WEIR_SHIPPED}/include"
   OUTPUT_VARIABLE bindings COMMAND_ERROR_IS_FATAL ANY)
 
-# The compiler leaves mpi.mod alone if it would not change, so the object stands for both.
+# The compiler leaves a .mod file alone if it would not change, so the object stands for them.
 set(module "${CMAKE_CURRENT_BINARY_DIR}/mpi.o")
-add_custom_command(OUTPUT "${module}" BYPRODUCTS "${WEIR_SHIPPED}/include/mpi.mod"
+add_custom_command(OUTPUT "${module}"
+  BYPRODUCTS "${WEIR_SHIPPED}/include/mpi.mod" "${WEIR_SHIPPED}/include/mpi_f08.mod" "${WEIR_SHIPPED}/include/wmpi_common.mod"
   COMMAND ${WEIR_LINUX_FC} -O2 -fno-pie -ffunction-sections -ffree-line-length-none "-J${WEIR_SHIPPED}/include" -c mpi.f90
-  DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/mpi.f90" COMMENT "Cross-compiling the Fortran module mpi" VERBATIM)
+  DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/mpi.f90" COMMENT "Cross-compiling MPI's Fortran modules" VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.[cS])
 list(APPEND WEIR_process_compile "-iquote${CMAKE_CURRENT_SOURCE_DIR}" "-I${CMAKE_CURRENT_BINARY_DIR}/include")

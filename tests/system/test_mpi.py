@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 EXAMPLES = Path("/usr/share/doc/mpich/examples")
 CHECKS = sorted((HERE / "guests/mpi").glob("*.c"))
 GROUPS = [source.stem for source in CHECKS if source.stem != "main"]
+FORTRAN = HERE / "guests/mpi_bindings.F90"
 MODES = ["host", "nic"]
 
 
@@ -21,6 +22,15 @@ def examples(weir_program, tmp_path_factory):
     for name in ("hellow", "cpi", "srtest"):
         Weir(weir_program, folder)("mpicc", EXAMPLES / f"{name}.c", "-o", name, "-lm").ok()
     return folder
+
+
+@pytest.fixture(scope="module")
+def fortran_on_mpich(tmp_path_factory):
+    """It uses the module `mpi`, since MPICH 4.0's `mpi_f08` counts the index of MPI_Waitany from 0."""
+    folder = tmp_path_factory.mktemp("fortran")
+    subprocess.run(["mpifort.mpich", "-fallow-argument-mismatch", "-w", "-DMODULE=mpi", FORTRAN], cwd=folder, check=True)
+    command = ["mpirun.mpich", "-n", "3", "./a.out"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60, check=True).stdout
 
 
 @pytest.fixture
@@ -90,16 +100,13 @@ def test_an_unknown_algorithm_is_named(mpirun, examples, algorithms, cause):
     assert (done.code, cause in done.stderr) == (1, True), done.stderr
 
 
-@pytest.mark.parametrize("form", [[], ["-DUSES_MODULE"]], ids=["mpif.h", "use_mpi"])
-def test_fortran_prints_what_it_prints_on_mpich(weir, mpirun, form):
-    source = HERE / "guests/mpi_bindings.F90"
-    native = ["mpifort.mpich", "-fallow-argument-mismatch", "-w", *form, source, "-o", "native"]
-    subprocess.run(native, cwd=weir.folder, check=True)
-    command = ["mpirun.mpich", "-n", "3", "./native"]
-    expected = subprocess.run(command, cwd=weir.folder, capture_output=True, text=True, timeout=60, check=True).stdout
-    weir("mpifort", *form, source, "-o", "bindings").ok()
-    assert mpirun(3, "bindings").ok().stdout == expected
-    assert " 123 " in expected  # the reduction that appends the ranks' digits
+@pytest.mark.parametrize(
+    "form", [[], ["-DMODULE=mpi"], ["-DMODULE=mpi_f08", "-DTYPED"]], ids=["mpif.h", "mpi", "mpi_f08"]
+)
+def test_fortran_prints_what_it_prints_on_mpich(weir, mpirun, fortran_on_mpich, form):
+    weir("mpifort", *form, FORTRAN, "-o", "bindings").ok()
+    assert mpirun(3, "bindings").ok().stdout == fortran_on_mpich
+    assert " 123 " in fortran_on_mpich  # the reduction that appends the ranks' digits
 
 
 def test_mpif_h_suits_fixed_form(weir, mpirun):

@@ -1,27 +1,9 @@
-"""Writes the Fortran side of MPI, for gfortran: mpif.h, the module `mpi`, and the C functions that both call."""
+"""Writes the C functions that Fortran calls, as gfortran names them and passes their arguments."""
 
 from dataclasses import dataclass
 
 from c_binding import c_type, entry_body, profiled, signature
-from statements import ADDRESS_INTEGER, HANDLES, KINDS, Call, Constants, Parameter
-
-STATUS_SIZE = 6
-ONLY_FORTRAN = {"STATUS_SIZE": STATUS_SIZE, "SOURCE": 1, "TAG": 2, "ERROR": 3}
-ONLY_FORTRAN |= {"ADDRESS_KIND": 8, "COUNT_KIND": 8, "OFFSET_KIND": 8, "INTEGER_KIND": 4}
-# The variables whose addresses mean something, each in a common block of its own. fortran/fortran.h has them too.
-SENTINELS = {
-    "BOTTOM": "",
-    "IN_PLACE": "",
-    "STATUS_IGNORE": "(MPI_STATUS_SIZE)",
-    "STATUSES_IGNORE": "(MPI_STATUS_SIZE,1)",
-    "UNWEIGHTED": "(1)",
-    "WEIGHTS_EMPTY": "(1)",
-}
-CALLBACKS = [
-    f"{kind}{name}_FN" for kind in ("", "COMM_", "TYPE_", "WIN_") for name in ("NULL_COPY", "DUP", "NULL_DELETE")
-]
-RESULTS = {"double": "double precision", "Aint": ADDRESS_INTEGER}
-SIZEOF_KINDS = {"integer": (1, 2, 4, 8, 16), "real": (4, 8, 16), "complex": (4, 8, 16), "logical": (4,)}
+from statements import HANDLES, KINDS, Call, Parameter
 
 
 @dataclass(frozen=True)
@@ -108,7 +90,7 @@ def binding(call: Call) -> list[str]:
     arguments = [
         converted[one].argument if one in converted else "NULL" for one in call.parameters if one.kind != "ellipsis"
     ]
-    receiver = "*ierror = " if has_ierror(call) else "" if call.result == "int" else "return "
+    receiver = "*ERROR_PLACE(ierror) = " if has_ierror(call) else "" if call.result == "int" else "return "
     # Scalars come first, since lengths are stated in terms of them.
     body = [converted[one].before for one in sorted(converted, key=lambda one: one.length is not None)]
     body += [f"{receiver}{callee}{call.name}({', '.join(arguments)});", *(each.after for each in converted.values())]
@@ -119,84 +101,3 @@ def binding(call: Call) -> list[str]:
 
 def binding_source(calls: list[Call]) -> list[str]:
     return ['#include "fortran/fortran.h"', *(line for call in calls if call.has_fortran for line in binding(call))]
-
-
-def constant_lines(constants: Constants) -> list[str]:
-    numbers = constants.integers | ONLY_FORTRAN | {name: room - 1 for name, room in constants.lengths.items()}
-    numbers |= {name: number for names in constants.handles.values() for number, name in enumerate(names)}
-    numbers |= {name: numbers[original] for name, original in constants.synonyms.items()}
-    lines = []
-    for name, number in numbers.items():
-        kind = ADDRESS_INTEGER if name == "DISPLACEMENT_CURRENT" else "integer"
-        lines += [f"{kind} MPI_{name}", f"parameter (MPI_{name}={number})"]
-    for name in ("SUBARRAYS_SUPPORTED", "ASYNC_PROTECTS_NONBLOCKING"):
-        lines += [f"logical MPI_{name}", f"parameter (MPI_{name}=.false.)"]
-    for name, shape in SENTINELS.items():
-        lines += [f"integer MPI_{name}{shape}", f"common /WMPI_F_{name}/ MPI_{name}"]
-    return lines + [f"external MPI_{name}" for name in [*CALLBACKS, "CONVERSION_FN_NULL"]]
-
-
-def include_file(constants: Constants, calls: list[Call]) -> list[str]:
-    """Its lines suit both fixed and free form."""
-    lines = constant_lines(constants)
-    for call in calls:
-        for prefix in ("MPI_", "PMPI_") if call.result in RESULTS else ():
-            lines += [f"{RESULTS[call.result]} {prefix}{call.name}", f"external {prefix}{call.name}"]
-    return [f"      {line}" for line in lines]
-
-
-def dummy_argument(one: Parameter) -> list[str]:
-    if one.is_callback:
-        return [f"external :: {one.name}"]
-    kind = KINDS[one.kind][1]
-    if kind == "any":
-        return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {one.name}", f"type(*), dimension(*) :: {one.name}"]
-    extents = {"Status": [str(STATUS_SIZE)], "triples": ["3", "*"], "weights": ["*"]}.get(one.kind, []) + [
-        "*"
-    ] * one.is_array
-    shape = f"({', '.join(extents)})" if extents else ""
-    return [f"{kind}{', intent(in)' * (one.direction == 'in')} :: {one.name}{shape}"]
-
-
-def interface(call: Call, prefix: str) -> list[str]:
-    names = ", ".join([one.name for one in seen_parameters(call)] + ["ierror"] * has_ierror(call))
-    head, unit = (f"{RESULTS[call.result]} ", "function") if call.result in RESULTS else ("", "subroutine")
-    lines = [line for one in seen_parameters(call) for line in dummy_argument(one)]
-    return [
-        f"{head}{unit} {prefix}{call.name}({names})",
-        *lines,
-        *["integer :: ierror"] * has_ierror(call),
-        f"end {unit}",
-    ]
-
-
-def sizeof_subroutine(kind: str, width: int) -> list[str]:
-    return [
-        f"subroutine wmpi_sizeof_{kind}{width}(x, size, ierror)",
-        f"{kind}(kind={width}), dimension(..) :: x",
-        "integer :: size, ierror",
-        "size = storage_size(x) / 8",
-        "ierror = MPI_SUCCESS",
-        "end subroutine",
-    ]
-
-
-def module_source(constants: Constants, calls: list[Call]) -> list[str]:
-    sizes = [(kind, width) for kind, widths in (SIZEOF_KINDS | {"character": (1,)}).items() for width in widths]
-    return [
-        "module mpi",
-        "implicit none",
-        *constant_lines(constants),
-        "interface",
-        *(line for call in calls if call.has_fortran for name in ("MPI_", "PMPI_") for line in interface(call, name)),
-        "subroutine MPI_F_sync_reg(buf)",
-        *dummy_argument(Parameter("buf", "buffer")),
-        "end subroutine",
-        "end interface",
-        "interface MPI_Sizeof",
-        *(f"module procedure wmpi_sizeof_{kind}{width}" for kind, width in sizes),
-        "end interface",
-        "contains",
-        *(line for kind, width in sizes for line in sizeof_subroutine(kind, width)),
-        "end module",
-    ]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import c_binding
 import fortran_binding
+import fortran_declarations
 from statements import read_calls, read_constants
 
 NOTICE = "Made from firmware/mpi/interface by toolchain/mpi_bindings."
@@ -27,9 +28,9 @@ def main(statements: Path, out: Path, include: Path) -> None:
     sections = read_calls(statements / "calls.txt")
     calls = [call for section in sections.values() for call in section]
     write(include / "weir/mpi_calls.h", c_binding.public_header(constants, calls))
-    write(include / "mpif.h", fortran_binding.include_file(constants, calls))
+    write(include / "mpif.h", fortran_declarations.include_file(constants, calls))
     write(out / "include/weir/mpi_library.h", c_binding.library_header(constants, calls))
-    write(out / "mpi.f90", fortran_binding.module_source(constants, calls))
+    write(out / "mpi.f90", fortran_declarations.module_source(constants, calls))
     # A source for each section, so that a program's link reads only those that it needs.
     sources = {"handles.c": c_binding.handle_source(constants)}
     for name, section in sections.items():

@@ -55,3 +55,9 @@ void mpi_conversion_fn_null_(void) { wmpi_fatal("MPI_CONVERSION_FN_NULL is not f
 
 // The compiler cannot see that this leaves the variable alone, which is all that it is for.
 void mpi_f_sync_reg_(void* variable) { (void)variable; }
+
+// Only mpi_f08 has somewhere to put the address.
+void mpi_buffer_detach_f08(void* address, MPI_Fint* size, MPI_Fint* ierror) {
+  *ERROR_PLACE(ierror) = MPI_Buffer_detach(address, size);
+}
+__typeof__(mpi_buffer_detach_f08) pmpi_buffer_detach_f08 __attribute__((alias("mpi_buffer_detach_f08")));

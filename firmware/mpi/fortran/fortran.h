@@ -24,6 +24,9 @@ static inline wmpi_callback* c_callback(wmpi_callback* function) {
   return function == mpi_conversion_fn_null_ ? NULL : function;
 }
 
+// With the module mpi_f08, a call may leave out its last argument.
+#define ERROR_PLACE(ierror) ((ierror) ?: &(MPI_Fint){0})
+
 // Of handles or addresses.
 static inline void* make_array(int count) { return wmpi_allocate((count > 0 ? count : 0) * sizeof(void*)); }
 

@@ -23,14 +23,14 @@ typedef long MPI_Count;
 typedef long MPI_Offset;
 typedef int MPI_Fint;
 
-/* Fortran's array of six integers has the same layout. */
+/* Fortran's array of six integers has the same layout, and so has its type MPI_Status. */
 typedef struct MPI_Status {
   int MPI_SOURCE;
   int MPI_TAG;
   int MPI_ERROR;
   int wmpi_cancelled;
   size_t wmpi_bytes __attribute__((__packed__, __aligned__(4)));
-} MPI_Status;
+} MPI_Status, MPI_F08_status;
 
 #define MPI_BOTTOM ((void*)0)
 #define MPI_IN_PLACE ((void*)1)
@@ -41,6 +41,8 @@ extern int wmpi_f_unweighted_[], wmpi_f_weights_empty_[];
 #define MPI_UNWEIGHTED (&wmpi_f_unweighted_[0])
 #define MPI_WEIGHTS_EMPTY (&wmpi_f_weights_empty_[0])
 extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+#define MPI_F08_STATUS_IGNORE ((MPI_F08_status*)MPI_F_STATUS_IGNORE)
+#define MPI_F08_STATUSES_IGNORE ((MPI_F08_status*)MPI_F_STATUSES_IGNORE)
 
 typedef void MPI_User_function(void* in, void* inout, int* count, MPI_Datatype* type);
 

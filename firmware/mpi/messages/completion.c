@@ -177,3 +177,8 @@ int wmpi_Status_f2c(const int from_fortran[], MPI_Status* status) {
   memcpy(status, from_fortran, sizeof *status);
   return MPI_SUCCESS;
 }
+
+int wmpi_Status_c2f08(const MPI_Status* status, MPI_Status* copy) {
+  *copy = *status;
+  return MPI_SUCCESS;
+}

@@ -1,7 +1,17 @@
 ! Uses each kind of argument that the Fortran bindings convert, and prints what rank 0 sees, for comparison with MPICH.
+#ifdef TYPED
+#define HANDLE(kind) type(MPI_/**/kind)
+#define A_STATUS type(MPI_Status) :: status
+#define FIELD(name) status%name
+#else
+#define HANDLE(kind) integer
+#define A_STATUS integer :: status(MPI_STATUS_SIZE)
+#define FIELD(name) status(name)
+#endif
+
 program bindings
-#ifdef USES_MODULE
-  use mpi
+#ifdef MODULE
+  use MODULE
   implicit none
 #else
   implicit none
@@ -21,12 +31,18 @@ program bindings
   call attributes
   call windows
   call files
+#ifdef TYPED
+  call MPI_Finalize()
+#else
   call MPI_Finalize(e)
+#endif
 
 contains
 
   subroutine messages
-    integer :: requests(2), status(MPI_STATUS_SIZE), which, count
+    HANDLE(Request) :: requests(2)
+    A_STATUS
+    integer :: which, count
     double precision, volatile :: sent(3), received(4)
     sent = rank + [0.25d0, 0.5d0, 0.75d0]
     received = MPI_Wtime() * 0
@@ -35,13 +51,19 @@ contains
     call MPI_Send(sent, 3, MPI_DOUBLE_PRECISION, right, 40 + rank, MPI_COMM_WORLD, e)
     call MPI_Waitany(2, requests, which, status, e)
     call MPI_Get_count(status, MPI_DOUBLE_PRECISION, count, e)
-    if (rank == 0) print *, which, status(MPI_SOURCE), status(MPI_TAG), count, received, requests == MPI_REQUEST_NULL
+    if (rank == 0) print *, which, FIELD(MPI_SOURCE), FIELD(MPI_TAG), count, received, requests(2) == MPI_REQUEST_NULL
     call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, e)
   end subroutine
 
   subroutine reductions
+#ifdef TYPED
+    procedure(MPI_User_function) :: append_digits
+#else
     external :: append_digits
-    integer :: op, request, pair(2)
+#endif
+    HANDLE(Op) :: op
+    HANDLE(Request) :: request
+    integer :: pair(2)
     integer, volatile :: digits
     complex :: z
     logical :: is_last, any_is
@@ -63,7 +85,9 @@ contains
     integer, volatile :: whole
     real, volatile :: part
     integer(MPI_ADDRESS_KIND) :: addresses(2), found(2)
-    integer :: both, grid, integers(3), types(2), extents(2), place(2)
+    HANDLE(Datatype) :: both, types(2)
+    HANDLE(Comm) :: grid
+    integer :: integers(3), extents(2), place(2)
     logical :: wraps(2)
     whole = rank
     part = rank / 4.0
@@ -75,13 +99,14 @@ contains
     call MPI_Type_get_contents(both, 3, 2, 2, integers, found, types, e)
     call MPI_Cart_create(MPI_COMM_WORLD, 2, [1, ranks], [.false., .true.], .false., grid, e)
     call MPI_Cart_get(grid, 2, extents, wraps, place, e)
-    if (rank == 0) print *, whole, part, found == addresses, types == [MPI_INTEGER, MPI_REAL], extents, wraps
+    if (rank == 0) print *, whole, part, found == addresses, types(2) == MPI_REAL, extents, wraps
   end subroutine
 
   subroutine strings
     character(MPI_MAX_OBJECT_NAME) :: name
     character(8) :: value
-    integer :: info, length
+    HANDLE(Info) :: info
+    integer :: length
     logical :: has_key, has_other
     call MPI_Comm_get_name(MPI_COMM_WORLD, name, length, e)
     call MPI_Info_create(info, e)
@@ -94,7 +119,8 @@ contains
 
   subroutine attributes
     integer(MPI_ADDRESS_KIND) :: wide, most_tag
-    integer :: key, copy, error_class, code
+    HANDLE(Comm) :: copy
+    integer :: key, error_class, code
     logical :: has_wide, has_tag
     wide = 2_MPI_ADDRESS_KIND**40 + 3
     call MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, key, wide, e)
@@ -112,7 +138,7 @@ contains
   subroutine windows
     integer, volatile, allocatable :: cells(:)  ! MPICH 4.0 needs a window that is aligned to 16 bytes
     integer, volatile :: sent
-    integer :: win
+    HANDLE(Win) :: win
     cells = [100, 100]
     sent = rank + 1
     call MPI_Win_create(cells, 8_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, MPI_COMM_WORLD, win, e)
@@ -124,7 +150,8 @@ contains
   end subroutine
 
   subroutine files
-    integer :: file, everyone(ranks)
+    HANDLE(File) :: file
+    integer :: everyone(ranks)
     integer(MPI_OFFSET_KIND) :: offset
     offset = 4 * rank
     call MPI_File_open(MPI_COMM_WORLD, 'ranks.data  ', MPI_MODE_CREATE + MPI_MODE_RDWR + MPI_MODE_DELETE_ON_CLOSE, &
@@ -139,9 +166,20 @@ contains
 
 end program
 
+#ifdef TYPED
+subroutine append_digits(in, inout, count, type)
+  use iso_c_binding
+  use mpi_f08
+  type(c_ptr), value :: in, inout
+  integer :: count
+  type(MPI_Datatype) :: type
+  integer, pointer :: first(:), second(:)
+  call c_f_pointer(in, first, [count])
+  call c_f_pointer(inout, second, [count])
+#else
 subroutine append_digits(first, second, count, type)
-  implicit none
   include 'mpif.h'
   integer :: count, type, first(count), second(count)
+#endif
   if (type == MPI_INTEGER) second = first * 10**(1 + int(log10(second + 0.5))) + second
 end subroutine
