@@ -5,7 +5,7 @@ the layout of the others' integers.
 """
 
 from fortran_binding import has_ierror, seen_parameters
-from statements import ADDRESS_INTEGER, HANDLES, KINDS, Call, Constants, Parameter
+from statements import ADDRESS_INTEGER, HANDLES, KINDS, Call, Constants, Parameter, parse_parameter
 
 STATUS_SIZE = 6
 ONLY_FORTRAN = {"STATUS_SIZE": STATUS_SIZE, "SOURCE": 1, "TAG": 2, "ERROR": 3}
@@ -32,15 +32,23 @@ SIZEOF_KINDS = {
 }
 COMPARISONS = {"==": "is_same", "/=": "is_other"}
 PREFIXES = ("MPI_", "PMPI_")
-USER_FUNCTION = """abstract interface
-subroutine MPI_User_function(invec, inoutvec, len, datatype)
-use, intrinsic :: iso_c_binding, only: c_ptr
-import :: MPI_Datatype
-type(c_ptr), value :: invec, inoutvec
-integer :: len
-type(MPI_Datatype) :: datatype
-end subroutine
-end interface"""
+# The parameters of each type of callback, which `mpi_f08` names.
+CALLBACK_TYPES = {
+    "User": "pointer invec, pointer inoutvec, int len, Datatype datatype",
+    "Grequest_query": "Aint extra_state, Status status, int ierror",
+    "Grequest_free": "Aint extra_state, int ierror",
+    "Grequest_cancel": "Aint extra_state, logical complete, int ierror",
+    "Datarep_extent": "Datatype datatype, Aint extent, Aint extra_state, int ierror",
+    "Datarep_conversion": "pointer userbuf, Datatype datatype, int count, pointer filebuf, Offset position, "
+    "Aint extra_state, int ierror",
+    **{f"{kind}_errhandler": f"{kind} handle, int error_code" for kind in ("Comm", "File", "Win")},
+}
+for holder, kind in {"Comm": "Comm", "Type": "Datatype", "Win": "Win"}.items():
+    CALLBACK_TYPES[f"{holder}_copy_attr"] = (
+        f"{kind} handle, int keyval, Aint extra_state, Aint attribute_val_in, Aint attribute_val_out, logical flag, "
+        "int ierror"
+    )
+    CALLBACK_TYPES[f"{holder}_delete_attr"] = f"{kind} handle, int keyval, Aint attribute_val, Aint extra_state, int ierror"
 
 
 def type_of(one: Parameter, is_typed: bool) -> str:
@@ -116,6 +124,18 @@ def interfaces(calls: list[Call], is_typed: bool) -> list[str]:
     return ["interface", *lines, "end interface"]
 
 
+def callback_interfaces() -> list[str]:
+    lines = []
+    for name, text in CALLBACK_TYPES.items():
+        parameters = [parse_parameter(part) for part in text.split(", ")]
+        lines.append(f"subroutine MPI_{name}_function({', '.join(one.name for one in parameters)})")
+        lines += ["use, intrinsic :: iso_c_binding, only: c_ptr", "import"]
+        for one in parameters:
+            lines.append(f"{'type(c_ptr), value' if one.kind == 'pointer' else type_of(one, is_typed=True)} :: {one.name}")
+        lines.append("end subroutine")
+    return ["abstract interface", *lines, "end interface"]
+
+
 def common_module() -> list[str]:
     """What is the same in both modules."""
     sizes = {
@@ -155,5 +175,5 @@ def module_source(constants: Constants, calls: list[Call]) -> list[str]:
     lines = common_module()
     for name, is_typed in (("mpi", False), ("mpi_f08", True)):
         lines += [f"module {name}", "use wmpi_common", "implicit none", *constant_lines(constants, is_typed)]
-        lines += [*interfaces(calls, is_typed), *USER_FUNCTION.splitlines() * is_typed, "end module"]
+        lines += [*interfaces(calls, is_typed), *callback_interfaces() * is_typed, "end module"]
     return lines
