@@ -28,7 +28,9 @@ def examples(weir_program, tmp_path_factory):
 def fortran_on_mpich(tmp_path_factory):
     """It uses the module `mpi`, since MPICH 4.0's `mpi_f08` counts the index of MPI_Waitany from 0."""
     folder = tmp_path_factory.mktemp("fortran")
-    subprocess.run(["mpifort.mpich", "-fallow-argument-mismatch", "-w", "-DMODULE=mpi", FORTRAN], cwd=folder, check=True)
+    subprocess.run(
+        ["mpifort.mpich", "-fallow-argument-mismatch", "-w", "-DMODULE=mpi", FORTRAN], cwd=folder, check=True
+    )
     command = ["mpirun.mpich", "-n", "3", "./a.out"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60, check=True).stdout
 

@@ -48,7 +48,9 @@ for holder, kind in {"Comm": "Comm", "Type": "Datatype", "Win": "Win"}.items():
         f"{kind} handle, int keyval, Aint extra_state, Aint attribute_val_in, Aint attribute_val_out, logical flag, "
         "int ierror"
     )
-    CALLBACK_TYPES[f"{holder}_delete_attr"] = f"{kind} handle, int keyval, Aint attribute_val, Aint extra_state, int ierror"
+    CALLBACK_TYPES[f"{holder}_delete_attr"] = (
+        f"{kind} handle, int keyval, Aint attribute_val, Aint extra_state, int ierror"
+    )
 
 
 def type_of(one: Parameter, is_typed: bool) -> str:
@@ -131,7 +133,9 @@ def callback_interfaces() -> list[str]:
         lines.append(f"subroutine MPI_{name}_function({', '.join(one.name for one in parameters)})")
         lines += ["use, intrinsic :: iso_c_binding, only: c_ptr", "import"]
         for one in parameters:
-            lines.append(f"{'type(c_ptr), value' if one.kind == 'pointer' else type_of(one, is_typed=True)} :: {one.name}")
+            lines.append(
+                f"{'type(c_ptr), value' if one.kind == 'pointer' else type_of(one, is_typed=True)} :: {one.name}"
+            )
         lines.append("end subroutine")
     return ["abstract interface", *lines, "end interface"]
 

@@ -13,6 +13,7 @@
 // An order carries at most this much, so that it is a short message and needs little memory.
 #define ORDER_BYTES (32 << 10)
 #define ORDER_RUNS 2048
+_Static_assert(ORDER_BYTES + ORDER_RUNS * sizeof(struct run) + 64 <= UINT16_MAX, "an order's length");
 // These keep the events and the posted receives of a window within bounds.
 #define MOST_UNFINISHED 128
 #define MOST_AWAITED 64
@@ -85,21 +86,11 @@ static bool move_run(void* state, char* start, size_t bytes, MPI_Datatype type) 
 
 static void send_order(struct operation* operation) {
   struct order* order = &operation->order;
-  const size_t bytes = operation->order_bytes, head_bytes = sizeof *order + order->run_count * sizeof(struct run);
+  const size_t bytes = operation->order_bytes;
   const size_t data_bytes = order->kind == ORDER_SWAP_IF_EQUAL ? 2 * bytes : operation->given != NULL ? bytes : 0;
   order->tag = operation->taken != NULL ? wmpi_next_answer_tag() : NO_ANSWER;
-  char* message = wmpi_allocate_unset(head_bytes + data_bytes);
-  memcpy(message, order, sizeof *order);
-  memcpy(message + sizeof *order, operation->runs, head_bytes - sizeof *order);
-  if (operation->given != NULL) {
-    memcpy(message + head_bytes, operation->given, data_bytes);
-    operation->given += data_bytes;
-  }
-  MPI_Request send = wmpi_begin(MODE_STANDARD, raw_span(message, head_bytes + data_bytes),
-                                within(operation->win, operation->rank, 0, CHANNEL_WINDOWS));
-  send->staging = message;
-  add_message(operation, send);
-  wmpi_use_target(operation->win, operation->rank)->is_unconfirmed = order->tag == NO_ANSWER;
+  wmpi_send_order(operation->win, operation->rank, *order, operation->runs, operation->given, data_bytes);
+  if (operation->given != NULL) operation->given += data_bytes;
   if (order->tag != NO_ANSWER) {
     const struct envelope from = within(operation->win, operation->rank, order->tag, CHANNEL_PRIVATE);
     add_message(operation, wmpi_begin(MODE_RECEIVE, raw_span(operation->taken, bytes), from));

@@ -85,11 +85,12 @@ static int serve(void* unused) {
   for (;;) {
     MPI_Status status;
     struct message* message = wmpi_await_window_message(&status);
-    const struct span order = raw_span(wmpi_allocate_unset(status.wmpi_bytes), status.wmpi_bytes);
-    if (wmpi_finish(wmpi_begin_matched(message, order, MPI_COMM_SELF), MPI_STATUS_IGNORE) != MPI_SUCCESS)
+    const struct span parcel = raw_span(wmpi_allocate_unset(status.wmpi_bytes), status.wmpi_bytes);
+    if (wmpi_finish(wmpi_begin_matched(message, parcel, MPI_COMM_SELF), MPI_STATUS_IGNORE) != MPI_SUCCESS)
       wmpi_fatal("the network failed to deliver a one-sided operation of rank %d", status.MPI_SOURCE);
-    carry_out((struct order*)order.base, status.MPI_SOURCE);
-    free(order.base);
+    for (const char* next = parcel.base; next < parcel.base + parcel.count; next += ((struct order*)next)->bytes)
+      carry_out((struct order*)next, status.MPI_SOURCE);
+    free(parcel.base);
   }
   return MPI_SUCCESS;
 }

@@ -8,15 +8,11 @@
 
 enum { ALL_TARGETS = -1 };
 
-int wmpi_next_answer_tag(void) {
-  static unsigned answers;
-  return FIRST_ANSWER_TAG + (int)(answers++ % (1U << 30));
-}
-
 struct target* wmpi_use_target(MPI_Win win, int rank) {
   struct target* target = &win->targets[rank];
   if (!target->is_in_use) win->in_use[win->in_use_count++] = rank;
   target->is_in_use = true;
+  target->win = win;
   return target;
 }
 
@@ -26,10 +22,8 @@ static MPI_Request give_order(MPI_Win win, int rank, enum order_kind kind, int d
                               .tag = kind == ORDER_UNLOCK ? NO_ANSWER : wmpi_next_answer_tag(),
                               .kind = kind,
                               .detail = (uint8_t)detail};
-  wmpi_use_target(win, rank)->is_unconfirmed = order.tag == NO_ANSWER;
-  const int error = wmpi_send(MODE_STANDARD, raw_span(&order, sizeof order), within(win, rank, 0, CHANNEL_WINDOWS));
-  win->error = win->error ?: error;
-  if (order.tag == NO_ANSWER || error != MPI_SUCCESS) return MPI_REQUEST_NULL;
+  wmpi_send_order(win, rank, order, NULL, NULL, 0);
+  if (order.tag == NO_ANSWER) return MPI_REQUEST_NULL;
   return wmpi_begin(MODE_RECEIVE, raw_span(NULL, 0), within(win, rank, order.tag, CHANNEL_PRIVATE));
 }
 

@@ -19,7 +19,11 @@ struct target {
   bool is_in_use;       // so it is in the window's list
   bool is_in_epoch;     // of MPI_Win_lock or MPI_Win_start
   bool is_locking;
-  int lock;  // the type of lock that it has granted, or 0
+  int lock;     // the type of lock that it has granted, or 0
+  int leaving;  // messages of orders whose sends are not complete
+  uint32_t parcel_bytes;
+  char* parcel;  // orders that wait for those, or null
+  MPI_Win win;
 };
 
 enum epoch { EPOCH_NONE, EPOCH_LOCKS, EPOCH_LOCK_ALL, EPOCH_LOCK_ALL_UNCHECKED, EPOCH_START };
@@ -59,7 +63,8 @@ struct order {
   uint8_t kind;
   uint8_t detail;  // the type of lock, or the operation's number
   uint8_t type;    // its number
-  uint32_t run_count;
+  uint16_t run_count;
+  uint16_t bytes;  // up to the next order in its message
 };
 
 struct run {
@@ -77,6 +82,8 @@ void wmpi_start_window_server(void);
 struct target* wmpi_use_target(MPI_Win win, int rank);
 // Returns the tag for the answer to an order.
 int wmpi_next_answer_tag(void);
+// Copies the order, with its runs and their data.
+void wmpi_send_order(MPI_Win win, int rank, struct order order, const struct run* runs, const void* data, size_t bytes);
 // Checks that the epoch lets this rank access the target, and takes the lock that MPI_Win_lock_all has left for now.
 int wmpi_gain_access(MPI_Win win, int rank);
 // Completes all operations, at their targets too.

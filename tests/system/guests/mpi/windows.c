@@ -65,6 +65,18 @@ static void check_locks_and_atomics(MPI_Win win) {
   MPI_Win_unlock_all(win);
 }
 
+// They fill several messages, and must take effect in order.
+static void check_stream_of_accumulations(MPI_Win win, const long* cells) {
+  long values[CELLS];
+  MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+  for (int i = 0; i < CELLS; i++) {
+    values[i] = i + rank;
+    MPI_Accumulate(&values[i], 1, MPI_LONG, right, i / 3, 1, MPI_LONG, MPI_REPLACE, win);
+  }
+  MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+  for (int i = 0; i < CELLS / 3; i++) CHECK(cells[i] == 3 * i + 2 + left);
+}
+
 static void check_dynamic(void) {
   MPI_Win win;
   MPI_Aint own, theirs;
@@ -103,6 +115,8 @@ void check_windows(void) {
   check_fences(win, cells);
   check_post_and_start(win, cells);
   check_locks_and_atomics(win);
+  MPI_Barrier(WORLD);
+  check_stream_of_accumulations(win, cells);
   MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
   CHECK(class_of(MPI_Put(cells, 1, MPI_LONG, size, 0, 1, MPI_LONG, win)) == MPI_ERR_RANK);
   CHECK(class_of(MPI_Put(cells, 1, MPI_LONG, 0, 0, 1, MPI_LONG, win)) == MPI_ERR_RMA_SYNC);
