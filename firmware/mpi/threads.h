@@ -14,6 +14,10 @@ void wmpi_unlock(void);
 static inline bool wmpi_has_other_threads(void) { return wmpi_is_threaded && !__libc_single_threaded; }
 // Lets other threads into the library, and other processes onto the core.
 void wmpi_pause(void);
+// The same, until the process has had an event.
+void wmpi_sleep(void);
+// For a change that a thread may be waiting for, and that no event has brought.
+void wmpi_wake_threads(void);
 
 static inline bool wmpi_enter(void) {
   if (__builtin_expect(!wmpi_is_threaded, 1)) return false;

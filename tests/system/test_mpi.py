@@ -179,9 +179,19 @@ def test_a_rank_in_a_barrier_still_gives_credit(limits, settings):
     limits("into_barrier", 300, unexpected_messages=100, **settings).ok()
 
 
-@pytest.mark.parametrize("settings", [{"collectives": "true"}, {"node*.cpus": 2}], ids=str)
-def test_threads_make_communicators_and_reduce_at_once(limits, settings):
-    limits("threads", **settings).ok()
+@pytest.mark.parametrize(
+    ("system", "settings"),
+    [
+        ("seastar/mpi", {"collectives": True}),
+        ("seastar/mpi", {"node*.cpus": 2}),
+        ("seastar/mpi", {"mode": "host", "node*.processes": 2}),
+        ("modern/mpi", {}),
+        ("modern/mpi", {"host.cpus": 3}),
+    ],
+    ids=str,
+)
+def test_threads_call_mpi_at_once_and_wake_each_other(weir, guests, system, settings):
+    weir.mpirun(2, guests / "mpi_limits_process.elf", "threads", system=system, settings=settings).ok()
 
 
 def test_more_receives_than_the_nic_can_hold_match_in_order(limits):

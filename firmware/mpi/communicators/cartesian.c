@@ -11,11 +11,13 @@ struct factoring {
   int spread;         // of the best, from its first factor to its last
 };
 
-// Tries the ways to write `nodes` as the factors from `next` on. Of two that are as even, the later wins, as in MPICH.
+// Tries the ways to write `nodes` as the factors from `next` on. Of two that are as even, the one with the greater
+// least factor wins, as in MPICH.
 static void factorize(struct factoring* search, int nodes, int next) {
   if (next == search->count) {
     const int spread = search->trial[0] - search->trial[next - 1];
-    if (nodes != 1 || spread > search->spread) return;
+    const bool is_better = spread < search->spread || (spread == search->spread && search->trial[0] > search->best[0]);
+    if (nodes != 1 || !is_better) return;
     search->spread = spread;
     memcpy(search->best, search->trial, next * sizeof(int));
     return;

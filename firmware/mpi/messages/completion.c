@@ -155,6 +155,7 @@ int wmpi_Cancel(MPI_Request* request) {
   if (mode == MODE_GENERALIZED) return wmpi_cancel_generalized(*request);
   if (is_pending(*request) && mode != MODE_OTHER)
     (mode == MODE_RECEIVE ? wmpi_cancel_receive : wmpi_cancel_send)(*request);
+  wmpi_wake_threads();
   return MPI_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 // Generalized requests, which the program completes itself.
 #include "../requests.h"
+#include "../threads.h"
 
 int wmpi_Grequest_start(MPI_Grequest_query_function* query, MPI_Grequest_free_function* discard,
                         MPI_Grequest_cancel_function* cancel, void* state, MPI_Request* request,
@@ -17,6 +18,7 @@ int wmpi_Grequest_start(MPI_Grequest_query_function* query, MPI_Grequest_free_fu
 int wmpi_Grequest_complete(MPI_Request request) {
   REQUIRE(request->mode == MODE_GENERALIZED && request->awaited != 0, MPI_ERR_REQUEST);
   wmpi_advance(request);
+  wmpi_wake_threads();
   return MPI_SUCCESS;
 }
 

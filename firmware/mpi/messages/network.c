@@ -130,6 +130,7 @@ static bool is_first_news(MPI_Request send, int notices) {
 static void handle_notice(const ptl_event_t* event) {
   const enum notice notice = event->match_bits >> 32;
   MPI_Request send = request_named(event->match_bits);
+  if (notice == NOTICE_WAKE) return;
   if (notice == NOTICE_ROOM || notice == NOTICE_FULL) {
     wmpi_renew_credit((int)weir_rank_of_id(event->initiator), notice == NOTICE_FULL);
   } else if (notice == NOTICE_CANCEL) {
@@ -195,7 +196,7 @@ static bool handle_next(ptl_time_t patience) {
 size_t wmpi_eager_limit(void) { return wmpi_network.eager_limit; }
 
 void wmpi_await_event(void) {
-  if (wmpi_ready_tasks.first == NULL && !handle_next(wmpi_has_other_threads() ? 0 : PTL_TIME_FOREVER)) wmpi_pause();
+  if (wmpi_ready_tasks.first == NULL && !handle_next(wmpi_has_other_threads() ? 0 : PTL_TIME_FOREVER)) wmpi_sleep();
   if (wmpi_ready_tasks.first != NULL) wmpi_run_tasks();
 }
 

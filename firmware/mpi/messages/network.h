@@ -59,7 +59,7 @@ static inline uint64_t pair_of(uint32_t high, uint32_t low) { return (uint64_t)h
 static inline uint32_t name_of(MPI_Request request) { return (uint32_t)(uintptr_t)request; }
 static inline MPI_Request request_named(uint64_t pair) { return (MPI_Request)(uintptr_t)((uint32_t)pair & ~1U); }
 
-enum notice { NOTICE_LANDING, NOTICE_CANCEL, NOTICE_CANCELLED, NOTICE_ROOM, NOTICE_FULL };
+enum notice { NOTICE_LANDING, NOTICE_CANCEL, NOTICE_CANCELLED, NOTICE_ROOM, NOTICE_FULL, NOTICE_WAKE };
 
 // The third is made only if very many sends are under way.
 enum { EXPECTED, UNEXPECTED, LATE_READS, QUEUES };

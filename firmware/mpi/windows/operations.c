@@ -172,6 +172,7 @@ static MPI_Request begin(MPI_Win win, const struct access* access) {
   win->unfinished++;
   issue(&operation, access);
   if (request->awaited != 0) wmpi_advance(request);
+  if (request->awaited == 0) wmpi_wake_threads();
   return request;
 }
 

@@ -80,6 +80,7 @@ static void acquire(MPI_Win win, int rank, int type) {
   await(win, give_order(win, rank, ORDER_LOCK, type));
   target->is_locking = false;
   target->lock = type;
+  wmpi_wake_threads();
 }
 
 static void release(MPI_Win win, int rank) {

@@ -106,6 +106,26 @@ static void* converse(void* comm) {
   return expect(sum, (2 * number + 1) * 16) ? comm : NULL;
 }
 
+static void* cancel_later(void* request) {
+  sleep(10);
+  MPI_Cancel(request);
+  return NULL;
+}
+
+// No message ends the wait, and it would take minutes to simulate if it spun.
+static int wait_for_other_thread(void) {
+  MPI_Request request;
+  MPI_Status status;
+  pthread_t thread;
+  int is_cancelled = false;
+  MPI_Irecv(NULL, 0, MPI_INT, 0, 9, WORLD, &request);
+  pthread_create(&thread, NULL, cancel_later, &request);
+  MPI_Wait(&request, &status);
+  pthread_join(thread, NULL);
+  MPI_Test_cancelled(&status, &is_cancelled);
+  return expect(is_cancelled, true);
+}
+
 static int run_threads(void) {
   pthread_t threads[3];
   int wrong = 0;
@@ -140,7 +160,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "flood") == 0) result = flood(numbers[0], numbers[1], numbers[2]);
   if (strcmp(argv[1], "collect") == 0) result = collect(numbers[0], numbers[1]);
   if (strcmp(argv[1], "into_barrier") == 0) result = send_into_barrier(numbers[0]);
-  if (has_threads) result = run_threads();
+  if (has_threads) result = run_threads() | wait_for_other_thread();
   if (strcmp(argv[1], "post") == 0) result = post(numbers[0]);
   if (strcmp(argv[1], "run_ahead") == 0) result = run_ahead(numbers[0], numbers[1]);
   if (strcmp(argv[1], "deadlock") == 0) MPI_Recv(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
