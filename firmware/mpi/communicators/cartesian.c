@@ -11,13 +11,19 @@ struct factoring {
   int spread;         // of the best, from its first factor to its last
 };
 
-// Tries the ways to write `nodes` as the factors from `next` on. Of two that are as even, the one with the greater
-// least factor wins, as in MPICH.
+// Of two that are as even, the one whose small factors are greater wins, as in MPICH.
+static bool is_better(const struct factoring* search, int spread) {
+  if (spread != search->spread) return spread < search->spread;
+  int i = search->count - 1;
+  while (i > 0 && search->trial[i] == search->best[i]) i--;
+  return search->trial[i] > search->best[i];
+}
+
+// Tries the ways to write `nodes` as the factors from `next` on.
 static void factorize(struct factoring* search, int nodes, int next) {
   if (next == search->count) {
     const int spread = search->trial[0] - search->trial[next - 1];
-    const bool is_better = spread < search->spread || (spread == search->spread && search->trial[0] > search->best[0]);
-    if (nodes != 1 || !is_better) return;
+    if (nodes != 1 || !is_better(search, spread)) return;
     search->spread = spread;
     memcpy(search->best, search->trial, next * sizeof(int));
     return;
