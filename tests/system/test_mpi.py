@@ -93,6 +93,16 @@ def test_each_algorithm_serves_every_length(mpirun, guests, ranks, algorithms):
     assert done.ok().stdout == "algorithms\n"
 
 
+def test_a_long_allreduce_moves_little_unless_the_user_chooses_otherwise(weir):
+    chosen, doubling = (
+        weir.run("seastar/benchmark", benchmark="allreduce", ranks=8, size="128KiB", repeats=2, algorithms=algorithms)
+        for algorithms in ("", "allreduce=doubling")
+    )
+    # A rank sends 7/8 of the vector twice in a ring, and all of it three times when doubling.
+    ratio = chosen.ok().metrics["host_io_bytes"] / doubling.ok().metrics["host_io_bytes"]
+    assert ratio == pytest.approx(2 * 7 / 8 / 3, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("algorithms", "cause"),
     [("allreduce=chain", "allreduce may be auto, doubling, halving or ring"), ("scan=ring", "'scan=ring' does not")],
