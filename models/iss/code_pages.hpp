@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "iss/jump_table.hpp"
 
@@ -11,26 +12,17 @@ namespace weir::iss {
 // each starts with a fetch that finds out whether its page has moved. Pages go by the BlockKey of their first byte.
 class CodePages {
  public:
-  bool is_at(BlockKey page, Address physical) const {
-    Recent& recent = recent_of(page);
-    if (recent.page == page) return recent.physical == physical;
-    const auto found = pages_.find(page);
-    if (found == pages_.end()) return false;
-    recent = {page, found->second.physical};
-    return recent.physical == physical;
-  }
+  bool is_at(BlockKey page, Address physical) { return source_of(page).physical == physical; }
 
   // Takes the blocks that came from anywhere else out of `jumps`.
   void place(BlockKey page, Address physical, JumpTable& jumps) {
-    if (is_at(page, physical)) return;
-    Source& source = pages_[page];
+    Source& source = source_of(page);
+    if (std::exchange(source.physical, physical) == physical) return;
     for (const uint32_t number : source.blocks) jumps.remove(number);
     source.blocks.clear();
-    source.physical = physical;
-    recent_of(page) = {page, physical};
   }
 
-  void add_block(BlockKey page, uint32_t number) { pages_[page].blocks.push_back(number); }
+  void add_block(BlockKey page, uint32_t number) { source_of(page).blocks.push_back(number); }
 
   void clear() {
     pages_.clear();
@@ -39,19 +31,19 @@ class CodePages {
 
  private:
   struct Source {
-    Address physical = 0;
+    Address physical = ~Address{0};
     std::vector<uint32_t> blocks;
   };
+  using Pages = std::unordered_map<BlockKey, Source>;
 
-  struct Recent {
-    BlockKey page = ~BlockKey{0};
-    Address physical = 0;
-  };
+  Source& source_of(BlockKey page) {
+    Pages::value_type*& recent = recent_[page >> kPageShift & (recent_.size() - 1)];
+    if (recent == nullptr || recent->first != page) recent = &*pages_.try_emplace(page).first;
+    return recent->second;
+  }
 
-  Recent& recent_of(BlockKey page) const { return recent_[page >> kPageShift & (recent_.size() - 1)]; }
-
-  std::unordered_map<BlockKey, Source> pages_;
-  mutable std::array<Recent, 128> recent_{};
+  Pages pages_;
+  std::array<Pages::value_type*, 128> recent_{};
 };
 
 }  // namespace weir::iss

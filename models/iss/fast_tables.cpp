@@ -68,13 +68,13 @@ void CodeTable::clear() {
   std::fill_n(behind.begin(), shape.slot_mask + 1, Behind{kVacant, kVacant});
 }
 
-void CodeTable::reshape(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing) {
+void CodeTable::reshape(SkipRule rule, std::vector<Sources>& storage, MemoryTiming& timing) {
   for (unsigned slot = 0; slot <= shape.slot_mask; ++slot) {
     if ((front[slot] | kClosed) != behind[slot].last_seen)
       timing.touch(AccessKind::fetch, sources != nullptr ? sources[slot].other : shape.line_of(front[slot]));
   }
   shape = Shape(rule);
-  storage = {};
+  storage.assign(shape.slot_mask + 1, {});
   sources = storage.data();
   clear();
 }

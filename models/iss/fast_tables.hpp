@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "iss/timing.hpp"
 #include "iss/types.hpp"
@@ -184,7 +185,7 @@ struct CodeTable {
     for (Entry* entry : {&front[slot], &behind[slot].second}) *entry |= shape.line_of(*entry) == line ? kClosed : 0;
   }
   // Tells the model of the order in every slot, and starts again with that rule and with virtual addresses.
-  void reshape(SkipRule rule, std::array<Sources, kSlots>& storage, MemoryTiming& timing);
+  void reshape(SkipRule rule, std::vector<Sources>& storage, MemoryTiming& timing);
   void clear();
 
   Shape shape;

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
+#include <vector>
 
 #include "iss/page_table.hpp"
 
@@ -15,18 +16,17 @@ class KnownPages {
   size_t size() const { return pages_.size(); }
 
   const Page* find(Address address) const {
-    const Page*& recent = recent_[address >> kPageShift & (recent_.size() - 1)];
-    if (recent != nullptr && recent->range.contains(address)) return recent;
-    for (uint64_t shifts = shifts_; shifts != 0; shifts &= shifts - 1) {
-      const auto found = pages_.find(key_of(address, std::countr_zero(shifts)));
-      if (found != pages_.end()) return recent = &found->second;
-    }
-    return nullptr;
+    const auto serves = [address](const Page* page) { return page != nullptr && page->range.contains(address); };
+    if (const Page* page = large_.at(address); serves(page)) return page;
+    const Page* page = small_.at(address);
+    return serves(page) ? page : search(address);
   }
 
   // It must overlap no other.
   const Page& add(const Page& page) {
     shifts_ |= uint64_t{1} << page.walk.page_shift;
+    small_.grow_for(size());
+    large_.grow_for(size());
     return pages_[key_of(page.range.first, page.walk.page_shift)] = page;
   }
 
@@ -34,20 +34,47 @@ class KnownPages {
   void erase(AddressRange range) {
     if (const Page* page = find(range.first);
         page != nullptr && page->walk.page_shift == kPageShift && page->range.contains(range)) {
-      recent_[range.first >> kPageShift & (recent_.size() - 1)] = nullptr;
+      small_.at(range.first) = nullptr;
       pages_.erase(key_of(range.first, kPageShift));
       return;
     }
     std::erase_if(pages_, [&](const auto& known) { return known.second.range.overlaps(range); });
-    recent_ = {};
+    for (auto* pages : {&small_.pages, &large_.pages}) std::ranges::fill(*pages, nullptr);
   }
 
  private:
+  // It starts small, since most of thousands of ranks use few pages.
+  template <unsigned kShift>
+  struct Recent {
+    static constexpr size_t kMost = 1024;
+
+    const Page*& at(Address address) { return pages[address >> kShift & mask]; }
+    void grow_for(size_t count) {
+      if (2 * count < pages.size() || pages.size() == kMost) return;
+      pages.assign(2 * pages.size(), nullptr);
+      mask = pages.size() - 1;
+    }
+
+    size_t mask = 15;
+    std::vector<const Page*> pages = std::vector<const Page*>(mask + 1);
+  };
+
   static uint64_t key_of(Address address, unsigned shift) { return address >> shift | uint64_t{shift} << 56; }
 
+  [[gnu::noinline]] const Page* search(Address address) const {
+    for (uint64_t shifts = shifts_; shifts != 0; shifts &= shifts - 1) {
+      const unsigned shift = std::countr_zero(shifts);
+      const auto found = pages_.find(key_of(address, shift));
+      if (found != pages_.end())
+        return (shift == kPageShift ? small_.at(address) : large_.at(address)) = &found->second;
+    }
+    return nullptr;
+  }
+
+  mutable Recent<kPageShift> small_;
+  mutable Recent<kPageShift + 9> large_;
   std::unordered_map<uint64_t, Page> pages_;
   uint64_t shifts_ = 0;  // a bit for each size of page that it has seen
-  mutable std::array<const Page*, 1024> recent_{};
 };
 
 }  // namespace weir::iss

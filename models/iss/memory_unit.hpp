@@ -131,7 +131,7 @@ class MemoryUnit {
     KnownPages pages;
     bool mixes_sets = false;
     std::vector<Address> user_pages;  // for which supervisor mode may have entries
-    std::array<CodeTable::Sources, CodeTable::kSlots> code_sources;
+    std::vector<CodeTable::Sources> code_sources;
   };
 
   struct HeldBack {
