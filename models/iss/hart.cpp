@@ -351,6 +351,7 @@ Next Hart::change_csr(const Op* op, uint64_t set, uint64_t clear) {
     memory_.protection_changed();
   if (writing && !CsrFile::is_plain_data(number)) {
     update_context();
+    renew_due();  // It may have set the supervisor's timer.
     if (csrs_.interrupt_due() || memory_.wants_new_rules()) return leave_after(op);
   }
   return exposure == CsrFile::Exposure::system ? go_on_after(op) : op + 1;

@@ -26,7 +26,7 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
       environment_(environment),
       fetch_rule_(timing.fetch_rule()),
       data_rule_(timing.data_rule()),
-      window_(miss_window) {
+      window_(miss_window, isa.xlen()) {
   state.memory = this;
   choose_refills();
 }
@@ -270,7 +270,7 @@ void MemoryUnit::charge_and_admit(const Reach& reach, AccessKind access, Address
   if (data_rule_.is_free) {
     if (!is_shared && !paging_) tables.windows[lane].open(unseen, reach.to_host);
   } else {
-    charge = charge_for(timing_, access, bytes.first,
+    charge = charge_for(timing_, access, bytes.first, reach.to_host,
                         {*state_.current, state_.privilege, static_cast<unsigned>(bytes.last - bytes.first + 1)});
   }
 

@@ -219,14 +219,17 @@ class MemoryUnit {
     if (loads_too) entry.tags[lane & ~1U] = tag;  // RAM that may be stored to may be loaded from.
   }
   template <class Model>
-  Charge charge_for(Model& model, AccessKind access, Address physical, Miss miss) {
+  Charge charge_for(Model& model, AccessKind access, Address physical, uintptr_t to_host, Miss miss) {
     const Cycles now = state_.meter.cycles() + miss.cycle();
     const bool may_overlap = Model::kMayOverlap && window_.exists() && access == AccessKind::load;
     const MissWindow::Load load{state_.meter.instructions() + miss.instruction(), state_.predictor.mispredictions,
-                                miss.may_overlap()};
+                                miss.may_overlap(), physical + to_virtual_};
     const Cycles lead = may_overlap ? window_.lead_of(load) : 0;
     Charge charge = model.access(access, physical, miss.bytes(), now - lead, state_.tables);
-    if (may_overlap) charge = {window_.stall_of(load, lead, charge.stall)};
+    if (may_overlap) {
+      const Address bytes = std::min<Address>(state_.tables.data.shape.line_bytes(), MissWindow::kMostLineBytes);
+      charge = {window_.stall_of(load, lead, charge.stall, {host_pointer(physical & -bytes, to_host), bytes})};
+    }
     state_.meter.spend(Activity::cache_stall, charge.stall);
     return charge;
   }

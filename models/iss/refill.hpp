@@ -53,7 +53,8 @@ std::byte* MemoryUnit::fill(const PlainRam& ram, AccessKind access, Address addr
   // The entry is filled first, so that little has to survive the model's work.
   LineTable::Entry& entry = state.tables.data.claim(address, physical, access, model);
   admit<IsPaged>(entry, miss.lane(access), access == AccessKind::store, to_host);
-  if (!charge_for(model, access, physical, miss).settled) entry.tags[miss.lane(AccessKind::load)] = LineTable::kNoLine;
+  if (!charge_for(model, access, physical, ram.to_host, miss).settled)
+    entry.tags[miss.lane(AccessKind::load)] = LineTable::kNoLine;
   return host_pointer(address, to_host);
 }
 

@@ -36,6 +36,13 @@ def test_random_page_tables_do_what_they_do_on_qemu_in_equal_cycles(weir_program
             assert counters == runs[0][1], (timing, shape, way)
 
 
+@pytest.mark.parametrize("timing", ["none", "host"])
+def test_the_supervisors_timer_interrupts_a_busy_hart_on_time(weir_program, harnessed, tmp_path, timing):
+    ways = [{"sim.schedule": "reference"}, *({"sim.engine": engine} for engine in ENGINES)]
+    runs = [counters_of(weir_program, harnessed("busy_ticks"), tmp_path, timing, way) for way in ways]
+    assert runs == [runs[0]] * len(ways)
+
+
 @pytest.fixture
 def high_kernel(harnessed, programs, xlen):
     def build_kernel(pages=4, faults=0):

@@ -52,8 +52,8 @@ class OpenCore:
         quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"]
         fast = ["-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-timing", "-MAKEFLAGS", "OPT_FAST=-O1"]
         command = ["verilator", "--cc", "--exe", "--build", "-j", "0", "--prefix", "Vcore", *quiet, *fast]
-        design = ["--top-module", self.top, *self.sources(Path(package.data_location))]
-        board = ["-CFLAGS", f"-std=c++20 -DRAM_BASE={self.ram:#x}", BOARDS / f"{self.name}.cpp"]
+        design: list[str | Path] = ["--top-module", self.top, *self.sources(Path(package.data_location))]
+        board = ["-CFLAGS", f"-std=c++20 -DRAM_BASE={self.ram:#x}", str(BOARDS / f"{self.name}.cpp")]
         built = subprocess.run(
             [*command, "--Mdir", folder, *design, *board], capture_output=True, text=True, check=False
         )

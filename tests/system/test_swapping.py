@@ -141,3 +141,31 @@ def test_the_examples_run_and_the_page_names_every_model(weir):
 def test_the_model_reference_is_up_to_date(weir):
     is_current = (DOCS / "models.md").read_text(encoding="utf-8") == weir("models", "--markdown").ok().stdout
     assert is_current, "docs/models.md is stale: run `toolchain/revalidate models`"
+
+
+CHASE = """#include <stdio.h>
+enum { NODES = 1 << 15, STEP = 12345 };
+static _Alignas(64) struct node { long value; struct node* next; long rest[6]; } nodes[NODES];
+static struct node* volatile at = nodes;
+static long cycle(void) { long now; __asm__ volatile("rdcycle %0" : "=r"(now) : : "memory"); return now; }
+int main(void) {
+  for (long i = 0; i < NODES; ++i) nodes[i].next = &nodes[(i * 5 + STEP) % NODES];
+  long sum = 0, start = cycle();
+  for (long i = 0; i < NODES; ++i) sum += at->value, at = at->next;
+  const long chased = cycle() - start;
+  start = cycle();
+  for (long i = 0; i < NODES; ++i) sum += nodes[i * STEP % NODES].value;
+  printf("%ld %ld", chased / NODES, (cycle() - start) / NODES);
+  return sum;
+}"""
+
+
+def test_the_wide_core_overlaps_misses_unless_a_pointer_leads_from_one_to_the_next(weir):
+    weir("cc", "--target=bare64", weir.write("chase.c", CHASE), "-o", "chase.elf").ok()
+    settings = {"cpu.pipeline.model": "out_of_order", "cpu.l2.model": "none", "cpu.tlb.model": "none"}
+    settings |= {"memory.timing.model": "fixed", "memory.timing.latency": "100ns"}
+    words = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+    chased, scattered = map(int, weir("exec", "--timing", "host", *words, "chase.elf").ok().stdout.split())
+    # A miss takes 200 cycles, and four can be in flight.
+    assert 195 <= chased <= 210
+    assert 45 <= scattered <= 60
