@@ -97,7 +97,7 @@ def test_processes_that_never_wait_share_a_core(trial, mode, processes, ranks):
 
 
 def test_large_arrays_cost_nothing_until_touched(weir, guests):
-    run = weir.run("seastar/mpi", program=guests / "memory_process.elf", ranks=1).ok()
+    run = weir.run("seastar/mpi", {"node0.memory.size": "1GiB"}, program=guests / "memory_process.elf", ranks=1).ok()
     assert run.metrics["instructions"] < 10_000_000  # clearing the heap would take 50 million stores
 
 

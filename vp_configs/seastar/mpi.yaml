@@ -21,6 +21,7 @@ nodes:
   node:
     model: seastar
     count: $ranks
+    memory.size: 1536 MiB  # assumed: room for a buffer of 1 GiB, which costs only what is touched
     program: $program
     firmware: $firmware
     mode: $mode
