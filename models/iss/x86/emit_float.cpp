@@ -122,7 +122,7 @@ class FloatEmitter {
 
   // A tiny result may have underflowed, unless there are no `factors` or one of them is zero. Nor has it if an addend
   // that is far from tiny has cancelled.
-  bool finish_if_ordinary(std::vector<unsigned> factors, std::optional<unsigned> addend = {}) {
+  bool finish_if_ordinary(const std::vector<unsigned>& factors, std::optional<unsigned> addend = {}) {
     as_.vptest(xmm0, ptr[rip + &as_.float_masks(is_double_).exponent]);  // CF for a huge result, and ZF for a tiny one
     if (factors.empty()) {
       as_.jc(unusual_());
@@ -148,11 +148,11 @@ class FloatEmitter {
     return set_result();
   }
 
-  bool arithmetic(Binary mnemonic, std::vector<unsigned> factors) {
+  bool arithmetic(Binary mnemonic, const std::vector<unsigned>& factors) {
     if (!require_host_rounding()) return false;
     const Xmm first = in_register(in_.rs1);
     (as_.*mnemonic)(xmm0, first, operand(in_.rs2));
-    return finish_if_ordinary(std::move(factors));
+    return finish_if_ordinary(factors);
   }
 
   bool square_root() {

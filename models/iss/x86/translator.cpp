@@ -93,7 +93,11 @@ class Translator final : public Engine {
     if (self.full()) return;
     const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
     const bool is_linked = linked == translation.entry;
-    BlockEmitter(self.assembler_, self.rules_, translation).emit();
+    try {
+      BlockEmitter(self.assembler_, self.rules_, translation).emit();
+    } catch (...) {
+      hart.state.fail();
+    }
     if (is_linked) linked = translation.entry;
   }
 
