@@ -86,7 +86,7 @@ class TagStore {
       if (!chunk_of(numbers.first + step)) continue;
       const std::span<Line> set = set_of(numbers.first + step);
       for (std::size_t way = set.size(); way-- > 0;) {
-        if (numbers.contains(set[way].number)) visit(set[way]);
+        if (numbers.contains(set[way].number) && set[way].number != Line{}.number) visit(set[way]);
       }
     }
   }

@@ -44,7 +44,7 @@ std::string plain_name(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
                                                          std::free);
   if (!demangled) return symbol;
-  const std::string name = demangled.get();
+  std::string name = demangled.get();
   // From the end: the parameters, and then the name, up to the space after a template's result.
   std::size_t end = name.rfind(')');
   if (end == std::string::npos) return name;

@@ -111,8 +111,10 @@ static inline uint32_t index_of(const struct process* process) { return (uint32_
 static inline struct thread* thread_at(uint32_t address) { return (struct thread*)(uintptr_t)address; }
 static inline struct weir_public_page* public_page(void) { return (void*)(uintptr_t)job->public_page; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared.
 #define FOR_EACH_THREAD(each) \
   for (struct thread* each = thread_at(job->first_thread); each != NULL; each = thread_at(each->shown.next))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Where the kernel finds those bytes of a process. Null unless they are all its own.
 static inline void* memory_of(const struct process* process, uint64_t address, uint64_t bytes, bool to_write) {

@@ -26,8 +26,10 @@ static inline uint64_t round_up(uint64_t value, uint64_t step) { return (value +
 struct area* area_from(const struct process* process, uint64_t address);
 static inline struct area* end_of_areas(const struct process* process) { return process->areas + process->area_count; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared.
 #define FOR_EACH_AREA(each, process, first, past) \
   for (struct area* each = area_from(process, first); each != end_of_areas(process) && each->start < (past); ++each)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Makes sure that no area lies across either address.
 void split_areas(struct process* process, uint64_t start, uint64_t end);
