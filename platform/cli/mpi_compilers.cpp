@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "cli/become.hpp"
 #include "cli/commands.hpp"
 #include "cli/compiler_flags.hpp"
@@ -11,8 +12,12 @@ namespace weir {
 namespace {
 
 // Makefiles are written for the machine that runs them, and for other MPI libraries.
-constexpr std::array kMeaningless{"-march=native", "-mtune=native", "-mcpu=native", "-m64",      "-lmpi",
-                                  "-lmpich",       "-lmpicxx",      "-lmpifort",    "-lportals", "-Wl,-Bdynamic"};
+constexpr std::array kMeaningless{"-march=native", "-march=x86-64*", "-march=*well",    "-march=*lake*",
+                                  "-march=znver?", "-mtune=native",  "-mtune=generic",  "-mcpu=native",
+                                  "-m64",          "-mavx*",         "-mfma",           "-msse*",
+                                  "-mssse3",       "-mfpmath=*",     "-mcmodel=medium", "-mcmodel=large",
+                                  "-lmpi",         "-lmpich",        "-lmpicxx",        "-lmpifort",
+                                  "-lportals",     "-Wl,-Bdynamic"};
 
 // Build systems name some libraries by the paths of their shared forms.
 void prefer_archive(std::string& arg) {
@@ -31,7 +36,8 @@ int mpi_compiler_command(const std::string& name, std::vector<std::string> args)
     return 0;
   }
   const bool only_shows = std::erase(args, "-show") != 0;
-  for (const char* flag : kMeaningless) std::erase(args, flag);
+  for (const char* flag : kMeaningless)
+    std::erase_if(args, [flag](const std::string& arg) { return glob_matches(flag, arg); });
   std::ranges::for_each(args, prefer_archive);
 
   const std::string driver = name == "mpicxx" ? "g++" : name == "mpifort" ? "gfortran" : "gcc";

@@ -70,6 +70,12 @@ void tell_of_left_over(const std::set<std::string>& names) {
   if (!names.empty()) fmt::print(stderr, "Still there from an earlier run: {}\n", named_or_counted(names));
 }
 
+// Without symbols, there is no telling.
+bool may_communicate(const std::string& program) {
+  const ElfImage image(Value{program});
+  return !image.symbol("weir_process") || image.symbol("PtlNIInit");
+}
+
 }  // namespace
 
 int run_command(const RunOptions& options) {
@@ -93,7 +99,7 @@ int exec_command(const ExecOptions& options) {
   spec.nodes.push_back({"host0"});
   // An MPI program needs an adapter, even to talk to itself.
   const ElfHead head(Value{options.target});
-  const bool needs_adapter = head.stamp && head.stamp->kind == WEIR_IMAGE_PROCESS;
+  const bool needs_adapter = head.stamp && head.stamp->kind == WEIR_IMAGE_PROCESS && may_communicate(options.target);
   spec.settings.add("host0.model", {needs_adapter ? "host" : "machine"});
   if (needs_adapter) {
     spec.settings.add("host0.stack", {"8 MiB"});

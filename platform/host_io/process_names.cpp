@@ -1,5 +1,6 @@
 #include "host_io/process_names.hpp"
 
+#include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -55,6 +56,20 @@ std::shared_ptr<ProcessFile> nameless_file(const std::string& contents) {
   return file;
 }
 
+// What glibc and OpenMP read about the cores, which are on one chip and have one thread each.
+std::optional<std::string> cores_listed_in(const std::string& name, unsigned cores) {
+  if (!name.starts_with("/sys/devices/system/")) return {};
+  const std::string_view rest = std::string_view(name).substr(std::strlen("/sys/devices/system/"));
+  const std::string all = fmt::format("0-{}", cores - 1);
+  if (is_one_of(rest, {"cpu/online", "cpu/possible", "node/node0/cpulist"})) return all;
+  if (rest == "node/online") return "0";
+  for (unsigned core = 0; core < cores; ++core) {
+    if (rest == fmt::format("cpu/cpu{}/topology/core_siblings_list", core)) return all;
+    if (rest == fmt::format("cpu/cpu{}/topology/thread_siblings_list", core)) return std::to_string(core);
+  }
+  return {};
+}
+
 bool writes(std::uint32_t flags) { return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0; }
 
 }  // namespace
@@ -93,8 +108,7 @@ std::shared_ptr<ProcessFile> ProcessNames::open_special(const std::string& name,
   if (is_one_of(name, {"/dev/random", "/dev/urandom"})) return of_kind(ProcessFile::Kind::random);
   if ((flags & LINUX_O_TMPFILE) != 0) return nameless_file("");
   if (writes(flags)) return nullptr;
-  if (is_one_of(name, {"/sys/devices/system/cpu/online", "/sys/devices/system/cpu/possible"}))
-    return nameless_file(fmt::format("0-{}\n", facts_.cores - 1));
+  if (const auto cores = cores_listed_in(name, facts_.cores)) return nameless_file(*cores + '\n');
   return name == kOwnProgram ? open_with([&] { return ::open(facts_.program.c_str(), O_RDONLY | O_CLOEXEC); })
                              : nullptr;
 }

@@ -52,7 +52,7 @@ class Column:
 
     way: Way
     target: float
-    beside: Way = Way("qemu-system")
+    beside: Way = field(default=Way("qemu-system"))
 
 
 COLUMNS = {

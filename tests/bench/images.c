@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#endif
 #define STBI_NO_STDIO
 #define STBI_NO_THREAD_LOCALS
 #include <stb_image.h>

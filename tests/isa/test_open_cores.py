@@ -3,7 +3,6 @@
 from statistics import median
 
 import pytest
-
 from support.bench_programs import SHORT_PROGRAMS, short_source_of
 from support.open_cores import OPEN_CORES
 

@@ -79,8 +79,11 @@ AC_OUTPUT
 
 WRAPPERS = "CC=weir-mpicc CXX=weir-mpicxx FC=weir-mpifort"
 BUILDS = {
-    "make": f"make -f rules.mk {WRAPPERS} CFLAGS='-O3 -march=native -fopenmp' CXXFLAGS='-std=c++11 -Wall -Werror'",
+    "make": f"make -f rules.mk {WRAPPERS} CFLAGS='-O3 -march=native -mavx2 -fopenmp' CXXFLAGS='-Wall -Werror'",
     "cmake": f"{WRAPPERS} cmake . && cmake --build .",
+    "cmake, cross": "CC=riscv64-linux-gnu-gcc CXX=riscv64-linux-gnu-g++ FC=weir-mpifort LDFLAGS=-static cmake ."
+    " -DOpenMP_gomp_LIBRARY=$(weir-mpicc -print-file-name=libgomp.a)"
+    " -DMPI_C_COMPILER=weir-mpicc -DMPI_CXX_COMPILER=weir-mpicxx && cmake --build .",
     "autoconf": f"autoconf && ./configure --host=riscv64-linux-gnu {WRAPPERS} && make",
 }
 

@@ -355,13 +355,14 @@ RANKS = """#include <mpi.h>
 #include <unistd.h>
 #include <vector>
 int rank;
+thread_local int before = 1, own = 7;
 namespace grid {
 __attribute__((noipa)) int relax(const std::vector<int>& cells, int weight) { return cells[0] * weight; }
 }
 int main() {
   MPI_Init(nullptr, nullptr);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const int result = grid::relax({rank + 100}, 2 * rank);
+  const int result = grid::relax({rank + 100}, (own = 2 * rank * before));
   if (getppid() == 1) MPI_Finalize();
   return result != (rank + 100) * 2 * rank;
 }
@@ -374,11 +375,18 @@ def test_each_rank_shows_its_own_variables(weir, system):
     args = ("-n", "4", "--system", *system.split(), "ranks")
     with Debugged(weir, "mpirun", "--gdb-core", "node1.cpu0" if "node" in system else "host1.cpu0", *args) as run:
         output = run.gdb(
-            *("break grid::relax if rank == 3", "continue", "p rank", "p weight", "p *cells._M_impl._M_start"),
-            *("delete", "break *serve_linux_call if $a0 == 173 && rank == 3", "continue", "backtrace", "delete", "continue"),
+            *("break grid::relax if rank == 3", "continue", "p rank", "p own", "p weight", "p *cells._M_impl._M_start"),
+            *(
+                "delete",
+                "break *serve_linux_call if $a0 == 173 && rank == 3",
+                "continue",
+                "backtrace",
+                "delete",
+                "continue",
+            ),
         )
-        assert printed(output) == ["3", "6", "103"], output
-        assert re.search(r"(?s)serve_linux_call .*in main \(\) at \S*ranks.cc:12", output), output
+        assert printed(output) == ["3", "6", "6", "103"], output
+        assert re.search(r"(?s)serve_linux_call .*in main \(\) at \S*ranks.cc:13", output), output
         assert_undisturbed(weir, run.finish(), "mpirun", *args)
 
 

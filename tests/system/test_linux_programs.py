@@ -256,3 +256,36 @@ def test_a_listed_folder_is_among_the_things_that_a_result_depends_on(weir_progr
     assert opened() == before
     os.rename(tmp_path / "data/a", tmp_path / "data/b")
     assert opened()["data/."] != before["data/."]
+
+
+@pytest.mark.parametrize(("places", "expected"), [("cores", "4 2"), ("sockets", "1 0")])
+def test_openmp_binds_threads_to_places(weir, places, expected):
+    source = """#include <omp.h>
+    #include <stdio.h>
+    int main(void) {
+    #pragma omp parallel num_threads(2) proc_bind(spread)
+      if (omp_get_thread_num() == 1) printf("%d %d", omp_get_num_places(), omp_get_place_num());
+    }"""
+    done = weir("exec", "--set", "cpus=4", "--env", f"OMP_PLACES={places}", compiled(weir, source, "-fopenmp")).ok()
+    assert (done.stdout, done.stderr) == (expected, "")
+
+
+def test_a_program_of_the_wrappers_that_uses_no_mpi_has_a_large_memory(weir):
+    source = "#include <stdlib.h>\nvoid* volatile block;\nint main(void) { return !(block = malloc(12UL << 30)); }"
+    weir("exec", compiled(weir, source)).ok()
+
+
+def test_a_users_environment_leaves_the_systems_settings_for_mpi(weir):
+    source = '#include <stdlib.h>\nint main(void) { return !getenv("MINE") || !getenv("WEIR_MPI_COLLECTIVES"); }'
+    weir("mpirun", "-n", "1", "--system", "modern/mpi", "--set", "host.env=MINE=1", compiled(weir, source)).ok()
+
+
+def test_a_deadlock_names_a_rank_that_exited_without_mpi_finalize(weir):
+    source = """#include <mpi.h>
+    int main(void) {
+      int rank;
+      MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      return rank ? 0 : MPI_Finalize();
+    }"""
+    stuck = weir("mpirun", "-n", "2", compiled(weir, source))
+    assert (stuck.code, "rank 1 had exited" in stuck.stderr) == (4, True)

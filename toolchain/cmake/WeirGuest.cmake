@@ -23,7 +23,8 @@ function(weir_guest_kind kind march extensions abi)
   list(APPEND compile -march=${march} -mabi=${abi}
     -mno-riscv-attribute -Wa,-march=${march}${extensions} -O2 -g -ffunction-sections -fdata-sections -Iweir:include)
   list(APPEND compile ${${kind}_options})
-  set(link ${ARGN} -Wl,--no-warn-rwx-segments -lm)
+  # CMake's FindMPI would take a plain -lm for the shared library.
+  set(link ${ARGN} -Wl,--no-warn-rwx-segments,-lm)
   foreach(step compile link)
     list(JOIN ${step} "\n" lines)
     file(CONFIGURE OUTPUT "${WEIR_SHIPPED}/lib/${kind}.${step}" CONTENT "${lines}\n")

@@ -15,7 +15,7 @@ nodes:
     count: $ranks
     program: $program
     stack: 8 MiB
-    env:
+    library_env:
       - WEIR_MPI_EAGER_LIMIT=${eager_limit}
       - WEIR_MPI_UNEXPECTED_MESSAGES=${unexpected_messages}
       - WEIR_MPI_UNEXPECTED_BYTES=${unexpected_bytes}

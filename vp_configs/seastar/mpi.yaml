@@ -30,7 +30,7 @@ nodes:
     backoff: $backoff
     rendezvous: $rendezvous
     collectives: $collectives
-    env:
+    library_env:
       - WEIR_MPI_EAGER_LIMIT=${eager_limit}
       - WEIR_MPI_UNEXPECTED_MESSAGES=${unexpected_messages}
       - WEIR_MPI_UNEXPECTED_BYTES=${unexpected_bytes}

@@ -102,6 +102,12 @@ std::string Requests::query(std::string_view name, std::string_view arguments) {
   if (name == "qC") return "QC" + thread_id(*current_);
   if (name == "qXfer") return transfer(arguments);
   if (name == "qSymbol") return check_symbols(arguments);
+  if (name == "qGetTLSAddr") {
+    constexpr unsigned kThreadPointer = 4;
+    const std::vector<Thread*> threads = threads_named(take_field(arguments, ','));
+    if (threads.empty()) return "E01";
+    return fmt::format("{:x}", threads.front()->cpu().reg(kThreadPointer) + parse_number(take_field(arguments, ',')));
+  }
   if (name != "qOffsets") return "";
   return fmt::format("Text={0:x};Data={0:x};Bss={0:x}", std::uint64_t(current_->inferior().images.front().bias));
 }

@@ -10,7 +10,6 @@
 
 #include "base/random.hpp"
 #include "base/rounding.hpp"
-#include "system/computer/loader/program_arguments.hpp"
 
 namespace weir {
 namespace {
@@ -52,16 +51,26 @@ weir_process JobSoftware::common_facts(const Network& network) const {
     ranks_.reject(fmt::format("{} nodes have room for {}", count, count * *processes_));
   if (facts.nic_mode != 0 && *processes_ > WEIR_MOST_NIC_PROCESSES)
     processes_.reject(fmt::format("the NIC has mailboxes for {}; host mode takes more", WEIR_MOST_NIC_PROCESSES));
-  for (const Value& variable : *env_) {
-    if (variable.text.find('=') == std::string::npos) env_.reject(fmt::format("'{}' is not NAME=VALUE", variable.text));
-  }
   return facts;
+}
+
+ProgramArguments JobSoftware::arguments_for(const ElfImage& elf) const {
+  std::vector<Value> variables;
+  for (const ListParam* list : {&env_, &library_env_}) {
+    for (const Value& variable : **list) {
+      if (variable.text.find('=') == std::string::npos)
+        list->reject(fmt::format("'{}' is not NAME=VALUE", variable.text));
+      variables.push_back(variable);
+    }
+  }
+  ProgramArguments arguments(elf, *program_.args);
+  arguments.add_list(variables);
+  return arguments;
 }
 
 // A guard of a whole large page needs no table of small ones.
 void JobSoftware::lay_out(const ProcessImage& image, std::uint64_t end, weir_job& job) const {
-  ProgramArguments arguments(image.elf(), *program_.args);
-  arguments.add_list(*env_);
+  const ProgramArguments arguments = arguments_for(image.elf());
   const std::uint64_t stack =
       round_up(program_.stack->count + (arguments.bytes() > program_.stack->count / 64 ? arguments.bytes() : 0), kPage);
   const std::uint64_t guard = end >= 32 * kLargePage ? kLargePage : kLargePage / 8;
@@ -92,8 +101,7 @@ weir_task JobSoftware::load_process(const ProcessImage& image, const weir_job& j
   const std::uint64_t record = process.end - round_up(sizeof process, 64);
   const std::uint64_t random_at = record - sizeof random_bytes;
 
-  ProgramArguments arguments(elf, *program_.args);
-  arguments.add_list(*env_);
+  ProgramArguments arguments = arguments_for(elf);
   const std::initializer_list<std::array<std::uint64_t, 2>> auxiliary{{AT_PHDR, elf.program_headers().address},
                                                                       {AT_PHENT, sizeof(Elf64_Phdr)},
                                                                       {AT_PHNUM, elf.program_headers().count},

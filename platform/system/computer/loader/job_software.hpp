@@ -3,6 +3,7 @@
 #include <weir/abi/seastar.h>
 
 #include "system/computer/loader/launcher.hpp"
+#include "system/computer/loader/program_arguments.hpp"
 
 namespace weir {
 
@@ -50,6 +51,7 @@ class JobSoftware {
   void stop(bool for_good) { launcher_->stop(for_good); }
 
  private:
+  ProgramArguments arguments_for(const ElfImage& elf) const;
   weir_process common_facts(const Network& network) const;
   void lay_out(const ProcessImage& image, std::uint64_t end, weir_job& job) const;
   weir_task load_process(const ProcessImage& image, const weir_job& job, const weir_process& process) const;
@@ -63,6 +65,8 @@ class JobSoftware {
   PathParam kernel_;
   // clang-format off
   ListParam env_{node_, "env", ListParam::Of::texts, "The environment of such a program, as NAME=VALUE"};
+  ListParam library_env_{node_, "library_env", ListParam::Of::texts,
+                         "More of it, which a system keeps for its libraries; `env` goes before it"};
   Param<std::uint32_t> processes_{node_, "processes", 1, "Ranks on a node; the same on all", kPaper,
                                   {{1, WEIR_MOST_PROCESSES}}};
   Param<std::uint32_t> ranks_{node_, "ranks", 0, "Ranks in the job, on the first nodes; 0 fills all nodes"};

@@ -130,6 +130,9 @@ void Launcher::exited(std::uint32_t index, int code, const Cpu& cpu) {
     simulation().end(Status::failed, fmt::format("a file that {} had mapped could not be written: {}", node.path(),
                                                  std::strerror(error)));
   --job_->ranks;
+  if (code == 0 && !rank.has_left && job_->ranks != 0 && !std::exchange(job_->has_early_exit, true))
+    environment_->suspect(
+        fmt::format("rank {} had exited before that, with no call of MPI_Finalize", process(index).rank));
   job_->open_barrier_if_full();
   if (code != 0 && !job_->failure && rank.has_left && job_->ranks != 0) job_->failure = {&node, code};
   if (job_->failure && job_->ranks == 0)

@@ -45,6 +45,7 @@ class Launcher final : public Device {
     const Param<std::uint32_t>* ranks_per_node = nullptr;  // the first node's
     std::size_t ranks = 0;
     std::size_t in_barrier = 0;
+    bool has_early_exit = false;
     // The node and the code of the first rank that failed after it had left.
     std::optional<std::pair<const Component*, int>> failure;
 

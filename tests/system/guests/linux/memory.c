@@ -22,7 +22,8 @@ static void on_fault(int number, siginfo_t* facts, void* context) {
 
 static int can_touch(volatile char* byte, int writes) {
   if (sigsetjmp(after_fault, 1) != 0) return fault_address == byte ? 0 : -1;
-  writes ? * byte = *byte : *byte;
+  const char value = *byte;  // NOLINT(clang-analyzer-core.NullDereference): it is meant to fault
+  if (writes) *byte = value;
   return 1;
 }
 
