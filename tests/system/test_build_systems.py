@@ -83,6 +83,7 @@ BUILDS = {
     "cmake": f"{WRAPPERS} cmake . && cmake --build .",
     "cmake, cross": "CC=riscv64-linux-gnu-gcc CXX=riscv64-linux-gnu-g++ FC=weir-mpifort LDFLAGS=-static cmake ."
     " -DOpenMP_gomp_LIBRARY=$(weir-mpicc -print-file-name=libgomp.a)"
+    " -DOpenMP_atomic_LIBRARY=$(weir-mpicc -print-file-name=libatomic.a)"
     " -DMPI_C_COMPILER=weir-mpicc -DMPI_CXX_COMPILER=weir-mpicxx && cmake --build .",
     "autoconf": f"autoconf && ./configure --host=riscv64-linux-gnu {WRAPPERS} && make",
 }
