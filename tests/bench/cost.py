@@ -17,6 +17,7 @@ class Cost:
     seconds: float
     wall_seconds: float
     output: bytes
+    peak_bytes: int
 
 
 def measure(command: Sequence[str | Path]) -> Cost:
@@ -32,7 +33,7 @@ def measure(command: Sequence[str | Path]) -> Cost:
         if process.returncode != 0:
             said = errors.read().decode(errors="replace")
             sys.exit(f"{' '.join(map(str, command))}\nexited with {process.returncode}:\n{said}")
-        return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, output.read())
+        return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, output.read(), usage.ru_maxrss * 1024)
 
 
 def in_turn(commands: Sequence[Sequence[str | Path]], repeat: int) -> list[Cost]:
