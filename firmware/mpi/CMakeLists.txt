@@ -19,3 +19,8 @@ add_custom_command(OUTPUT "${module}"
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.[cS])
 list(APPEND WEIR_process_compile "-iquote${CMAKE_CURRENT_SOURCE_DIR}" "-I${CMAKE_CURRENT_BINARY_DIR}/include")
 weir_guest_library(mpi process ${sources} ${bindings} OBJECTS "${module}")
+
+# So that genhtml can show the bindings too, under the names that the images give them.
+file(MAKE_DIRECTORY "${WEIR_SHIPPED}/sources/build/firmware")
+file(CREATE_LINK "${CMAKE_CURRENT_BINARY_DIR}" "${WEIR_SHIPPED}/sources/build/firmware/mpi" SYMBOLIC)
+install(FILES ${bindings} DESTINATION share/weir/sources/build/firmware/mpi)

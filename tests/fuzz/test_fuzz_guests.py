@@ -152,10 +152,9 @@ def test_random_bare_programs_stay_in_their_folder(sanitized, weir, cases, xlen)
 
 
 def test_random_ranks_stay_in_their_folder(sanitized, weir, cases):
-    template, cell = machine_template(weir.folder, 64, "LIGHTWEIGHT_KERNEL"), Cell(weir)
+    cell = Cell(weir)
+    weir("mpicc", GUESTS / "file_calls_process.c", "-o", "calls").ok()
     for rng in cases(4):
-        guest = RandomGuest(rng, 64, file_names=cell.names)
-        image = weir.write("guest.elf", guest.fill(template, [RandomGuest.file_call]))
-        settings = options("program=../ring.elf", f"node0.kernel={image}", "sim.instruction_limit=3000")
-        cell.run(sanitized, "run", MPI[0], *settings)
+        arguments = [str(rng.randrange(10**6)), *cell.names]
+        cell.run(sanitized, "mpirun", "-n", "1", *options("sim.output_limit=64MiB"), "../calls", *arguments)
     assert cell.refusals > 0

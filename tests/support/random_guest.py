@@ -212,17 +212,6 @@ class RandomGuest:
         queue = self.place("IIII", mostly(1, 63), mostly(0x8120_0000, 0x8130_0000), mostly(200), mostly(0, 1))
         self.store(BASES["CLUSTER"] + 0x08, queue)
 
-    def file_call(self):
-        """One of <weir/abi/files.h>, for a SeaStar's host."""
-        mostly, rng = self.mostly, self.rng
-        service = rng.choice([0, 0, 0, *range(10)])
-        name, other = (rng.choice(self.file_names).encode() for _ in range(2))
-        data = other if service == 8 else struct.pack("<qq", rng.choice([-1, 0, 5, 2**40]), rng.randrange(4))
-        fields = [mostly(self.place_bytes(name)), mostly(self.place_bytes(data)), mostly(len(data))]
-        self.store(
-            BASES["SERVICES"], self.place("IIIIQ", 0x100 + service, *fields, rng.randrange(7 if service else 64))
-        )
-
     def semihosting_call(self):
         mostly, operation = self.mostly, self.mostly(*SEMIHOSTING_OPERATIONS)
         names = [self.rng.choice(self.file_names).encode() for _ in range(2)]
