@@ -60,7 +60,7 @@ std::shared_ptr<ProcessFile> nameless_file(const std::string& contents) {
 std::optional<std::string> cores_listed_in(const std::string& name, unsigned cores) {
   if (!name.starts_with("/sys/devices/system/")) return {};
   const std::string_view rest = std::string_view(name).substr(std::strlen("/sys/devices/system/"));
-  const std::string all = fmt::format("0-{}", cores - 1);
+  std::string all = fmt::format("0-{}", cores - 1);
   if (is_one_of(rest, {"cpu/online", "cpu/possible", "node/node0/cpulist"})) return all;
   if (rest == "node/online") return "0";
   for (unsigned core = 0; core < cores; ++core) {

@@ -16,7 +16,9 @@ MOST_GROWTH = 1.2
 
 def beside_native(weir: Path, native: Path, simulated: Path, args: list[str], repeat: int) -> None:
     ways = {"exec, untimed": ["exec"], **{name: ["mpirun", "-n", "1", "--system", name] for name in SYSTEMS}}
-    own, *costs = in_turn([[native, *args], *([weir, *way, simulated, *args] for way in ways.values())], repeat)
+    starts: list[list[str | Path]] = [[weir, *way, simulated] for way in ways.values()]
+    starts.insert(0, [native])
+    own, *costs = in_turn([[*start, *args] for start in starts], repeat)
     ratios = (f"{name} {cost.seconds / own.seconds:.1f}" for name, cost in zip(ways, costs, strict=True))
     print(f"{simulated.name}: {own.seconds:.2f} s native; times that: {', '.join(ratios)}; at most {MOST_TIMES_NATIVE}")
 

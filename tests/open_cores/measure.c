@@ -36,9 +36,9 @@ static _Noreturn void finish(int status, uint32_t taken) {
 
 void abort(void) { finish(EXIT_FAILURE, 0); }
 
-int __real_main(int count, char** arguments);
+int __real_main(int count, char** arguments);  // NOLINT(bugprone-reserved-identifier): the linker's name
 
-int __wrap_main(int count, char** arguments) {
+int __wrap_main(int count, char** arguments) {  // NOLINT(bugprone-reserved-identifier): the linker's name
 #ifdef COUNTERS_START_STOPPED
   __asm__ volatile(".insn i 0x73, 1, x0, x0, 0x320");  // mcountinhibit
 #endif

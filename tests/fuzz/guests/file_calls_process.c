@@ -1,6 +1,6 @@
 // Makes random system calls on the names in its arguments, the first of which is a seed, and prints any secret that it
 // reads.
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
