@@ -8,6 +8,14 @@
 #include "timing/checked_access.hpp"
 
 namespace weir {
+namespace {
+
+void require_inside(const Ram& ram, std::uint64_t offset, std::uint64_t bytes) {
+  if (!ram.contains(offset, bytes))
+    throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", bytes, offset, ram.path()));
+}
+
+}  // namespace
 
 Ram::Ram(const sc_module_name& name, const Config& config, Bytes most)
     : Device(name, config),
@@ -37,9 +45,7 @@ void Ram::load(std::uint64_t offset, std::span<const std::uint8_t> data) {
 }
 
 std::span<const std::uint8_t> Ram::peek(std::uint64_t offset, std::uint64_t bytes) const {
-  if (!contains(offset, bytes)) {
-    throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", bytes, offset, path()));
-  }
+  require_inside(*this, offset, bytes);
   expect(offset, bytes, false);
   const Piece piece = piece_at(offset);
   if (bytes > 1 && !piece.offsets.contains(offset + bytes - 1)) {
@@ -74,8 +80,7 @@ void Ram::read(std::uint64_t offset, std::span<std::uint8_t> data) const {
 
 void Ram::load_shared(std::uint64_t offset, std::span<const std::uint8_t> data) {
   if (data.empty()) return;
-  if (!contains(offset, data.size()))
-    throw std::out_of_range(fmt::format("{} bytes at {:#x} are outside {}", data.size(), offset, path()));
+  require_inside(*this, offset, data.size());
   const auto offsets = iss::AddressRange::of(offset, data.size());
   stop_sharing(offsets);
   shared_.push_back(std::make_unique<Shared>(Shared{offsets, data.data()}));
