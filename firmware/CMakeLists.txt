@@ -11,12 +11,16 @@ files_in(files_libc runtime/libc clocks.c descriptors.c open.c positions.c strea
 list(PREPEND program_libc ${libc})
 list(PREPEND files_libc ${program_libc})
 
-weir_guest_runtime(handler runtime/console.c runtime/fail.c runtime/handler_atomics.c runtime/handler_globals.c
-  runtime/handler_lock.c runtime/handler_send.c runtime/handler_start.S runtime/handler_system.c ${libc})
+foreach(kind IN LISTS WEIR_HANDLER_KINDS)
+  weir_guest_runtime(${kind} runtime/console.c runtime/fail.c runtime/handler_atomics.c runtime/handler_globals.c
+    runtime/handler_lock.c runtime/handler_send.c runtime/handler_start.S runtime/handler_system.c ${libc})
+endforeach()
 files_in(host_library runtime/host calls.c files.c queues.c services.c)
 files_in(host_start runtime/host adapter.c start.S system.c timer.c)
 weir_guest_runtime(host runtime/console.c runtime/fail.c ${host_library} ${host_start} ${program_libc})
-weir_guest_runtime(firmware runtime/console.c runtime/fail.c runtime/firmware_system.c runtime/handler_send.c ${libc})
+foreach(kind firmware firmware_lp64)
+  weir_guest_runtime(${kind} runtime/console.c runtime/fail.c runtime/firmware_system.c runtime/handler_send.c ${libc})
+endforeach()
 foreach(kind IN LISTS WEIR_BARE_KINDS)
   weir_guest_runtime(${kind} runtime/bare/files.c runtime/bare/system.c runtime/bare/time.c ${files_libc})
   weir_guest_library(${kind}_start ${kind} runtime/bare/start.S)
@@ -25,6 +29,8 @@ endforeach()
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/handler/*.[cS])
 weir_guest_image(switch_kernel firmware SOURCES ${kernel_sources})
 weir_guest_image(switch_fpu_kernel firmware SOURCES ${kernel_sources} OPTIONS -DFLOATING_POINT)
+weir_guest_image(switch_rv64_kernel firmware_lp64 SOURCES ${kernel_sources})
+weir_guest_image(switch_rv64_fpu_kernel firmware_lp64 SOURCES ${kernel_sources} OPTIONS -DFLOATING_POINT)
 
 # Compiled as one file. That inlines as -flto does, after which GDB would not find the functions by name.
 file(GLOB whole CONFIGURE_DEPENDS chips/seastar/*.c portals/core/*.c)

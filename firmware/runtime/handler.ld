@@ -7,12 +7,14 @@ SECTIONS {
   . = 0x90000000;
   .weir_image : { KEEP(*(.weir_image)) } :image
   .text : { *(.text .text.*) }
-  .rodata : {
-    *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*)
-    . = ALIGN(4);
+  .rodata : { *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*) }
+  .weir_tables : {
     __handlers = .;
     KEEP(*(.weir_handlers))
     __handlers_end = .;
+    __startups = .;
+    KEEP(*(.preinit_array)) KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*))) KEEP(*(.init_array)) KEEP(*(.weir_startups))
+    __startups_end = .;
     . = ALIGN(64);
     __code_end = .;
   }
@@ -26,8 +28,6 @@ SECTIONS {
     . = ALIGN(64);
     __image_end = .;
   } :image
-  .init_array : { KEEP(*(.preinit_array .init_array .init_array.*)) }
-  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
+  /* An image is never unloaded, so it has no use for destructors. */
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.* .fini_array .fini_array.*) }
 }
-
-ASSERT(SIZEOF(.init_array) == 0, "nothing runs constructors in a handler image; initialise on first use")

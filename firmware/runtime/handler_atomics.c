@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if __riscv_xlen == 32
+
 enum { LOCKS = 64 };
 
 // A holder that loses its CPU gets it back, since those that spin use up their slices.
@@ -51,3 +53,5 @@ ATOMIC(bool, compare_exchange, volatile uint64_t* object, uint64_t* expected, ui
   *expected = old;
   return same;
 }
+
+#endif

@@ -86,6 +86,8 @@ bool ActiveSide::receive(Packet& packet) {
 }
 
 void ActiveSide::enable() {
+  if (starting_) return;
+  if (!startups_.empty()) return invoke_startup();
   enabled_ = true;
   on_change();
   retry_timer_.at(now());
@@ -194,8 +196,9 @@ void ActiveSide::finish(Invocation& invocation) {
   release_buffer(invocation.number);
   ask(*administrator_, &BufferAdministrator::unreserve, 1 + (team.members.empty() ? team.window : 0));
   --cpu_ports_[invocation.cpu]->resident;
-  count_invocations(-1);
   invocations_[invocation.number].reset();
+  if (std::exchange(starting_, false)) enable();
+  count_invocations(-1);
   if (waiting_) retry_timer_.at(now());
   on_change();
 }

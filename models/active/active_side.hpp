@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "active/administrator.hpp"
@@ -97,7 +98,9 @@ class ActiveSide final : public Endpoint {
   SendUnit& send_unit() { return send_unit_; }
   DataBuffer* translate(const Invocation& invocation, Atb::Slots slots, std::uint32_t block);
   DataBuffer& take_send_buffer();
+  // Runs the next start-up function or, if none is left, begins to take invocations.
   void enable();
+  void invoke_startup();
   void release(Invocation& invocation, std::uint32_t end_offset);
   void finish(Invocation& invocation);
 
@@ -139,6 +142,12 @@ class ActiveSide final : public Endpoint {
   std::set<std::uint16_t> team_serials_;  // those in use
   Agenda dispatching_{*this};
   Timer retry_timer_{*this, [this] { port().offer_again(invoke_lane); }};
+  struct Startup {
+    std::uint8_t handler;
+    std::uint32_t entry;
+  };
+  std::deque<Startup> startups_;  // those that have not been invoked
+  bool starting_ = false;         // one is running
   bool enabled_ = false;
   std::optional<Header> waiting_;  // the invocation that holds its lane
   std::vector<std::string> handler_names_;

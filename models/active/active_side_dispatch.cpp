@@ -11,7 +11,7 @@ bool ActiveSide::is_valid_invocation(const Packet& packet) {
   const bool opens_stream = header.kind == WEIR_KIND_INVOKE && header.address != 0;
   const std::uint32_t team = team_size(header);
   std::string cause;
-  if (ask(*dispatch_, &DispatchUnit::entry, header.handler) == 0) {
+  if (header.handler >= WEIR_MAX_HANDLERS || ask(*dispatch_, &DispatchUnit::entry, header.handler) == 0) {
     cause = fmt::format("but has no handler {}", header.handler);
   } else if (header.cpu < WEIR_TEAM_OF(0) && header.cpu >= cpu_count()) {
     cause = fmt::format("for CPU {}, but has only {}", header.cpu, cpu_count());
@@ -80,6 +80,21 @@ bool ActiveSide::invoke(const Packet& packet) {
   }
   start(packet, seats);
   return true;
+}
+
+void ActiveSide::invoke_startup() {
+  const auto [handler, entry] = startups_.front();
+  startups_.pop_front();
+  starting_ = true;
+  Packet packet{.head = now(), .tail = now()};
+  packet.header.destination = packet.header.source = network().self;
+  packet.header.kind = WEIR_KIND_INVOKE;
+  packet.header.handler = handler;
+  // Nothing else runs yet, so only a faulty model has no room.
+  const Room room = room_for(packet.header);
+  if (room.empty()) throw ModelError(*administrator_, "has no buffer for the start-up code");
+  if (!room[0]) throw ModelError(*atbs_[0], "has no room for the start-up code");
+  start(packet, std::array{Seat{0, *room[0], entry}});
 }
 
 // There are fewer buffers than serials, so one is free.

@@ -86,6 +86,15 @@ void CpuPort::add_kernel_registers() {
     if (table_id_ >= WEIR_MAX_HANDLERS) return access.refuse(fmt::format("the jump table has no entry {}", table_id_));
     ask(side_.dispatch(), &DispatchUnit::set_entry, table_id_, pc);
   });
+  page.on_write(WEIR_DISPATCH_STARTUP, [this](std::uint32_t pc, Access& access) {
+    constexpr std::size_t kMostStartups = 65'536;
+    if (side_.enabled_) return access.refuse("start-up functions must be named before dispatch is enabled");
+    if (table_id_ - WEIR_STARTUP_HANDLER >= WEIR_MAX_IMAGES)
+      return access.refuse(fmt::format("handler {} is not for start-up functions", table_id_));
+    if (side_.startups_.size() == kMostStartups)
+      return access.refuse(fmt::format("a node can have at most {} start-up functions", kMostStartups));
+    side_.startups_.push_back({static_cast<std::uint8_t>(table_id_), pc});
+  });
   page.on_write(WEIR_DISPATCH_RESUME, [this](std::uint32_t, Access&) { queue_.restart_slice(); });
   page.on_write(WEIR_DISPATCH_ENABLE, [this](std::uint32_t, Access&) { side_.enable(); });
 }

@@ -51,7 +51,7 @@ void CycleMeter::note_register_use() {
 }
 
 std::array<CycleMeter::Limit, 2> CycleMeter::limits_of(const Invocation& run) const {
-  const Limit strict{*checks_.cycle_limit, run.cycles, "cycle_limit", "; make it faster, or"};
+  const Limit strict{run.is_startup() ? 0 : *checks_.cycle_limit, run.cycles, "cycle_limit", "; make it faster, or"};
   const Cycles fruitless = run.cycles - run.cycles_at_progress + kRegisterWeight * run.register_uses;
   if (run.is_packet()) {
     return {strict,

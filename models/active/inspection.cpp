@@ -100,7 +100,9 @@ void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
   if (!waiting_) return;
   findings.push_back(
       {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),
-                         enabled_ ? "buffers, which other handlers hold" : "the firmware to enable dispatch")});
+                         enabled_    ? "buffers, which other handlers hold"
+                         : starting_ ? "the start-up code to return"
+                                     : "the firmware to enable dispatch")});
 }
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include <weir/abi/active.h>
 #include <weir/abi/memory_map.h>
 
 #include "active/atb.hpp"
@@ -59,6 +60,7 @@ struct Invocation {
   bool forwarded = false;
 
   bool is_packet() const { return header.kind == WEIR_KIND_PACKET; }
+  bool is_startup() const { return header.handler >= WEIR_STARTUP_HANDLER; }
   std::uint32_t stream_length() const { return header.address == 0 ? 0 : header.address - WEIR_STREAM_BASE; }
   Atb::Slots args_slots() const { return {slots.first, 1}; }
   Atb::Slots stream_slots() const { return {slots.first + 1, slots.count - 1}; }

@@ -47,6 +47,20 @@ std::string specs_that_compile_for(const std::string& isa) {
   return fmt::format("--specs=/proc/self/fd/{}", file);
 }
 
+// An ISA of the other width needs another ABI than the target's. Firmware leaves floating point to handlers.
+std::string abi_for(const std::string& isa, const std::string& target, const std::string& usual) {
+  const bool is_rv64 = isa.starts_with("rv64");
+  if (isa.empty() || is_rv64 == usual.starts_with("lp64")) return usual;
+  if (!is_rv64) return "ilp32";
+  return target != "firmware" && library_isa(isa, "lp64d").find('d') != std::string::npos ? "lp64d" : "lp64";
+}
+
+// Where the build has no run-time for the ABI, the linker says that the usual one does not fit.
+std::string link_flags_file(const std::string& target, const std::string& abi) {
+  const std::string other = fmt::format("{}_{}.link", target, abi);
+  return exists(shipped_folder() / "lib" / other) ? other : target + ".link";
+}
+
 // A bare program may have another ISA and ABI than its target's, and its own link script, start-up code or library.
 void append_bare_link_flags(std::vector<std::string>& words, const std::string& target) {
   std::vector<std::string> usual, flags;
@@ -69,6 +83,7 @@ std::vector<std::string> compiler_command(const std::string& target, const std::
   std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
   append_flags(words, target + ".compile");
   const std::string isa = follow_users_isa(words, args);
+  words.push_back("-mabi=" + abi_for(isa, target, last_option(words, "-mabi=")));
   words.insert(words.end(), args.begin(), args.end());
   if (links(args)) {
     if (!isa.empty()) {
@@ -84,7 +99,7 @@ std::vector<std::string> compiler_command(const std::string& target, const std::
     if (target.starts_with("bare")) {
       append_bare_link_flags(words, target);
     } else {
-      append_flags(words, target + ".link");
+      append_flags(words, link_flags_file(target, last_option(words, "-mabi=")));
     }
   }
   return words;

@@ -111,6 +111,8 @@ std::vector<std::string> Budget::check(const Amounts& costs) const {
   for (const auto& entry : costs) {
     if (!entry.first.ends_with(".cycles")) continue;
     if (!glob_matches(handler, ran.emplace_back(entry.first.substr(0, entry.first.find('.'))))) continue;
+    // A budget for all handlers is meant for the data path.
+    if (ran.back().starts_with("weir_startup") && !handler.starts_with("weir_startup")) continue;
     found = true;
     const std::string name = ran.back() + "." + cost->name;
     if (!costs.contains(name)) {

@@ -229,8 +229,13 @@ void ElfImage::check_stamp(std::uint32_t kind) const {
 void ElfImage::check_runs_on(const Cpu& cpu) const {
   if (cpu.isa().xlen() == xlen()) return;
   const Setting* isa = cpu.config().find("isa").user;
-  throw error(fmt::format("is RV{} code, but {} is RV{}", xlen(), cpu.path(), cpu.isa().xlen()),
-              isa != nullptr ? isa->where : "");
+  std::string cause = fmt::format("is RV{} code, but {} is RV{}", xlen(), cpu.path(), cpu.isa().xlen());
+  if (const std::uint32_t kind = stamp().value_or(weir_image_stamp{}).kind;
+      kind == WEIR_IMAGE_HANDLER || kind == WEIR_IMAGE_FIRMWARE) {
+    cause += fmt::format("; rebuild it with `weir cc --target {} -march=rv{}imac`",
+                         kind == WEIR_IMAGE_HANDLER ? "handler" : "firmware", cpu.isa().xlen());
+  }
+  throw error(cause, isa != nullptr ? isa->where : "");
 }
 
 void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const {

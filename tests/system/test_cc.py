@@ -62,17 +62,6 @@ def test_a_rebuilt_kernel_boots(weir):
     assert "mine.elf" in run.result["images"]
 
 
-def test_a_handler_with_a_constructor_does_not_link(weir):
-    weir.write(
-        "handler.c",
-        "#include <weir/handler.h>\nvolatile int x;\n__attribute__((constructor)) void set(void) { x = 1; }\n"
-        "WEIR_HANDLER(run, void) {}",
-    )
-    run = weir("cc", "--target", "handler", "handler.c")
-    assert run.code != 0
-    assert "nothing runs constructors" in run.stderr
-
-
 @pytest.mark.parametrize(
     ("args", "message"), [(["a.c"], "usage"), (["--target", "host"], "usage"), (["--target=hots", "a.c"], "'host'?")]
 )

@@ -17,7 +17,7 @@ WEIR_HANDLER(add_up, const void* message) {
 """
 
 
-@pytest.mark.parametrize(("isa", "real"), [("rv32imafc", "float"), ("rv32imafdc", "double")])
+@pytest.mark.parametrize(("isa", "real"), [("rv32imafc", "float"), ("rv32imafdc", "double"), ("rv64gc", "double")])
 def test_an_invocation_keeps_its_registers_when_it_is_put_aside(weir, isa, real):
     weir.write("handler.c", HANDLER)
     weir("cc", "--target", "handler", f"-march={isa}", f"-DREAL={real}", "handler.c", "-o", "handler.elf").ok()

@@ -38,11 +38,22 @@ endfunction()
 function(weir_runtime_flags result name)
   set(${result} -nostartfiles -Wl,--undefined=main,--whole-archive weir:lib/libweir_${name}.a -Wl,--no-whole-archive PARENT_SCOPE)
 endfunction()
-foreach(kind handler host firmware)
+
+# Objects of two ABIs do not link, so `weir cc` takes the kind <target>_<abi> for any ABI but the target's usual one.
+set(WEIR_HANDLER_KINDS)
+foreach(variant "handler rv32imac ilp32" "handler_ilp32f rv32imafc ilp32f" "handler_ilp32d rv32imafdc ilp32d"
+    "handler_lp64 rv64imac lp64" "handler_lp64f rv64imafc lp64f" "handler_lp64d rv64imafdc lp64d")
+  separate_arguments(variant)
+  list(POP_FRONT variant kind march abi)
+  list(APPEND WEIR_HANDLER_KINDS ${kind})
+  weir_runtime_flags(runtime ${kind})
+  weir_guest_kind(${kind} ${march} _zicsr_zifencei_zawrs ${abi} -Tweir:lib/handler.ld -Wl,--emit-relocs ${runtime})
+endforeach()
+foreach(kind host firmware firmware_lp64)
   weir_runtime_flags(${kind}_runtime ${kind})
 endforeach()
-weir_guest_kind(handler rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/handler.ld -Wl,--emit-relocs ${handler_runtime})
 weir_guest_kind(firmware rv32imac _zicsr_zifencei_zawrs ilp32 -Tweir:lib/machine.ld ${firmware_runtime})
+weir_guest_kind(firmware_lp64 rv64imac _zicsr_zifencei_zawrs lp64 -Tweir:lib/machine.ld ${firmware_lp64_runtime})
 weir_guest_kind(host rv64imafdc _zicsr_zifencei_zawrs lp64d -Tweir:lib/machine.ld -Wl,--wrap=vfprintf ${host_runtime})
 # A process is a static Linux program, which gets of MPI and Portals only what it calls. Its `char` is signed, as on the
 # machines that programs were written for.

@@ -22,17 +22,17 @@ _Static_assert(sizeof(struct floating) == WEIR_FLOATING_BYTES, "the boot record'
 static struct floating* areas;
 
 void enable_floating(const struct weir_switch_boot* boot) {
-  areas = (struct floating*)boot->floating;
+  areas = pointer_to(boot->floating);
   __asm__ volatile("csrs mstatus, %0" : : "r"(FLOATING_POINT_ON));
 }
 
 static struct floating* area_of(const struct cpu* cpu) {
-  return &areas[((uint32_t)cpu->frame - cpu->frames) / cpu->frame_bytes];
+  return &areas[((uintptr_t)cpu->frame - cpu->frames) / cpu->frame_bytes];
 }
 
 // The next invocation starts with the default rounding.
 void save_floating(const struct cpu* cpu) {
-  const uint32_t isa = READ_CSR(misa);
+  const uintptr_t isa = READ_CSR(misa);
   if (!(isa & MISA_F)) return;
   struct floating* area = area_of(cpu);
   __asm__ volatile(WITH_FPU("fscsr %0, zero") : "=r"(area->status));
@@ -44,7 +44,7 @@ void save_floating(const struct cpu* cpu) {
 }
 
 void load_floating(const struct cpu* cpu) {
-  const uint32_t isa = READ_CSR(misa);
+  const uintptr_t isa = READ_CSR(misa);
   if (!(isa & MISA_F)) return;
   const struct floating* area = area_of(cpu);
   __asm__ volatile(WITH_FPU("fscsr %0") : : "r"(area->status));

@@ -2,9 +2,12 @@
 // them over. It keeps no queue of its own. Assembly includes this too.
 #pragma once
 
-// Offsets in struct cpu.
+#define REGISTER_BYTES (__riscv_xlen / 8)
+
+// The size of struct cpu's room, and offsets in it.
+#define CPU_BYTES (16 * REGISTER_BYTES)
 #define CPU_FRAME 0
-#define CPU_SCRATCH 4
+#define CPU_SCRATCH REGISTER_BYTES
 
 #ifndef __ASSEMBLER__
 
@@ -16,11 +19,14 @@
 #define DISPATCH(name) WEIR_REGISTER(WEIR_DISPATCH_BASE, WEIR_DISPATCH_##name)
 #define READ_CSR(name)                                 \
   __extension__({                                      \
-    uint32_t value;                                    \
+    uintptr_t value;                                   \
     __asm__ volatile("csrr %0, " #name : "=r"(value)); \
     value;                                             \
   })
-#define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"(value) : "memory")
+#define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"((uintptr_t)(value)) : "memory")
+
+// The boot record and the devices have addresses of 32 bits. RV64 must not sign-extend them, since RAM is at 2 GiB.
+static inline void* pointer_to(uint32_t address) { return (void*)(uintptr_t)address; }
 
 // How an invocation's thread-local variables start: as a copy of `data`, and then zeros.
 struct thread_locals {
@@ -43,7 +49,7 @@ enum { REG_PC = 0, REG_SP = 2, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };
 
 // An invocation that is not running.
 struct frame {
-  uint32_t registers[32];  // with the PC in place of x0
+  uintptr_t registers[32];  // with the PC in place of x0
   bool send_buffer_saved;
   _Alignas(32) char send_buffer[];
 };
@@ -52,7 +58,7 @@ struct frame {
 // leaves the small data cache to the handler.
 struct cpu {
   struct frame* frame;
-  uint32_t scratch;
+  uintptr_t scratch;
   struct image* image;  // what PMP is set for
   uint32_t handler;     // the last that ran; the next two are its image's
   uint32_t exit;
@@ -78,7 +84,7 @@ void load_floating(const struct cpu* cpu);
 #endif
 
 // loader.c
-extern struct image* image_of_handler[WEIR_MAX_HANDLERS];
+extern struct image* image_of_handler[WEIR_STARTUP_HANDLER + WEIR_MAX_IMAGES];
 void load_images(const struct weir_switch_boot* boot);
 void answer_lookup(void);
 
@@ -96,7 +102,7 @@ _Noreturn void switch_handler(struct cpu* cpu);
 _Noreturn void handle_trap(struct cpu* cpu);
 
 // start.S
-_Noreturn void enter_handler(uint32_t args, uint32_t length, uint32_t pc, uint32_t sp, uint32_t ra, uint32_t gp);
+_Noreturn void enter_handler(uintptr_t args, uint32_t length, uintptr_t pc, uintptr_t sp, uintptr_t ra, uint32_t gp);
 _Noreturn void resume_handler(struct frame* frame, bool new_slice);
 
 #endif

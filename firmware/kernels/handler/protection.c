@@ -7,8 +7,10 @@ enum { READ = 1, WRITE = 2, EXECUTE = 4, TOP_OF_RANGE = 8 };
 void protect_init(void) {
   WRITE_CSR(pmpaddr0, WEIR_HANDLER_BASE >> 2);
   WRITE_CSR(pmpaddr1, WEIR_STREAM_END >> 2);
-  WRITE_CSR(pmpcfg0, (TOP_OF_RANGE | READ | WRITE) << 8 | (TOP_OF_RANGE | READ | EXECUTE) << 24);
-  WRITE_CSR(pmpcfg1, (TOP_OF_RANGE | READ | WRITE) | (TOP_OF_RANGE | READ | WRITE) << 16);
+  const uint64_t data = TOP_OF_RANGE | READ | WRITE, code = TOP_OF_RANGE | READ | EXECUTE;
+  const uint64_t entries = data << 8 | code << 24 | data << 32 | data << 48;
+  WRITE_CSR(pmpcfg0, entries);
+  if (__riscv_xlen == 32) WRITE_CSR(pmpcfg1, entries >> 32);
 }
 
 // Each writes only what differs, since a CPU mostly runs the same handler again.

@@ -7,10 +7,10 @@
 #include "kernel.h"
 
 _Static_assert(offsetof(struct cpu, frame) == CPU_FRAME && offsetof(struct cpu, scratch) == CPU_SCRATCH, "kernel.h");
-_Static_assert(sizeof(struct cpu) <= 64 && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
+_Static_assert(sizeof(struct cpu) <= CPU_BYTES && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
 _Static_assert(offsetof(struct weir_switch_boot, kernel_stacks) == 0 && WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
 _Static_assert(WEIR_DISPATCH_RESUME == 0x20, "start.S");
-_Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES, "the boot record's layout");
+_Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES(__riscv_xlen), "the boot record's layout");
 
 const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_FIRMWARE};
 
@@ -52,12 +52,12 @@ _Noreturn static void run_next(struct cpu* cpu) {
 
   const uint32_t number = next & ~WEIR_NEXT_FRESH;
   const uint32_t stack = cpu->stacks + number * cpu->stack_spacing;
-  struct frame* frame = cpu->frame = (struct frame*)(cpu->frames + number * cpu->frame_bytes);
+  struct frame* frame = cpu->frame = pointer_to(cpu->frames + number * cpu->frame_bytes);
   if (cpu->handler != handler) change_handler(cpu, handler);
   protect_stack(cpu, stack);
   if (next & WEIR_NEXT_FRESH) {
     const uint32_t top = stack + cpu->stack_bytes;
-    start_thread_locals(&cpu->thread_locals, (uint32_t*)top);
+    start_thread_locals(&cpu->thread_locals, pointer_to(top));
     enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), DISPATCH(ENTRY), top, cpu->exit, number + 1);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
@@ -81,9 +81,9 @@ _Noreturn void switch_handler(struct cpu* cpu) {
 
 _Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index) {
   struct cpu* cpu = (struct cpu*)READ_CSR(mscratch);
-  *cpu = (struct cpu){.frame = (struct frame*)boot->frames,
+  *cpu = (struct cpu){.frame = pointer_to(boot->frames),
                       .frames = boot->frames,
-                      .frame_bytes = WEIR_FRAME_BYTES + weir_mtu(),
+                      .frame_bytes = WEIR_FRAME_BYTES(__riscv_xlen) + weir_mtu(),
                       .stacks = boot->stacks,
                       .stack_bytes = boot->stack_bytes,
                       .stack_spacing = boot->stack_spacing};

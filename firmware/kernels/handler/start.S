@@ -7,16 +7,25 @@
 #define SERVICES_BOOT_RECORD 8
 #define DISPATCH_RESUME 0x20
 #define KERNEL_STACK_SHIFT 10
-#define CPU_BYTES 64
 #define USER_CALL 8
+
+#if __riscv_xlen == 64
+#define LOAD ld
+#define STORE sd
+#define LOAD_ADDRESS lwu
+#else
+#define LOAD lw
+#define STORE sw
+#define LOAD_ADDRESS lw
+#endif
 
   .section .text.start, "ax"
   .globl _start
 _start:
   li t0, WEIR_SERVICES_BASE
-  lw a0, SERVICES_BOOT_RECORD(t0)
+  LOAD_ADDRESS a0, SERVICES_BOOT_RECORD(t0)
   csrr a1, mhartid
-  lw sp, 0(a0)
+  LOAD_ADDRESS sp, 0(a0)
   addi t0, a1, 1
   slli t0, t0, KERNEL_STACK_SHIFT
   add sp, sp, t0
@@ -30,7 +39,7 @@ _start:
   .balign 64
 trap_entry:
   csrrw sp, mscratch, sp
-  sw t0, CPU_SCRATCH(sp)
+  STORE t0, CPU_SCRATCH(sp)
   csrr t0, mcause
   addi t0, t0, -USER_CALL
   or t0, t0, a7  // CALL_RETURN is 0
@@ -40,16 +49,16 @@ trap_entry:
   j handler_returned
 
 save_registers:
-  lw t0, CPU_FRAME(sp)
+  LOAD t0, CPU_FRAME(sp)
   .irp n, 1,3,4,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-  sw x\n, 4*\n(t0)
+  STORE x\n, REGISTER_BYTES*\n(t0)
   .endr
-  lw t1, CPU_SCRATCH(sp)
-  sw t1, 4*5(t0)
+  LOAD t1, CPU_SCRATCH(sp)
+  STORE t1, REGISTER_BYTES*5(t0)
   csrrw t1, mscratch, sp
-  sw t1, 4*2(t0)
+  STORE t1, REGISTER_BYTES*2(t0)
   csrr t1, mepc
-  sw t1, 0(t0)
+  STORE t1, 0(t0)
   mv a0, sp
   j handle_trap
 
@@ -65,15 +74,15 @@ enter_handler:
 
   .globl resume_handler
 resume_handler:
-  lw t0, 0(a0)
+  LOAD t0, 0(a0)
   csrw mepc, t0
   .irp n, 1,2,3,4,5,6,7,8,9,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-  lw x\n, 4*\n(a0)
+  LOAD x\n, REGISTER_BYTES*\n(a0)
   .endr
   beqz a1, 1f
   li a1, WEIR_DISPATCH_BASE
   sw zero, DISPATCH_RESUME(a1)
 1:
-  lw a1, 4*11(a0)
-  lw a0, 4*10(a0)
+  LOAD a1, REGISTER_BYTES*11(a0)
+  LOAD a0, REGISTER_BYTES*10(a0)
   mret

@@ -7,7 +7,6 @@
 #include "kernel.h"
 
 enum { LOAD_FAULT = 5, STORE_FAULT = 7, USER_CALL = 8, ECALL_BYTES = 4 };
-#define IS_INTERRUPT 0x80000000U
 
 void weir_console_put(char character, bool is_error) { put_on_console(character, is_error); }
 
@@ -21,18 +20,18 @@ void _exit(int code) {
       (struct weir_service_call){.service = WEIR_SERVICE_ABORT, .address = READ_CSR(mepc), .value = (uint32_t)code});
 }
 
-static uint32_t grow_heap(struct cpu* cpu, uint32_t bytes) {
+static uintptr_t grow_heap(struct cpu* cpu, uintptr_t bytes) {
   struct image* image = cpu->image;
   unsigned end = atomic_load(&image->heap_end);
   do {
-    if (bytes > image->arena_end - end) return UINT32_MAX;
+    if (bytes > image->arena_end - end) return UINTPTR_MAX;
   } while (!atomic_compare_exchange_weak(&image->heap_end, &end, end + bytes));
   protect_image(cpu, image);
   return end;
 }
 
 // False if there is no such call.
-static bool system_call(struct cpu* cpu, uint32_t* registers) {
+static bool system_call(struct cpu* cpu, uintptr_t* registers) {
   switch (registers[REG_A7]) {
     case CALL_PUT:
       put_on_console((char)registers[REG_A0], registers[REG_A1] != 0);
@@ -56,9 +55,10 @@ static bool system_call(struct cpu* cpu, uint32_t* registers) {
 }
 
 _Noreturn void handle_trap(struct cpu* cpu) {
-  const uint32_t cause = READ_CSR(mcause);
-  uint32_t* registers = cpu->frame->registers;
-  if (cause & IS_INTERRUPT) switch_handler(cpu);
+  const uintptr_t cause = READ_CSR(mcause);
+  uintptr_t* registers = cpu->frame->registers;
+  const bool is_interrupt = (intptr_t)cause < 0;
+  if (is_interrupt) switch_handler(cpu);
   if (cause == USER_CALL && system_call(cpu, registers)) {
     registers[REG_PC] += ECALL_BYTES;
     resume_handler(cpu->frame, false);

@@ -95,9 +95,13 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
       cpu_.halt();
       environment.program_exited(*cpu_.config().parent(), static_cast<int>(call.value), &cpu_);
       return 0;
-    case WEIR_SERVICE_TRAP:
-      cpu_.report_trap({.code = static_cast<std::uint32_t>(call.value), .pc = call.address, .value = call.length});
+    case WEIR_SERVICE_TRAP: {
+      // The call has room for only the low halves of an RV64 core's addresses.
+      const iss::Trap& last = cpu_.hart().last_trap();
+      const iss::Trap told{.code = static_cast<std::uint32_t>(call.value), .pc = call.address, .value = call.length};
+      cpu_.report_trap(last.code == told.code && static_cast<std::uint32_t>(last.pc) == told.pc ? last : told);
       return 0;
+    }
     case WEIR_SERVICE_ABORT:
       environment.simulation().end(Status::failed,
                                    fmt::format("a handler exited with code {}", static_cast<int>(call.value)),

@@ -1,7 +1,9 @@
 // What host programs and handlers share. Its structs have one layout on both, so they can be a handler's arguments.
 #pragma once
 
+#ifndef __cplusplus
 #include <stdatomic.h>
+#endif
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +11,20 @@
 #include <weir/abi/disk.h>
 #include <weir/abi/memory_map.h>
 #include <weir/abi/packet.h>
+
+#ifdef __cplusplus
+#define WEIR_BEGIN_C extern "C" {
+#define WEIR_END_C }
+#define WEIR_EXTERN extern "C"
+#define WEIR_STATIC_ASSERT static_assert
+#else
+#define WEIR_BEGIN_C
+#define WEIR_END_C
+#define WEIR_EXTERN
+#define WEIR_STATIC_ASSERT _Static_assert
+#endif
+
+WEIR_BEGIN_C
 
 #define WEIR_REGISTER(base, offset) (*(volatile uint32_t*)(uintptr_t)((base) + (offset)))
 
@@ -48,24 +64,26 @@ struct weir_stream_name {
 void weir_metric(const char* name, int64_t amount);
 
 // Prints the message and a newline to stderr, and ends the run as failed.
-_Noreturn void weir_fail(const char* message);
+__attribute__((noreturn)) void weir_fail(const char* message);
 
 // For input that the program cannot work with. Weir prints the cause and exits with 2, and writes no results.
-_Noreturn void weir_refuse(const char* cause);
+__attribute__((noreturn)) void weir_refuse(const char* cause);
 
 // A count of 64 bits that CPUs share. On RV32 it is faster than an _Atomic uint64_t, which takes a lock.
 struct weir_counter {
-  atomic_uint low;
-  atomic_uint high;
+  uint32_t low;
+  uint32_t high;
 };
 
 static inline void weir_counter_add(struct weir_counter* counter, uint32_t amount) {
-  if (atomic_fetch_add_explicit(&counter->low, amount, memory_order_relaxed) > UINT32_MAX - amount)
-    atomic_fetch_add_explicit(&counter->high, 1, memory_order_relaxed);
+  if (__atomic_fetch_add(&counter->low, amount, __ATOMIC_RELAXED) > UINT32_MAX - amount)
+    __atomic_fetch_add(&counter->high, 1, __ATOMIC_RELAXED);
 }
 
 // Exact when no addition is under way. During one that carries, it can be 2^32 short.
 static inline uint64_t weir_counter_read(const struct weir_counter* counter) {
-  const uint64_t high = atomic_load(&counter->high);
-  return high << 32 | atomic_load(&counter->low);
+  const uint64_t high = __atomic_load_n(&counter->high, __ATOMIC_SEQ_CST);
+  return high << 32 | __atomic_load_n(&counter->low, __ATOMIC_SEQ_CST);
 }
+
+WEIR_END_C

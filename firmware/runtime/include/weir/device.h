@@ -12,6 +12,6 @@ static inline uint32_t weir_wait_while(const volatile uint32_t* device_register,
     uint32_t present;
     __asm__ volatile("lr.w %0, (%1)" : "=r"(present) : "r"(device_register) : "memory");
     if (present != value) return present;
-    __asm__ volatile("wrs.nto");
+    __asm__ volatile(".insn i SYSTEM, 0, x0, x0, 13");  // wrs.nto, which older assemblers lack
   }
 }

@@ -9,16 +9,30 @@
 #include <weir/common.h>
 #include <weir/device.h>
 
+WEIR_BEGIN_C
+
 // WEIR_HANDLER(count_lines, const struct count_args* args) { ... }
 // The entry is global so that `weir cc` can find it in an archive.
-#define WEIR_HANDLER(name, ...)                                                              \
-  static void name(__VA_ARGS__);                                                             \
-  _Static_assert(sizeof #name <= WEIR_HANDLER_NAME_BYTES, "the handler's name is too long"); \
-  __attribute__((used, section(".weir_handlers"), aligned(4))) const struct {                \
-    void (*entry)(__VA_ARGS__);                                                              \
-    char text[WEIR_HANDLER_NAME_BYTES];                                                      \
-  } weir_entry_##name = {name, #name};                                                       \
+#define WEIR_HANDLER(name, ...)                                                                  \
+  static void name(__VA_ARGS__);                                                                 \
+  WEIR_STATIC_ASSERT(sizeof #name <= WEIR_HANDLER_NAME_BYTES, "the handler's name is too long"); \
+  struct weir_entry_of_##name {                                                                  \
+    __typeof__(name)* weir_function;                                                             \
+    char weir_name[WEIR_HANDLER_NAME_BYTES];                                                     \
+  };                                                                                             \
+  WEIR_TABLE_ENTRY(".weir_handlers", struct weir_entry_of_##name, name) = {name, #name};         \
   static void name(__VA_ARGS__)
+
+#define WEIR_TABLE_ENTRY(table, type, name) \
+  WEIR_EXTERN __attribute__((used, section(table), aligned(sizeof(void*)))) type const weir_entry_##name
+
+// WEIR_STARTUP(fill_table) { ... }
+// It runs once on each node that loads the image, after the image's constructors and before any handler there starts.
+// It is an invocation on CPU 0 with no arguments, so it may use all of this API, but has nobody to reply to.
+#define WEIR_STARTUP(name)                                            \
+  static void name(void);                                             \
+  WEIR_TABLE_ENTRY(".weir_startups", __typeof__(name)*, name) = name; \
+  static void name(void)
 
 // WEIR_PACKET_HANDLER(firewall, uint8_t* frame, uint32_t length) { ... }
 // It runs once for each message, which it may change in place. Returning without weir_forward() drops the message.
@@ -157,3 +171,5 @@ static inline void weir_redirect(weir_node to, uint16_t queue) {
 // forward parts.
 void weir_forward(const void* data, uint32_t length);
 void weir_forward_part(const void* data, uint32_t length);
+
+WEIR_END_C

@@ -11,7 +11,6 @@ namespace weir {
 namespace {
 
 constexpr const char* kKernel = "weir:images/switch_kernel.elf";
-constexpr const char* kFloatingPointKernel = "weir:images/switch_fpu_kernel.elf";
 
 const Presets kHandlerMemory{{"size", "256 MiB", assumed("ample for handlers' tables")}};
 
@@ -67,6 +66,12 @@ std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment
     handlers_.reject(fmt::format("the images have {} handlers, but the jump table holds {}", names.size() - 1,
                                  WEIR_MAX_HANDLERS - 1));
   }
+  if (images.size() > WEIR_MAX_IMAGES)
+    handlers_.reject(
+        fmt::format("there are {} images, but the kernel loads at most {}", images.size(), WEIR_MAX_IMAGES));
+  for (std::uint32_t id = names.size(); id < WEIR_STARTUP_HANDLER; ++id) names.push_back(fmt::format("handler {}", id));
+  for (const HandlerImage& image : images)
+    names.push_back("the start-up code of " + image.elf->path().filename().string());
   active_side_->name_handlers(std::move(names));
   return images;
 }
@@ -90,7 +95,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
   const auto gap = static_cast<std::uint32_t>(spacing - stack_bytes - local_bytes);
   const std::uint32_t record = take(sizeof(weir_switch_boot));
   const weir_switch_boot boot{.kernel_stacks = take(std::uint64_t{*cpus_} * WEIR_KERNEL_STACK_BYTES),
-                              .frames = take(buffers * (WEIR_FRAME_BYTES + active_side_->mtu())),
+                              .frames = take(buffers * (WEIR_FRAME_BYTES(xlen()) + active_side_->mtu())),
                               .stacks = take(buffers * spacing + gap) + gap,
                               .stack_bytes = static_cast<std::uint32_t>(stack_bytes),
                               .stack_spacing = static_cast<std::uint32_t>(spacing),
@@ -110,7 +115,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
     const ElfImage::ThreadLocals& locals = image.elf->thread_locals();
     entries.push_back({take(image.bytes.size()), static_cast<std::uint32_t>(image.bytes.size()), image.linked_at,
                        take(image.relocations.size() * 4), static_cast<std::uint32_t>(image.relocations.size()), 0, 0,
-                       static_cast<std::uint32_t>(locals.size), static_cast<std::uint32_t>(locals.bytes.size())});
+                       static_cast<std::uint32_t>(locals.size), static_cast<std::uint32_t>(locals.bytes.size()), 0, 0});
     image_bytes += round_up(image.memory_bytes, WEIR_IMAGE_ALIGNMENT);
   }
   // The last page stays free, so that an arena's end is a 32-bit address.
@@ -127,6 +132,8 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
     weir_boot_image& entry = entries[i];
     entry.arena = take(round_up(images[i].memory_bytes, WEIR_IMAGE_ALIGNMENT) + heap, WEIR_IMAGE_ALIGNMENT);
     entry.arena_end = static_cast<std::uint32_t>(next);
+    entry.startups = entry.arena + images[i].startups;
+    entry.startups_end = entry.arena + images[i].startups_end;
     processors_.store(entry.bytes, images[i].bytes);
     processors_.store<std::uint32_t>(entry.relocations, images[i].relocations);
     environment.place(node_, *images[i].elf, std::int64_t{entry.arena} - entry.linked_at);
@@ -148,20 +155,25 @@ void HandlerComplex::measure(Environment& environment, const std::vector<Handler
   const auto settle = [this] {
     for (std::uint32_t index = 0; index < *cpus_; ++index) active_side_->cpu_port(index).settle();
   };
+  const auto add_figures = [&](std::uint32_t id, const std::string& name, const HandlerImage& image) {
+    figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
+                          [this, id] { return stacks_.deepest(id); });
+    active_side_->measure_handler(id, figures_.back());
+  };
   std::uint32_t id = WEIR_LOOKUP_HANDLER;
-  for (const HandlerImage& image : images) {
-    for (const std::string& name : image.handlers) {
-      ++id;
-      figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
-                            [this, id] { return stacks_.deepest(id); });
-      active_side_->measure_handler(id, figures_.back());
-    }
+  for (std::uint32_t number = 0; number < images.size(); ++number) {
+    const HandlerImage& image = images[number];
+    for (const std::string& name : image.handlers) add_figures(++id, name, image);
+    if (image.has_startups()) add_figures(WEIR_STARTUP_HANDLER + number, fmt::format("weir_startup{}", number), image);
   }
 }
 
 void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t kept_bytes) {
   Value path = *firmware_;
-  if (path.text == kKernel && has_floating_point()) path.text = kFloatingPointKernel;
+  if (path.text == kKernel) {
+    path.text = fmt::format("weir:images/switch{}{}_kernel.elf", xlen() == 64 ? "_rv64" : "",
+                            has_floating_point() ? "_fpu" : "");
+  }
   const ElfImage& kernel = processors_.open_image(environment, path, WEIR_IMAGE_FIRMWARE);
   kernel.load(processors_.ram(), WEIR_RAM_BASE, processors_.ram().size());
   environment.place(node_, kernel);

@@ -25,6 +25,7 @@ class HandlerComplex {
 
  private:
   bool has_floating_point();
+  unsigned xlen() const { return processors_.first_cpu().isa().xlen(); }
   std::vector<HandlerImage> read_handlers(Environment& environment) const;
   std::uint32_t lay_out(Environment& environment, const ElfImage& kernel, const std::vector<HandlerImage>& images,
                         std::uint64_t kept_bytes);

@@ -1,10 +1,13 @@
 #include "system/computer/handlers/handler_image.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <elf.h>
 #include <fmt/format.h>
 
 #include <weir/abi/boot.h>
+
+#include "base/rounding.hpp"
 
 namespace weir {
 
@@ -27,18 +30,22 @@ HandlerImage::HandlerImage(const ElfImage& image) : elf(&image) {
   }
   code_bytes = header.handlers - linked_at;
 
-  for (std::uint64_t at = header.handlers; at < header.handlers_end; at += sizeof(weir_handler_entry)) {
-    weir_handler_entry entry{};
-    const std::span<const std::uint8_t> stored = image.bytes_at(at, sizeof entry);
-    if (stored.empty()) throw damaged();
-    std::memcpy(&entry, stored.data(), sizeof entry);
-    handlers.emplace_back(entry.name, strnlen(entry.name, sizeof entry.name));
+  const std::uint64_t pointer_bytes = image.xlen() / 8;
+  const std::uint64_t entry_bytes = round_up(pointer_bytes + WEIR_HANDLER_NAME_BYTES, pointer_bytes);
+  for (std::uint64_t at = header.handlers; at < header.handlers_end; at += entry_bytes) {
+    const std::span<const std::uint8_t> name = image.bytes_at(at + pointer_bytes, WEIR_HANDLER_NAME_BYTES);
+    if (name.empty()) throw damaged();
+    handlers.emplace_back(name.begin(), std::ranges::find(name, 0));
   }
-  if (handlers.empty()) throw image.error("has no handler: define one with WEIR_HANDLER");
+  startups = image.symbol("__startups").value_or(linked_at) - linked_at;
+  startups_end = image.symbol("__startups_end").value_or(linked_at) - linked_at;
+  if (startups > startups_end || startups_end > bytes.size() || (startups_end - startups) % pointer_bytes != 0)
+    throw damaged();
+  if (handlers.empty() && !has_startups()) throw image.error("has no handler: define one with WEIR_HANDLER");
 
   // Every other kind is relative to the PC, or is the low part of an address, which an aligned move leaves alone.
   for (const ElfImage::Relocation& relocation : image.relocations()) {
-    if (relocation.type != R_RISCV_32 && relocation.type != R_RISCV_HI20) continue;
+    if (relocation.type != R_RISCV_32 && relocation.type != R_RISCV_64 && relocation.type != R_RISCV_HI20) continue;
     if (image.bytes_at(relocation.address, 4).empty()) throw damaged();
     relocations.push_back(relocation.address - linked_at);
   }

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include <weir/abi/packet.h>
+
 // A data buffer has a valid bit for each line of this size.
 #define WEIR_BUFFER_LINE 32
 
@@ -56,6 +58,9 @@ enum weir_dispatch_register {
   WEIR_DISPATCH_RESUME = 0x20,        // write: the kernel has restored the current invocation, whose slice starts now
   WEIR_DISPATCH_ACCESS_FAULT = 0x24,  // write: its stack pointer, after a load or store that trapped; for the checkers
   WEIR_DISPATCH_LENGTH = 0x28,        // read: the length of its message
+  // Write, before ENABLE: a function to run as the handler in TABLE_ID. After ENABLE the active side invokes these on
+  // CPU 0, each when the last has returned, and only then takes invocations from the network.
+  WEIR_DISPATCH_STARTUP = 0x2c,
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU
@@ -63,6 +68,9 @@ enum weir_dispatch_register {
 
 // The kernel's own handler. Its argument is a handler's name, and it replies with a struct weir_lookup_reply.
 #define WEIR_LOOKUP_HANDLER 0
+// An image's start-up functions run as this handler plus the image's number. No packet can name it.
+#define WEIR_STARTUP_HANDLER WEIR_MAX_HANDLERS
+#define WEIR_MAX_IMAGES 64
 #define WEIR_HANDLER_NAME_BYTES 60  // with the final zero
 
 struct weir_lookup_reply {

@@ -7,7 +7,7 @@
 
 // Every guest image has the symbol `weir_image_stamp`, so that one in the wrong place is refused before it runs. So is
 // one of another version, which must be raised whenever an image built before a change would not work after it.
-#define WEIR_ABI_VERSION 3
+#define WEIR_ABI_VERSION 4
 // A process has its stamp in an ELF note of this owner instead.
 #define WEIR_NOTE_OWNER "Weir"
 
@@ -49,12 +49,14 @@ struct weir_handler_image {
   uint32_t end;
 };
 
+// Its size depends on the width of the image's pointers.
 struct weir_handler_entry {
-  uint32_t pc;
+  uintptr_t pc;
   char name[WEIR_HANDLER_NAME_BYTES];
 };
 
-// An image moves by a multiple of this. A relocation is the offset of a 32-bit address or of a `lui` instruction.
+// An image moves by a multiple of this. A relocation is the offset of an address or of a `lui` instruction. Addresses
+// have 32 bits on RV64 too, so only the low word changes.
 #define WEIR_IMAGE_ALIGNMENT 4096
 
 struct weir_boot_image {
@@ -67,10 +69,12 @@ struct weir_boot_image {
   uint32_t arena_end;
   uint32_t thread_bytes;       // of its thread-local variables
   uint32_t thread_data_bytes;  // of those, the first ones, which do not start as zero
+  uint32_t startups;           // the address, once loaded, of pointers to its constructors and start-up hooks
+  uint32_t startups_end;
 };
 
 #define WEIR_KERNEL_STACK_BYTES 1024
-#define WEIR_FRAME_BYTES 192  // and one MTU, for each invocation
+#define WEIR_FRAME_BYTES(xlen) (4 * (xlen) + 64)  // and one MTU, for each invocation
 #define WEIR_FLOATING_BYTES 264
 
 struct weir_switch_boot {

@@ -113,7 +113,9 @@ struct weir_query_plan {
   uint32_t results;   // a bit for each stream that is saved
   uint64_t literals;  // their offset in the plan
   uint32_t tuple_bytes[WEIR_QUERY_MAX_STREAMS];
+#ifndef __cplusplus
   struct weir_query_operator operators[];
+#endif
 };
 
 // If an operator refused a tuple, the file of results holds an audit instead: this, and then an entry for each tuple

@@ -4,6 +4,8 @@
 #include <weir/abi/adapter.h>
 #include <weir/common.h>
 
+WEIR_BEGIN_C
+
 // ---- The system
 
 weir_node weir_self(void);
@@ -44,7 +46,7 @@ void weir_sleep_until(uint64_t tick);
 // Each *_start function returns at once. The request and its data must then stay put until it is done.
 
 struct weir_request {
-  _Alignas(64) volatile struct weir_work work;
+  __attribute__((aligned(64))) volatile struct weir_work work;
 };
 
 struct weir_outcome {
@@ -131,7 +133,9 @@ struct weir_call {
 
 // For the arguments of that handler. The call must have been invoked, and not be WEIR_DEALT.
 static inline struct weir_stream_name weir_stream_of(const struct weir_call* call) {
-  return (struct weir_stream_name){call->handler.node, (uint8_t)call->stream_name, (uint32_t)(call->stream_name >> 8)};
+  const struct weir_stream_name name = {call->handler.node, (uint8_t)call->stream_name,
+                                        (uint32_t)(call->stream_name >> 8)};
+  return name;
 }
 
 // The arguments must fit the MTU. weir_invoke() returns once they have left host memory.
@@ -147,3 +151,5 @@ void weir_stream_read(const struct weir_call* call, uint32_t position, const str
 void weir_stream_write_start(struct weir_request* request, const struct weir_call* call, uint32_t position,
                              const void* data, uint32_t length);
 void weir_stream_write(const struct weir_call* call, uint32_t position, const void* data, uint32_t length);
+
+WEIR_END_C
