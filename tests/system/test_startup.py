@@ -129,7 +129,10 @@ def test_an_image_of_the_wrong_width_is_refused_with_advice(weir, image, core):
     assert f"is RV{core}; rebuild it with `weir cc --target handler -march=rv{core}imac`" in run.stderr
 
 
-@pytest.mark.parametrize(("system", "key", "one_chain"), [("active_switch/md5", "switch0", {}), ("active_nic/md5", "host0.nic", {"cores": 1})])
+@pytest.mark.parametrize(
+    ("system", "key", "one_chain"),
+    [("active_switch/md5", "switch0", {}), ("active_nic/md5", "host0.nic", {"cores": 1})],
+)
 def test_md5_runs_on_rv64_cores(weir, system, key, one_chain):
     sources = [path for path in (HANDLERS / "md5").glob("*.c") if path.name != "host.c"]
     weir("cc", "--target", "handler", "-march=rv64gc", f"-I{HANDLERS}", *sources, "-o", "md5.elf").ok()
