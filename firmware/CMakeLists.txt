@@ -4,8 +4,8 @@ function(files_in result folder)
   set(${result} ${ARGN} PARENT_SCOPE)
 endfunction()
 
-# What takes the place of parts of picolibc: in every image, in programs, and in programs that have files.
-files_in(libc runtime/libc lines.c malloc.c numerals.c rounding.c scan.c signals.c)
+# What adds to picolibc, or takes the place of its parts: in every image, in programs, and in programs that have files.
+files_in(libc runtime/libc cxx.cpp inet.c lines.c malloc.c numerals.c rounding.c scan.c signals.c small_atomics.c)
 files_in(program_libc runtime/libc environment.c print.c quick_exit.c random.c reals.c)
 files_in(files_libc runtime/libc clocks.c descriptors.c open.c positions.c streams.c)
 list(PREPEND program_libc ${libc})

@@ -1,7 +1,7 @@
 """Runs clang-tidy on the files given, and skips what has passed before with the same content.
 
 Nearly all of clang-tidy's time goes into the headers of SystemC and the standard library, so each folder of C++ is
-checked as one translation unit. Guest C is checked a file at a time, for RISC-V.
+checked as one translation unit. Guest code is checked a file at a time, for RISC-V.
 """
 
 import hashlib
@@ -60,6 +60,19 @@ def picolibc_headers() -> str:
     return str(next(Path(word).parent for word in listed.split() if word.endswith("/stdio.h")))
 
 
+def is_guest_cpp(source: Path) -> bool:
+    return source.suffix == ".cpp" and bool({"firmware", "templates", "guests"} & set(source.parts))
+
+
+def guest_cpp_unit(source: Path) -> Unit:
+    """The last step of the dry run has the folders of the C++ headers."""
+    command = ["build/bin/weir", "cc", "--target", "host", "--clang", "-###", "-c", str(source)]
+    step = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    folders = re.findall(r'"-(?:I|internal-isystem|idirafter)" "(.*?)"', step)
+    flags = ["-std=gnu++20", "--target=riscv64", "-fno-exceptions", "-nostdinc"]
+    return Unit(str(source), [source], flags + [f"-isystem{folder}" for folder in folders])
+
+
 def c_unit(source: Path) -> Unit:
     if "drivers" in source.parts:  # a test's native program around an application's code
         return Unit(str(source), [source], [f"-I{folder}" for folder in sorted(Path("handlers").glob("*/"))])
@@ -70,6 +83,7 @@ def c_unit(source: Path) -> Unit:
     is_bare = bool({"libc", "bare"} & set(source.parts))
     xlen = 64 if is_bare or {"host.h", "job.h"} & headers else 32
     flags = ["-std=gnu11", f"--target=riscv{xlen}", "-nostdlibinc", "-isystem", picolibc_headers()]
+    flags += ["-Ifirmware/runtime/libc/include/weir/net"]
     if is_bare:
         flags += ["-Ifirmware/runtime/libc/include/weir/posix"]
     if "bench" in source.parts:
@@ -87,8 +101,9 @@ def cpp_units(folder: Path) -> list[Unit]:
 
 
 def units_for(files: list[Path]) -> list[Unit]:
-    folders = sorted({file.parent for file in files if file.suffix in (".cpp", ".hpp")})
+    folders = sorted({file.parent for file in files if file.suffix in (".cpp", ".hpp") and not is_guest_cpp(file)})
     units = [unit for folder in folders for unit in cpp_units(folder)]
+    units += [guest_cpp_unit(file) for file in files if is_guest_cpp(file)]
     return units + [c_unit(file) for file in files if file.suffix == ".c"]
 
 
@@ -106,7 +121,7 @@ def passes(unit: Unit, version: str) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         joined.writelines(f'#include "{source.resolve()}"\n' for source in unit.sources)
         joined.flush()
-        main = unit.name if unit.name.endswith(".c") else joined.name
+        main = unit.name if unit.name.endswith(".c") or is_guest_cpp(Path(unit.name)) else joined.name
         command = [TIDY, "--quiet", "--config-file=.clang-tidy", main, "--", *unit.flags, *INCLUDE_FLAGS]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:

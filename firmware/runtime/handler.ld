@@ -18,7 +18,7 @@ SECTIONS {
     . = ALIGN(64);
     __code_end = .;
   }
-  .data : { *(.data .data.* .sdata .sdata.*) . = ALIGN(64); }
+  .data : { __got = .; *(.got .got.plt) __got_end = .; *(.data .data.* .sdata .sdata.*) . = ALIGN(64); }
   /* errno and the like. The kernel gives each invocation a copy. */
   .tdata : { __tls_base = .; *(.tdata .tdata.*) } :image :tls
   .tbss : { *(.tbss .tbss.* .tcommon) } :image :tls

@@ -3,14 +3,12 @@
 
 #include "cpu/activity.hpp"
 #include "cpu/cpu.hpp"
+#include "cpu/trap_text.hpp"
 
 namespace weir {
 
 void Cpu::report_trap(const iss::Trap& trap) {
-  simulation().fault({this,
-                      fmt::format("unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}", trap.cause(), trap.code,
-                                  trap.pc, trap.value),
-                      trap.pc});
+  simulation().fault({this, "unhandled trap: " + describe_trap(*this, trap), trap.pc});
   halt();
 }
 

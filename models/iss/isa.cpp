@@ -7,28 +7,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "iss/extensions.hpp"
+
 namespace weir::iss {
 namespace {
-
-struct Extension {
-  std::string_view name;
-  uint32_t features;
-};
-
-constexpr auto kExtensions = std::to_array<Extension>({{"i", kI},
-                                                       {"m", kM},
-                                                       {"a", kA},
-                                                       {"f", kF},
-                                                       {"d", kF | kD},
-                                                       {"c", kC},
-                                                       {"g", kM | kA | kF | kD},
-                                                       {"zicsr", kI},
-                                                       {"zifencei", kI},
-                                                       {"zicntr", kI},
-                                                       {"zicbop", kI},
-                                                       {"zawrs", kZawrs},
-                                                       {"zba", kZba},
-                                                       {"zbb", kZbb}});
 
 uint32_t features_named(std::string_view name, std::string_view whole) {
   std::string known;

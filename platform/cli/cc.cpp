@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/archives.hpp"
 #include "cli/become.hpp"
+#include "cli/clang.hpp"
 #include "cli/commands.hpp"
 #include "cli/compiler_flags.hpp"
 #include "config/paths.hpp"
@@ -13,7 +14,6 @@ namespace weir {
 namespace {
 
 const std::vector<std::string> kTargets{"handler", "host", "firmware", "bare32", "bare64"};
-constexpr const char* kInstallAdvice = "install gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf";
 
 std::string take_target(std::vector<std::string>& args) {
   constexpr std::string_view kJoined = "--target=";
@@ -79,37 +79,53 @@ void append_bare_link_flags(std::vector<std::string>& words, const std::string& 
   words.insert(words.end(), flags.begin(), flags.end());
 }
 
-std::vector<std::string> compiler_command(const std::string& target, const std::vector<std::string>& args) {
-  std::vector<std::string> words{"riscv64-unknown-elf-gcc"};
-  append_flags(words, target + ".compile");
-  const std::string isa = follow_users_isa(words, args);
-  words.push_back("-mabi=" + abi_for(isa, target, last_option(words, "-mabi=")));
-  words.insert(words.end(), args.begin(), args.end());
-  if (links(args)) {
-    if (!isa.empty()) {
-      words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
-      words.push_back(specs_that_compile_for(isa));
-    }
-    words.emplace_back("-xnone");  // or a user's -x would apply to the libraries
-    if (target == "handler") {
-      // Nothing calls a handler, so the linker would leave it in its archive.
-      for (const std::string& entry : archived_symbols(args, "weir_entry_"))
-        words.push_back("-Wl,--undefined=" + entry);
-    }
-    if (target.starts_with("bare")) {
-      append_bare_link_flags(words, target);
-    } else {
-      append_flags(words, link_flags_file(target, last_option(words, "-mabi=")));
-    }
+// What follows `words` in a command that links. `isa` is the user's, if any.
+std::vector<std::string> link_flags(const std::string& target, const std::string& isa, std::vector<std::string> words) {
+  const std::ptrdiff_t given = std::ssize(words);
+  if (!isa.empty()) {
+    words.push_back("-march=" + library_isa(isa, last_option(words, "-mabi=")));
+    words.push_back(specs_that_compile_for(isa));
   }
+  words.emplace_back("-xnone");  // or a user's -x would apply to the libraries
+  if (target == "handler") {
+    // Nothing calls a handler, so the linker would leave it in its archive.
+    for (const std::string& entry : archived_symbols(words, "weir_entry_")) words.push_back("-Wl,--undefined=" + entry);
+  }
+  if (target.starts_with("bare")) {
+    append_bare_link_flags(words, target);
+  } else {
+    append_flags(words, link_flags_file(target, last_option(words, "-mabi=")));
+  }
+  return {words.begin() + given, words.end()};
+}
+
+std::vector<std::string> compiler_command(const std::string& target, const std::string& clang,
+                                          std::vector<std::string> args) {
+  const bool is_linking = links(args);
+  std::vector<std::string> gcc{"riscv64-unknown-elf-gcc"};
+  append_flags(gcc, target + ".compile");
+  const std::string isa = follow_users_isa(gcc, args);
+  gcc.push_back("-mabi=" + abi_for(isa, target, last_option(gcc, "-mabi=")));
+  // The user's headers come first, so that a project may keep its own <netinet/ip.h>.
+  const auto is_folder = [](const std::string& flag) { return flag.starts_with("-I"); };
+  std::ranges::copy_if(gcc, std::back_inserter(args), is_folder);
+  std::erase_if(gcc, is_folder);
+
+  std::vector<std::string> words = gcc;
+  words.insert(words.end(), args.begin(), args.end());
+  const std::vector<std::string> link = is_linking ? link_flags(target, isa, words) : std::vector<std::string>{};
+  if (!clang.empty()) return clang_command(clang, gcc, args, link);
+  words.insert(words.end(), link.begin(), link.end());
   return words;
 }
 
 }  // namespace
 
 int cc_command(std::vector<std::string> args) {
-  const std::string usage = fmt::format("usage: weir cc --target {} [GCC's arguments]...", fmt::join(kTargets, "|"));
+  const std::string usage = fmt::format("usage: weir cc --target {} [--clang[=PROGRAM]] [the compiler's arguments]...",
+                                        fmt::join(kTargets, "|"));
   const std::string target = take_target(args);
+  const std::string clang = take_clang(args);
   if (target.empty() && has_any(args, {"-h", "--help"})) {
     fmt::print("{}\n", usage);
     return 0;
@@ -119,7 +135,8 @@ int cc_command(std::vector<std::string> args) {
     throw InputError(fmt::format("there is no target '{}'{}", target, suggest(target, kTargets)));
   }
 
-  become(compiler_command(target, args), kInstallAdvice);
+  become(compiler_command(target, clang, args),
+         clang.empty() ? kInstallGcc : "install clang-19, or name another with --clang=PROGRAM");
 }
 
 }  // namespace weir

@@ -7,6 +7,8 @@
 
 namespace weir {
 
+constexpr const char* kInstallGcc = "install gcc-riscv64-unknown-elf and picolibc-riscv64-unknown-elf";
+
 // The build leaves the flags that it uses itself in such a file, beside the run-time libraries.
 void append_flags(std::vector<std::string>& words, const std::string& file);
 

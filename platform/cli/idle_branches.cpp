@@ -1,12 +1,9 @@
 #include "cli/idle_branches.hpp"
 
-#include <array>
-#include <cstring>
 #include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/text.hpp"
+#include "cli/child_output.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/file_stack.hpp"
 #include "config/paths.hpp"
@@ -22,24 +19,7 @@ bool is_placed_in(const Yaml& node, const std::string& error) {
 
 // SystemC allows one system in a process, so a child builds it. Empty if there is no error.
 std::string error_in_building(const std::string& target, const std::vector<std::string>& assignments) {
-  std::array<int, 2> ends{};
-  const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
-  if (child < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
-  if (child == 0) {
-    try {
-      undestroyed<System>(read_system(target, assignments), System::Options{});
-    } catch (const std::exception& error) {
-      dprintf(ends[1], "%s", error.what());
-    }
-    _exit(0);
-  }
-  close(ends[1]);
-  std::string error;
-  std::array<char, 4096> piece{};
-  for (ssize_t count = 0; (count = read(ends[0], piece.data(), piece.size())) > 0;) error.append(piece.data(), count);
-  close(ends[0]);
-  waitpid(child, nullptr, 0);
-  return error;
+  return output_of_child([&](int) { undestroyed<System>(read_system(target, assignments), System::Options{}); }).text;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "system/backtrace.hpp"
 
+#include <cstring>
 #include <fmt/format.h>
 
 #include "cpu/cpu.hpp"
@@ -114,13 +115,16 @@ std::optional<SavedRegisters> saved_registers(const HandlerRun& run, const WordR
 void add_handler(Rows& rows, const NodeCode& code, const std::string& name, CodePlace outermost) {
   for (const NodeCode::Placement& placement : code.placements) {
     const ElfImage& image = *placement.image;
-    const std::optional<std::uint64_t> entry = image.symbol(name);
-    if (!entry || !image.symbol("weir_entry_" + name)) continue;
+    // In C++ or Rust, the function's own symbol is mangled.
+    std::uint32_t entry = 0;
+    const auto stored = image.bytes_at(image.symbol("weir_entry_" + name).value_or(0), sizeof entry);
+    if (stored.empty()) continue;
+    std::memcpy(&entry, stored.data(), sizeof entry);
     if (outermost.image == &image &&
-        (outermost.function() == image.function_at(*entry) || add_tail_calls(rows, *entry, outermost))) {
+        (outermost.function() == image.function_at(entry) || add_tail_calls(rows, entry, outermost))) {
       return;
     }
-    return add_whole_function(rows, {&image, *entry}, "the handler");
+    return add_whole_function(rows, {&image, entry}, "the handler");
   }
 }
 

@@ -5,6 +5,7 @@
 #include "config/paths.hpp"
 #include "config/sha256.hpp"
 #include "cpu/cpu.hpp"
+#include "cpu/trap_text.hpp"
 #include "plugins/plugins.hpp"
 #include "system/node.hpp"
 
@@ -101,7 +102,13 @@ void Environment::program_exited(const Component& who, int code, const Cpu* cpu)
   if (code != 0) {
     // After a return from main, there is nothing of the user's left to show.
     std::vector<Finding> findings;
-    if (cpu != nullptr) findings.push_back({cpu, "gave up", cpu->pc()});
+    if (cpu != nullptr) {
+      findings.push_back({cpu, "gave up", cpu->pc()});
+      // The program's own trap handler may have ended it.
+      const iss::Trap& trap = const_cast<Cpu*>(cpu)->hart().last_trap();
+      if (const std::string advice = missing_extension(*cpu, trap); !advice.empty())
+        suspect("The last trap was for an illegal instruction: " + advice);
+    }
     std::erase_if(findings, [&](const Finding& finding) {
       const Backtrace trace = describe(finding).backtrace;
       const auto is_programs = [](const Backtrace::Row& row) { return row.is_users || row.function == "main"; };

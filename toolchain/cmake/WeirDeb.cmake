@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Besides shared libraries, what a project from `weir new` needs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf, gcc-riscv64-linux-gnu, \
-libc6-dev-riscv64-cross, cmake (>= 3.22), make")
+libc6-dev-riscv64-cross, ${WEIR_GUEST_LIBSTDCXX}, cmake (>= 3.22), make")
 # For MPI in C++ and Fortran, and for sweeps and reports.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-riscv64-linux-gnu, gfortran-riscv64-linux-gnu, python3 (>= 3.11), python3-venv, ca-certificates")
 # For plugins, Verilog, an sc_main of one's own, and debugging.

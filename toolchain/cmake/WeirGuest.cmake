@@ -8,6 +8,29 @@ find_program(WEIR_GUEST_AR riscv64-unknown-elf-ar REQUIRED)
 set(WEIR_SHIPPED "${PROJECT_BINARY_DIR}/share/weir")
 set(WEIR_FIRMWARE "${PROJECT_SOURCE_DIR}/firmware")
 
+# Debian has no libstdc++ for bare RISC-V, so C++ gets the headers of the one for Linux. They must come before
+# picolibc's, and only a spec can put them there.
+execute_process(COMMAND ${WEIR_LINUX_CC} -xc++ -E -v /dev/null OUTPUT_QUIET ERROR_VARIABLE folders COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n /[^ \n]*/c\\+\\+/[^ \n]*" folders "${folders}")
+string(REGEX MATCH "c\\+\\+/([0-9]+)" version "${folders}")
+set(WEIR_GUEST_LIBSTDCXX libstdc++-${CMAKE_MATCH_1}-dev-riscv64-cross)
+set(search)
+foreach(folder IN LISTS folders)
+  string(STRIP "${folder}" folder)
+  file(REAL_PATH "${folder}" folder)
+  string(APPEND search " -isystem ${folder}")
+endforeach()
+file(CONFIGURE OUTPUT "${WEIR_SHIPPED}/lib/c++.specs" CONTENT [[
+%rename cpp weir_cpp
+
+*cpp:
+%{,c++|,c++-header:@search@} %(weir_cpp)
+
+*cc1plus:
++ %{!fexceptions:-fno-exceptions} %{!frtti:-fno-rtti}
+
+]] @ONLY)
+
 # The flags of each kind of image. The build uses them, and leaves them in lib/<kind>.compile and .link for `weir cc`.
 # "weir:" stands for the shipped folder.
 #
@@ -15,7 +38,8 @@ set(WEIR_FIRMWARE "${PROJECT_SOURCE_DIR}/firmware")
 # - GCC picks libraries by -march and knows only the plain strings, so the extensions are told to the assembler alone.
 function(weir_guest_kind kind march extensions abi)
   set(WEIR_${kind}_cc ${WEIR_GUEST_CC} PARENT_SCOPE)
-  set(compile --specs=picolibc.specs --picolibc-buildtype=release -mcmodel=medany)
+  set(compile --specs=picolibc.specs --picolibc-buildtype=release --specs=weir:lib/c++.specs -mcmodel=medany
+    -Iweir:include/weir/net -Iweir:include/weir/c++)
   if(kind STREQUAL process)
     set(WEIR_${kind}_cc ${WEIR_LINUX_CC} PARENT_SCOPE)
     set(compile -fno-pie)
@@ -83,7 +107,7 @@ weir_guest_kind(bare_alone rv32i "" ilp32 ${bare_machine} --crt0=semihost)
 # The tree's own guests use the headers in place, so that errors point at the originals.
 file(GLOB include_folders "${WEIR_FIRMWARE}/*/include" "${WEIR_FIRMWARE}/*/*/include")
 list(TRANSFORM include_folders PREPEND -I OUTPUT_VARIABLE WEIR_GUEST_COMPILE)
-list(APPEND WEIR_GUEST_COMPILE -std=gnu11 ${WEIR_WARNINGS})
+list(APPEND WEIR_GUEST_COMPILE ${WEIR_WARNINGS})
 # No path of this build may stay in an image. The assembler heeds only the second kind of map.
 foreach(map file debug)
   list(APPEND WEIR_GUEST_COMPILE "-f${map}-prefix-map=${PROJECT_SOURCE_DIR}/=" "-f${map}-prefix-map=${PROJECT_BINARY_DIR}=build")
@@ -107,8 +131,12 @@ function(weir_guest_objects result name kind)
     set(object "${PROJECT_BINARY_DIR}/guest/${name}/${relative}.o")
     get_filename_component(folder "${object}" DIRECTORY)
     file(MAKE_DIRECTORY "${folder}")
+    set(standard -std=gnu11)
+    if(source MATCHES "\\.cpp$")
+      set(standard -std=gnu++17)
+    endif()
     add_custom_command(OUTPUT "${object}"
-      COMMAND ${WEIR_${kind}_cc} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile}
+      COMMAND ${WEIR_${kind}_cc} ${standard} ${WEIR_GUEST_COMPILE} ${WEIR_${kind}_compile}
               -MMD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}" DEPFILE "${object}.d" COMMENT "Cross-compiling ${relative} for ${name}" VERBATIM)
     list(APPEND objects "${object}")

@@ -49,6 +49,14 @@ HandlerImage::HandlerImage(const ElfImage& image) : elf(&image) {
     if (image.bytes_at(relocation.address, 4).empty()) throw damaged();
     relocations.push_back(relocation.address - linked_at);
   }
+  // The linker keeps no relocations for the table of addresses that position-independent code uses.
+  const std::uint64_t table_end = image.symbol("__got_end").value_or(0);
+  for (std::uint64_t at = image.symbol("__got").value_or(0); at < table_end; at += sizeof(std::uint32_t)) {
+    std::uint32_t word = 0;
+    if (image.bytes_at(at, sizeof word).empty()) throw damaged();
+    std::memcpy(&word, &bytes[at - linked_at], sizeof word);
+    if (word - linked_at <= memory_bytes) relocations.push_back(at - linked_at);
+  }
   if (relocations.empty()) throw image.error("has no relocations: link it with --emit-relocs, and do not strip it");
 }
 

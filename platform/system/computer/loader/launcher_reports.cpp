@@ -3,6 +3,7 @@
 
 #include <weir/abi/linux.h>
 
+#include "cpu/trap_text.hpp"
 #include "system/computer/loader/launcher.hpp"
 
 namespace weir {
@@ -41,8 +42,7 @@ void Launcher::report_fault(const weir_thread& thread) {
   const std::string cure = thread.number == 0 ? "" : ", or the size that the thread was given";
   const std::string what = overflowed
                                ? fmt::format("overflowed its stack; raise {}.stack{}", config().parent()->path(), cure)
-                               : fmt::format("had an unhandled trap: {} (cause {}) at PC {:#x}, tval {:#x}",
-                                             trap.cause(), trap.code, trap.pc, trap.value);
+                               : "had an unhandled trap: " + describe_trap(cpu_of(thread), trap);
   simulation().fault({&cpu_of(thread), name_of(thread) + " " + what, trap.pc});
   cpu_of(thread).halt();
 }

@@ -1,0 +1,2 @@
+// The original includes glibc's <features.h>.
+#pragma once
