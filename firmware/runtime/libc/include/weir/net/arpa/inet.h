@@ -2,9 +2,10 @@
 #pragma GCC system_header
 
 #include <netinet/in.h>
-#include <sys/cdefs.h>
 
-__BEGIN_DECLS
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 int inet_pton(int family, const char* text, void* address);
 const char* inet_ntop(int family, const void* address, char* text, socklen_t capacity);
@@ -13,4 +14,6 @@ int inet_aton(const char* text, struct in_addr* address);
 in_addr_t inet_addr(const char* text);
 char* inet_ntoa(struct in_addr address);
 
-__END_DECLS
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,2 @@
+// The original includes glibc's <libintl.h>.
+#pragma once
