@@ -4,7 +4,7 @@
 
 namespace weir {
 
-Calendar::Booking Calendar::book_among_others(Picos earliest, Picos duration) {
+Calendar::Booking Calendar::book_across_windows(Picos earliest, Picos duration) {
   Booking booking{kNever, earliest};
   Picos left = duration;
   for (std::int64_t number = earliest / kWindow; left > Picos{0}; ++number) {

@@ -19,35 +19,31 @@ class Calendar {
     Picos end;
   };
 
+  // Nearly every cache miss comes here, and most fit in their window.
   Booking book(Picos earliest, Picos duration) {
-    return book_if_first(earliest, duration) ? Booking{earliest, earliest + duration}
-                                             : book_among_others(earliest, duration);
+    const auto number = static_cast<std::int64_t>(static_cast<std::uint64_t>(earliest.count()) / kWindow.count());
+    Window& kept = windows_[static_cast<std::uint64_t>(number) % windows_.size()];
+    const Picos used = kept.number == number ? kept.used : Picos{0};
+    if (kept.number > number || number < full_until_ || duration <= Picos{0} || duration >= kWindow - used) [[unlikely]]
+      return book_across_windows(earliest, duration);
+    kept = {number, used + duration};
+    const Picos start = std::max(earliest, number * kWindow + used);
+    return {start, start + duration};
   }
-
-  // The two halves of book(). Nearly every cache miss comes here, and most are the first in their window.
-  bool book_if_first(Picos earliest, Picos duration) {
-    const std::uint64_t number = static_cast<std::uint64_t>(earliest.count()) / kWindow.count();
-    Window& kept = windows_[number % windows_.size()];
-    const auto signed_number = static_cast<std::int64_t>(number);
-    const bool fits = static_cast<std::uint64_t>(duration.count() - 1) < kWindow.count() - 1;
-    if (kept.number >= signed_number || signed_number < full_until_ || !fits) [[unlikely]]
-      return false;
-    kept = {signed_number, duration};
-    return true;
-  }
-  Booking book_among_others(Picos earliest, Picos duration);
 
  private:
+  [[gnu::noinline]] Booking book_across_windows(Picos earliest, Picos duration);
+
   struct Window {
     std::int64_t number = 0;
     Picos used{0};
   };
 
-  // The most recent 33 us. An older window that is asked for again counts as empty.
-  std::array<Window, 512> windows_{};
   // The latest run of full windows, which may be longer than the ring.
   std::int64_t full_from_ = 0;
   std::int64_t full_until_ = 0;
+  // The most recent 33 us. An older window that is asked for again counts as empty.
+  std::array<Window, 512> windows_{};
 };
 
 }  // namespace weir

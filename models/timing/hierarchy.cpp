@@ -37,7 +37,7 @@ template <auto kFirst, bool kHasSecond>
 class Hierarchy::Route {
  public:
   // Only cores with larger sets have a window, and its code would slow the others.
-  static constexpr bool kMayOverlap = kFirst == Shape::any && kHasSecond;
+  static constexpr bool kMayOverlap = kFirst != Shape::small_pair && kHasSecond;
 
   explicit Route(iss::MemoryTiming& timing) : self_(static_cast<Hierarchy&>(timing)) {}
 
@@ -48,7 +48,7 @@ class Hierarchy::Route {
                              : now;
     const Rams::LineReader& from_ram = self_.readers_[side_of(access)];
     const auto next = [&](std::uint64_t line, Cycles sent) {
-      constexpr Shape kSecond = kFirst == Shape::any ? Shape::any : Shape::pair;
+      constexpr Shape kSecond = kFirst == Shape::small_pair ? Shape::pair : kFirst;
       if constexpr (kHasSecond)
         return self_.second_level_->look_up<kSecond>(line, Level::Kind::read, sent, from_ram).ready;
       return from_ram(line, sent);
@@ -63,7 +63,9 @@ class Hierarchy::Route {
                    iss::FastTables& tables) const {
     if (!kHasSecond || !self_.translates_) return 0;
     self_.fifo_tlb_->follow(walk);
-    return self_.fifo_tlb_->look_up(access, address, walk.page_shift, now, tables) - now;
+    const Cycles stall = self_.fifo_tlb_->look_up(access, address, walk.page_shift, now, tables) - now;
+    if (access == iss::AccessKind::fetch) self_.fetch_stall_ += stall;
+    return stall;
   }
 
   void touch(iss::AccessKind access, iss::Address line) const {
@@ -101,13 +103,19 @@ void Hierarchy::map(iss::AddressRange range, std::uint64_t offset, MemoryModel& 
 
 iss::Refills Hierarchy::refills(bool is_paged, bool overlaps) const {
   if (std::ranges::count(first_levels_, nullptr) != 0) return {};
-  const bool is_small = std::ranges::count(first_levels_, Shape::small_pair, &SetAssociative::shape) == 2;
+  const auto are_both = [this](Shape shape) {
+    return std::ranges::count(first_levels_, shape, &SetAssociative::shape) == 2;
+  };
+  const bool is_small = are_both(Shape::small_pair);
   if (&l2_->entry() == &rams_ && !translates_ && !overlaps) {
     return is_small ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, false>>(is_paged)
                     : iss::MemoryUnit::refills_with<Route<Shape::any, false>>(is_paged);
   }
   if (second_level_ == nullptr || (fifo_tlb_ == nullptr && translates_)) return {};
-  return is_small && second_level_->shape() != Shape::any && !overlaps
+  const Shape second = second_level_->shape();
+  if (are_both(Shape::eight) && second == Shape::eight)
+    return iss::MemoryUnit::refills_with<Route<Shape::eight, true>>(is_paged);
+  return is_small && (second == Shape::small_pair || second == Shape::pair) && !overlaps
              ? iss::MemoryUnit::refills_with<Route<Shape::small_pair, true>>(is_paged)
              : iss::MemoryUnit::refills_with<Route<Shape::any, true>>(is_paged);
 }

@@ -5,19 +5,20 @@
 namespace weir {
 
 Rams::LineReader::LineReader(Rams& rams, std::uint32_t bytes)
-    : rams_(&rams), bytes_(bytes), period_(rams.clock_.time_of(1)) {
+    : rams_(&rams), bytes_(bytes), period_(rams.clock_.has_whole_period() ? rams.clock_.time_of(1) : Picos{0}) {
   const Clock& clock = rams.clock_;
-  if (rams.mappings_.size() != 1 || !clock.has_whole_period()) return;
+  if (rams.mappings_.size() != 1) return;
   const Mapping& mapping = rams.mappings_.front();
   to_offset_ = mapping.offset - mapping.range.first;
   if (const std::optional<Picos> latency = mapping.model->fixed_latency()) {
-    is_fixed_ = true;
+    is_fixed_ = clock.has_whole_period();
     cycles_.fill(clock.cycles_covering(*latency));
   } else if (auto* dram = dynamic_cast<Rdram*>(mapping.model);
              dram != nullptr && dram->has_pages_for(bytes) && to_offset_ % bytes == 0) {
     dram_ = dram;
     duration_ = dram->duration_of(bytes);
-    cycles_ = {clock.cycles_covering(dram->latency(false)), clock.cycles_covering(dram->latency(true))};
+    latencies_ = {dram->latency(false), dram->latency(true)};
+    cycles_ = {clock.cycles_covering(latencies_[0]), clock.cycles_covering(latencies_[1])};
   }
 }
 

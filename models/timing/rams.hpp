@@ -21,12 +21,11 @@ class Rams final : public Level {
     // When the first word is there.
     Cycles operator()(std::uint64_t address, Cycles now) const {
       if (dram_ == nullptr) return is_fixed_ ? now + cycles_[0] : ask(address, now);
-      const Picos when = period_ * now;
-      const bool is_open = dram_->open((address + to_offset_) & INT64_MAX);
+      const Picos when = period_ != Picos{0} ? period_ * static_cast<std::int64_t>(now) : rams_->clock_.time_of(now);
+      const std::size_t is_open = dram_->open((address + to_offset_) & INT64_MAX) ? 1 : 0;
       const Picos start = dram_->transfer(bytes_, false, duration_, when).start;
-      if (start != when) [[unlikely]]
-        return rams_->clock_.cycles_covering(start + dram_->latency(is_open));
-      return now + cycles_[is_open ? 1 : 0];
+      if (start == when && period_ != Picos{0}) return now + cycles_[is_open];
+      return rams_->clock_.cycles_covering(start + latencies_[is_open]);
     }
 
    private:
@@ -37,9 +36,10 @@ class Rams final : public Level {
     bool is_fixed_ = false;
     std::uint64_t bytes_ = 0;
     std::uint64_t to_offset_ = 0;
-    Picos period_{0};
+    Picos period_{0};  // if it is whole
     Picos duration_{0};
-    std::array<Cycles, 2> cycles_{};  // for a closed page, and an open one
+    std::array<Picos, 2> latencies_{};  // for a closed page, and an open one
+    std::array<Cycles, 2> cycles_{};
   };
 
   explicit Rams(Clock core_clock) : clock_(core_clock) {}

@@ -26,10 +26,4 @@ Picos Rdram::duration_of(std::uint64_t bytes) const {
   return Picos{static_cast<std::int64_t>((__uint128_t{bytes} * picos_per_mib_ + (1 << 20) - 1) >> 20)};
 }
 
-Calendar::Booking Rdram::queue(Picos when, Picos duration) {
-  const Calendar::Booking booking = channel_.book_among_others(when, duration);
-  waited_ += (booking.start - when).count();
-  return booking;
-}
-
 }  // namespace weir

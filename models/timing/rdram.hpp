@@ -35,12 +35,12 @@ class Rdram final : public MemoryModel {
   Calendar::Booking transfer(std::uint64_t bytes, bool is_write, Picos duration, Picos when) {
     (is_write ? written_ : read_) += bytes;
     busy_ += duration.count();
-    return channel_.book_if_first(when, duration) ? Calendar::Booking{when, when + duration} : queue(when, duration);
+    const Calendar::Booking booking = channel_.book(when, duration);
+    waited_ += (booking.start - when).count();
+    return booking;
   }
 
  private:
-  [[gnu::noinline, gnu::cold]] Calendar::Booking queue(Picos when, Picos duration);
-
   Param<Bandwidth> bandwidth_{
       *this, "bandwidth", 1600_MBps, "Peak rate of the channel", kPaper, {{1_MBps, 100000_GBps}}};
   Param<Picos> hit_latency_{*this,  "hit_latency", 100ns, "Time to the first word of an open page",

@@ -24,9 +24,11 @@ std::uint64_t SetAssociative::checked_line_bytes() const {
 
 SetAssociative::Shape SetAssociative::find_shape() {
   const bool has_own_costs = *miss_cycles_ != 0 || *write_back_cycles_ != 0 || *is_blocking_;
-  if (!is_sorted_ || *ways_ != 2 || writes_through_ || prefetcher_ || has_own_costs) return Shape::any;
-  if (*hit_cycles_ == 0) lines_ = tags_.in_one_piece();
-  return lines_ != nullptr ? Shape::small_pair : Shape::pair;
+  if (!is_sorted_ || writes_through_ || has_own_costs) return Shape::any;
+  if (*ways_ != 8 && (*ways_ != 2 || prefetcher_)) return Shape::any;
+  lines_ = tags_.in_one_piece();
+  if (*ways_ == 8) return Shape::eight;
+  return lines_ != nullptr && *hit_cycles_ == 0 ? Shape::small_pair : Shape::pair;
 }
 
 Cycles SetAssociative::read_from_next(std::uint64_t address, Cycles now) {
@@ -36,6 +38,7 @@ Cycles SetAssociative::read_from_next(std::uint64_t address, Cycles now) {
 Level::Reply SetAssociative::access(Request request, Cycles now) {
   if (request.kind == Kind::write_back) return take_write_back(request, now);
   const auto next = std::bind_front(&SetAssociative::read_from_next, this);
+  if (shape_ == Shape::eight) return look_up<Shape::eight>(request.address, request.kind, now, next);
   return shape_ == Shape::any ? look_up<Shape::any>(request.address, request.kind, now, next)
                               : look_up<Shape::pair>(request.address, request.kind, now, next);
 }

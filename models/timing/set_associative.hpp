@@ -21,9 +21,9 @@ class SetAssociative final : public Cache {
 
   Reply access(Request request, Cycles now) override;
 
-  // A small cache misses every few instructions, so the commonest shapes have code of their own. The first two have two
-  // sorted ways, and no cost for a miss but that of the next level.
-  enum class Shape : std::uint8_t { small_pair, pair, any };
+  // A small cache misses every few instructions, so the commonest shapes have code of their own. All but the last have
+  // sorted ways, and no cost for a miss but that of the next level. A pair has no prefetcher.
+  enum class Shape : std::uint8_t { small_pair, pair, eight, any };
   Shape shape() const { return shape_; }
   bool prefetches() const { return prefetcher_ != nullptr; }
   std::uint32_t line_bytes() const { return line_->count; }
@@ -36,18 +36,26 @@ class SetAssociative final : public Cache {
       // The line is not settled, so that the core does not take it for a hit when it next loads from it.
       if (writes_through_ && kind == Kind::write) return {now, now + 1};
       ++seen_;
-      const Reply reply = search(number, kind, now + *hit_cycles_, next);
-      if (prefetcher_) {
-        prefetcher_->follow(number, [&](std::uint64_t wanted) {
-          if (tags_.find(wanted) == nullptr)
-            replace(tags_.set_of(wanted).data(), wanted, Kind::prefetch, now + *hit_cycles_, next);
-        });
-      }
+      now += lookup_cycles_;
+      const Reply reply = search(number, kind, now, next);
+      run_prefetcher(number, [&](std::uint64_t wanted) {
+        if (tags_.find(wanted) == nullptr) replace(tags_.set_of(wanted).data(), wanted, Kind::prefetch, now, next);
+      });
+      return reply;
+    } else if constexpr (kShape == Shape::eight) {
+      ++seen_;
+      now += lookup_cycles_;
+      const Reply reply = search_eight(number, kind, now, next);
+      run_prefetcher(number, [&](std::uint64_t wanted) {
+        const std::span<Line, 8> set(set_as<kShape>(wanted), 8);
+        if (std::ranges::none_of(set, [&](Line line) { return line.number == wanted; }))
+          search_eight(wanted, Kind::prefetch, now, next);
+      });
       return reply;
     } else {
       ++seen_;
-      if (kShape == Shape::pair) now += *hit_cycles_;
-      Line* const set = kShape == Shape::pair ? tags_.first_way(number, 2) : &lines_[2 * tags_.index_of(number)];
+      if (kShape == Shape::pair) now += lookup_cycles_;
+      Line* const set = set_as<kShape>(number);
       const Line newer = set[0];
       if (newer.number == number) return hit(set[0], kind, now);
       const Line older = std::exchange(set[1], newer);
@@ -67,9 +75,9 @@ class SetAssociative final : public Cache {
   void touch(iss::Address line) override { touch_as<Shape::any>(line); }
   template <Shape kShape>
   void touch_as(iss::Address line) {
-    if (kShape == Shape::any && (!is_sorted_ || *ways_ == 1)) return;
+    if (kShape == Shape::any && (!is_sorted_ || tags_.ways() == 1)) return;
     const std::uint64_t number = line >> tags_.line_shift();
-    Line* const set = kShape == Shape::small_pair ? &lines_[2 * tags_.index_of(number)] : tags_.set_of(number).data();
+    Line* const set = set_as<kShape>(number);
     if (set[1].number == number) std::swap(set[0], set[1]);
   }
   Cycles misaligned_cycles() const override { return *misaligned_; }
@@ -95,6 +103,30 @@ class SetAssociative final : public Cache {
   Cycles read_from_next(std::uint64_t address, Cycles now);
   [[gnu::noinline]] Reply take_write_back(Request request, Cycles now);
   [[gnu::noinline]] void write_back(std::uint64_t number, Cycles now);
+
+  template <Shape kShape>
+  [[gnu::always_inline]] Line* set_as(std::uint64_t number) {
+    const unsigned ways = kShape == Shape::any ? tags_.ways() : kShape == Shape::eight ? 8 : 2;
+    const bool is_in_one_piece = kShape == Shape::small_pair || (kShape == Shape::eight && lines_ != nullptr);
+    return is_in_one_piece ? &lines_[ways * tags_.index_of(number)] : tags_.first_way(number, ways);
+  }
+
+  [[gnu::always_inline]] void run_prefetcher(std::uint64_t number, const auto& fetch) {
+    if (prefetcher_) prefetcher_->follow(number, fetch);
+  }
+
+  // Each line that it passes moves back by a way.
+  [[gnu::always_inline]] Reply search_eight(std::uint64_t number, Kind kind, Cycles now, const auto& next) {
+    Line* const set = set_as<Shape::eight>(number);
+    Line moved = set[0];
+#pragma GCC unroll 8
+    for (unsigned way = 1; way < 8; ++way) {
+      if (moved.number == number) break;
+      std::swap(moved, set[way]);
+    }
+    return moved.number == number ? hit(set[0] = moved, kind, now)
+                                  : fill<false>(set[0], moved, number, kind, now, next);
+  }
 
   [[gnu::always_inline]] Reply search(std::uint64_t number, Kind kind, Cycles now, const auto& next) {
     Line* const set = tags_.set_of(number).data();
@@ -130,6 +162,7 @@ class SetAssociative final : public Cache {
 
   [[gnu::always_inline]] Reply hit(Line& line, Kind kind, Cycles now) const {
     if (kind == Kind::write) line.is_dirty = true;
+    if (now >= all_ready_) return {now, now};
     const Miss& miss = in_flight_[line.miss];
     return {now, std::max(now, miss.number == line.number ? miss.ready : 0)};
   }
@@ -145,6 +178,7 @@ class SetAssociative final : public Cache {
     Cycles ready = next(number << tags_.line_shift(), sent);
     if (kHasOwnCosts) ready += *miss_cycles_ + (evicted.is_dirty ? *write_back_cycles_ : 0);
     oldest.ready = ready;
+    all_ready_ = std::max(all_ready_, ready);
     if (evicted.is_dirty) write_back(evicted.number, sent);
     return {kHasOwnCosts && *is_blocking_ ? ready : sent, ready};
   }
@@ -179,6 +213,7 @@ class SetAssociative final : public Cache {
   Counter prefetches_{*this, "prefetches", "Lines fetched for a prefetch hint, or by the prefetcher"};
   Counter write_backs_{*this, "write_backs", "Dirty lines that were replaced"};
 
+  const std::uint32_t lookup_cycles_ = *hit_cycles_;  // A copy, beside all else that an access uses.
   const bool is_sorted_ = replacement_->sorts_by_use();
   const bool ignores_hits_ = replacement_->ignores_hits() || (is_sorted_ && *ways_ == 1);
   const bool writes_through_ = *writes_ == "through";
@@ -187,7 +222,8 @@ class SetAssociative final : public Cache {
   TagStore<Line> tags_{size_, ways_, checked_line_bytes()};
   std::vector<Miss> in_flight_ = std::vector<Miss>(*outstanding_);  // The data of all earlier ones has come.
   Miss* oldest_ = in_flight_.data();
-  Line* lines_ = nullptr;  // of a small pair
+  Cycles all_ready_ = 0;   // The data of every miss has come by then.
+  Line* lines_ = nullptr;  // if they lie in one piece
   const Shape shape_ = find_shape();
   std::uint64_t replaced_ = Line{}.number;
   std::uint64_t seen_ = 0;

@@ -28,7 +28,7 @@ class StridePrefetcher {
       least = std::min(least, distance);
     }
     if (nearest != nullptr) {
-      *nearest = {line, nearest->step_to(line)};
+      *nearest = {line, static_cast<std::int32_t>(nearest->step_to(line))};
     } else {
       streams_[next_to_replace_++ % streams_.size()] = {line};
     }
@@ -41,7 +41,7 @@ class StridePrefetcher {
     std::int64_t step_to(std::uint64_t line) const { return static_cast<std::int64_t>(line - last); }
 
     std::uint64_t last = std::uint64_t{1} << 62;
-    std::int64_t stride = 0;
+    std::int32_t stride = 0;
     unsigned ahead = 0;  // Strides after `last` that have been asked for.
   };
 
@@ -50,7 +50,7 @@ class StridePrefetcher {
     stream.last += stream.stride;
     if (stream.ahead > 0) --stream.ahead;
     for (int asked = 0; asked < 2 && stream.ahead < depth_; ++asked) {
-      const std::uint64_t line = stream.last + stream.stride * (stream.ahead + 1);
+      const std::uint64_t line = stream.last + std::int64_t{stream.stride} * (stream.ahead + 1);
       if (static_cast<std::int64_t>(line) < 0) return;
       ++stream.ahead;
       fetch(line);
@@ -58,8 +58,8 @@ class StridePrefetcher {
   }
 
   unsigned depth_;
-  std::array<Stream, 16> streams_;
   unsigned next_to_replace_ = 0;
+  std::array<Stream, 16> streams_;
 };
 
 }  // namespace weir

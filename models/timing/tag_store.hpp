@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <fmt/format.h>
-#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/param.hpp"
+#include "base/prefetch.hpp"
 #include "iss/types.hpp"
 
 namespace weir {
@@ -36,9 +37,9 @@ class TagStore {
   std::span<Line> set_of(std::uint64_t number) { return {first_way(number, ways_), ways_}; }
   // For a caller that knows the ways as a constant.
   Line* first_way(std::uint64_t number, unsigned ways) {
-    std::unique_ptr<Line[]>& chunk = chunk_of(number);
-    if (!chunk) [[unlikely]]
-      allocate(chunk);
+    Line*& chunk = chunk_of(number);
+    if (chunk == nullptr) [[unlikely]]
+      chunk = allocate_chunk();
     return &chunk[(number & chunk_mask_) * ways];
   }
 
@@ -83,7 +84,7 @@ class TagStore {
   void for_each_in(iss::AddressRange range, auto visit) {
     const iss::AddressRange numbers{range.first >> line_shift_, range.last >> line_shift_};
     for (std::uint64_t step = 0; step <= std::min(numbers.last - numbers.first, sets_ - 1); ++step) {
-      if (!chunk_of(numbers.first + step)) continue;
+      if (chunk_of(numbers.first + step) == nullptr) continue;
       const std::span<Line> set = set_of(numbers.first + step);
       for (std::size_t way = set.size(); way-- > 0;) {
         if (numbers.contains(set[way].number) && set[way].number != Line{}.number) visit(set[way]);
@@ -93,11 +94,20 @@ class TagStore {
 
  private:
   static constexpr std::uint64_t kMostSetsInOnePiece = 1024;
-  static constexpr std::uint64_t kSetsInChunk = 16;
+  static constexpr std::size_t kLinesInChunk = 32;
+  static constexpr std::size_t kLinesInSlab = 256;
 
-  std::unique_ptr<Line[]>& chunk_of(std::uint64_t number) { return chunks_[index_of(number) >> chunk_shift_]; }
-  [[gnu::noinline]] void allocate(std::unique_ptr<Line[]>& chunk) const {
-    chunk = std::make_unique<Line[]>((chunk_mask_ + 1) * ways_);
+  Line*& chunk_of(std::uint64_t number) { return chunks_[index_of(number) >> chunk_shift_]; }
+
+  // Slabs are aligned, so that a set of up to eight ways lies in one line of the simulating machine's cache.
+  [[gnu::noinline]] Line* allocate_chunk() {
+    const std::size_t lines = (chunk_mask_ + 1) * ways_;
+    if (unused_.size() < lines) {
+      const std::size_t wanted = chunks_.size() == 1 ? lines : std::max(lines, kLinesInSlab);
+      unused_ = slabs_.emplace_back(wanted + kHostLineBytes / sizeof(Line));
+      unused_ = unused_.subspan(-reinterpret_cast<std::uintptr_t>(unused_.data()) % kHostLineBytes / sizeof(Line));
+    }
+    return std::exchange(unused_, unused_.subspan(lines)).data();
   }
 
   const std::uint32_t ways_;
@@ -105,9 +115,11 @@ class TagStore {
   const std::uint64_t sets_;
   const std::uint64_t set_mask_ = sets_ - 1;
   // A large cache takes memory only for the runs of sets that are used.
-  const unsigned chunk_shift_ = std::bit_width((sets_ <= kMostSetsInOnePiece ? sets_ : kSetsInChunk) / 2);
+  const unsigned chunk_shift_ = std::bit_width((sets_ <= kMostSetsInOnePiece ? sets_ : kLinesInChunk / ways_) / 2);
   const std::uint64_t chunk_mask_ = (std::uint64_t{1} << chunk_shift_) - 1;
-  std::vector<std::unique_ptr<Line[]>> chunks_;
+  std::vector<Line*> chunks_;
+  std::vector<std::vector<Line>> slabs_;
+  std::span<Line> unused_;  // of the latest slab
 };
 
 }  // namespace weir

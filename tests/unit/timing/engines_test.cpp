@@ -46,6 +46,13 @@ const std::map<std::string, Assignments> kTimings{
                                   {"l2.model", "set_associative"},
                                   {"l2.size", "1 KiB"},
                                   {"l2.prefetch_depth", "4"}})},
+    {"eight ways", tiny_caches("lru", "8",
+                               {{"clock", "3 GHz"},  // Its period is no whole number of picoseconds.
+                                {"pipeline.model", "out_of_order"},
+                                {"l2.model", "set_associative"},
+                                {"l2.size", "2 KiB"},
+                                {"l2.ways", "8"},
+                                {"l2.prefetch_depth", "4"}})},
     {"prefetching", tiny_caches("lru", "2", {{"?cache.prefetch_depth", "2"}})},
     {"pseudo-LRU, SRAM", tiny_caches("pseudo_lru", "4", {{"dram.model", "sram"}})},
 };
@@ -94,7 +101,8 @@ struct TimedMachine : Root {
 
   Slot<Pipeline> pipeline{*this, "pipeline", "in_order"};
   Slot<MemoryModel> dram{*this, "dram", "rdram"};
-  Hierarchy hierarchy{*this, Clock(1_GHz), [this] { return flat.hart.instructions(); },
+  Param<Frequency> clock{*this, "clock", 1_GHz, "Clock rate"};
+  Hierarchy hierarchy{*this, Clock(*clock), [this] { return flat.hart.instructions(); },
                       [this] { return flat.hart.memory().cached_accesses(); }};
   SeesEverything observer{hierarchy};
   FlatMachine flat;

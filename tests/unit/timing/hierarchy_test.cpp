@@ -46,6 +46,19 @@ TEST_CASE("A set keeps its most recently used lines") {
   CHECK(core.counter("dcache.misses") == 4);
 }
 
+TEST_CASE("Eight ways keep the eight lines that were used last") {
+  SmallHierarchy core(Assignments{{"dcache.ways", "8"}});
+  Random random(1);
+  std::vector<iss::Address> by_use;
+  for (int step = 0; step < 500; ++step) {
+    const iss::Address line = 1024 * random.below(12);
+    const bool is_kept = std::erase(by_use, line) != 0;
+    by_use.push_back(line);
+    if (by_use.size() > 8) by_use.erase(by_use.begin());
+    CHECK(core.load(line) == (is_kept ? 0 : 100));
+  }
+}
+
 TEST_CASE("A blocking cache holds a store for its line, and longer if it replaces a dirty one") {
   SmallHierarchy core({{"dcache.blocking", "true"},
                        {"dcache.ways", "1"},
