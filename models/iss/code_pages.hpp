@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "iss/jump_table.hpp"
+#include "iss/page_table.hpp"
 
 namespace weir::iss {
 
@@ -12,17 +13,43 @@ namespace weir::iss {
 // each starts with a fetch that finds out whether its page has moved. Pages go by the BlockKey of their first byte.
 class CodePages {
  public:
-  bool is_at(BlockKey page, Address physical) { return source_of(page).physical == physical; }
+  struct Source {
+    Address physical = ~Address{0};
+    std::vector<uint32_t> blocks;
+  };
+
+  // All that a missed fetch asks about its page, in one place.
+  struct Recent {
+    BlockKey page = ~BlockKey{0};
+    Address physical = 0;
+    const Page* translation = nullptr;  // if one is known to lead there, and to allow the fetch
+    Source* source = nullptr;
+  };
+
+  Recent& recall(BlockKey page) {
+    Recent& recent = recent_[page >> kPageShift & (recent_.size() - 1)];
+    if (recent.page != page) [[unlikely]]
+      recent = search(page);
+    return recent;
+  }
+
+  bool is_at(BlockKey page, Address physical) { return recall(page).physical == physical; }
 
   // Takes the blocks that came from anywhere else out of `jumps`.
   void place(BlockKey page, Address physical, JumpTable& jumps) {
-    Source& source = source_of(page);
-    if (std::exchange(source.physical, physical) == physical) return;
-    for (const uint32_t number : source.blocks) jumps.remove(number);
-    source.blocks.clear();
+    Recent& recent = recall(page);
+    if (std::exchange(recent.physical, physical) == physical) return;
+    recent.translation = nullptr;
+    recent.source->physical = physical;
+    for (const uint32_t number : recent.source->blocks) jumps.remove(number);
+    recent.source->blocks.clear();
   }
 
-  void add_block(BlockKey page, uint32_t number) { source_of(page).blocks.push_back(number); }
+  void add_block(BlockKey page, uint32_t number) { recall(page).source->blocks.push_back(number); }
+
+  void forget_translations() {
+    for (Recent& recent : recent_) recent.translation = nullptr;
+  }
 
   void clear() {
     pages_.clear();
@@ -30,20 +57,13 @@ class CodePages {
   }
 
  private:
-  struct Source {
-    Address physical = ~Address{0};
-    std::vector<uint32_t> blocks;
-  };
-  using Pages = std::unordered_map<BlockKey, Source>;
-
-  Source& source_of(BlockKey page) {
-    Pages::value_type*& recent = recent_[page >> kPageShift & (recent_.size() - 1)];
-    if (recent == nullptr || recent->first != page) recent = &*pages_.try_emplace(page).first;
-    return recent->second;
+  [[gnu::noinline]] Recent search(BlockKey page) {
+    Source& source = pages_[page];
+    return {page, source.physical, nullptr, &source};
   }
 
-  Pages pages_;
-  std::array<Pages::value_type*, 128> recent_{};
+  std::unordered_map<BlockKey, Source> pages_;
+  std::array<Recent, 64> recent_{};
 };
 
 }  // namespace weir::iss

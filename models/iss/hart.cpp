@@ -33,7 +33,6 @@ void Hart::attend_to_business() {
     // Translating is wasted on a hart that takes its steps one by one.
     if (is_careful_) rules_.engine = EngineKind::interpreter;
     memory_.adapt(rules_);
-    if (memory_.is_paging() && !code_pages_) code_pages_ = std::make_unique<CodePages>();
     store_.reset();
     code_is_stale_ = true;
   }
@@ -53,18 +52,18 @@ void Hart::find_block() {
   if (whole_instruction(code) == 0) return take_fetch_fault(code.size());
   if (store_->full()) forget_code();
   const Address last = isa_.wrap(state.pc + whole_instruction(code) - 1);
-  if (code_pages_) {
+  if (memory_.is_paging()) {
     for (const Address pc : {state.pc, last}) is_from_present_page(pc, true);
   }
   longest_block_ = std::max(longest_block_, store_->link(jumps_, key, code, pipeline_).cycles());
-  if (!code_pages_) return;
+  if (!memory_.is_paging()) return;
   note_code_page(state.pc, key);
   if (page_of(last) != page_of(state.pc)) note_code_page(last, key);
 }
 
 // That block has just been read from the page of `pc`.
 void Hart::note_code_page(Address pc, BlockKey key) {
-  code_pages_->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key));
+  memory_.code_pages()->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key));
 }
 
 // False if the page has moved, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to find.
@@ -72,8 +71,8 @@ bool Hart::is_from_present_page(Address pc, bool may_walk) {
   const BlockKey page = block_key(page_of(pc), state.privilege);
   const std::optional<Address> physical = memory_.locate_code(pc, may_walk);
   if (!physical) return may_walk;
-  if (code_pages_->is_at(page, *physical)) return true;
-  if (may_walk) code_pages_->place(page, *physical, jumps_);
+  if (memory_.code_pages()->is_at(page, *physical)) return true;
+  if (may_walk) memory_.code_pages()->place(page, *physical, jumps_);
   return false;
 }
 
@@ -98,7 +97,7 @@ void Hart::forget_code() {
     store_ = BlockStore::shared(rules_, store_.get());
     store_->adopt(jumps_);
   }
-  if (code_pages_) code_pages_->clear();
+  if (memory_.is_paging()) memory_.code_pages()->clear();
   code_is_stale_ = false;
 }
 
@@ -240,12 +239,14 @@ Next Hart::abandon(const Op* op, Completion completion, Exception fault) {
 
 Next Hart::fetch(const Op* op) {
   const Address first = isa_.wrap(op->pc + op->instruction.imm);
-  if (memory_.pretends() && code_pages_ && !is_from_present_page(first, false)) is_repeatable_ = false;
+  if (memory_.pretends() && memory_.is_paging() && !is_from_present_page(first, false)) is_repeatable_ = false;
   if (memory_.pretends() || (skips_second_ways() && state.tables.holds_second(first, state.privilege))) return op + 1;
-  if (memory_.refill(AccessKind::fetch, first, {*op, state.privilege, op->instruction.bits}) != nullptr) return op + 1;
+  const Miss miss(*op, state.privilege, op->instruction.bits);
+  if (memory_.refill(AccessKind::fetch, first, miss) != nullptr) return op + 1;
   if (take_held_back() != nullptr) return proceed(op);
   if (!reach(op)) return nullptr;
-  if (code_pages_ && !is_from_present_page(first, true) && !is_stepping(op)) {
+  if (memory_.refill(AccessKind::fetch, first, miss.reached()) != nullptr) return proceed(op);
+  if (memory_.is_paging() && !is_from_present_page(first, true) && !is_stepping(op)) {
     state.meter.end_slice();
     return leave(op->before, op->pc);
   }
@@ -281,10 +282,11 @@ Next Hart::fence_code(const Op* op) {
 // Comparing a few is quicker than finding each again.
 bool Hart::has_few_blocks_unchanged() {
   constexpr size_t kFew = 16;
-  return !code_pages_ && jumps_.used().size() <= kFew && std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
-    const Block& block = store_->engine().block_at(jumps_.at(number));
-    return block.matches(memory_.code_at(block.pc()));
-  });
+  return !memory_.is_paging() && jumps_.used().size() <= kFew &&
+         std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
+           const Block& block = store_->engine().block_at(jumps_.at(number));
+           return block.matches(memory_.code_at(block.pc()));
+         });
 }
 
 Next Hart::fence_pages(const Op* op, Address address) {

@@ -5,7 +5,6 @@
 #include "base/touch.hpp"
 #include "iss/block_store.hpp"
 #include "iss/checkpoint.hpp"
-#include "iss/code_pages.hpp"
 #include "iss/csr_file.hpp"
 #include "iss/memory_unit.hpp"
 #include "iss/observer.hpp"
@@ -208,7 +207,6 @@ class Hart {
   MemoryUnit memory_;
   std::shared_ptr<BlockStore> store_;
   JumpTable jumps_{state.jumps};
-  std::unique_ptr<CodePages> code_pages_;  // once it pages
   std::unique_ptr<Observation> observation_;
   std::unique_ptr<Block> stepped_;  // The block of step(), in which the hart may pause too.
   const Op* paused_at_ = nullptr;

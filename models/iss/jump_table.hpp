@@ -59,6 +59,8 @@ class JumpTable {
   // Also makes room for every number that the block's translation may name.
   void put(uint32_t number, const void* entry) {
     if (slots_.size() < numbers_->size()) {
+      // Thousands of harts have one each, so it does not double.
+      if (slots_.capacity() < numbers_->size()) slots_.reserve(numbers_->size() + numbers_->size() / 8);
       slots_.resize(numbers_->size(), vacant_);
       view_.slots = slots_.data();
       view_.size = slots_.size();

@@ -111,6 +111,7 @@ std::byte* MemoryUnit::refill_for_free(AccessKind access, Address address, Miss 
 }
 
 std::byte* MemoryUnit::refill_in_order(AccessKind access, Address address, Miss miss) {
+  if (!is_sharing_) return refill(access, address, miss.reached());
   const PlainRam* found = plain_ram_for(access, address, miss);
   if (found == nullptr) return nullptr;
   const PlainRam ram = *found;
@@ -330,7 +331,7 @@ std::span<const std::byte> MemoryUnit::physical_code_at(Address physical, size_t
     if (region == nullptr || (region->permissions & permission(AccessKind::fetch)) == 0) break;
     const size_t bytes = std::min<Address>(most - found - 1, region->range.last - physical) + 1;
     if (region->ram == nullptr) uncached_code_.include(AddressRange::of(physical, bytes));
-    if (region->ram != nullptr)
+    if (region->ram != nullptr && is_sharing_)
       region->ram->expect(region->host_range(AddressRange::of(physical, bytes)), AccessKind::fetch);
     const std::byte* host = host_pointer(physical, region->to_host);
     if (bytes == Block::kMostBytes) return {host, bytes};
@@ -356,6 +357,13 @@ bool MemoryUnit::may_store(AddressRange bytes) {
 }
 
 const MemoryUnit::Reach* MemoryUnit::reach_for(AccessKind access, AddressRange bytes) {
+  const Reach* reach = recall_reach(access, bytes);
+  if (!moves_to_other_set() || reach == nullptr || (reach->ram == nullptr && access != AccessKind::fetch)) return reach;
+  mix_sets();
+  return find_reach(access, bytes);
+}
+
+const MemoryUnit::Reach* MemoryUnit::recall_reach(AccessKind access, AddressRange bytes) {
   if (access == AccessKind::fetch) {
     const Reach& code = reaches_[is_user(state_.privilege)].code;
     return code.allows(access, bytes) ? &code : find_reach(access, bytes);

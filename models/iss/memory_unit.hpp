@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "iss/code_pages.hpp"
 #include "iss/environment.hpp"
 #include "iss/known_pages.hpp"
 #include "iss/miss.hpp"
@@ -32,6 +33,7 @@ class MemoryUnit {
   }
   // After a refill() whose stall ended the slice: the access is paid for, but its block must not just go on.
   std::byte* take_held_back();
+  // For a load or store that has been reached.
   std::byte* refill_in_order(AccessKind access, Address address, Miss miss);
 
   // For the hart's instructions. Values are zero-extended, and atomic operations aligned.
@@ -55,6 +57,8 @@ class MemoryUnit {
   // ---- Virtual memory. Once a hart has turned paging on, it keeps to the rules for that.
 
   bool is_paging() const { return paging_ != nullptr; }
+  // Null until it pages.
+  CodePages* code_pages() const { return paging_ ? &paging_->code_pages : nullptr; }
   // After any change of these, or of the hart's privilege.
   void set_context(const Rights& for_data, const PageTable& table);
   // sfence.vma
@@ -132,6 +136,7 @@ class MemoryUnit {
     bool mixes_sets = false;
     std::vector<Address> user_pages;  // for which supervisor mode may have entries
     std::vector<CodeTable::Sources> code_sources;
+    CodePages code_pages;
   };
 
   struct HeldBack {
@@ -176,11 +181,26 @@ class MemoryUnit {
     address += page->to_physical;
     return true;
   }
+  // The same, but false too if the hart's blocks for that page were read from elsewhere.
+  bool look_up_code(Address& address) {
+    CodePages::Recent& recent = paging_->code_pages.recall(block_key(page_of(address), state_.privilege));
+    if (recent.translation == nullptr || !translates(AccessKind::fetch)) {
+      if (!look_up(AccessKind::fetch, address) || page_of(address) != recent.physical) return false;
+      recent.translation = page_;
+      return true;
+    }
+    page_ = recent.translation;
+    to_virtual_ = page_of(address) - recent.physical;
+    address -= to_virtual_;
+    return true;
+  }
   std::byte* page_table_entry(AccessKind access, Address physical, unsigned bytes);
   void forget_pages(AddressRange range);
   void start_paging();
   SkipRule for_pages(SkipRule rule) const;
-  void note_sets_of(const Page& page);
+  // Whether the latest translation is the first to move a line to another set. If it is of RAM, mix_sets() must follow.
+  bool moves_to_other_set() const { return (to_virtual_ & unmixed_set_bits_) != 0; }
+  void mix_sets();
   void note_user_page(Address address) {
     if (page_ != nullptr && (page_->entry & Page::user) != 0 && rights_.privilege != Privilege::user) [[unlikely]]
       add_user_page(address);
@@ -196,6 +216,7 @@ class MemoryUnit {
   bool permitted(AccessKind access, AddressRange bytes);
   bool may_store(AddressRange bytes);
   const Reach* reach_for(AccessKind access, AddressRange bytes);
+  const Reach* recall_reach(AccessKind access, AddressRange bytes);
   const Reach* find_reach(AccessKind access, AddressRange bytes);
 
   std::span<const std::byte> physical_code_at(Address physical, size_t found, size_t most);
@@ -251,7 +272,8 @@ class MemoryUnit {
   template <bool IsPaged>
   const PlainRam* plain_ram_for(AccessKind access, Address address, Miss miss) {
     Address physical = address;
-    if (IsPaged && (isa_.wrap(address) != address || !look_up(access, physical))) return nullptr;
+    if (IsPaged && (isa_.wrap(address) != address || !look_up(access, physical) || moves_to_other_set()))
+      return nullptr;
     const PlainRam& ram = plain_ram_[miss.lane(access)];
     if (!ram.serves(physical, miss)) return nullptr;
     if (IsPaged) note_user_page(address);
@@ -260,7 +282,9 @@ class MemoryUnit {
   const PlainRam* plain_ram_for(AccessKind access, Address address, Miss miss) {
     return paging_ ? plain_ram_for<true>(access, address, miss) : plain_ram_for<false>(access, address, miss);
   }
-  bool is_out_of_order() const { return !state_.meter.in_slice() || state_.tables.undo.is_on(); }
+  bool is_out_of_order(Miss miss) const {
+    return (!state_.meter.in_slice() || state_.tables.undo.is_on()) && !miss.is_reached();
+  }
   void choose_refills();
 
   // refill.hpp
@@ -268,7 +292,7 @@ class MemoryUnit {
   static std::byte* refill_as(MemoryUnit& unit, Address address, Miss miss) noexcept;
   template <class Model, bool IsPaged>
   std::byte* refill_data(AccessKind access, Address address, Miss miss);
-  template <class Model>
+  template <class Model, bool IsPaged>
   std::byte* refill_code(Address address, Miss miss);
   template <class Model, bool IsPaged>
   std::byte* fill(const PlainRam& ram, AccessKind access, Address address, Miss miss);
@@ -321,6 +345,7 @@ class MemoryUnit {
   std::unique_ptr<Paging> paging_;
   const Page* page_ = nullptr;  // Null if the address was not translated.
   Address to_virtual_ = 0;
+  Address unmixed_set_bits_ = 0;  // Those that pick a line and its set, until some page has changed them.
 };
 
 }  // namespace weir::iss

@@ -51,11 +51,8 @@ void MemoryUnit::start_paging() {
 }
 
 // The tables then stay empty until the hart has adapted.
-void MemoryUnit::note_sets_of(const Page& page) {
-  const auto moves_in = [&](SkipRule rule) {
-    return page.to_physical % (Address{std::max(rule.sets, 1U)} << rule.line_shift) != 0;
-  };
-  if (paging_->mixes_sets || !(moves_in(data_rule_) || (!fetch_rule_.is_free && moves_in(fetch_rule_)))) return;
+void MemoryUnit::mix_sets() {
+  unmixed_set_bits_ = 0;
   paging_->mixes_sets = state_.tables.data.mixes_slots = wants_new_rules_ = true;
   state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
   state_.tables.data.reshape(data_rule_, timing_);
@@ -77,6 +74,7 @@ void MemoryUnit::fence_pages(std::optional<Address> address) {
 
 void MemoryUnit::forget_pages(AddressRange range) {
   paging_->pages.erase(range);
+  paging_->code_pages.forget_translations();
   timing_.forget_pages(range);
   state_.tables.code.drop(range);
   state_.tables.data.drop(range);
@@ -112,7 +110,6 @@ Completion MemoryUnit::walk(AccessKind access, Address& address) {
   fence_pages(address);
   if (paging_->pages.size() >= kMostKnownPages) fence_pages({});
   if (page.walk.page_shift != kPageShift) forget_pages(page.range);  // Smaller pages may have been there.
-  note_sets_of(page);
   paging_->pages.add(page);
   look_up(access, address);
   return Completion::done;

@@ -96,6 +96,9 @@ void MemoryUnit::adapt(BlockRules& rules) {
     state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
   }
   if (data_rule_ != before) state_.tables.data.reshape(data_rule_, timing_);
+  const auto set_bits = [](SkipRule rule) { return (Address{std::max(rule.sets, 1U)} << rule.line_shift) - 1; };
+  if (paging_ && !paging_->mixes_sets)
+    unmixed_set_bits_ = set_bits(data_rule_) | (fetch_rule_.is_free ? 0 : set_bits(fetch_rule_));
   rules.fetch = fetch_rule_;
   rules.data = data_rule_;
   rules.has_one_ram = rams_ != Rams::several && !paging_;

@@ -16,11 +16,16 @@ class Miss {
   bool is_aligned(Address address) const { return (address & word_ & 0xff) == 0; }
   unsigned lane(AccessKind access) const { return lane_of(static_cast<Privilege>(word_ >> 8 & 1), access); }
   bool may_overlap() const { return (word_ >> 9 & 1) != 0; }
+  // Once its step has been reached, it is in order even outside a slice.
+  Miss reached() const { return Miss(word_ | 1 << 10); }
+  bool is_reached() const { return (word_ >> 10 & 1) != 0; }
   // These two are within its block.
   unsigned instruction() const { return word_ >> 16 & 0xffff; }
   Cycles cycle() const { return word_ >> 32; }
 
  private:
+  explicit Miss(uint64_t word) : word_(word) {}
+
   uint64_t word_;
 };
 

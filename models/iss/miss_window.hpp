@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <cstring>
 #include <span>
 
 #include "iss/types.hpp"
@@ -32,7 +32,7 @@ class MissWindow {
   Cycles lead_of(const Load& load) const {
     const bool overlaps = load.may_overlap && load.instruction - first_.instruction < size_ &&
                           load.mispredictions == first_.mispredictions;
-    return overlaps && !(has_short_pointers_ ? follows<uint32_t>(load) : follows<uint64_t>(load)) ? held_ : 0;
+    return overlaps && !follows(load) ? held_ : 0;
   }
 
   // `latency` counts from that earlier date.
@@ -42,22 +42,30 @@ class MissWindow {
     if (stall == 0) return 0;
     if (lead == 0) first_ = load;
     held_ = lead + stall;
-    std::ranges::copy(line, awaited_.begin());
+    // A copy of a size that is known here needs no call.
+    line.size() == kMostLineBytes ? std::memcpy(awaited_.data(), line.data(), kMostLineBytes)
+                                  : std::memcpy(awaited_.data(), line.data(), line.size());
     return stall;
   }
 
  private:
   // The pipeline sees what passes through registers within a block. This finds pointers that have gone any other way.
-  template <class Pointer>
   bool follows(const Load& load) const {
     constexpr Address kLargestRecord = 256;
-    const auto words = std::bit_cast<std::array<Pointer, kMostLineBytes / sizeof(Pointer)>>(awaited_);
-    return std::ranges::any_of(words, [&](Address word) { return load.address - word < kLargestRecord; });
+    const auto leads_there = [&](Address pointer) { return load.address - pointer < kLargestRecord ? 1U : 0U; };
+    unsigned pointers = 0;
+    if (has_short_pointers_) {
+      for (const uint64_t word : awaited_) pointers += leads_there(word & UINT32_MAX) + leads_there(word >> 32);
+    } else {
+#pragma GCC unroll 8
+      for (const uint64_t word : awaited_) pointers += leads_there(word);
+    }
+    return pointers != 0;
   }
 
   unsigned size_;
   bool has_short_pointers_;
-  std::array<std::byte, kMostLineBytes> awaited_{};
+  std::array<uint64_t, kMostLineBytes / sizeof(uint64_t)> awaited_{};
   Load first_{};
   Cycles held_ = 0;
 };

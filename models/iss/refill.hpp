@@ -10,15 +10,16 @@ namespace weir::iss {
 template <class Model>
 Refills MemoryUnit::refills_with(bool is_paged) {
   using enum AccessKind;
-  if (is_paged) return {refill_as<Model, load, true>, refill_as<Model, store, true>, refill_as<Model, fetch, false>};
+  if (is_paged) return {refill_as<Model, load, true>, refill_as<Model, store, true>, refill_as<Model, fetch, true>};
   return {refill_as<Model, load, false>, refill_as<Model, store, false>, refill_as<Model, fetch, false>};
 }
 
+// Unless it is called hot, GCC takes a miss in the last level to be rare, and optimises that for size.
 template <class Model, AccessKind Access, bool IsPaged>
-[[gnu::flatten]] std::byte* MemoryUnit::refill_as(MemoryUnit& unit, Address address, Miss miss) noexcept {
+[[gnu::flatten, gnu::hot]] std::byte* MemoryUnit::refill_as(MemoryUnit& unit, Address address, Miss miss) noexcept {
   try {
     if constexpr (Access == AccessKind::fetch)
-      return unit.refill_code<Model>(address, miss);
+      return unit.refill_code<Model, IsPaged>(address, miss);
     else
       return unit.refill_data<Model, IsPaged>(Access, address, miss);
   } catch (...) {
@@ -30,13 +31,13 @@ template <class Model, AccessKind Access, bool IsPaged>
 template <class Model, bool IsPaged>
 std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss) {
   constexpr bool kMayBeFree = std::is_reference_v<Model>;
-  if (is_out_of_order() || (kMayBeFree && data_rule_.is_free)) [[unlikely]]
+  if (is_out_of_order(miss) || (kMayBeFree && data_rule_.is_free)) [[unlikely]]
     return kMayBeFree || pretends_ ? refill_for_free(access, address, miss) : nullptr;
   const PlainRam* const ram = plain_ram_for<IsPaged>(access, address, miss);
   if (ram == nullptr || ram->shared != nullptr) [[unlikely]]
     return nullptr;
   std::byte* const host = fill<Model, IsPaged>(*ram, access, address, miss);
-  if (state_.meter.in_slice()) [[likely]]
+  if (state_.meter.in_slice() || miss.is_reached()) [[likely]]
     return host;
   LineTable& table = state_.tables.data;
   return hold_back(host, table.slots[table.shape.slot_of(address)].front.tags);
@@ -58,17 +59,23 @@ std::byte* MemoryUnit::fill(const PlainRam& ram, AccessKind access, Address addr
   return host_pointer(address, to_host);
 }
 
-template <class Model>
+template <class Model, bool IsPaged>
 std::byte* MemoryUnit::refill_code(Address address, Miss miss) {
-  if (is_out_of_order() || paging_) return nullptr;
+  if (is_out_of_order(miss)) return nullptr;
+  Address physical = address;
+  if (IsPaged && (!look_up_code(physical) || moves_to_other_set())) return nullptr;
   const Reach& reach = reaches_[is_user(state_.privilege)].code;
-  const AddressRange code = AddressRange::of(address, miss.bytes());
-  if (reach.ram == nullptr || reach.ram->is_shared() || !reach.allows(AccessKind::fetch, code)) return nullptr;
+  const AddressRange code = AddressRange::of(physical, miss.bytes());
+  if (reach.ram == nullptr || (is_sharing_ && reach.ram->is_shared()) || !reach.allows(AccessKind::fetch, code))
+    return nullptr;
   Model model(timing_);
+  if (IsPaged) charge_translation(model, AccessKind::fetch, address, state_.meter.cycles() + miss.cycle());
   charge_for_code(model, reach, address, code, state_.meter.cycles() + miss.cycle());
-  std::byte* const host = host_pointer(address, reach.to_host);
+  std::byte* const host = host_pointer(physical, reach.to_host);
   CodeTable& table = state_.tables.code;
-  return state_.meter.in_slice() ? host : hold_back(host, {&table.front[table.shape.slot_of(address)], 1});
+  return state_.meter.in_slice() || miss.is_reached()
+             ? host
+             : hold_back(host, {&table.front[table.shape.slot_of(address)], 1});
 }
 
 }  // namespace weir::iss

@@ -17,8 +17,8 @@ static struct area own_area(const struct process* process, uint64_t start, uint6
 
 void map_program(struct process* process) {
   process->heap_end = job->heap;
-  put_area(process, (struct area){WEIR_PUBLIC_PAGE, WEIR_MAILBOX_PAGE, job->public_page - WEIR_PUBLIC_PAGE,
-                                  .rights = LINUX_PROT_READ | LINUX_PROT_EXEC});
+  put_area(process, (struct area){WEIR_PUBLIC_PAGE, WEIR_PUBLIC_PAGE + WEIR_PAGE_BYTES,
+                                  job->public_page - WEIR_PUBLIC_PAGE, .rights = LINUX_PROT_READ | LINUX_PROT_EXEC});
   for (const struct weir_segment* segment = job->segments; segment < job->segments + job->segment_count; ++segment) {
     struct area area = own_area(process, segment->start, segment->end, (unsigned)segment->rights);
     if (segment->rights != 0) area.flags = AREA_MAY_BE_DIRTY;

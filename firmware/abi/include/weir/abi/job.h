@@ -17,8 +17,8 @@
 #define WEIR_LARGE_PAGE_BYTES 0x200000
 
 // Virtual addresses. Below the lowest at which Linux lets a program start, a process has two pages that are not its
-// own.
-#define WEIR_PUBLIC_PAGE 0xe000  // struct weir_public_page
+// own. The first lies in the same sets of a first-level cache as its physical page, which is faster to simulate.
+#define WEIR_PUBLIC_PAGE 0x8000  // struct weir_public_page
 #define WEIR_MAILBOX_PAGE 0xf000
 #define WEIR_LOWEST_ADDRESS 0x10000
 
