@@ -238,7 +238,7 @@ void ElfImage::check_runs_on(const Cpu& cpu) const {
   throw error(cause, isa != nullptr ? isa->where : "");
 }
 
-void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const {
+void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes, bool shares_code) const {
   for (Segment segment : segments_) {
     // Without a link script, the linker puts the ELF headers in a page of their own just below the code.
     const std::uint64_t below = segment.address < ram_base ? ram_base - segment.address : 0;
@@ -252,7 +252,10 @@ void ElfImage::load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes
                               segment.size, segment.address, ram.path(), usable_bytes, ram_base),
                   ram.size_param().where());
     }
-    ram.load(offset, segment.bytes);
+    const std::size_t code = shares_code ? std::min(code_from(segment.linked_at).size(), segment.bytes.size()) : 0;
+    const std::size_t shared = code - code % iss::kPageBytes;
+    ram.load_shared(offset, segment.bytes.first(shared));
+    ram.load(offset + shared, segment.bytes.subspan(shared));
   }
 }
 

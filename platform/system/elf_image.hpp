@@ -101,7 +101,8 @@ class ElfImage {
   std::optional<weir_image_stamp> stamp() const;
   void check_stamp(std::uint32_t kind) const;  // a weir_image_kind
   void check_runs_on(const Cpu& cpu) const;
-  void load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes) const;
+  // If it `shares_code`, the RAM keeps no copy of the whole pages of code at the start of a segment.
+  void load(Ram& ram, std::uint64_t ram_base, std::uint64_t usable_bytes, bool shares_code = false) const;
 
   // "where: 'path' cause". The place is that of `culprit` if it has one, and else that of the image's own setting.
   InputError error(const std::string& cause, const std::string& culprit = "") const;

@@ -140,7 +140,7 @@ std::uint64_t JobSoftware::load(Environment& environment, const Network& network
       throw image.elf().error(fmt::format("needs virtual memory, but {}.supervisor is false", core.cpu->path()));
   }
   if (host_.ram().size() < kSmallestHost) host_.ram().size_param().reject("the kernel and a process need 32 MiB");
-  kernel.load(host_.ram(), WEIR_RAM_BASE, WEIR_KERNEL_IMAGE_BYTES);
+  kernel.load(host_.ram(), WEIR_RAM_BASE, WEIR_KERNEL_IMAGE_BYTES, /*shares_code=*/true);
   folders_.paths();
 
   weir_process process = common_facts(network);
