@@ -48,7 +48,10 @@ TimerHeap::Index& Scheduler::add(Timeline& timeline) {
 void Scheduler::relist(Timeline& timeline) {
   const TimerHeap& sooner = timeline.sooner();
   const Key first = timeline.is_frozen_ ? kNoKey : sooner.first_key();
-  if (std::exchange(timeline.listed_, first) == first) return;
+  const bool is_prompt = timeline.is_prompt();
+  const bool was_prompt = std::exchange(timeline.is_listed_as_prompt_, is_prompt);
+  prompt_timelines_ += static_cast<std::uint32_t>(is_prompt) - static_cast<std::uint32_t>(was_prompt);
+  if (std::exchange(timeline.listed_, first) == first && is_prompt == was_prompt) return;
   first == kNoKey ? firsts_.remove(timeline.index_) : firsts_.place({first, sooner.top().timer, &timeline.index_});
   if (running_ == nullptr) return rearm();
   rival_ = std::min(rival_, first);
@@ -123,10 +126,13 @@ void Scheduler::end_visit() {
   relist(*timeline);
 }
 
-// Nothing that another timeline does can reach this one in less than its lookahead.
+// Nothing that another timeline does can reach this one in less than its lookahead. While the others only
+// compute, their cores' delay comes on top of that.
 void Scheduler::set_horizon() {
-  const Picos lookahead = std::min(running_->lookahead_, most_lookahead_);
   if (running_->is_frozen_) return;
+  Picos lookahead = std::min(running_->lookahead_, most_lookahead_);
+  if (prompt_timelines_ == (running_->is_listed_as_prompt_ ? 1 : 0) && lookahead != Picos{0})
+    lookahead += std::min(core_delay_, most_lookahead_ - lookahead);
   horizon_ = std::min(fence_, lookahead == Picos{0} || rival_ == kNoKey ? rival_ : Key{rival_.time + lookahead});
 }
 

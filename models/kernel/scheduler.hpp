@@ -69,6 +69,9 @@ class Scheduler : public sc_core::sc_module {
   Outside outside_;
   Picos most_lookahead_;
 
+  Picos core_delay_ = kNever;  // The least of those that timelines have promised.
+  std::uint32_t prompt_timelines_ = 0;
+
   Timeline* running_ = nullptr;
   Key rival_;    // The first key of the other timelines.
   Key fence_;    // The first key that no timeline may pass.

@@ -23,6 +23,17 @@ void Timeline::add_input(const Timeline& sender, Picos latency) {
   if (&sender != this) lookahead_ = std::min(lookahead_, latency);
 }
 
+void Timeline::delay_cores(Picos delay) {
+  has_delayed_cores_ = true;
+  scheduler_.core_delay_ = std::min(scheduler_.core_delay_, delay);
+  scheduler_.relist(*this);
+}
+
+void Timeline::keep_in_order() {
+  lookahead_ = Picos{0};
+  scheduler_.relist(*this);
+}
+
 Key Timeline::key_for(Timer::Kind kind) {
   return {kNever, std::uint64_t{number_} << 32 | static_cast<std::uint64_t>(kind) << 30 | ++timer_count_};
 }

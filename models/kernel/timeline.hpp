@@ -81,8 +81,10 @@ class Timeline {
 
   // Before the simulation starts, for each way by which something on `sender` can affect it.
   void add_input(const Timeline& sender, Picos latency);
+  // A promise that no step of its cores affects another timeline, except through a timer at least so much later.
+  void delay_cores(Picos delay);
   // For one that calls the outside, or SystemC, at any step. It never runs ahead.
-  void keep_in_order() { lookahead_ = Picos{0}; }
+  void keep_in_order();
   void add(Runner& runner) { runners_.push_back(&runner); }
 
   // ---- For the core whose turn it is.
@@ -114,6 +116,10 @@ class Timeline {
   TimerHeap& heap_of(const Timer& timer) { return timer.kind_ == Timer::Kind::turn ? turns_ : events_; }
   void run_first();
   bool awaits_event() const;
+  // Whether its next steps may send something at once.
+  bool is_prompt() const {
+    return !events_.empty() || (!turns_.empty() && (!has_delayed_cores_ || lookahead_ == Picos{0}));
+  }
 
   Scheduler& scheduler_;
   TimerHeap::Index& index_;
@@ -124,6 +130,8 @@ class Timeline {
   Key next_turn_;  // During a turn, the first key of any other.
   Cause cause_;
   bool is_frozen_ = false;  // One of its steps has ended the run.
+  bool has_delayed_cores_ = false;
+  bool is_listed_as_prompt_ = false;
   TimerHeap events_;
   TimerHeap turns_;
   const std::uint32_t number_;

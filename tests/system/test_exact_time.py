@@ -212,6 +212,27 @@ def test_the_launchers_barrier_takes_the_control_latency(weir):
     assert end("300 us") - end("100 us") == 200_000
 
 
+@pytest.mark.parametrize("collectives", ["host", "switch"])
+def test_ranks_that_compute_between_messages_are_timed_as_in_the_reference(weir, collectives):
+    source = """
+        #include <mpi.h>
+        static volatile long lines[512][8];
+        int main(void) {
+          MPI_Init(0, 0);
+          int rank, sum = 0;
+          MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+          for (int round = 0; round < 8; ++round) {
+            for (int line = 0; line < (rank + round) % 4 * 16; ++line) sum += lines[64 * round + line * 37 % 64][0];
+            MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+          }
+          return MPI_Finalize() + sum;
+        }"""
+    weir.write("rounds.c", source)
+    weir("mpicc", "rounds.c", "-o", "rounds.elf").ok()
+    system = {"program": "rounds.elf", "ranks": 5, "collectives": collectives}
+    run_exactly(lambda settings: weir.run("modern/mpi", system | settings)).ok()
+
+
 @pytest.mark.parametrize("limit", ["9.999 us", "31 us", "123.456 us"])
 @pytest.mark.parametrize("system", ["active_nic/md5", "seastar/benchmark", "device_cluster/web"])
 def test_a_run_that_is_cut_short_stops_where_the_reference_does(weir, system, limit):

@@ -23,6 +23,8 @@ Computer::Computer(const sc_module_name& name, const Config& config)
     loader_.allow_jobs(processors_, {"weir:images/adapter_kernel.elf", WEIR_IMAGE_ADAPTER_KERNEL, false});
   }
   processors_.add_devices();
+  const auto soonest = std::ranges::min_element(parts_, {}, &Part::send_delay);
+  if (soonest != parts_.end() && (*soonest)->send_delay() > Picos{0}) timeline().delay_cores((*soonest)->send_delay());
 }
 
 // A later part may use an earlier one.

@@ -15,6 +15,8 @@ class Part {
   virtual ~Part() = default;
 
   virtual const Param<Bytes>* mtu() const { return nullptr; }
+  // The least time from a step of one of the computer's cores to anything that this part sends because of it.
+  virtual Picos send_delay() const { return Picos{0}; }
   virtual Volume* volume() { return nullptr; }
   virtual void load(Environment& /*environment*/) {}
   virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}

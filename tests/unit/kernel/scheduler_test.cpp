@@ -78,6 +78,34 @@ TEST_CASE("A node runs ahead of others by its lookahead, and the outside still s
   CHECK(seen == "b5 a20 ");
 }
 
+TEST_CASE("While the other nodes only compute, a node runs ahead by their cores' delay too") {
+  Bench bench;
+  const auto a = make<Device>(bench.child("a"));
+  const auto b = make<Device>(bench.child("b"));
+  a->timeline().add_input(b->timeline(), 25ns);
+  b->timeline().add_input(a->timeline(), 25ns);
+  b->timeline().delay_cores(30ns);
+  std::string taken;
+  Timer often(*a, [&] {
+    taken += fmt::format("a{} ", now() / 1ns);
+    if (now() < 140ns) often.after(20ns);
+  });
+  Timer send(*b, [&] { taken += "send "; });
+  Timer turn(
+      *b,
+      [&] {
+        taken += "turn ";
+        send.at(90ns);
+        turn.cancel();
+      },
+      Timer::Kind::turn);
+  often.at(0ns);
+  turn.at(5ns);
+  bench.run();
+  // Up to 5 + 30 + 25 ns, and then only up to 90 + 25 ns.
+  CHECK(taken == "a0 a20 a40 turn a60 a80 a100 send a120 a140 ");
+}
+
 TEST_CASE("The earliest end decides, and other nodes stop a control latency later") {
   Bench bench(Assignments{{"sim.control_latency", "100 ns"}});
   const auto ahead = make<Device>(bench.child("ahead"));

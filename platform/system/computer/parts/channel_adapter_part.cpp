@@ -14,6 +14,14 @@ class ChannelAdapterPart final : public Part {
     install_adapter(computer, *adapter_);
   }
 
+  // A doorbell must cross the bus.
+  Picos send_delay() const override {
+    for (const Component* block : adapter_->children()) {
+      if (const auto* bus = dynamic_cast<const HostBus*>(block)) return bus->latency();
+    }
+    return Picos{0};
+  }
+
  private:
   std::unique_ptr<HostAdapter> adapter_;
 };
