@@ -3,11 +3,8 @@
 
 #include <weir/handler.h>
 
+#include "data_buffers.h"
 #include "requests.h"
-
-static inline bool in_data_buffer(const void* data) {
-  return (uintptr_t)data - WEIR_ARGS_BASE < WEIR_STREAM_END - WEIR_ARGS_BASE;
-}
 
 // By shifts, since a union would take the fields through the stack. The send unit fills in the source.
 static inline void set_header(struct weir_header header) {
@@ -18,11 +15,11 @@ static inline void set_header(struct weir_header header) {
 
 // The rest of the header is as it was last set.
 static inline void launch(uint8_t kind, uint8_t serial, const void* data, uint32_t length) {
-  if (length != 0 && !in_data_buffer(data)) data = memcpy((void*)WEIR_SEND_BASE, data, length);
-  __asm__ volatile("" : : : "memory");
+  data = in_data_buffer_or_copied(data, length);
+  WEIR_BARRIER();
   WEIR_HANDLER_REGISTER(SEND_FROM) = (uint32_t)(uintptr_t)data;
   WEIR_HANDLER_REGISTER(SEND_HEADER + 4) = length | (uint32_t)kind << 16 | (uint32_t)serial << 24;
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
 }
 
 static void send_packet(struct weir_header header, const void* data, uint32_t length) {
@@ -62,17 +59,17 @@ void weir_reply_part(const void* data, uint32_t length) {
 }
 
 static inline void forward_packet(const void* data, uint32_t length, uint8_t kind) {
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
   WEIR_HANDLER_REGISTER(SEND_FROM) = (uint32_t)(uintptr_t)data;
   WEIR_HANDLER_REGISTER(FORWARD) = length | (uint32_t)kind << 16;
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
 }
 
 __attribute__((noinline)) static void forward_in_packets(const char* data, uint32_t length, uint8_t last_kind) {
   const uint32_t mtu = weir_mtu();
   do {
     const uint32_t count = weir_min(length, mtu);
-    const void* from = count == 0 || in_data_buffer(data) ? data : memcpy((void*)WEIR_SEND_BASE, data, count);
+    const void* from = in_data_buffer_or_copied(data, count);
     data += count;
     length -= count;
     forward_packet(from, count, length == 0 ? last_kind : WEIR_KIND_MESSAGE);
@@ -87,7 +84,12 @@ static inline void forward(const void* data, uint32_t length, uint8_t last_kind)
   }
 }
 
-void weir_forward(const void* data, uint32_t length) { forward(data, length, WEIR_KIND_MESSAGE_END); }
+void weir_forward(const void* data, uint32_t length) {
+  if (__builtin_expect(data != (const void*)WEIR_ARGS_BASE, 0)) return forward(data, length, WEIR_KIND_MESSAGE_END);
+  WEIR_BARRIER();
+  WEIR_HANDLER_REGISTER(FORWARD_MESSAGE) = length;
+  WEIR_BARRIER();
+}
 
 void weir_forward_part(const void* data, uint32_t length) {
   if (length != 0) forward(data, length, WEIR_KIND_MESSAGE);

@@ -4,7 +4,7 @@
   .section .weir_image, "ax"
   .globl weir_handler_image
 weir_handler_image:
-  .word __code_end, __handlers, __handlers_end, weir_return, __tls_base, __image_end
+  .word __code_end, __handlers, __handlers_end, weir_return, __tls_base, __image_end, 0
 
 // Beside the header, it shares its cache set with the kernel's start-up code and not with what runs at every return.
   .type weir_return, @function

@@ -1,5 +1,6 @@
 // What the C library and a handler need from the kernel.
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,22 @@ void weir_metric(const char* name, int64_t amount) {
 
 _Noreturn void weir_refuse(const char* cause) {
   for (;;) call_kernel(CALL_REFUSE, (uintptr_t)cause, strlen(cause), 0);
+}
+
+// The simulator reads names only from the node's memory, so one in a packet must be copied.
+bool weir_find_node(const char* name, weir_node* node) {
+  char copy[128] = "";
+  if (strlen(name) >= sizeof copy) return false;
+  const uint32_t found = call_kernel(CALL_FIND_NODE, (uintptr_t)memcpy(copy, name, strlen(name)), 0, 0);
+  *node = (weir_node)found;
+  return found != UINT32_MAX;
+}
+
+struct weir_handler weir_handler_named(const char* name) {
+  const int32_t id = (int32_t)call_kernel(CALL_FIND_HANDLER, (uintptr_t)name, strlen(name), 0);
+  if (id >= 0) return (struct weir_handler){weir_self(), (uint8_t)id, (uint8_t)weir_cpus()};
+  fputs("this node has no handler called ", stderr);
+  weir_fail(name);
 }
 
 REPLACEABLE void* sbrk(ptrdiff_t bytes) {

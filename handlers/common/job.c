@@ -36,6 +36,7 @@ int64_t job_number(const struct job* job, const char* name) {
 }
 
 struct job job_from(char** argv) {
+  weir_set_reliable(true);
   struct job job = {.args = argv + 1};
   job.active = strcmp(job_text(&job, "mode"), "active") == 0;
   job.outstanding = strcmp(job_text(&job, "prefetch"), "true") == 0 ? 2 : 1;

@@ -23,11 +23,14 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
                      assumed("two in use and two on their way"), {{1, 1023}}),
       slice_(node, "slice", 50us, "How long a handler keeps a CPU that another is ready to use",
              assumed("long beside a packet, short beside a request"), {{1us, 3600s}}),
+      dispatch_by_(node, "dispatch_by", "load", {"load", "flow"},
+                   "What picks a packet's CPU; the packets of a flow run on one CPU, one after the other"),
       checks_(node.child("check")),
       dispatch_(node, "dispatch", "least_loaded"),
       administrator_(node, "administrator", "lowest_free"),
       send_unit_(node.child("send_unit"), port()),
       scratchpad_(node.child("scratchpad")),
+      timers_(node.child("timers"), *this, [this](HandlerTimers::Name timer) { fire(timer); }),
       buffers_(*buffer_count_),
       invocations_(*buffer_count_),
       streams_(
@@ -66,13 +69,19 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
 }
 
 bool ActiveSide::receive(Packet& packet) {
+  timers_.note_traffic();
   switch (packet.header.kind) {
     case WEIR_KIND_INVOKE:
     case WEIR_KIND_PACKET: {
       const bool taken = invoke(packet);
-      waiting_ = taken ? std::nullopt : std::optional(packet.header);
+      waiting_[invoke_lane] = taken ? std::nullopt : std::optional(packet.header);
       return taken;
     }
+    case WEIR_KIND_MESSAGE:
+    case WEIR_KIND_MESSAGE_END:
+      if (rules_.classify(packet)) return take_by_rule(packet);
+      return reject(packet, rules_.empty() ? "but it takes only invocations and streams"
+                                           : "which is bound for this node itself, and which no further rule matches");
     case WEIR_KIND_STREAM:
       fill(packet);
       return true;
@@ -85,10 +94,18 @@ bool ActiveSide::receive(Packet& packet) {
   }
 }
 
+void ActiveSide::retry() {
+  while (enabled_ && !queued_runs_.empty() && try_to_start(queued_runs_.front().first, queued_runs_.front().second))
+    queued_runs_.pop_front();
+  if (waiting_[plain_lane] && waiting_[invoke_lane]) plain_lane_goes_first_ = !plain_lane_goes_first_;
+  port().offer_again(plain_lane_goes_first_ ? plain_lane : invoke_lane);
+  port().offer_again(plain_lane_goes_first_ ? invoke_lane : plain_lane);
+}
+
 void ActiveSide::enable() {
   if (starting_) return;
   if (!startups_.empty()) return invoke_startup();
-  enabled_ = true;
+  if (!std::exchange(enabled_, true)) on_boot();
   on_change();
   retry_timer_.at(now());
 }
@@ -139,6 +156,10 @@ DataBuffer* ActiveSide::translate(const Invocation& invocation, Atb::Slots slots
   const std::optional<std::uint32_t> buffer = ask(*atbs_[invocation.cpu], &Atb::translate, slots, block);
   if (buffer && *buffer >= buffers_.size()) reject_choice(*atbs_[invocation.cpu], "buffer", *buffer, buffers_.size());
   return buffer ? &buffers_[*buffer] : nullptr;
+}
+
+std::uint32_t ActiveSide::take_context() {
+  return free_contexts_.empty() ? contexts_used_++ : free_contexts_.extract(free_contexts_.begin()).value();
 }
 
 DataBuffer& ActiveSide::take_send_buffer() {
@@ -194,12 +215,15 @@ void ActiveSide::finish(Invocation& invocation) {
   ask(atb, &Atb::unmap, invocation.args_slots(), 0);
   ask(atb, &Atb::set_reserved, invocation.slots, false);
   release_buffer(invocation.number);
-  ask(*administrator_, &BufferAdministrator::unreserve, 1 + (team.members.empty() ? team.window : 0));
+  ask(*administrator_, &BufferAdministrator::unreserve,
+      (invocation.kept_at != 0 ? 0 : 1) + (team.members.empty() ? team.window : 0));
+  semaphores_.leave(invocation);
+  pass_turn_on(invocation);
   --cpu_ports_[invocation.cpu]->resident;
   invocations_[invocation.number].reset();
   if (std::exchange(starting_, false)) enable();
   count_invocations(-1);
-  if (waiting_) retry_timer_.at(now());
+  if (waiting_[invoke_lane] || waiting_[plain_lane] || !queued_runs_.empty()) retry_timer_.at(now());
   on_change();
 }
 

@@ -2,16 +2,23 @@
 
 #include <deque>
 #include <set>
+#include <unordered_map>
 
 #include "active/administrator.hpp"
 #include "active/cpu_port.hpp"
 #include "active/dispatch_unit.hpp"
 #include "active/feeds.hpp"
 #include "active/handler_figures.hpp"
+#include "active/handler_timers.hpp"
+#include "active/host_memory.hpp"
+#include "active/kept_buffers.hpp"
+#include "active/rules.hpp"
 #include "active/scratchpad.hpp"
+#include "active/semaphores.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
 #include "kernel/agenda.hpp"
+#include "net/crossbar.hpp"
 #include "net/endpoint.hpp"
 #include "timing/memory_model.hpp"
 
@@ -22,13 +29,27 @@ namespace weir {
 //
 // An invocation starts only when all that it will need is reserved: a buffer for its arguments, a window of buffers
 // for its stream, and their ATB slots. Until then it waits in the network.
-class ActiveSide final : public Endpoint {
+class ActiveSide final : public Endpoint, public Crossbar::Handlers {
  public:
   // Its parameters and blocks are declared on `node`.
   ActiveSide(const sc_module_name& name, const Config& config, Component& node, std::uint32_t cpus);
 
   // Told +1 when an invocation is given to a CPU, and -1 when it has returned.
   std::function<void(int)> count_invocations = [](int) {};
+
+  // Called once, when it first takes invocations.
+  std::function<void()> on_boot = [] {};
+
+  Rules& rules() { return rules_; }
+  HandlerTimers& timers() { return timers_; }
+  void classify(Packet& packet) override { rules_.classify(packet); }
+  bool has_booted() const override { return enabled_; }
+
+  // What lies at each of its node's ports.
+  void set_neighbours(std::vector<Neighbour> neighbours) { neighbours_ = std::move(neighbours); }
+  const std::vector<Neighbour>& neighbours() const { return neighbours_; }
+  void set_host_memory(HostMemory& memory) { host_memory_ = &memory; }
+  bool has_host() const { return host_memory_ != nullptr; }
 
   CpuPort& cpu_port(std::uint32_t cpu) const { return *cpu_ports_[cpu]; }
   std::uint32_t cpu_count() const { return atbs_.size(); }
@@ -40,11 +61,12 @@ class ActiveSide final : public Endpoint {
   void name_handlers(std::vector<std::string> names) { handler_names_ = std::move(names); }
   // A handler without figures is not checked for leaks or cycles either.
   void measure_handler(std::uint32_t id, HandlerFigures& figures);
+  bool has_handler(std::uint32_t id) const { return id < figures_.size() && figures_[id] != nullptr; }
   std::string name_of(const Header& header) const;
   void describe_waits(std::vector<Finding>& findings) const override;
 
   // For reports and debuggers. A CPU may have no current invocation. The others are ready or wait; if they have run,
-  // their registers are in the kernel's frame for their number.
+  // their registers are in the kernel's frame for their context.
   const Invocation* current(std::uint32_t cpu) const { return cpu_ports_[cpu]->queue().current(); }
   std::vector<const Invocation*> invocations() const;
   // Lines of text: who holds each buffer, and how much of it has arrived.
@@ -65,12 +87,11 @@ class ActiveSide final : public Endpoint {
 
   // Called when dispatch is enabled, and when a run returns.
   std::function<void()> on_change = [] {};
-  bool is_enabled() const { return enabled_; }
   std::uint32_t entry(std::uint32_t handler) const { return dispatch_->entry(handler); }
   // Ends the run if it is not.
   bool is_valid_invocation(const Packet& packet);
   Room room_for(const Header& header);
-  void start(const Packet& packet, std::span<const Seat> seats);
+  void start(const Packet& packet, std::span<const Seat> seats) { start(packet, {packet.header}, seats); }
 
   // Counts a packet of a stream as come, and returns the team that reads it, if any.
   std::shared_ptr<Team> accept(const Packet& data);
@@ -93,6 +114,13 @@ class ActiveSide final : public Endpoint {
  private:
   friend class CpuPort;
 
+  // What a packet is to start. The header is that of an invocation.
+  struct Call {
+    Header header;
+    Role role = Role::plain;
+    std::shared_ptr<MatchedMessage> message = {};
+  };
+
   DispatchUnit& dispatch() const { return *dispatch_; }
   const Checks& checks() const { return checks_; }
   SendUnit& send_unit() { return send_unit_; }
@@ -105,9 +133,14 @@ class ActiveSide final : public Endpoint {
   void finish(Invocation& invocation);
 
   bool receive(Packet& packet) override;
+  void retry();
   bool invoke(const Packet& packet);
+  bool try_to_start(const Packet& packet, const Call& call);
+  void start(const Packet& packet, const Call& call, std::span<const Seat> seats);
+  Moment ready_time(const Invocation& run, const Packet& packet);
+  void open_gate(Invocation& run);
   std::uint32_t window_for(const Header& header) const;
-  void begin_record(Invocation& invocation, const Packet& packet) const;
+  void begin_record(Invocation& invocation, const Packet& packet, const Call& call) const;
   void fill(const Packet& packet);
   std::uint16_t take_team_serial();
   std::string name_of_reader(const Header& sender) const;
@@ -117,10 +150,29 @@ class ActiveSide final : public Endpoint {
   void map_in_stream(Invocation& run, const Packet& data, std::uint32_t buffer);
   void free_stream_blocks(Invocation& invocation, std::uint32_t end_block);
   std::uint32_t limit_of(const Invocation& invocation) const;
+  std::uint32_t take_context();
+
+  // In active_side_packets.cpp.
+  bool take_by_rule(Packet& packet);
+  Call call_by_rule(const Packet& packet, std::uint8_t handler, Role role = Role::plain,
+                    std::shared_ptr<MatchedMessage> message = {}) const;
+  void queue_runs_for(Packet packet);
+  void queue_run(Packet packet, Call call);
+  void fire(HandlerTimers::Name timer);
+  std::optional<std::uint64_t> flow_of(const Packet& packet, const Call& call) const;
+  void wait_for_turn(Invocation& run);
+  void pass_turn_on(Invocation& run);
+  Picos send(const Invocation& sender, Packet packet, Picos complete);
+  std::uint32_t most_kept() const;
+  std::uint32_t keep(Invocation& run);
+  void discard(KeptBuffers::Kept& kept);
+  void revoke_from_readers(KeptBuffers::Kept& kept, const CpuPort* except);
 
   Param<std::uint32_t> buffer_count_;
   Param<std::uint32_t> wanted_window_;
   Param<Picos> slice_;
+  Choice dispatch_by_;
+  const bool dispatches_by_flow_ = *dispatch_by_ == "flow";
   std::uint32_t window_ = 0;
   std::uint32_t largest_window_ = 0;
   std::uint32_t most_invocations_ = 0;
@@ -130,6 +182,7 @@ class ActiveSide final : public Endpoint {
   Slot<BufferAdministrator> administrator_;
   SendUnit send_unit_;
   Scratchpad scratchpad_;
+  HandlerTimers timers_;
   std::vector<Slot<Atb>> atbs_;
   std::vector<std::unique_ptr<CpuPort>> cpu_ports_;
 
@@ -137,11 +190,24 @@ class ActiveSide final : public Endpoint {
   std::vector<std::unique_ptr<Invocation>> invocations_;  // by number
   Streams streams_;
   Feeds feeds_{port()};
+  Rules rules_;
+  KeptBuffers kept_;
+  Semaphores semaphores_;
+  std::vector<Neighbour> neighbours_;
+  HostMemory* host_memory_ = nullptr;
+  // Runs that the node has brought about itself. They go before any from the network.
+  std::deque<std::pair<Packet, Call>> queued_runs_;
+  std::map<std::tuple<std::uint64_t, NodeId, std::uint16_t>, std::shared_ptr<MatchedMessage>> open_messages_;
+  std::unordered_map<std::uint64_t, Invocation*> last_of_flow_;
+  std::uint32_t contexts_used_ = 0;
+  std::set<std::uint32_t> free_contexts_;  // among those
+  const Picos jitter_ = *simulation().options().jitter;
+  Random jitter_random_{*simulation().options().seed, path()};
   MemoryModel* buffer_memory_ = nullptr;
   std::uint16_t next_team_serial_ = 0;
   std::set<std::uint16_t> team_serials_;  // those in use
   Agenda dispatching_{*this};
-  Timer retry_timer_{*this, [this] { port().offer_again(invoke_lane); }};
+  Timer retry_timer_{*this, [this] { retry(); }};
   struct Startup {
     std::uint8_t handler;
     std::uint32_t entry;
@@ -149,12 +215,15 @@ class ActiveSide final : public Endpoint {
   std::deque<Startup> startups_;  // those that have not been invoked
   bool starting_ = false;         // one is running
   bool enabled_ = false;
-  std::optional<Header> waiting_;  // the invocation that holds its lane
+  std::array<std::optional<Header>, kLanes> waiting_;  // the invocations that hold their lanes
+  bool plain_lane_goes_first_ = false;
   std::vector<std::string> handler_names_;
   std::vector<HandlerFigures*> figures_;  // by handler ID
 
   Counter invoked_{*this, "invocations", "Handlers started"};
   Counter stream_bytes_{*this, "stream_bytes", "Bytes that arrived in streams"};
+  Counter kept_buffers_{*this, "kept_buffers", "Buffers that handlers have kept and not discarded", Counter::Level{},
+                        [this] { return kept_.size(); }};
   Counter credits_{*this, "stream_credits", "Credits sent to the senders of streams"};
 };
 

@@ -23,19 +23,31 @@ bool ActiveSide::is_valid_invocation(const Packet& packet) {
     cause = fmt::format("of {} bytes, but the MTU is {}", packet.payload.size(), mtu());
   } else if (opens_stream && (header.address < WEIR_STREAM_BASE || header.address > WEIR_STREAM_END)) {
     cause = fmt::format("whose stream is longer than the limit of {} bytes", WEIR_STREAM_END - WEIR_STREAM_BASE);
-  } else if (header.kind == WEIR_KIND_PACKET && header.address >= network().names->size()) {
-    cause = fmt::format("bound for node {}, which does not exist", header.address);
+  } else if (header.kind == WEIR_KIND_PACKET && !network().exists(static_cast<NodeId>(header.address))) {
+    cause = fmt::format("bound for node {}, which does not exist", static_cast<NodeId>(header.address));
   }
   if (!cause.empty()) reject(packet, cause);
   return cause.empty();
 }
 
-void ActiveSide::begin_record(Invocation& invocation, const Packet& packet) const {
+void ActiveSide::begin_record(Invocation& invocation, const Packet& packet, const Call& call) const {
   Header& header = invocation.header;
+  Course& course = invocation.course;
   // With its address moved here, a packet is an invocation that has no stream.
-  invocation.bound_for = (invocation.is_packet() ? std::exchange(header.address, 0) : header.source) | header.tag
-                                                                                                           << 16U;
-  invocation.lineage = packet.lineage;
+  const std::uint32_t address = invocation.is_packet() ? std::exchange(header.address, 0) : header.source;
+  course.bound_for = static_cast<NodeId>(address) | std::uint32_t{header.tag} << 16;
+  course.marks =
+      call.role == Role::timer || invocation.is_startup() ? WEIR_DATAGRAM : address & (WEIR_DATAGRAM | WEIR_CONGESTED);
+  course.steering = packet.steering;
+  course.lineage = packet.lineage;
+  if (course.follows_rule()) {
+    course.original = packet.header;
+    course.members = packet.route.members;
+    course.is_part = call.message && !rules_.of(packet).handles_messages();
+  }
+  invocation.role = call.role;
+  if (call.role == Role::timer) invocation.timer_key = packet.payload_as<std::uint32_t>().value_or(0);
+  invocation.message = call.message;
   invocation.arrived = packet.head;
   if (header.handler < figures_.size()) invocation.figures = figures_[header.handler];
 }
@@ -58,8 +70,11 @@ ActiveSide::Room ActiveSide::room_for(const Header& header) {
 
 bool ActiveSide::invoke(const Packet& packet) {
   if (!enabled_) return false;
-  if (!is_valid_invocation(packet)) return true;
-  const Room room = room_for(packet.header);
+  return !is_valid_invocation(packet) || (queued_runs_.empty() && try_to_start(packet, {packet.header}));
+}
+
+bool ActiveSide::try_to_start(const Packet& packet, const Call& call) {
+  const Room room = room_for(call.header);
   if (room.empty()) return false;
 
   std::vector<DispatchUnit::CpuLoad> loads;
@@ -67,10 +82,16 @@ bool ActiveSide::invoke(const Packet& packet) {
     loads.push_back({room[cpu].has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
     dispatch_->follow(*atbs_[cpu]);
   }
-  Header header = packet.header;
-  if (header.cpu >= WEIR_TEAM_OF(0)) header.cpu = WEIR_ANY_CPU;
+  Header header = call.header;
+  if (const std::optional<std::uint64_t> flow = flow_of(packet, call); flow && dispatches_by_flow_) {
+    header.cpu = *flow % cpu_count();
+  } else if (header.cpu == WEIR_ANY_CPU && jitter_ != Picos{0}) {
+    if (const std::uint32_t cpu = jitter_random_.below(cpu_count()); room[cpu]) header.cpu = cpu;
+  } else if (header.cpu >= WEIR_TEAM_OF(0)) {
+    header.cpu = WEIR_ANY_CPU;
+  }
   std::vector<Seat> seats;
-  while (seats.size() < team_size(packet.header)) {
+  while (seats.size() < team_size(call.header)) {
     const std::optional<std::uint32_t> cpu = ask(*dispatch_, &DispatchUnit::choose_cpu, header, loads);
     if (!cpu) return false;
     if (*cpu >= cpu_count()) reject_choice(*dispatch_, "CPU", *cpu, cpu_count());
@@ -78,7 +99,7 @@ bool ActiveSide::invoke(const Packet& packet) {
     seats.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
     loads[*cpu].has_room = false;
   }
-  start(packet, seats);
+  start(packet, call, seats);
   return true;
 }
 
@@ -103,9 +124,9 @@ std::uint16_t ActiveSide::take_team_serial() {
   return next_team_serial_++;
 }
 
-void ActiveSide::start(const Packet& packet, std::span<const Seat> seats) {
+void ActiveSide::start(const Packet& packet, const Call& call, std::span<const Seat> seats) {
   const std::uint16_t serial = seats.size() > 1 ? take_team_serial() : 0;
-  const auto team = std::make_shared<Team>(Team{window_for(packet.header), serial});
+  const auto team = std::make_shared<Team>(Team{window_for(call.header), serial});
   administrator_->follow(*dispatch_);
   ask(*administrator_, &BufferAdministrator::reserve, seats.size() + team->window);
   for (const auto& [cpu, slots, entry] : seats) {
@@ -115,21 +136,38 @@ void ActiveSide::start(const Packet& packet, std::span<const Seat> seats) {
     map(cpu, {slots.first, 1}, 0, number);
     buffers_[number].append(packet);
     const auto rank = static_cast<std::uint32_t>(team->members.size());
-    invocations_[number] =
-        std::make_unique<Invocation>(Invocation{number, packet.header, cpu, slots, entry, team, rank});
+    invocations_[number] = std::make_unique<Invocation>(Invocation{number, call.header, cpu, slots, entry, team, rank});
     team->members.push_back(invocations_[number].get());
-    begin_record(*invocations_[number], packet);
+    begin_record(*invocations_[number], packet, call);
+    invocations_[number]->flow = flow_of(packet, call);
     ++cpu_ports_[cpu]->resident;
     count_invocations(+1);
     ++invoked_;
   }
   if (team->window != 0) streams_.open(*team->members.front(), limit_of(*team->members.front()));
   for (Invocation* run : team->members) {
-    const auto& atb = *atbs_[run->cpu];
-    dispatching_.at(latest(Moment{now() + dispatch_->latency(), {&*dispatch_, "the dispatch"}},
-                           Moment{atb.answered(), {&atb, "the mapping"}}),
-                    [this, run] { cpu_ports_[run->cpu]->queue().make_ready(*run); });
+    wait_for_turn(*run);
+    dispatching_.at(ready_time(*run, packet), [this, run] { open_gate(*run); });
   }
+}
+
+Moment ActiveSide::ready_time(const Invocation& run, const Packet& packet) {
+  // A filter and the flow's hash need the headers of a frame.
+  constexpr std::size_t kParsedBytes = 128;
+  const bool is_parsed = (run.flow && !run.message) || (run.course.follows_rule() && rules_.of(packet).filter);
+  const Picos known = is_parsed ? std::max(now(), packet.time_of(kParsedBytes)) : now();
+  const Atb& atb = *atbs_[run.cpu];
+  Moment ready = latest(Moment{known + dispatch_->latency(), {&*dispatch_, "the dispatch"}},
+                        Moment{atb.answered(), {&atb, "the mapping"}});
+  if (jitter_ == Picos{0}) return ready;
+  // A CPU still gets its runs in their order.
+  Picos& last = cpu_ports_[run.cpu]->last_ready;
+  ready.time = last = std::max(last, ready.time + Picos(jitter_random_.below(jitter_.count() + 1)));
+  return ready;
+}
+
+void ActiveSide::open_gate(Invocation& run) {
+  if (--run.gates == 0) cpu_ports_[run.cpu]->queue().make_ready(run);
 }
 
 std::shared_ptr<Team> ActiveSide::accept(const Packet& data) {

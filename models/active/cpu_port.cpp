@@ -1,18 +1,12 @@
 #include "active/cpu_port.hpp"
 
+#include <bit>
 #include <fmt/format.h>
 
 #include "active/active_side.hpp"
 #include "base/model_error.hpp"
 
 namespace weir {
-namespace {
-
-std::uint8_t* word_of(Header& header, std::uint32_t offset) {
-  return reinterpret_cast<std::uint8_t*>(&header) + offset;
-}
-
-}  // namespace
 
 CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& side, std::uint32_t index, Picos slice)
     : Device(name, config),
@@ -29,6 +23,12 @@ CpuPort::CpuPort(const sc_module_name& name, const Config& config, ActiveSide& s
   buffers.on_debug([this](Transaction& transaction) { return debug(transaction); });
   add_kernel_registers();
   add_handler_registers();
+  add_send_registers();
+  add_port_registers();
+  add_timer_registers();
+  add_kept_registers();
+  add_semaphore_registers();
+  add_host_registers();
 }
 
 void CpuPort::note_use(const Registers& page) {
@@ -36,9 +36,13 @@ void CpuPort::note_use(const Registers& page) {
 }
 
 void CpuPort::on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read) {
+  on_read(page, offset, [read = std::move(read)](Invocation& run, Access&) { return read(run); });
+}
+
+void CpuPort::on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&, Access&)> read) {
   page.on_read(offset, [this, &page, read = std::move(read)](Access& access) {
     note_use(page);
-    if (queue_.current() != nullptr) return read(*queue_.current());
+    if (queue_.current() != nullptr) return read(*queue_.current(), access);
     access.refuse(kNoHandler);
     return 0U;
   });
@@ -76,6 +80,7 @@ void CpuPort::add_kernel_registers() {
   on_read(page, WEIR_DISPATCH_LENGTH, [](Invocation& run) { return run.header.length; });
   on_read(page, WEIR_DISPATCH_ENTRY, [](Invocation& run) { return run.entry; });
   on_read(page, WEIR_DISPATCH_HANDLER, [](Invocation& run) { return run.header.handler; });
+  page.on_read(WEIR_DISPATCH_AGAIN, [this](Access& access) { return run_again(access); });
   page.on_read(WEIR_DISPATCH_SEND_DIRTY, [this](Access&) { return send_buffer_dirty_ ? 1U : 0U; });
   on_write(page, WEIR_DISPATCH_FINISH, [this](Invocation& run, std::uint32_t, Access& access) { finish(run, access); });
   on_write(page, WEIR_DISPATCH_ACCESS_FAULT, [this](Invocation& run, std::uint32_t stack_pointer, Access& access) {
@@ -138,28 +143,10 @@ void CpuPort::add_handler_registers() {
     side_.release(run, end - WEIR_STREAM_BASE);
     if (meter_ && run.released_blocks != released) meter_->note_progress();
   });
-  on_read(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run) { return run.bound_for; });
-  on_write(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run, std::uint32_t word, Access&) { run.bound_for = word; });
-  on_write(page, WEIR_HANDLER_FORWARD, [this](Invocation& run, std::uint32_t word, Access& access) {
-    run.send_header = {};
-    run.send_header.destination = static_cast<NodeId>(run.bound_for);
-    run.send_header.tag = run.bound_for >> 16;
-    std::memcpy(word_of(run.send_header, offsetof(Header, length)), &word, sizeof word);
-    send(run, access);
-  });
-  on_write(page, WEIR_HANDLER_SEND_FROM,
-           [](Invocation& run, std::uint32_t address, Access&) { run.send_from = address; });
   for (std::uint32_t offset = 0; offset < sizeof(Header); offset += 4) {
     on_read(page, WEIR_HANDLER_INVOKED_BY + offset, [offset](Invocation& run) {
-      std::uint32_t word = 0;
-      std::memcpy(&word, word_of(run.header, offset), sizeof word);
-      return word;
+      return std::bit_cast<std::array<std::uint32_t, sizeof(Header) / 4>>(run.header)[offset / 4];
     });
-    on_write(page, WEIR_HANDLER_SEND_HEADER + offset,
-             [this, offset](Invocation& run, std::uint32_t word, Access& access) {
-               std::memcpy(word_of(run.send_header, offset), &word, sizeof word);
-               if (offset == offsetof(Header, length)) send(run, access);
-             });
   }
 }
 
@@ -179,13 +166,13 @@ void CpuPort::settle() {
 
 void CpuPort::trace_arrival(Invocation& run, TraceMark cause) const {
   if (&run == queue_.current()) Tracer::active->mark(handler_track(), now(), std::exchange(cause, {}));
-  run.lineage.last_seen = cause;
+  run.course.lineage.last_seen = cause;
 }
 
 void CpuPort::trace_turn(Invocation* run) const {
   if (Tracer::active == nullptr) return;
   Tracer::active->state(handler_track(), run != nullptr ? side_.name_of(run->header) : "", now());
-  if (run != nullptr) trace_arrival(*run, run->lineage.last_seen);
+  if (run != nullptr) trace_arrival(*run, run->course.lineage.last_seen);
 }
 
 std::uint32_t CpuPort::run_next() {
@@ -197,13 +184,24 @@ std::uint32_t CpuPort::run_next() {
   if (next == nullptr) return WEIR_NEXT_NONE;
   if (std::exchange(next->has_run, true)) {
     ++switches_;
-    return next->number;
+    return next->context;
   }
+  next->context = last_ ? std::exchange(last_, {})->context : side_.take_context();
   if (meter_ && next->figures != nullptr) {
     next->figures->started(*next);
     core_->starts(*next);
   }
-  return next->number | WEIR_NEXT_FRESH;
+  return next->context | WEIR_NEXT_FRESH;
+}
+
+std::uint32_t CpuPort::run_again(Access& access) {
+  if (Invocation* run = queue_.current()) finish(*run, access);
+  const Invocation* next = queue_.first_ready();
+  if (next == nullptr || queue_.current() != nullptr) return WEIR_NEXT_NONE;
+  if (next->has_run || !last_ || next->header.handler != last_->handler || next->entry != last_->entry)
+    return WEIR_NEXT_OTHER;
+  run_next();
+  return next->header.length;
 }
 
 void CpuPort::finish(Invocation& run, Access& access) {
@@ -215,6 +213,9 @@ void CpuPort::finish(Invocation& run, Access& access) {
   }
   revoke(kBuffersBase, WEIR_STREAM_END);
   stop_waiting(run);
+  send_gathered(run);
+  if (last_) side_.free_contexts_.insert(last_->context);
+  last_ = {run.context, run.header.handler, run.entry};
   queue_.finish_current();
   trace_turn(nullptr);
   side_.finish(run);
@@ -225,92 +226,6 @@ void CpuPort::block(Invocation::State reason, Access& access) {
   stop_waiting(*queue_.current());
   queue_.block_current(reason);
   access.block();
-}
-
-void CpuPort::wait_to_send(std::list<Invocation*>& line, Access& access) {
-  block(Invocation::State::waits_to_send, access);
-  line.push_back(queue_.current());
-}
-
-// A CPU may try again without having been woken, and a kernel may end a run that waits.
-void CpuPort::stop_waiting(Invocation& sender) {
-  if (sender.state != Invocation::State::waits_to_send) return;
-  for (std::list<Invocation*>& line : waiting_for_room_) line.remove(&sender);
-  waiting_for_credit_.remove(&sender);
-  sender.state = Invocation::State::ready;
-}
-
-void CpuPort::wake_senders() {
-  for (const Lane lane : {plain_lane, invoke_lane, stream_lane}) {
-    std::list<Invocation*>& line = waiting_for_room_[lane];
-    if (line.empty() || !side_.send_unit().has_room(lane)) continue;
-    queue_.make_ready(*line.front());
-    line.pop_front();
-  }
-}
-
-void CpuPort::wake_feeders(const Header& credit) {
-  waiting_for_credit_.remove_if([&](Invocation* run) {
-    const bool feeds =
-        run->send_header.destination == credit.source && stream_name(run->send_header) == stream_name(credit);
-    if (feeds) queue_.make_ready(*run);
-    return feeds;
-  });
-}
-
-// If not, it answers the access.
-bool CpuPort::may_feed(const Header& header, Access& access) {
-  if (const std::uint32_t next = side_.feeds_.next_address(header); header.address != next) {
-    access.refuse(fmt::format("fed a stream at offset {}, but it goes on at {}; feed it in order",
-                              header.address - WEIR_STREAM_BASE, next - WEIR_STREAM_BASE));
-    return false;
-  }
-  if (side_.feeds_.spend(header)) return true;
-  wait_to_send(waiting_for_credit_, access);
-  wake_senders();
-  return false;
-}
-
-void CpuPort::send(Invocation& sender, Access& access) {
-  stop_waiting(sender);
-  Header header = sender.send_header;
-  const Lane lane = lane_of(header.kind);
-  if (header.kind != WEIR_KIND_PACKET && (header.kind < WEIR_KIND_MESSAGE || header.kind > WEIR_KIND_STREAM)) {
-    return access.refuse(fmt::format("a handler cannot send {}", describe_kind(header.kind)));
-  }
-  if (!side_.network().exists(header.destination)) {
-    return access.refuse(fmt::format("sent to node {}, which does not exist", header.destination));
-  }
-  if (header.length > side_.mtu()) {
-    return access.refuse(fmt::format("sent {} bytes in one packet, but the MTU is {}", header.length, side_.mtu()));
-  }
-  if (header.length != 0 && sender.send_from < kBuffersBase) return access.refuse("sent from outside the data buffers");
-  const std::optional<Picos> complete = reach(sender.send_from, header.length, "sent", access);
-  if (!complete) return;
-  if (!side_.send_unit().has_room(lane)) return wait_to_send(waiting_for_room_[lane], access);
-
-  header.source = side_.network().self;
-  if (header.kind == WEIR_KIND_STREAM && !may_feed(header, access)) return;
-  sender.forwarded |=
-      (header.kind == WEIR_KIND_PACKET ? header.address : header.destination) == static_cast<NodeId>(sender.bound_for);
-  if (header.kind == WEIR_KIND_MESSAGE || header.kind == WEIR_KIND_MESSAGE_END) {
-    // Receivers tell concurrent messages from this node apart by these.
-    const bool is_alone = team_size(sender.header) == 1;
-    const std::uint32_t name = is_alone ? sender.number : sender.team->serial;
-    header.serial = static_cast<std::uint8_t>(name);
-    header.handler = static_cast<std::uint8_t>(name >> 8);
-    header.cpu = static_cast<std::uint8_t>(is_alone ? index_ : sender.header.cpu);
-  }
-  Packet packet{header, std::vector<std::uint8_t>(header.length)};
-  packet.lineage = sender.lineage;
-  if (Tracer* tracer = Tracer::active) packet.lineage.last_seen = tracer->mark(handler_track(), now());
-  copy(sender.send_from, packet.payload, false);
-  const Picos read = side_.send_unit().send(std::move(packet), *complete);
-  wake_senders();  // the packet may have left at once
-  if (header.length == 0 || !in_send_buffer(sender.send_from) || send_buffer_ == nullptr) return;
-  send_buffer_->make_valid_at(read);
-  send_buffer_dirty_ = false;
-  revoke(WEIR_SEND_BASE, WEIR_SEND_BASE + side_.mtu());
 }
 
 }  // namespace weir

@@ -4,6 +4,7 @@
 
 #include "active/cycle_meter.hpp"
 #include "active/data_buffer.hpp"
+#include "active/kept_buffers.hpp"
 #include "active/run_queue.hpp"
 #include "bus/registers.hpp"
 
@@ -25,6 +26,8 @@ class CpuPort final : public Device {
   std::function<void()> wake = [] {};
   // Invocations that were given to this CPU and have not returned.
   std::uint32_t resident = 0;
+  // When the last of them becomes ready, if that is varied by chance.
+  Picos last_ready{0};
 
   CpuPort(const sc_module_name& name, const Config& config, ActiveSide& side, std::uint32_t index, Picos slice);
 
@@ -53,17 +56,25 @@ class CpuPort final : public Device {
  private:
   // Where an address lies: in a buffer, or not yet, or never.
   struct Place {
-    enum class Flaw { none, no_handler, outside, released };
+    enum class Flaw { none, no_handler, outside, released, discarded };
 
     DataBuffer* buffer = nullptr;
     std::uint32_t offset = 0;
     Flaw flaw = Flaw::none;
   };
 
+  // The run that returned last, whose context the next new one gets.
+  struct LastRun {
+    std::uint32_t context;
+    std::uint8_t handler;
+    std::uint32_t entry;
+  };
+
   void add_kernel_registers();
   void add_handler_registers();
   void note_use(const Registers& page);
   void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&)> read);
+  void on_read(Registers& page, std::uint32_t offset, std::function<std::uint32_t(Invocation&, Access&)> read);
   void on_write(Registers& page, std::uint32_t offset, std::function<void(Invocation&, std::uint32_t, Access&)> write);
 
   Tracer::Track handler_track() const { return {core_ != nullptr ? core_->core() : *this, "handler"}; }
@@ -71,6 +82,7 @@ class CpuPort final : public Device {
   Picos time_tied(const Invocation& run) const;
   std::uint64_t all_time_tied() const;
   std::uint32_t run_next();
+  std::uint32_t run_again(Access& access);
   void finish(Invocation& run, Access& access);
   void block(Invocation::State reason, Access& access);
 
@@ -87,10 +99,11 @@ class CpuPort final : public Device {
     return address >= WEIR_SEND_BASE && address < WEIR_SCRATCHPAD_BASE;
   }
   static bool in_scratchpad(std::uint32_t address) {
-    return address >= WEIR_SCRATCHPAD_BASE && address < WEIR_STREAM_BASE;
+    return address >= WEIR_SCRATCHPAD_BASE && address < WEIR_KEPT_BASE;
   }
   bool is_shared_window(std::uint32_t address) const;
-  void revoke_from_team(std::uint32_t begin, std::uint32_t end);
+  KeptBuffers::Kept* kept_behind(std::uint32_t address) const;
+  void revoke_from_others(std::uint32_t begin, std::uint32_t end);
   void use_scratchpad(std::uint32_t address, bool is_write, Access& access);
   Place locate(std::uint32_t address);
   std::optional<Picos> reach(std::uint32_t address, std::uint32_t length, const char* verb, Access& access);
@@ -98,16 +111,37 @@ class CpuPort final : public Device {
   void transport(Transaction& transaction, sc_core::sc_time& delay);
   unsigned debug(Transaction& transaction);
   bool grant(Transaction& transaction, tlm::tlm_dmi& dmi);
+
+  // In cpu_port_send.cpp.
+  void add_send_registers();
+  void forward(Invocation& sender, const Course& course, std::uint32_t length, std::uint8_t kind, Access& access);
   void wait_to_send(std::list<Invocation*>& line, Access& access);
   void stop_waiting(Invocation& sender);
   bool may_feed(const Header& header, Access& access);
-  void send(Invocation& sender, Access& access);
+  void send(Invocation& sender, const Course* forwarded, Access& access);
+  void note_read(std::uint32_t address, Picos time);
+  Packet empty_packet(const Invocation& sender, const Course* forwarded) const;
+  void disguise(Packet& packet, const Course& course) const;
+  Picos gather(Invocation& sender, Packet packet);
+  void send_gathered(Invocation& sender);
+  Picos emit(Invocation& sender, Packet packet);
+
+  // In cpu_port_services.cpp. Those that return nothing or false have refused the access.
+  void add_port_registers();
+  void add_timer_registers();
+  void add_kept_registers();
+  void add_semaphore_registers();
+  void add_host_registers();
+  bool has_port(std::uint32_t port, Access& access) const;
+  KeptBuffers::Kept* kept_at(std::uint32_t address, const char* verb, Access& access);
+  bool may_reach_host(const Invocation& run, std::uint32_t length, bool is_write, Access& access) const;
 
   ActiveSide& side_;
   std::uint32_t index_;
   RunQueue queue_;
   std::array<std::list<Invocation*>, kLanes> waiting_for_room_;
   std::list<Invocation*> waiting_for_credit_;
+  std::optional<LastRun> last_;
   CoreView* core_ = nullptr;
   std::optional<CycleMeter> meter_;
   DataBuffer* send_buffer_ = nullptr;

@@ -10,7 +10,8 @@ CpuPort::Place CpuPort::locate(std::uint32_t address) {
   if (run == nullptr) return {.flaw = Place::Flaw::no_handler};
   if (in_scratchpad(address)) {
     if (address - WEIR_TEAM_BASE < WEIR_TEAM_BYTES)
-      return {&Scratchpad::ready(run->team->words, WEIR_TEAM_BYTES), address - WEIR_TEAM_BASE};
+      return {&Scratchpad::ready(run->message ? run->message->words : run->team->words, WEIR_TEAM_BYTES),
+              address - WEIR_TEAM_BASE};
     if (address - WEIR_SCRATCHPAD_BASE >= side_.scratchpad_.size()) return {.flaw = Place::Flaw::outside};
     return {&side_.scratchpad_.bytes(), address - WEIR_SCRATCHPAD_BASE};
   }
@@ -22,6 +23,13 @@ CpuPort::Place CpuPort::locate(std::uint32_t address) {
   if (address < WEIR_SEND_BASE) {
     if (address - WEIR_ARGS_BASE >= run->header.length) return {.flaw = Place::Flaw::outside};
     return {side_.translate(*run, run->args_slots(), 0), address - WEIR_ARGS_BASE};
+  }
+  if (KeptBuffers::covers(address)) {
+    const KeptBuffers::Kept* kept = side_.kept_.find(address);
+    if (kept == nullptr) return {.flaw = Place::Flaw::discarded};
+    DataBuffer& buffer = side_.buffers_[kept->buffer];
+    const std::uint32_t offset = address - kept->address;
+    return offset < buffer.filled() ? Place{&buffer, offset} : Place{.flaw = Place::Flaw::outside};
   }
   const std::uint32_t offset = address - WEIR_STREAM_BASE;
   if (offset >= run->stream_length()) return {.flaw = Place::Flaw::outside};
@@ -79,7 +87,7 @@ void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
   const std::optional<Picos> valid = reach(address, wanted, transaction.is_read() ? "read" : "wrote", access);
   if (!valid) return;
   access.stall_until(*valid);
-  if (transaction.is_write() && is_shared_window(address)) revoke_from_team(address, address + data.size());
+  if (transaction.is_write() && is_shared_window(address)) revoke_from_others(address, address + data.size());
   copy(address, data, transaction.is_write());
   if (wanted < data.size() && std::ranges::count(data.first(wanted), 0) == 0 && is_checked(Place::Flaw::outside))
     return access.refuse(describe_access(Place::Flaw::outside, address + wanted, "looked for the end of a string at"));
@@ -94,13 +102,20 @@ void CpuPort::transport(Transaction& transaction, sc_core::sc_time& delay) {
   transaction.set_dmi_allowed(true);
 }
 
-// A team's CPUs read such a buffer unseen, so each write to it must come here.
-bool CpuPort::is_shared_window(std::uint32_t address) const {
-  return side_.buffer_memory_ == nullptr && !in_send_buffer(address) && !in_scratchpad(address) &&
-         team_size(queue_.current()->header) > 1;
+// By its own address, or as the message of the run that has kept it. Null for any other.
+KeptBuffers::Kept* CpuPort::kept_behind(std::uint32_t address) const {
+  const std::uint32_t kept = address < WEIR_SEND_BASE ? queue_.current()->kept_at : address;
+  return KeptBuffers::covers(kept) ? side_.kept_.find(kept) : nullptr;
 }
 
-void CpuPort::revoke_from_team(std::uint32_t begin, std::uint32_t end) {
+// Other CPUs read such a buffer unseen, so each write to it must come here.
+bool CpuPort::is_shared_window(std::uint32_t address) const {
+  return side_.buffer_memory_ == nullptr && !in_send_buffer(address) && !in_scratchpad(address) &&
+         (team_size(queue_.current()->header) > 1 || kept_behind(address) != nullptr);
+}
+
+void CpuPort::revoke_from_others(std::uint32_t begin, std::uint32_t end) {
+  if (KeptBuffers::Kept* kept = kept_behind(begin)) return side_.revoke_from_readers(*kept, this);
   for (const auto& other : side_.cpu_ports_) {
     const Invocation* run = other->queue_.current();
     if (other.get() != this && run != nullptr && run->team == queue_.current()->team) other->revoke(begin, end);
@@ -138,11 +153,14 @@ bool CpuPort::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
   const auto address = static_cast<std::uint32_t>(kBuffersBase + transaction.get_address());
   const Place place = locate(address);
   const std::uint32_t valid = place.buffer == nullptr ? 0 : place.buffer->valid_bytes(std::max(now(), last_access_));
-  const bool granted =
-      place.offset < valid && !in_scratchpad(address) && (send_buffer_dirty_ || !in_send_buffer(address));
+  KeptBuffers::Kept* kept = place.buffer != nullptr ? kept_behind(address) : nullptr;
+  const bool granted = place.offset < valid && !in_scratchpad(address) &&
+                       (send_buffer_dirty_ || !in_send_buffer(address)) &&
+                       (kept == nullptr || KeptBuffers::covers(address));
   dmi.set_start_address(transaction.get_address() - (granted ? place.offset : 0));
   dmi.set_end_address(dmi.get_start_address() + (granted ? valid - 1 : 0));
   if (!granted) return false;
+  if (kept != nullptr) kept->readers |= std::uint64_t{1} << index_;
   if (auto* core = transaction.get_extension<RamGrant>()) {
     core->timing = side_.buffer_memory_;
     core->is_revoked_on_change = true;

@@ -13,7 +13,7 @@ constexpr std::uint32_t kJustBelow = 0x800;
 
 bool CpuPort::is_checked(Place::Flaw flaw) const {
   if (flaw == Place::Flaw::outside) return *side_.checks().bounds;
-  if (flaw == Place::Flaw::released) return *side_.checks().use_after_release;
+  if (flaw == Place::Flaw::released || flaw == Place::Flaw::discarded) return *side_.checks().use_after_release;
   return flaw != Place::Flaw::none;
 }
 
@@ -30,11 +30,17 @@ std::string CpuPort::describe_access(Place::Flaw flaw, std::uint32_t address, co
         "last use",
         verb, address - WEIR_STREAM_BASE);
   }
+  if (flaw == Place::Flaw::discarded) {
+    return fmt::format("use after release: {} offset {} of a kept buffer that was discarded or forwarded", verb,
+                       address % WEIR_KEPT_SLOT_BYTES);
+  }
   const auto outside = [&](const char* what, std::uint32_t base, std::uint32_t size, const char* limit) {
     return fmt::format("out of bounds: {} offset {}, outside {} of {} bytes; check the offset against {} first", verb,
                        std::int64_t{address} - base, what, size, limit);
   };
-  if (address >= (WEIR_SEND_BASE + WEIR_STREAM_BASE) / 2)
+  if (const KeptBuffers::Kept* kept = side_.kept_.find(address))
+    return outside("a kept buffer", kept->address, side_.buffers_[kept->buffer].filled(), "weir_kept_length()");
+  if (address >= WEIR_KEPT_END)
     return outside("a stream", WEIR_STREAM_BASE, run.stream_length(), "weir_stream_length()");
   if (address >= WEIR_TEAM_BASE - kJustBelow)
     return outside("a team's line", WEIR_TEAM_BASE, WEIR_TEAM_BYTES, "WEIR_TEAM_WORDS");

@@ -10,7 +10,9 @@ namespace {
 const char* invocation_state_text(const Invocation& invocation, bool current) {
   switch (invocation.state) {
     case Invocation::State::dispatching:
-      return "being dispatched";
+      return "being dispatched, or waits for an earlier run";
+    case Invocation::State::waits_for_lock:
+      return "waits for a lock";
     case Invocation::State::waits_for_data:
       return "waits for its stream";
     case Invocation::State::waits_to_send:
@@ -61,6 +63,11 @@ std::string ActiveSide::describe_buffers() const {
     text += fmt::format("  stream of {} bytes: {} sent, {} released\n", run->stream_length(), streams_.filled(*run),
                         std::min(run->stream_length(), run->released_blocks * mtu()));
   }
+  for (const auto& [address, kept] : kept_.all()) {
+    text +=
+        fmt::format("kept: buffer {:<4} {:#010x}  {} bytes\n", kept.buffer, address, buffers_[kept.buffer].filled());
+    in_use.insert(kept.buffer);
+  }
   return fmt::format("{}: {} buffers of {} bytes; {} hold data, {} are kept for sending, {} are unreserved\n",
                      config().parent()->path(), buffer_count(), mtu(), in_use.size(), cpu_count(),
                      administrator_->unreserved()) +
@@ -80,6 +87,9 @@ void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
         std::ranges::min(run->team->members, {}, &Invocation::released_blocks)->released_blocks;
     if (run->state == Invocation::State::waits_to_send) {
       add("to send to " + network().name_of(run->send_header.destination));
+    } else if (run->state == Invocation::State::waits_for_lock) {
+      add(fmt::format("for the lock at {:#x}; did its holder return without weir_unlock(), or wait for another?",
+                      run->awaited_semaphore.value_or(0)));
     } else if (run->state == Invocation::State::waits_for_data && awaited >= limit_of(*run)) {
       add(
           fmt::format("for offset {} of its stream, but has released only {} bytes and may hold {} buffers; is "
@@ -97,12 +107,19 @@ void ActiveSide::describe_waits(std::vector<Finding>& findings) const {
                            "it before the handler returned?",
                            network().name_of(ask.header.source), ask.granted, ask.end, name_of_reader(ask.header))});
   }
-  if (!waiting_) return;
-  findings.push_back(
-      {node, fmt::format("{} from {} waits for {}", name_of(*waiting_), network().name_of(waiting_->source),
-                         enabled_    ? "buffers, which other handlers hold"
-                         : starting_ ? "the start-up code to return"
-                                     : "the firmware to enable dispatch")});
+  for (const auto& [key, message] : open_messages_) {
+    findings.push_back(
+        {node, fmt::format("waits for the rest of a message that rule {} has matched", std::get<2>(key) + 1)});
+  }
+  for (const std::optional<Header>& header : waiting_) {
+    if (!header) continue;
+    const std::string holders = kept_.size() == 0 ? "" : fmt::format(", and of which {} are kept", kept_.size());
+    findings.push_back(
+        {node, fmt::format("{} from {} waits for {}", name_of(*header), network().name_of(header->source),
+                           enabled_    ? "buffers, which other handlers hold" + holders
+                           : starting_ ? "the start-up code to return"
+                                       : "the firmware to enable dispatch")});
+  }
 }
 
 }  // namespace weir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include <weir/abi/active.h>
@@ -27,9 +28,35 @@ struct Team {
   DataBuffer words = {};                  // its line of the scratchpad
 };
 
+// Where a handler's message was going, which is where weir_forward() sends it.
+struct Course {
+  std::uint32_t bound_for = 0;  // as in the register
+  std::uint32_t marks = 0;      // WEIR_DATAGRAM and WEIR_CONGESTED
+  Header original{};            // of a message that a rule took out of its way
+  Steering steering = {};
+  std::vector<NodeId> members = {};
+  Lineage lineage = {};
+  bool is_part = false;  // of a longer message, which goes on under its own name
+
+  bool follows_rule() const { return steering.rule != Steering::kNone; }
+};
+
+// A message that a rule has matched, and that takes more than one run.
+struct MatchedMessage {
+  std::uint32_t length = 0;      // so far
+  std::uint32_t unfinished = 0;  // runs
+  bool awaits_header = false;
+  std::vector<Invocation*> gated = {};  // by the header handler
+  std::optional<Packet> end = {};       // Its last packet without the bytes, once that has come.
+  DataBuffer words = {};                // its line of the scratchpad
+};
+
+// Why a handler runs, if no packet has named it.
+enum class Role { plain, header, completion, timer };
+
 // One run of a handler, from dispatch to its return. Its number is that of the buffer with its arguments.
 struct Invocation {
-  enum class State { dispatching, ready, waits_for_data, waits_to_send };
+  enum class State { dispatching, ready, waits_for_data, waits_to_send, waits_for_lock };
 
   std::uint32_t number;
   Header header;
@@ -41,17 +68,33 @@ struct Invocation {
 
   State state = State::dispatching;
   bool has_run = false;
+  std::uint32_t context = 0;  // from then on
   std::uint32_t awaited_offset = 0;
   std::uint32_t released_blocks = 0;
 
   // The send unit's registers.
   Header send_header{};
   std::uint32_t send_from = 0;
-  std::uint32_t bound_for = 0;
+  std::array<std::uint32_t, 3> operands{};
+  std::uint32_t high_time = 0;
+  bool timer_was_set = false;
+
+  Course course = {};
+  std::optional<Packet> gathered = {};            // parts that do not yet fill a packet
+  std::vector<std::uint32_t> open_messages = {};  // where parts have gone, and no end yet: as in `bound_for`
+  std::uint32_t kept_at = 0;
+  std::optional<std::uint32_t> awaited_semaphore = {};
+  bool has_been_posted = false;
+
+  Role role = Role::plain;
+  std::uint32_t timer_key = 0;
+  std::shared_ptr<MatchedMessage> message = {};
+  std::uint32_t gates = 1;  // What it waits for before it is ready: the dispatch, a header handler, its flow.
+  std::optional<std::uint64_t> flow = {};
+  Invocation* next_in_flow = nullptr;
 
   // For the checkers and the figures, which pass over the kernel's own handler.
   HandlerFigures* figures = nullptr;
-  Lineage lineage = {};
   Picos arrived{0};
   Cycles cycles = 0;
   Cycles cycles_at_progress = 0;

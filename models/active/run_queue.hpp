@@ -18,6 +18,8 @@ class RunQueue {
 
   Invocation* current() const { return current_; }
   std::uint32_t runnable() const;
+  // The first of those that wait for the CPU, or null.
+  const Invocation* first_ready() const { return ready_.empty() ? nullptr : ready_.front(); }
 
   void make_ready(Invocation& invocation);
   void block_current(Invocation::State reason);

@@ -42,6 +42,8 @@ class SimulationOptions : public Component {
                                assumed("less than any message takes"),
                                {{1ns, 1ms}}};
   Param<std::uint64_t> seed{*this, "seed", 1, "Seed of all randomness"};
+  Param<Picos> jitter{*this, "jitter",   0ns, "Varies arrivals and dispatch by the seed, by up to this long",
+                      {},    {{0ns, 1s}}};
   Param<Picos> time_limit{*this, "time_limit", 0ns, "Limit on simulated time; 0 ns is none"};
   Param<std::uint64_t> instruction_limit{*this, "instruction_limit", 0, "Limit on each core's instructions; 0 is none"};
   Param<Bytes> console_limit{*this, "console_limit", 1_GiB, "Limit on what all guests print"};

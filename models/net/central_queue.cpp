@@ -32,7 +32,7 @@ class OutputQueued : public Crossbar {
 
   bool forward(Packet& packet, std::size_t from, std::size_t to) override {
     const Lane lane = packet.lane();
-    if (waiting(to, lane) > 0 && !has_shared_place()) {
+    if (!packet.steering.has_place && is_full(to, lane)) {
       held_inputs_.push_back({{from, now()}, to, lane});
       return false;
     }
@@ -73,9 +73,11 @@ class OutputQueued : public Crossbar {
     return true;
   }
 
-  std::size_t waiting(std::size_t output, Lane lane) const {
+  bool has_output_queues() const override { return true; }
+  std::size_t waiting(std::size_t output, Lane lane) const final {
     return port(output).queued(lane) + outputs_.claims_on(output, lane);
   }
+  bool is_full(std::size_t output, Lane lane) const final { return waiting(output, lane) > 0 && !has_shared_place(); }
 
   bool has_shared_place() const {
     std::size_t used = outputs_.claims_behind();

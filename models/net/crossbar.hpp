@@ -7,6 +7,8 @@
 
 namespace weir {
 
+class QueuePolicy;
+
 // The part of a switch that forwards packets. Models differ in where packets wait and for how long.
 class Crossbar : public Device {
  public:
@@ -18,13 +20,30 @@ class Crossbar : public Device {
   std::size_t port_count() const { return ports_.size(); }
   Port& port(std::size_t number) const { return *ports_[number]; }
 
-  // Gives the port for a packet that is bound for another node, or RoutingTable::kNoPort.
+  // Each gives the port towards another node, or RoutingTable::kNoPort. Without a choice, packets follow the table.
+  using Table = std::function<std::uint16_t(NodeId)>;
   using PortChoice = std::function<std::uint16_t(Packet&, bool has_just_entered)>;
-  // If packets `may_overtake` each other, it numbers those that enter the network here.
-  void attach(const Attachment& network, PortChoice choose, bool may_overtake = false);
+  // Where packets can overtake each other, it numbers those that enter the network here. Datagrams that may never
+  // arrive get no number, since those behind them would wait for ever.
+  enum class Numbering { none, reliable, all };
+  void attach(const Attachment& network, Table table, PortChoice choose = {}, Numbering numbering = Numbering::none);
 
   // Where packets for the switch itself go.
   void set_local_port(std::uint16_t port) { local_port_ = port; }
+  // Throws an InputError if the model has no queues for it.
+  void follow(QueuePolicy& policy);
+
+  // What lies behind the local port, if that runs packet handlers.
+  class Handlers {
+   public:
+    // Notes in the steering of a packet that is passing through which rule it matches, if any.
+    virtual void classify(Packet& packet) = 0;
+    virtual bool has_booted() const = 0;
+
+   protected:
+    ~Handlers() = default;
+  };
+  void set_handlers(Handlers& handlers) { handlers_ = &handlers; }
 
  protected:
   // Offers a packet whose header has come in at port `from`, and whose route leads out of port `to`. Either take it,
@@ -38,14 +57,43 @@ class Crossbar : public Device {
   // True if forward() is to wait for a packet's last byte.
   virtual bool takes_whole_packets() const { return false; }
 
+  // A model whose packets wait at their outputs says how many do, and whether forward() would refuse one more.
+  virtual bool has_output_queues() const { return false; }
+  virtual std::size_t waiting(std::size_t output, Lane lane) const { return port(output).queued(lane); }
+  virtual bool is_full(std::size_t output, Lane lane) const { return waiting(output, lane) != 0; }
+
  private:
+  // An input whose packet waits to be let in to a handler.
+  struct Caller {
+    std::size_t input;
+    Lane lane;
+    std::uint16_t output;
+  };
+
   bool route(Packet& packet, std::size_t from);
+  void choose_way(Packet& packet, std::size_t from);
+  std::uint16_t port_for(Packet& packet, bool has_just_entered) const {
+    return choose_ ? choose_(packet, has_just_entered) : table_(packet.header.destination);
+  }
+  bool is_for_handler(const Packet& packet, std::size_t from) const;
+  bool has_room_for(const Caller& caller) const;
+  bool give_to_handler(Packet& packet, std::size_t from);
+  void admit_callers();
+  bool replicate(Packet& packet, std::size_t from);
+  std::uint16_t port_to(NodeId member) const;
+  bool survives_queue(Packet& packet, std::size_t output);
+  bool pass(Packet& packet, std::size_t from, std::uint16_t to);
   bool divert(Packet& packet, std::size_t from);
 
   std::vector<std::unique_ptr<Port>> ports_;
   Attachment network_;
+  Table table_;
   PortChoice choose_;
-  bool numbers_packets_ = false;
+  Numbering numbering_ = Numbering::none;
+  QueuePolicy* policy_ = nullptr;
+  Handlers* handlers_ = nullptr;
+  std::vector<Caller> callers_;  // oldest first
+  bool callers_go_first_ = false;
   std::map<std::tuple<std::size_t, NodeId, Lane>, std::uint64_t> sequences_;  // by input, destination and lane
   std::uint16_t local_port_ = RoutingTable::kNoPort;
   Counter forwarded_{*this, "packets", "Packets forwarded"};

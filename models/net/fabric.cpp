@@ -13,7 +13,8 @@ void Fabric::connect(NodeId a, Port& port_of_a, NodeId b, Port& port_of_b, const
   ports_[a].push_back(&port_of_a);
   ports_[b].push_back(&port_of_b);
   links_.push_back({&link, {&port_of_a, &port_of_b}});
-  Port::connect(port_of_a, port_of_b, link);
+  Port::connect(port_of_a, port_of_b, link, Port::Span::between_nodes);
+  loses_datagrams_ |= link.fault_rates().any();
   if (link.down_at() == kNever || !graph_.forwards(a) || !graph_.forwards(b)) return;
   route_changes_.insert(link.down_at() + control_latency_);
   if (link.up_at() != kNever) route_changes_.insert(link.up_at() + control_latency_);
@@ -34,26 +35,39 @@ void Fabric::prepare(const Routes::Shape& shape) {
   }
 }
 
+std::vector<Neighbour> Fabric::neighbours_of(NodeId node) const {
+  std::vector<Neighbour> neighbours;
+  for (const Graph::Channel& channel : graph_.channels(node))
+    neighbours.push_back({channel.to, graph_.forwards(channel.to)});
+  return neighbours;
+}
+
 void Fabric::attach(Crossbar& crossbar, const Attachment& network) {
   const NodeId here = network.self;
   if (!graph_.forwards(here)) {
-    return crossbar.attach(network, [this, here](const Packet& packet, bool) {
-      const NodeId to = packet.header.destination;
+    return crossbar.attach(network, [this, here](NodeId to) {
       return graph_.degree(here) != 0 && to < graph_.size() && graph_.degree(to) != 0 ? 0 : RoutingTable::kNoPort;
     });
   }
-  Random random(*crossbar.simulation().options().seed, crossbar.path());
-  const auto route = [=, this, &crossbar](Packet& packet, bool is_first) mutable {
-    return choose({present_routes(), here, crossbar, random, is_first}, packet);
-  };
-  crossbar.attach(network, route, may_reorder_);
+  Crossbar::PortChoice adapt;
+  if (routing_ != nullptr) {
+    adapt = [=, this, &crossbar, random = Random(*crossbar.simulation().options().seed, crossbar.path())](
+                Packet& packet, bool is_first) mutable {
+      return choose({present_routes(), here, crossbar, random, is_first}, packet);
+    };
+  }
+  using enum Crossbar::Numbering;
+  crossbar.attach(
+      network, [this, here](NodeId to) { return present_routes().port_for(here, to); }, std::move(adapt),
+      !may_reorder_      ? none
+      : loses_datagrams_ ? reliable
+                         : all);
 }
 
 std::uint16_t Fabric::choose(const Routing::Hop& hop, Packet& packet) const {
   const NodeId destination = packet.header.destination;
   const std::uint16_t by_table = hop.routes.port_for(hop.here, destination);
-  if (routing_ == nullptr || by_table == RoutingTable::kNoPort || graph_.switch_of(destination) == hop.here)
-    return by_table;
+  if (by_table == RoutingTable::kNoPort || graph_.switch_of(destination) == hop.here) return by_table;
   const std::size_t port = ask(*routing_, &Routing::choose, hop, packet);
   if (port >= graph_.degree(hop.here) || !graph_.forwards(graph_.channels(hop.here)[port].to))
     throw ModelError(*routing_, fmt::format("chose port {}, which leads to no other switch", port));

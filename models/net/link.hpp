@@ -31,13 +31,25 @@ class Link : public Component {
     Picos busy;  // how long it keeps other packets out
   };
 
+  // The chances for each packet.
+  struct FaultRates {
+    double loss;
+    double corruption;
+    double duplicate;
+    double reorder;
+
+    bool any() const { return loss + corruption + duplicate + reorder != 0; }
+  };
+
   // For a packet that may start at `earliest`.
   virtual Passage pass(const Packet& packet, Picos earliest) const = 0;
-  // For one of its ports. Null if it makes no mistakes.
+  // For one of its ports: the mistakes that are particular to the model, or null.
   virtual std::unique_ptr<LinkNoise> noise(Random /*random*/) const { return {}; }
 
   Picos latency() const { return *latency_; }
   std::uint32_t credits() const;
+  FaultRates fault_rates() const { return {*loss_rate_, *corruption_rate_, *duplicate_rate_, *reorder_rate_}; }
+  Picos reorder_delay() const { return *reorder_delay_; }
   // Each is kNever if that does not happen.
   Picos down_at() const { return fails_at_; }
   Picos up_at() const { return *down_for_ != 0ns ? fails_at_ + *down_for_ : kNever; }
@@ -62,6 +74,12 @@ class Link : public Component {
       {{0, 1 << 16}}};
   Param<std::string> down_at_{*this, "down_at", "never", "The time at which it fails"};
   Param<Picos> down_for_{*this, "down_for", 0ns, "How long until it comes back; 0 ns is for ever", {}, {{0ns, 24h}}};
+  Param<double> loss_rate_{*this, "loss_rate", 0, "Chance that it loses a packet", {}, {{0, 1}}};
+  Param<double> corruption_rate_{*this, "corruption_rate", 0, "Chance that it flips a bit of a packet", {}, {{0, 1}}};
+  Param<double> duplicate_rate_{*this, "duplicate_rate", 0, "Chance that it sends a packet twice", {}, {{0, 1}}};
+  Param<double> reorder_rate_{*this, "reorder_rate", 0, "Chance that a packet waits for the next to pass",
+                              {},    {{0, 1}}};
+  Param<Picos> reorder_delay_{*this, "reorder_delay", 1ms, "The longest that such a packet waits", {}, {{0ns, 1h}}};
   Picos fails_at_ = kNever;
 };
 

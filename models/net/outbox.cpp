@@ -54,6 +54,7 @@ void Outbox::give_turn(Transfer& transfer) {
 void Outbox::add(std::unique_ptr<Transfer> transfer) {
   Header& header = transfer->first_;
   header.source = network_.self;
+  if (header.kind == WEIR_KIND_MESSAGE && transfer->length_ > network_.mtu) header.address &= ~WEIR_DATAGRAM;
   if (header.kind == WEIR_KIND_STREAM) {
     if (transfer->length_ == 0) return transfer->finished(now());
     Packet ask{header};

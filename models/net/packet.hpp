@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -65,7 +66,36 @@ struct Route {
   std::uint64_t sequence = 0;  // among those of its kind of lane from there to its destination; 0 if they keep order
   std::optional<NodeId> via = {};
   std::optional<std::uint16_t> exit = {};  // from the switch that it is at
+  bool is_lost = false;                    // It takes its time on the link, and the far end discards it.
+  std::vector<NodeId> members = {};        // of its multicast group, that this copy is to reach
 };
+
+// What a node that has handlers notes in a packet, while that is inside it.
+struct Steering {
+  static constexpr std::uint16_t kNone = WEIR_NO_PORT;
+  static constexpr std::uint16_t kFromHost = WEIR_HOST_PORT;
+
+  std::uint16_t ingress = kNone;
+  std::uint16_t egress = kNone;  // if a handler has chosen it
+  std::uint16_t rule = kNone;    // that it matches
+  bool is_classified = false;
+  // It was let in to a handler when its output had room, and goes on to that output.
+  bool has_place = false;
+  std::uint32_t level = 0;   // of the lane that it came in
+  std::uint32_t offset = 0;  // in its message, if it matches a rule
+};
+
+constexpr bool is_group(NodeId destination) { return destination >= WEIR_GROUP(0); }
+constexpr bool is_message(const Header& header) {
+  return header.kind == WEIR_KIND_MESSAGE || header.kind == WEIR_KIND_MESSAGE_END;
+}
+constexpr bool is_datagram(const Header& header) {
+  return (header.kind == WEIR_KIND_MESSAGE_END || header.kind == WEIR_KIND_PACKET) &&
+         (header.address & WEIR_DATAGRAM) != 0;
+}
+constexpr bool is_congested(const Header& header) {
+  return is_datagram(header) && (header.address & WEIR_CONGESTED) != 0;
+}
 
 // A packet moves as a whole, ahead of its bytes: they pass at an even pace between `head` and `tail`.
 struct Packet {
@@ -75,6 +105,7 @@ struct Packet {
   Picos tail{0};
   Lineage lineage = {};
   Route route = {};
+  Steering steering = {};
   bool has_travelled = false;
 
   Lane lane() const { return static_cast<Lane>(lane_of(header.kind) + kLanes * route.level); }
@@ -103,14 +134,33 @@ struct Packet {
   }
 };
 
+// What lies at the far end of a port.
+struct Neighbour {
+  NodeId node;
+  bool forwards;
+};
+
+struct MulticastGroup {
+  std::string name;
+  std::vector<NodeId> members;
+};
+
 // What a node knows of the network that it is on.
 struct Attachment {
   NodeId self = 0;
   std::uint32_t mtu = 512;
   const std::vector<std::string>* names = nullptr;  // of all nodes, by ID
+  std::span<const MulticastGroup> groups = {};
 
-  bool exists(NodeId node) const { return node < names->size(); }
-  std::string name_of(NodeId node) const { return exists(node) ? (*names)[node] : "node " + std::to_string(node); }
+  // Either may be a group.
+  bool exists(NodeId node) const {
+    return node < names->size() || (is_group(node) && group_number(node) < groups.size());
+  }
+  std::string name_of(NodeId node) const {
+    if (!exists(node)) return "node " + std::to_string(node);
+    return is_group(node) ? groups[group_number(node)].name : (*names)[node];
+  }
+  static std::size_t group_number(NodeId group) { return group - WEIR_GROUP(0); }
 };
 
 }  // namespace weir

@@ -5,6 +5,7 @@
 
 #include "base/model_error.hpp"
 #include "base/text.hpp"
+#include "net/link_faults.hpp"
 #include "net/port_sockets.hpp"
 
 namespace weir {
@@ -12,13 +13,21 @@ namespace weir {
 Port::Port(const Config& config, Receiver receiver)
     : Component(config), timeline_(*inherited_timeline(config)), receiver_(std::move(receiver)) {}
 
-void Port::connect(Port& a, Port& b, const Link& link) {
+Port::~Port() = default;
+
+void Port::connect(Port& a, Port& b, const Link& link, Span span) {
   a.peer_ = &b;
   b.peer_ = &a;
   for (Port* port : {&a, &b}) {
     port->link_ = &link;
     port->credits_ = link.credits();
     port->noise_ = link.noise(Random(*port->simulation().options().seed, port->path()));
+    port->leaves_node_ = span == Span::between_nodes;
+    const Picos jitter = port->leaves_node_ ? *port->simulation().options().jitter : Picos{0};
+    if (link.fault_rates().any() || jitter != Picos{0}) {
+      port->faults_ = std::make_unique<LinkFaults>(port->child("faults"), link, jitter,
+                                                   [port](Packet packet) { port->enqueue(std::move(packet)); });
+    }
     for (LaneState& lane : port->first_lanes_) lane.credits = Credits(port->credits_);
     port->timeline_.add_input(port->peer_->timeline_, link.latency());
   }
@@ -62,7 +71,11 @@ void Port::send(Packet packet) {
   packet.header.length = static_cast<std::uint16_t>(packet.payload.size());
   packet.head = std::max(packet.head, now());
   if (packet.lineage.born == kNever) packet.lineage.born = packet.head;
-  if (!leads_to_switch_) packet.route.level = 0;
+  packet.route.level = leads_to_switch_ ? std::max(packet.route.level, packet.steering.level) : 0;
+  faults_ ? faults_->admit(std::move(packet)) : enqueue(std::move(packet));
+}
+
+void Port::enqueue(Packet&& packet) {
   if (is_known_down() && divert_(packet)) return;
   LaneState& lane = state_of(packet.lane());
   busy_lanes_ += lane.outgoing.empty() ? 1 : 0;
@@ -101,7 +114,7 @@ bool Port::transmit_next() {
 // A packet that would not arrive before the link fails stays here, as the sender keeps a copy until it has.
 bool Port::transmit(LaneState& lane, Picos earliest) {
   Packet& packet = lane.outgoing.front();
-  const Link::Passage passage = noise_ ? pass_with_noise(packet, earliest) : pass(packet, earliest);
+  const Link::Passage passage = noise_ || faults_ ? pass_with_noise(packet, earliest) : pass(packet, earliest);
   if (passage.tail + link_->latency() > link_->down_at() && passage.head < link_->up_at()) {
     if (passage.head < link_->down_at()) ++retries_;
     down_until_ = link_->up_at();
@@ -130,7 +143,9 @@ Link::Passage Port::pass(const Packet& packet, Picos earliest) const {
 // A try that fails stops the link until word of that has come back, so order is kept.
 Link::Passage Port::pass_with_noise(Packet& packet, Picos earliest) {
   Link::Passage passage = pass(packet, earliest);
-  for (unsigned failures = ask(*noise_, &LinkNoise::send, packet); failures != 0; --failures) {
+  unsigned failures = noise_ ? ask(*noise_, &LinkNoise::send, packet) : 0;
+  if (faults_) failures += faults_->failures(packet, !noise_ || !packet.has_own_header());
+  for (; failures != 0; --failures) {
     const Picos again = passage.tail + 2 * link_->latency();
     if (Tracer* tracer = Tracer::active) tracer->span(track(), "bad CRC", passage.head, again);
     ++retries_;
@@ -155,6 +170,8 @@ void Port::put_on_wire(Queue& queue, const Link::Passage& passage) {
   packet.head = passage.head + link_->latency();
   packet.tail = passage.tail + link_->latency();
   packet.route.exit.reset();
+  if (leaves_node_) packet.steering = {};
+  if (faults_) faults_->damage(packet);
   if (sockets_ == nullptr) return peer_->arrive(queue);
   sockets_->send(packet);
   queue.pop_front();
@@ -241,6 +258,7 @@ void Port::deliver(std::size_t lane) {
 
 // False if the owner has no room for it.
 bool Port::hand_over(LaneState& state, Packet& packet) {
+  if (packet.route.is_lost) return true;
   const std::uint64_t sequence = packet.route.sequence;
   if (sequence == 0 || passes_packets_on_) return receiver_(packet);
   if (!resequencer_) resequencer_ = std::make_unique<Resequencer>();

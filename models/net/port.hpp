@@ -12,6 +12,7 @@
 
 namespace weir {
 
+class LinkFaults;
 class PortSockets;
 
 // One end of a link. A packet leaves only with a credit for its lane, which comes back when the far owner takes it.
@@ -24,6 +25,7 @@ class Port final : public Component {
 
   // It must be inside a device, and may be added after that is built.
   Port(const Config& config, Receiver receiver);
+  ~Port() override;
 
   // For --pcap: sees each packet once, with the time at which it leaves the port of the device that made it.
   static inline std::function<void(const Packet&, Picos)> on_departure;
@@ -31,7 +33,8 @@ class Port final : public Component {
   Simulation& simulation() const { return *enclosing<Simulation>(); }
   Timeline& timeline() const { return timeline_; }
 
-  static void connect(Port& a, Port& b, const Link& link);
+  enum class Span { within_node, between_nodes };
+  static void connect(Port& a, Port& b, const Link& link, Span span = Span::within_node);
   bool is_connected() const { return peer_ != nullptr; }
   // Between two switches, packets keep their level of lanes, or go up one at a dateline. Anywhere else they go back to
   // the first level.
@@ -84,6 +87,7 @@ class Port final : public Component {
   LaneState& at(std::size_t lane) { return lane < kLanes ? first_lanes_[lane] : *higher_lanes_[lane - kLanes]; }
   const LaneState& at(std::size_t lane) const { return const_cast<Port*>(this)->at(lane); }
   LaneState& state_of(std::size_t lane);
+  void enqueue(Packet&& packet);
   Moment earliest_start(const LaneState& lane) const;
   void on_send_timer();
   bool transmit_next();
@@ -112,6 +116,7 @@ class Port final : public Component {
   Port* peer_ = nullptr;
   PortSockets* sockets_ = nullptr;
   std::unique_ptr<LinkNoise> noise_;
+  std::unique_ptr<LinkFaults> faults_;
   std::vector<std::unique_ptr<LaneState>> higher_lanes_;  // They are made when first used.
   std::uint32_t queued_ = 0;                              // in all lanes
   std::uint32_t busy_lanes_ = 0;                          // those with packets to send
@@ -119,6 +124,7 @@ class Port final : public Component {
   std::uint32_t arrived_ = 0;  // and not yet taken, in all lanes
   Picos busy_until_{0};
   Picos down_until_{0};  // Set once a packet has met the outage.
+  bool leaves_node_ = false;
   bool leads_to_switch_ = false;
   bool passes_packets_on_ = false;
   bool ends_dateline_ = false;
@@ -139,7 +145,7 @@ class Port final : public Component {
   std::unique_ptr<Resequencer> resequencer_;
   Counter credit_wait_{*this, "credit_wait_ps", "Time that the link stood idle while a packet waited for a credit"};
   Counter held_{*this, "held", "Times that an arriving packet had to wait for room"};
-  Counter retries_{*this, "retries", "Packets sent again, after a bad CRC or because the link failed under them"};
+  Counter retries_{*this, "retries", "Packets sent again, because the link lost or spoilt them, or failed"};
   Counter reordered_{*this, "reordered", "Packets that came ahead of an earlier one, and waited for it"};
 };
 

@@ -14,6 +14,7 @@ class Router final : public Component {
 
   // Without a name, it is called by its number.
   Port& add_port(const char* name);
+  Crossbar& crossbar() const { return *crossbar_; }
   // Once it has all its links. Packets for the node itself go to `own`, if it has one, and take no time to get there.
   void attach(const Attachment& network, Fabric& fabric, Port* own);
 

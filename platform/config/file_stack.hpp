@@ -5,8 +5,8 @@
 namespace weir {
 
 // The sections that a branch of `when` may have too.
-inline const std::vector<std::string> kSystemSections{"plugins",  "nodes",     "links", "unlink",
-                                                      "topology", "workloads", "sim",   "set"};
+inline const std::vector<std::string> kSystemSections{"plugins", "nodes",     "links", "unlink", "topology",
+                                                      "groups",  "workloads", "sim",   "set"};
 
 // A system file and all that it extends, each once, the most basic first.
 class FileStack {

@@ -24,6 +24,7 @@ class LayerReader {
     if (const Yaml* nodes = body.find("nodes")) read_blocks(*nodes, "node", spec_.nodes);
     if (const Yaml* unlink = body.find("unlink")) read_links(*unlink, true);
     if (const Yaml* links = body.find("links")) read_links(*links, false);
+    if (const Yaml* groups = body.find("groups")) read_groups(*groups);
     if (const Yaml* workloads = body.find("workloads")) read_blocks(*workloads, "workload", spec_.workloads);
     if (const Yaml* topology = body.find("topology")) spec_.topology_where = topology->key_where;
     for (const char* block : {"topology", "sim"}) {
@@ -81,6 +82,18 @@ class LayerReader {
     }
   }
 
+  // A later file's members replace an earlier one's.
+  void read_groups(const Yaml& section) {
+    for (const Yaml& entry : section.entries("'groups'")) {
+      check_name(entry.key, entry.key_where);
+      auto group = std::ranges::find(spec_.groups, entry.key, &GroupSpec::name);
+      if (group == spec_.groups.end()) group = spec_.groups.insert(group, GroupSpec());
+      *group = {entry.key, entry.key_where, {}};
+      for (const Yaml& member : entry.is(Yaml::Shape::list) ? entry.items : std::vector{entry})
+        group->members.push_back(spec_.params.substitute(member.scalar("a group's member")));
+    }
+  }
+
   void add_settings(const Yaml& map, const std::vector<std::string>& prefix) {
     for (Setting& setting : flatten(map, prefix, "")) spec_.settings.add(std::move(setting));
   }
@@ -105,6 +118,12 @@ class LayerReader {
       if (!except.empty() && entry.key == except) continue;
       std::vector<std::string> key = prefix;
       for (std::string& part : split(entry.key, '.')) key.push_back(std::move(part));
+      if (key.back() == kRulesKey && !entry.is(Yaml::Shape::scalar)) {
+        const Value text{entry.flow_text([this](const Value& value) { return spec_.params.substitute(value); }),
+                         entry.value.where};
+        settings.push_back({.key = key, .values = {text}, .where = entry.key_where, .layer = layer_});
+        continue;
+      }
       if (entry.is(Yaml::Shape::map) && !entry.is_fitted()) {
         collect(entry, key, "", settings);
         continue;

@@ -21,6 +21,13 @@ struct LinkSpec {
   bool removes = false;                // it takes away the earlier links between these nodes
 };
 
+// A multicast group. Each member may be a glob.
+struct GroupSpec {
+  std::string name;
+  std::string where;
+  std::vector<Value> members;
+};
+
 // What a system file says, after `extend`, params and the command line. No model has seen it yet.
 struct SystemSpec {
   std::string description;
@@ -29,9 +36,13 @@ struct SystemSpec {
   std::vector<NodeSpec> nodes;
   std::vector<LinkSpec> links;
   std::optional<std::string> topology_where;  // if it has one
+  std::vector<GroupSpec> groups;
   std::vector<NodeSpec> workloads;
   Settings settings;
 };
+
+// The one parameter that is a list of maps. It reaches its model as one value, in YAML's flow style.
+inline constexpr const char* kRulesKey = "rules";
 
 inline constexpr std::uint32_t kMostNodes = 32'768;
 

@@ -46,13 +46,14 @@ std::string hint_for(const std::string& source, int line_number) {
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(const std::filesystem::path& path, const std::string& source)
-      : path_(path), base_(path.parent_path().string()), source_(source) {}
+  // With no path, every place is `where`.
+  TreeBuilder(const std::filesystem::path& path, const std::string& where, const std::string& source)
+      : path_(path), where_(where), base_(path.parent_path().string()), source_(source) {}
 
   Yaml take() { return std::move(root_); }
 
   std::string place(const YAML::Mark& mark) const {
-    return fmt::format("{}:{}:{}", path_.string(), mark.line + 1, mark.column + 1);
+    return path_.empty() ? where_ : fmt::format("{}:{}:{}", path_.string(), mark.line + 1, mark.column + 1);
   }
 
  private:
@@ -187,6 +188,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   const std::filesystem::path& path_;
+  const std::string& where_;
   std::filesystem::path base_;
   const std::string& source_;
   bool started_ = false;
@@ -196,7 +198,37 @@ class TreeBuilder final : public YAML::EventHandler {
   Yaml root_;
 };
 
+Yaml parse(const std::filesystem::path& path, const std::string& where, const std::string& source) {
+  std::istringstream stream(source);
+  TreeBuilder builder(path, where, source);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError(builder.place(error.mark),
+                     "this is not valid YAML: " + error.msg + hint_for(source, error.mark.line));
+  }
+  Yaml root = builder.take();
+  if (root.value.where.empty()) root.value.where = builder.place({});
+  return root;
+}
+
+void emit(YAML::Emitter& out, const Yaml& node, const std::function<Value(const Value&)>& change) {
+  if (node.is(Yaml::Shape::scalar)) return void(out << change(node.value).text);
+  const bool is_map = node.is(Yaml::Shape::map);
+  out << YAML::Flow << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+  for (const Yaml& item : node.items) emit(is_map ? out << YAML::Key << item.key << YAML::Value : out, item, change);
+  out << (is_map ? YAML::EndMap : YAML::EndSeq);
+}
+
 }  // namespace
+
+std::string Yaml::flow_text(const std::function<Value(const Value&)>& change) const {
+  YAML::Emitter out;
+  emit(out, *this, change);
+  return out.c_str();
+}
 
 const Yaml* Yaml::find(std::string_view name) const {
   const auto found = std::find_if(items.begin(), items.end(), [&](const Yaml& item) { return item.key == name; });
@@ -242,19 +274,9 @@ Yaml read_yaml(const std::filesystem::path& path, const std::string& where) {
     throw InputError(where,
                      fmt::format("'{}' is a program, not a system file; weir exec runs programs", path.string()));
   }
-  std::istringstream stream(source);
-  TreeBuilder builder(path, source);
-  try {
-    YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(builder)) {
-    }
-  } catch (const YAML::Exception& error) {
-    throw InputError(builder.place(error.mark),
-                     "this is not valid YAML: " + error.msg + hint_for(source, error.mark.line));
-  }
-  Yaml root = builder.take();
-  if (root.value.where.empty()) root.value.where = path.string() + ":1:1";
-  return root;
+  return parse(path, where, source);
 }
+
+Yaml parse_yaml(const Value& value) { return parse({}, value.where, value.text); }
 
 }  // namespace weir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,11 +32,16 @@ struct Yaml {
   // A single value, which may be written in that form.
   Value perhaps_fitted(std::string_view what) const;
 
+  // On one line, with each scalar passed through `change`.
+  std::string flow_text(const std::function<Value(const Value&)>& change = std::identity()) const;
+
   // Throws for a key that is not among these.
   void allow_only(std::string_view what, const std::vector<std::string>& keys) const;
 };
 
 // Refuses duplicate keys, and files past the limits on size, nesting and expansion of aliases.
 Yaml read_yaml(const std::filesystem::path& path, const std::string& where);
+// The same for a value that is itself YAML. All that is in it has the value's place.
+Yaml parse_yaml(const Value& value);
 
 }  // namespace weir

@@ -31,6 +31,7 @@ Json nanoseconds(Picos time) {
 Json metrics_of(const RunRecord& run) {
   Json metrics{{"time_ns", nanoseconds(run.measurement.duration())},
                {"instructions", instructions_of(run.root)},
+               {"dropped_packets", dropped_packets_of(run.root)},
                {"host_utilization", run.measurement.host_utilization()},
                {"host_io_bytes", run.measurement.host_io_bytes()}};
   for (const auto& [name, number] : run.measurement.guest_metrics()) {

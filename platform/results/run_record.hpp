@@ -60,6 +60,8 @@ struct RunRecord {
 
 // Retired by all the cores inside `root`.
 std::uint64_t instructions_of(const Component& root);
+// By all links and queues.
+std::uint64_t dropped_packets_of(const Component& root);
 
 // The values in use that were fitted to a claim, by their params' names or parameters' paths.
 std::map<std::string, Value> fitted_values(const RunRecord& run);

@@ -71,6 +71,15 @@ std::uint64_t instructions_of(const Component& root) {
   return total;
 }
 
+std::uint64_t dropped_packets_of(const Component& root) {
+  std::uint64_t total = 0;
+  root.for_each([&](const Component& block) {
+    for (const Counter* counter : block.counters())
+      total += counter->name() == std::string_view("dropped_packets") ? counter->value() : 0;
+  });
+  return total;
+}
+
 std::map<std::string, Value> fitted_values(const RunRecord& run) {
   std::map<std::string, Value> values = run.settings.fitted;
   for (const SystemParam& param : run.params.all()) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "config/paths.hpp"
+#include "config/system_spec.hpp"
 #include "suite/reading.hpp"
 #include "suite/suite.hpp"
 #include "suite/wording.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 // Nested maps and dotted keys mean the same, as in a system file.
 void add_assignments(const Yaml& entry, const std::string& key, std::vector<std::string>& assignments) {
+  if (key.ends_with(std::string(".") + kRulesKey) && !entry.is(Yaml::Shape::scalar))
+    return assignments.push_back(key + "=" + entry.flow_text());
   if (entry.is(Yaml::Shape::map)) {
     for (const Yaml& item : entry.items)
       add_assignments(item, key.empty() ? item.key : key + "." + item.key, assignments);

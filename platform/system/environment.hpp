@@ -7,6 +7,7 @@
 #include "system/backtrace.hpp"
 #include "system/console.hpp"
 #include "system/guest_files.hpp"
+#include "system/traffic_schedule.hpp"
 
 namespace weir {
 
@@ -20,6 +21,7 @@ class Environment {
   OutputFolder& outputs() { return outputs_; }
   Console& console() { return console_; }
   GuestFiles& guest_files() { return guest_files_; }
+  TrafficSchedule& traffic() { return traffic_; }
 
   // Each file is read once, however many nodes run it.
   const ElfImage& image(const Value& path);
@@ -74,6 +76,7 @@ class Environment {
   OutputFolder outputs_;
   Console console_{simulation_};
   GuestFiles guest_files_;
+  TrafficSchedule traffic_{simulation_.outside()};
   std::map<std::filesystem::path, std::unique_ptr<ElfImage>> images_;
   std::vector<const ElfImage*> images_in_order_;
   std::map<std::string, NodeCode> code_;  // by node

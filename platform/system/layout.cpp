@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
+#include <set>
 
 #include "base/text.hpp"
 
@@ -24,6 +25,7 @@ Layout::Layout(const SystemSpec& spec, Topology* topology, Component& root) : sh
     add_topology(spec, *topology);
   }
   for (const LinkSpec& link : spec.links) link.removes ? remove_links(link) : add_links(link);
+  for (const GroupSpec& group : spec.groups) add_group(group);
   // A system's own links have the same numbers with a mesh as without.
   if (mesh != nullptr) std::ranges::stable_partition(edges_, std::not_fn(&Edge::is_planned));
   degrees_.resize(names_.size());
@@ -78,7 +80,8 @@ void Layout::add_mesh(RouterTopology& mesh, const std::string& where, Component&
     if (mesh.joins(root.child(names_[node]))) ids.push_back(node);
   }
   const Topology::Plan plan = mesh.plan(ids.size());
-  if (names_.size() + plan.switches >= UINT16_MAX) throw InputError(where, "the system has too many nodes and routers");
+  if (names_.size() + plan.switches >= WEIR_GROUP(0))
+    throw InputError(where, "the system has too many nodes and routers");
   for (; spares_ < plan.switches; ++spares_) {
     names_.push_back(RouterTopology::kSpares + std::to_string(ids.size()));
     places_.push_back(where);
@@ -124,6 +127,21 @@ void Layout::add_links(const LinkSpec& link) {
       throw InputError(link.first.where, fmt::format("the system is past the limit of {} links", kMostLinks));
   }
   if (edges_.size() == before) throw InputError(link.first.where, "a node cannot be linked to itself");
+}
+
+void Layout::add_group(const GroupSpec& group) {
+  if (find(group.name)) throw InputError(group.where, fmt::format("'{}' is also a node's name", group.name));
+  if (groups_.size() == WEIR_MAX_GROUPS)
+    throw InputError(group.where, fmt::format("the system is past the limit of {} groups", WEIR_MAX_GROUPS));
+  std::set<NodeId> members;
+  for (const Value& pattern : group.members)
+    std::ranges::copy(matching(pattern), std::inserter(members, members.end()));
+  groups_.push_back({group.name, {members.begin(), members.end()}});
+}
+
+std::optional<NodeId> Layout::find_destination(const std::string& name) const {
+  const auto group = std::ranges::find(groups_, name, &MulticastGroup::name);
+  return group != groups_.end() ? std::optional<NodeId>(WEIR_GROUP(group - groups_.begin())) : find(name);
 }
 
 std::optional<NodeId> Layout::find(const std::string& name) const {

@@ -38,6 +38,9 @@ class Layout {
     return routers() != nullptr && shape_.contains(node) ? is_mesh_linked_ : degree(node) != 0;
   }
   std::optional<NodeId> find(const std::string& name) const;
+  // A node or a multicast group.
+  std::optional<NodeId> find_destination(const std::string& name) const;
+  const std::vector<MulticastGroup>& groups() const { return groups_; }
 
   // A name, a glob or a name without its index. Throws if nothing matches.
   std::vector<NodeId> matching(const Value& pattern) const;
@@ -49,8 +52,10 @@ class Layout {
   void add_plan(const Topology::Plan& plan, const std::vector<NodeId>& ids, const std::string& where);
   void remove_links(const LinkSpec& link);
   void add_links(const LinkSpec& link);
+  void add_group(const GroupSpec& group);
 
   std::vector<std::string> names_;
+  std::vector<MulticastGroup> groups_;
   std::vector<std::string> places_;
   std::map<std::string, NodeId> ids_;
   std::vector<Edge> edges_;

@@ -17,12 +17,16 @@ class Node : public Device {
 
   // A node with no ports stands alone; any other must have a link.
   virtual std::size_t port_limit() const { return 0; }
+  // The parameter that raises that, if there is one.
+  virtual std::string ports_parameter() const { return ""; }
   // A topology may have a name for it, which is otherwise null.
   virtual Port& add_port(const char* /*name*/) { throw std::logic_error(path() + " has no ports"); }
   // If so, it forwards once it is on a mesh or has several links.
   virtual bool has_router() const { return false; }
   virtual bool forwards() const { return false; }
   virtual bool takes_packets() const { return true; }
+  // Whether a datagram that passes through it may go no further.
+  virtual bool keeps_datagrams() const { return false; }
 
   // The MTU that this node needs of the whole network, if it has a say.
   virtual const Param<Bytes>* mtu() const { return nullptr; }

@@ -51,7 +51,7 @@ System::System(SystemSpec spec, const Options& options)
   check_settings();
   connect();
 
-  environment_.find_node = [this](const std::string& name) { return layout_.find(name); };
+  environment_.find_node = [this](const std::string& name) { return layout_.find_destination(name); };
   environment_.next_hop = [this](NodeId from, NodeId to) { return fabric_.routes().next_hop(from, to); };
   environment_.switches_beside = [this](std::uint32_t node) {
     std::vector<Environment::Neighbour> switches;
@@ -144,9 +144,10 @@ void System::check_settings() const {
 Port& System::add_port(const Layout::Edge& edge, NodeId here, NodeId there) {
   const std::string& name = layout_.names()[here];
   if (const std::size_t limit = nodes_[here]->port_limit(); fabric_.graph().degree(here) >= limit) {
-    const bool has_parameter = nodes_[here]->forwards() && nodes_[here]->mtu() != nullptr;
-    throw InputError(edge.where, fmt::format("{} has more links than its {} port{}{}", name, limit,
-                                             limit == 1 ? "" : "s", has_parameter ? "; raise " + name + ".ports" : ""));
+    const std::string parameter = nodes_[here]->ports_parameter();
+    throw InputError(edge.where,
+                     fmt::format("{} has more links than its {} port{}{}", name, limit, limit == 1 ? "" : "s",
+                                 parameter.empty() ? "" : "; raise " + name + "." + parameter));
   }
   const RouterTopology* mesh = edge.is_planned() ? layout_.routers() : nullptr;
   const Routes::Shape& shape = layout_.shape();
@@ -179,6 +180,7 @@ void System::connect() {
   for (NodeId id = 0; const Slot<Node>& node : nodes_) {
     const bool routes = node->has_router() && (layout_.shape().contains(id) || layout_.degree(id) > 1);
     id = fabric_.add_node(node->forwards() || routes, node->takes_packets()) + 1;
+    if (node->keeps_datagrams()) fabric_.expect_losses();
     wiring_.nodes.push_back(&*node);
   }
   for (std::size_t i = 0; i < links_.size(); ++i) {
@@ -192,7 +194,7 @@ void System::connect() {
   fabric_.prepare(layout_.shape());
   const std::uint32_t mtu = agree_on_mtu();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    nodes_[node]->attach({static_cast<NodeId>(node), mtu, &names}, fabric_);
+    nodes_[node]->attach({static_cast<NodeId>(node), mtu, &names, layout_.groups()}, fabric_);
   }
 }
 
@@ -251,6 +253,8 @@ RunRecord System::run() {
   }
   if (outcome_.status != Status::ok) {
     outputs().mark_unfinished();
+    if (const std::uint64_t lost = dropped_packets_of(simulation_); lost != 0 && outcome_.status == Status::deadlock)
+      environment_.suspect(fmt::format("links and queues lost {} packets, and nothing sends a datagram again", lost));
     for (const std::string& suspect : environment_.suspects()) outcome_.findings.push_back({nullptr, suspect});
   }
   environment_.finish(outcome_.time);

@@ -6,7 +6,7 @@
 
 #include <weir/abi/frame_headers.h>
 
-#include "workloads/internet.hpp"
+#include "net/internet.hpp"
 
 namespace weir {
 namespace {

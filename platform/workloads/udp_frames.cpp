@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "base/random.hpp"
-#include "workloads/internet.hpp"
+#include "net/internet.hpp"
 
 namespace weir {
 
 Message UdpFrames::at(std::uint64_t index) const {
   constexpr std::uint8_t kUdpProtocol = 17;
+  constexpr std::uint8_t kEcnCapable = 2;
   Random random(seed_, index);
   const Range<std::uint64_t>& size = sizes_[random.below(sizes_.size())];
   Message frame(size.least + random.below(size.most - size.least + 1));
@@ -21,7 +22,8 @@ Message UdpFrames::at(std::uint64_t index) const {
                                 .from_ip = static_cast<std::uint32_t>(0x0a'00'00'00 + flow),
                                 .to_ip = 0xc0'00'02'01,
                                 .protocol = kUdpProtocol,
-                                .identification = static_cast<std::uint16_t>(index)};
+                                .identification = static_cast<std::uint16_t>(index),
+                                .service = ecn_ ? kEcnCapable : std::uint8_t{0}};
   headers.put(frame);
   put_big_endian(frame, kTransportAt, 2, 49152 + flow % 16384);
   put_big_endian(frame, kTransportAt + 2, 2, 9);

@@ -12,8 +12,8 @@ class UdpFrames final : public MessageList {
   static constexpr std::uint32_t kMostFlows = 1 << 24;
 
   // `sizes` is not empty, and none is below kHeaderBytes.
-  UdpFrames(std::vector<Range<std::uint64_t>> sizes, std::uint32_t flows, std::uint64_t seed)
-      : sizes_(std::move(sizes)), flows_(flows), seed_(seed) {}
+  UdpFrames(std::vector<Range<std::uint64_t>> sizes, std::uint32_t flows, bool ecn, std::uint64_t seed)
+      : sizes_(std::move(sizes)), flows_(flows), ecn_(ecn), seed_(seed) {}
 
   std::uint64_t size() const override { return UINT64_MAX; }
   Message at(std::uint64_t index) const override;
@@ -22,6 +22,7 @@ class UdpFrames final : public MessageList {
  private:
   std::vector<Range<std::uint64_t>> sizes_;
   std::uint32_t flows_;
+  bool ecn_;
   std::uint64_t seed_;
 };
 

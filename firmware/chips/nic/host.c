@@ -23,7 +23,8 @@ void take_work(void) {
   work->descriptor = NIC(WORK_TAKE);
   work->next = NULL;
   work->moved = work->checksum = work->credit = 0;
-  operation == WEIR_WORK_SEND ? post_send(work) : post_receive(work);
+  if (operation == WEIR_WORK_SEND) return post_send(work);
+  operation == WEIR_WORK_RECEIVE ? post_receive(work) : cancel_receive(work);
 }
 
 static void prepare_move(struct work* work, uint32_t count) {

@@ -68,6 +68,7 @@ void take_credit(const union header* credit);
 
 // receive.c
 void post_receive(struct work* receive);
+void cancel_receive(struct work* cancel);
 bool take_message(const union header* header);
 
 // dispatch.c

@@ -20,6 +20,7 @@ struct message {
   weir_node source;
   uint16_t queue;
   bool all_here;
+  bool congested;
   struct work* receive;
   struct piece* first;
   struct piece* last;
@@ -105,7 +106,8 @@ static void drain(struct message* message) {
       record_give(piece);
       if (message->first != NULL || !message->all_here) continue;
     }
-    complete(receive, message->source, overflows ? WEIR_WORK_MORE : WEIR_WORK_DONE);
+    complete(receive, message->source,
+             (overflows ? WEIR_WORK_MORE : WEIR_WORK_DONE) | message->congested * WEIR_WORK_CONGESTED);
     message->receive = NULL;
   }
   if (message->all_here) record_give(message);
@@ -121,6 +123,20 @@ void post_receive(struct work* receive) {
   stop_waiting(message);
   message->receive = receive;
   drain(message);
+}
+
+void cancel_receive(struct work* cancel) {
+  struct line* line = line_open(receives_key(cancel->header.fields.source, cancel->header.fields.tag));
+  for (struct work **link = &line->first, *previous = NULL; *link != NULL; previous = *link, link = &previous->next) {
+    struct work* receive = *link;
+    if (receive->descriptor != cancel->buffer) continue;
+    *link = receive->next;
+    if (line->last == receive) line->last = previous;
+    complete(receive, WEIR_ANY_NODE, WEIR_WORK_CANCELLED);
+    break;
+  }
+  line_close_if_empty(line);
+  complete(cancel, WEIR_ANY_NODE, WEIR_WORK_DONE);
 }
 
 bool take_message(const union header* packet) {
@@ -154,6 +170,7 @@ bool take_message(const union header* packet) {
   *(is_waiting ? &message->last->next : &message->first) = piece;
   message->last = piece;
   message->all_here = ends;
+  message->congested = header->address & WEIR_CONGESTED;
   if (!is_waiting) drain(message);
   return true;
 }

@@ -72,7 +72,10 @@ void post_send(struct work* send) {
   struct weir_header* header = &send->header.fields;
   header->source = self;
   // This tells the host's messages from those of the handlers here.
-  if (header->kind == WEIR_KIND_MESSAGE) header->cpu = WEIR_ANY_CPU;
+  if (header->kind == WEIR_KIND_MESSAGE) {
+    header->cpu = WEIR_ANY_CPU;
+    if (send->length > mtu) header->address = 0;  // It is no datagram.
+  }
   if (header->kind == WEIR_KIND_STREAM) {
     if (send->length == 0) return complete(send, self, WEIR_WORK_DONE);
     ask_for_credit(send);

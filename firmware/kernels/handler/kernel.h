@@ -63,6 +63,7 @@ struct cpu {
   uint32_t handler;     // the last that ran; the next two are its image's
   uint32_t exit;
   struct thread_locals thread_locals;
+  uint32_t entry;  // of the current run
   uint32_t heap_end;
   uint32_t stack;
   uint32_t frames;
@@ -86,6 +87,8 @@ void load_floating(const struct cpu* cpu);
 // loader.c
 extern struct image* image_of_handler[WEIR_STARTUP_HANDLER + WEIR_MAX_IMAGES];
 void load_images(const struct weir_switch_boot* boot);
+// Negative if there is none.
+int32_t find_handler(const char* name, uint32_t length);
 void answer_lookup(void);
 
 // protection.c
@@ -96,6 +99,7 @@ void protect_stack(struct cpu* cpu, uint32_t stack);
 // scheduler.c
 _Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index);
 _Noreturn void handler_returned(struct cpu* cpu);
+_Noreturn void run_next(struct cpu* cpu);
 _Noreturn void switch_handler(struct cpu* cpu);
 
 // trap.c
@@ -103,6 +107,9 @@ _Noreturn void handle_trap(struct cpu* cpu);
 
 // start.S
 _Noreturn void enter_handler(uintptr_t args, uint32_t length, uintptr_t pc, uintptr_t sp, uintptr_t ra, uint32_t gp);
+// Enters the same way once the next invocation has come, if that is a new one of the same handler. Otherwise it goes on
+// at run_next().
+_Noreturn void await_same_handler(uintptr_t args, uintptr_t dispatch, uintptr_t pc, uintptr_t sp, uintptr_t ra);
 _Noreturn void resume_handler(struct frame* frame, bool new_slice);
 
 #endif

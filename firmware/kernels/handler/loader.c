@@ -28,9 +28,9 @@ static void set_entry(uint32_t handler, uintptr_t pc) {
 }
 
 static void load_image(const struct weir_boot_image* source, struct image* image) {
-  const struct weir_handler_image* header =
-      memcpy(pointer_to(source->arena), pointer_to(source->bytes), source->length);
+  struct weir_handler_image* header = memcpy(pointer_to(source->arena), pointer_to(source->bytes), source->length);
   relocate(source);
+  header->first_id = handler_count;
   const struct thread_locals locals = {source->thread_bytes, source->thread_data_bytes,
                                        pointer_to(header->thread_data)};
   *image = (struct image){source->arena, header->code_end, header->end, header->exit, locals, source->arena_end};
@@ -62,17 +62,19 @@ void load_images(const struct weir_switch_boot* boot) {
   DISPATCH(ENABLE) = 1;
 }
 
-void answer_lookup(void) {
-  struct weir_lookup_reply reply = {.handler = -1, .cpus = weir_cpus()};
-  const uint32_t length = weir_args_length();
+int32_t find_handler(const char* name, uint32_t length) {
   const struct weir_handler_entry* entry = NULL;
   for (uint32_t id = WEIR_LOOKUP_HANDLER + 1; id < handler_count; id++, entry++) {
     if (entry == NULL || image_of_handler[id] != image_of_handler[id - 1]) {
       const struct weir_handler_image* header = pointer_to(image_of_handler[id]->start);
       entry = pointer_to(header->handlers);
     }
-    const char* name = entry->name;
-    if (strlen(name) == length && memcmp(name, (const char*)WEIR_ARGS_BASE, length) == 0) reply.handler = (int32_t)id;
+    if (strlen(entry->name) == length && memcmp(entry->name, name, length) == 0) return (int32_t)id;
   }
+  return -1;
+}
+
+void answer_lookup(void) {
+  const struct weir_lookup_reply reply = {find_handler((const char*)WEIR_ARGS_BASE, weir_args_length()), weir_cpus()};
   weir_reply(&reply, sizeof reply);
 }

@@ -9,7 +9,7 @@
 _Static_assert(offsetof(struct cpu, frame) == CPU_FRAME && offsetof(struct cpu, scratch) == CPU_SCRATCH, "kernel.h");
 _Static_assert(sizeof(struct cpu) <= CPU_BYTES && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
 _Static_assert(offsetof(struct weir_switch_boot, kernel_stacks) == 0 && WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
-_Static_assert(WEIR_DISPATCH_RESUME == 0x20, "start.S");
+_Static_assert(WEIR_DISPATCH_RESUME == 0x20 && WEIR_DISPATCH_AGAIN == 0x30, "start.S");
 _Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES(__riscv_xlen), "the boot record's layout");
 
 const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_FIRMWARE};
@@ -45,20 +45,21 @@ static void start_thread_locals(const struct thread_locals* locals, volatile uin
     *words++ = at < locals->data_bytes ? locals->data[at / sizeof *words] : 0;
 }
 
-_Noreturn static void run_next(struct cpu* cpu) {
+_Noreturn void run_next(struct cpu* cpu) {
   uint32_t next = wait_for_invocation();
   uint32_t handler = 0;
   for (; (handler = DISPATCH(HANDLER)) == WEIR_LOOKUP_HANDLER; next = wait_for_invocation()) run_lookup();
 
-  const uint32_t number = next & ~WEIR_NEXT_FRESH;
-  const uint32_t stack = cpu->stacks + number * cpu->stack_spacing;
-  struct frame* frame = cpu->frame = pointer_to(cpu->frames + number * cpu->frame_bytes);
+  const uint32_t context = next & ~WEIR_NEXT_FRESH;
+  const uint32_t stack = cpu->stacks + context * cpu->stack_spacing;
+  struct frame* frame = cpu->frame = pointer_to(cpu->frames + context * cpu->frame_bytes);
+  cpu->entry = DISPATCH(ENTRY);
   if (cpu->handler != handler) change_handler(cpu, handler);
   protect_stack(cpu, stack);
   if (next & WEIR_NEXT_FRESH) {
     const uint32_t top = stack + cpu->stack_bytes;
     start_thread_locals(&cpu->thread_locals, pointer_to(top));
-    enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), DISPATCH(ENTRY), top, cpu->exit, number + 1);
+    enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), cpu->entry, top, cpu->exit, context + 1);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
   load_floating(cpu);
@@ -66,8 +67,9 @@ _Noreturn static void run_next(struct cpu* cpu) {
 }
 
 _Noreturn void handler_returned(struct cpu* cpu) {
-  DISPATCH(FINISH) = 1;
-  run_next(cpu);
+  const uint32_t top = cpu->stack + cpu->stack_bytes;
+  start_thread_locals(&cpu->thread_locals, pointer_to(top));
+  await_same_handler(WEIR_ARGS_BASE, WEIR_DISPATCH_BASE, cpu->entry, top, cpu->exit);
 }
 
 _Noreturn void switch_handler(struct cpu* cpu) {

@@ -6,6 +6,7 @@
 // Assembly cannot see C's enums and structs; scheduler.c checks these.
 #define SERVICES_BOOT_RECORD 8
 #define DISPATCH_RESUME 0x20
+#define DISPATCH_AGAIN 0x30
 #define KERNEL_STACK_SHIFT 10
 #define USER_CALL 8
 
@@ -71,6 +72,29 @@ enter_handler:
   mv gp, a5
   mv tp, a3  // thread-local variables lie just above the stack
   mret
+
+// All is set before the packet comes, which then costs a load, a branch and the return. gp is still that of the context.
+  .globl await_same_handler
+await_same_handler:
+  csrw mepc, a2
+  mv sp, a3
+  mv ra, a4
+  mv tp, a3
+  mv t0, a1
+  lw a1, DISPATCH_AGAIN(t0)
+  bltz a1, 2f
+  mret
+1:
+  wfi
+  lw a1, DISPATCH_AGAIN(t0)
+  bltz a1, 2f
+  mret
+2:
+  addi a1, a1, 1
+  beqz a1, 1b  // WEIR_NEXT_NONE
+  csrr sp, mscratch
+  mv a0, sp
+  j run_next
 
   .globl resume_handler
 resume_handler:

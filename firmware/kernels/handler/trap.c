@@ -44,6 +44,13 @@ static bool system_call(struct cpu* cpu, uintptr_t* registers) {
                                                .name = registers[REG_A0],
                                                .value = (uint64_t)registers[REG_A2] << 32 | registers[REG_A1]});
       return true;
+    case CALL_FIND_NODE:
+      registers[REG_A0] =
+          call_service(&(struct weir_service_call){.service = WEIR_SERVICE_FIND_NODE, .name = registers[REG_A0]});
+      return true;
+    case CALL_FIND_HANDLER:
+      registers[REG_A0] = find_handler((const char*)registers[REG_A0], registers[REG_A1]);
+      return true;
     case CALL_REFUSE:
       end_run((struct weir_service_call){
           .service = WEIR_SERVICE_REFUSE, .address = registers[REG_A0], .length = registers[REG_A1]});

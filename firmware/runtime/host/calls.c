@@ -62,7 +62,9 @@ void weir_invoke(struct weir_call* call, const void* args, uint32_t length) {
 
 void weir_send_through_start(struct weir_request* request, struct weir_handler handler, weir_node to, uint16_t queue,
                              const void* data, uint32_t length) {
-  weir_post_send(request, packet_header(handler, to, queue), data, length);
+  struct weir_header header = packet_header(handler, to, queue);
+  header.address |= weir_marks_for(queue);
+  weir_post_send(request, header, data, length);
 }
 
 void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length) {
@@ -72,7 +74,7 @@ void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue
 }
 
 bool weir_find_handler(struct weir_handler* handler, weir_node node, const char* name) {
-  struct weir_call call = {.handler = {node, WEIR_LOOKUP_HANDLER, 0}, .reply_queue = LOOKUP_QUEUE};
+  struct weir_call call = {.handler = {node, WEIR_LOOKUP_HANDLER, 0}, .reply_queue = WEIR_LOOKUP_QUEUE};
   struct weir_lookup_reply reply = {0};
   if (strlen(name) >= WEIR_HANDLER_NAME_BYTES) return false;
   weir_invoke(&call, name, strlen(name));

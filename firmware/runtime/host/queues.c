@@ -37,13 +37,15 @@ uint16_t weir_fresh_queue(void) {
 
 bool weir_is_done(const struct weir_request* request) {
   const bool done = request->work.outcome.status != WEIR_WORK_PENDING;
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
   return done;
 }
 
 static struct weir_outcome outcome_of(const struct weir_request* request) {
   const volatile struct weir_work_outcome* outcome = &request->work.outcome;
-  return (struct weir_outcome){outcome->length, outcome->source, outcome->status == WEIR_WORK_MORE};
+  const uint32_t status = outcome->status;
+  return (struct weir_outcome){outcome->length, outcome->source, (uint8_t)status == WEIR_WORK_MORE,
+                               (status & WEIR_WORK_CONGESTED) != 0, status == WEIR_WORK_CANCELLED};
 }
 
 static size_t first_done(struct weir_request* const* requests, size_t count) {
@@ -72,8 +74,43 @@ struct weir_outcome weir_poll(const struct weir_request* request) {
   }
 }
 
+size_t weir_wait_any_until(struct weir_request* const* requests, size_t count, uint64_t deadline_ns) {
+  size_t index = 0;
+  while ((index = first_done(requests, count)) == count && weir_now() < deadline_ns)
+    weir_await_completion_until(deadline_ns);
+  return index;
+}
+
+bool weir_wait_until(const struct weir_request* request, uint64_t deadline_ns) {
+  return weir_wait_any_until((struct weir_request* const*)&request, 1, deadline_ns) == 0;
+}
+
+bool weir_cancel(struct weir_request* request) {
+  if (weir_is_done(request) || (uint8_t)request->work.operation != WEIR_WORK_RECEIVE) return false;
+  struct weir_request cancel;
+  post(&cancel, request->work.header, WEIR_WORK_CANCEL, request, sizeof *request);
+  weir_wait(&cancel);
+  return request->work.outcome.status == WEIR_WORK_CANCELLED;
+}
+
+void weir_register_memory(uint32_t region, void* memory, uint32_t length, uint32_t rights) {
+  struct weir_request request;
+  const struct weir_header header = {.serial = (uint8_t)rights,
+                                     .tag = (uint16_t)weir_min(region, (uint32_t)UINT16_MAX)};
+  post(&request, header, WEIR_WORK_REGISTER, memory, length);
+  weir_wait(&request);
+}
+
+static bool sends_reliably;
+
+void weir_set_reliable(bool is_reliable) { sends_reliably = is_reliable; }
+
+uint32_t weir_marks_for(uint16_t queue) { return sends_reliably || queue >= WEIR_USER_QUEUES ? 0 : WEIR_DATAGRAM; }
+
 void weir_send_start(struct weir_request* request, weir_node to, uint16_t queue, const void* data, uint32_t length) {
-  weir_post_send(request, message_header(to, queue), data, length);
+  struct weir_header header = message_header(to, queue);
+  header.address = weir_marks_for(queue);
+  weir_post_send(request, header, data, length);
 }
 
 void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length) {
@@ -90,4 +127,14 @@ struct weir_outcome weir_receive(weir_node from, uint16_t queue, void* buffer, u
   struct weir_request request;
   weir_receive_start(&request, from, queue, buffer, capacity);
   return weir_wait(&request);
+}
+
+bool weir_receive_until(weir_node from, uint16_t queue, void* buffer, uint32_t capacity, uint64_t deadline_ns,
+                        struct weir_outcome* outcome) {
+  struct weir_request request;
+  weir_receive_start(&request, from, queue, buffer, capacity);
+  if (!weir_wait_until(&request, deadline_ns)) weir_cancel(&request);
+  const struct weir_outcome result = weir_wait(&request);
+  if (outcome != NULL) *outcome = result;
+  return !result.cancelled;
 }

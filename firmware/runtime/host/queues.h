@@ -7,6 +7,8 @@
 void weir_ring_doorbell(struct weir_request* request);
 // Returns, at the latest, when that request is done. With null, when any is.
 void weir_await_completion(const struct weir_request* request);
+// The same for any request, or when that time has come.
+void weir_await_completion_until(uint64_t deadline_ns);
 void weir_charge_disk_request(uint32_t length);
 
 void weir_post_send(struct weir_request* request, struct weir_header header, const void* data, uint32_t length);
@@ -14,8 +16,8 @@ void weir_post_send(struct weir_request* request, struct weir_header header, con
 // Sends a copy, so that the caller need not wait.
 void weir_post_disk_request(weir_node storage, const struct weir_disk_request* request);
 
-// One look-up of a handler runs at a time.
-enum { LOOKUP_QUEUE = UINT16_MAX };
+// What a message for that queue has in its `address`. The adapter takes it from one that needs several packets.
+uint32_t weir_marks_for(uint16_t queue);
 
 // A queue for the answer to one disk request. The numbers come round, which does no harm: a storage node answers the
 // requests that share a queue in their order.

@@ -1,7 +1,6 @@
 // The simulator's services, for host programs and processes.
 #include "../services.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include <weir/host.h>
@@ -13,13 +12,6 @@ bool weir_find_node(const char* name, weir_node* node) {
       weir_service(&(struct weir_service_call){.service = WEIR_SERVICE_FIND_NODE, .name = address_of(name)});
   *node = (weir_node)found;
   return found != UINT32_MAX;
-}
-
-weir_node weir_node_named(const char* name) {
-  weir_node node = 0;
-  if (weir_find_node(name, &node)) return node;
-  fputs("the system has no node called ", stderr);
-  weir_fail(name);
 }
 
 weir_node weir_next_hop(weir_node from, weir_node to) {

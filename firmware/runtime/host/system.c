@@ -9,6 +9,7 @@
 #include "../console.h"
 #include "../libc/posix.h"
 #include "../services.h"
+#include "timer.h"
 
 _Static_assert(WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
 
@@ -62,6 +63,12 @@ uint64_t weir_time_ns(void) {
   uint64_t cycles = 0;
   __asm__ volatile("csrr %0, mcycle" : "=r"(cycles));
   return (uint64_t)((unsigned __int128)cycles * billion / boot->clock_hertz);
+}
+
+uint64_t weir_ticks_covering(uint64_t nanoseconds) {
+  const uint64_t billion = 1000000000;
+  const unsigned __int128 ticks = ((unsigned __int128)nanoseconds * boot->timer_hertz + billion - 1) / billion;
+  return ticks > UINT64_MAX ? UINT64_MAX : (uint64_t)ticks;
 }
 
 ALSO_FOR_LIBC(sbrk);

@@ -36,4 +36,10 @@ void weir_await_completion(const struct weir_request* request) {
   }
 }
 
+// A rank's requests raise no interrupt, so it can only poll.
+void weir_await_completion_until(uint64_t deadline_ns) {
+  (void)deadline_ns;
+  weir_yield();
+}
+
 void weir_charge_disk_request(uint32_t length) { system_call(CALL_CHARGE_DISK, length, 0); }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "workloads/internet.hpp"
+#include "net/internet.hpp"
 
 namespace weir {
 namespace {

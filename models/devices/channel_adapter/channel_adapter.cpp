@@ -42,7 +42,8 @@ void ChannelAdapter::ring(std::uint32_t descriptor, Access& access) {
   if (++unfinished_ > kMostUnfinishedWork)
     return access.refuse(
         fmt::format("went past the limit of {} requests that are posted and not done", kMostUnfinishedWork));
-  ++(work.operation == WEIR_WORK_RECEIVE ? receives_ : sends_);
+  if (work.operation == WEIR_WORK_RECEIVE) ++receives_;
+  if (work.operation == WEIR_WORK_SEND) ++sends_;
   post(descriptor, work, fetched);
 }
 
@@ -51,7 +52,12 @@ std::string ChannelAdapter::problem_with(const weir_work& work) const {
   if (!dma.reaches(work.buffer, work.length)) {
     return fmt::format("posted {} bytes at {:#x}, which are not in memory", work.length, work.buffer);
   }
-  if (work.operation == WEIR_WORK_RECEIVE) return "";
+  if (work.operation == WEIR_WORK_RECEIVE || work.operation == WEIR_WORK_CANCEL) return "";
+  if (work.operation == WEIR_WORK_REGISTER) {
+    if (!runs_handlers()) return "registered memory for handlers, but has no NIC; use the model nic_host";
+    if (header.tag < WEIR_HOST_REGIONS) return "";
+    return fmt::format("registered region {}, but a NIC has only regions 0 to {}", header.tag, WEIR_HOST_REGIONS - 1);
+  }
   if (work.operation != WEIR_WORK_SEND) return fmt::format("posted the unknown operation {}", work.operation);
   if (!network().exists(header.destination))
     return fmt::format("sent to node {}, which does not exist", header.destination);

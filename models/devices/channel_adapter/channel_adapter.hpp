@@ -27,6 +27,7 @@ class ChannelAdapter : public Endpoint {
   // The work is valid, and has reached the adapter by `fetched`.
   virtual void post(std::uint32_t descriptor, const weir_work& work, Picos fetched) = 0;
   virtual std::uint64_t received_bytes() const = 0;
+  virtual bool runs_handlers() const { return false; }
 
   void complete(std::uint32_t descriptor, const weir_work_outcome& outcome, Picos time);
 

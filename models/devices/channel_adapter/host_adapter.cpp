@@ -39,9 +39,10 @@ HostAdapter::HostAdapter(const sc_module_name& name, const Config& config, std::
 }
 
 void HostAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fetched) {
-  if (work.operation == WEIR_WORK_RECEIVE) {
+  if (work.operation != WEIR_WORK_SEND) {
     last_receive_posted_ = std::max(last_receive_posted_, fetched);
     return agenda_.at(last_receive_posted_, [this, descriptor, work] {
+      if (work.operation == WEIR_WORK_CANCEL) return inbox_.cancel(descriptor, work);
       inbox_.post(descriptor, work);
       port().offer_again(plain_lane);
       take_looped();

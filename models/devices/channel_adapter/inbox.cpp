@@ -44,6 +44,16 @@ void Inbox::post(std::uint32_t descriptor, const weir_work& work) {
   drain(message);
 }
 
+void Inbox::cancel(std::uint32_t descriptor, const weir_work& work) {
+  const Picos done = now() + bus_.latency();
+  const auto line = lines_.try_emplace({work.header.tag, work.header.source}).first;
+  const auto is_meant = [&](const auto& entry) { return entry.second.descriptor == work.buffer; };
+  if (std::erase_if(line->second.receives, is_meant) != 0)
+    complete_(work.buffer, {0, WEIR_ANY_NODE, 0, WEIR_WORK_CANCELLED}, done);
+  close_if_empty(line);
+  complete_(descriptor, {0, WEIR_ANY_NODE, 0, WEIR_WORK_DONE}, done);
+}
+
 bool Inbox::take(Packet& packet) {
   const Header header = packet.header;
   const auto open = unfinished_.find(message_name(header));
@@ -85,14 +95,15 @@ void Inbox::drain(const std::shared_ptr<Message>& shared) {
 
     const bool overflows = message.consumed < packet.payload.size();
     const bool ends = !overflows && packet.header.kind == WEIR_KIND_MESSAGE_END;
+    const std::uint32_t status =
+        (ends ? WEIR_WORK_DONE : WEIR_WORK_MORE) | (is_congested(packet.header) ? WEIR_WORK_CONGESTED : 0);
     if (!overflows) {
       backlog_ -= packet.size();
       message.waiting.pop_front();
       message.consumed = 0;
     }
     if (!overflows && !ends) continue;
-    complete_(receive.descriptor, {receive.filled, message.source, 0, ends ? WEIR_WORK_DONE : WEIR_WORK_MORE},
-              receive.written);
+    complete_(receive.descriptor, {receive.filled, message.source, 0, status}, receive.written);
     message.receive.reset();
   }
 }

@@ -22,6 +22,7 @@ class Inbox {
       : bus_(bus), backlog_limit_(backlog_limit), complete_(std::move(complete)) {}
 
   void post(std::uint32_t descriptor, const weir_work& work);
+  void cancel(std::uint32_t descriptor, const weir_work& work);
 
   // False if it has no buffer and the backlog is full.
   bool take(Packet& packet);

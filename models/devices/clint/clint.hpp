@@ -19,6 +19,7 @@ class Clint final : public Device {
   // module around them.
   TargetSocket& attach(Cpu& cpu);
 
+  Frequency frequency() const { return *frequency_; }
   std::uint64_t ticks_at(Picos time) const { return clock_.cycles_in(time) + offset_; }
 
  private:

@@ -14,7 +14,7 @@ DispatchRegisters::DispatchRegisters(Registers& page, ActiveSide& side, NicInput
   page.on_read(WEIR_NIC_READERS, [this](Access& access) { return find_readers(access); });
   page.on_read(WEIR_NIC_NEW_BUFFER, [this](Access& access) { return take_buffer(access); });
   page.on_write(WEIR_NIC_FILL, [this](std::uint32_t, Access& access) { fill(access); });
-  for (std::uint32_t cpu = 0; cpu < side.cpu_count(); ++cpu) {
+  for (std::uint32_t cpu = 0; cpu < std::min<std::uint32_t>(side.cpu_count(), WEIR_NIC_MAX_CPUS); ++cpu) {
     page.on_read(WEIR_NIC_LOAD + 4 * cpu, [this, cpu](Access&) { return side_.cpu_port(cpu).resident; });
     page.on_write(WEIR_NIC_WORK_QUEUE + 4 * cpu,
                   [this, cpu](std::uint32_t pc, Access& access) { enqueue(cpu, pc, access); });
@@ -45,11 +45,12 @@ std::uint32_t DispatchRegisters::find_room(Access& access) {
   if (invocation_ == nullptr) return 0;
   if (invocation_->lane() != invoke_lane) {
     access.refuse(fmt::format("the firmware tried to start {}", describe_kind(invocation_->header.kind)));
-  } else if (side_.is_enabled() && side_.is_valid_invocation(*invocation_)) {
+  } else if (side_.has_booted() && side_.is_valid_invocation(*invocation_)) {
     room_ = side_.room_for(invocation_->header);
   }
   std::uint32_t cpus = 0;
-  for (std::uint32_t cpu = 0; cpu < room_.size(); ++cpu) cpus |= room_[cpu] ? 1U << cpu : 0;
+  for (std::uint32_t cpu = 0; cpu < std::min<std::size_t>(room_.size(), WEIR_NIC_MAX_CPUS); ++cpu)
+    cpus |= room_[cpu] ? 1U << cpu : 0;
   return cpus;
 }
 

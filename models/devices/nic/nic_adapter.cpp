@@ -31,14 +31,28 @@ NicAdapter::NicAdapter(const sc_module_name& name, const Config& config, std::ui
   if (sram_bytes() >= sram.size()) {
     sram.size_param().reject(fmt::format("the data buffers and the packet memory alone take {} bytes", sram_bytes()));
   }
+  if (!dispatches_in_hardware_ && side.cpu_count() > WEIR_NIC_MAX_CPUS)
+    dispatch_in_.reject(fmt::format("firmware can dispatch to at most {} cores", WEIR_NIC_MAX_CPUS));
   side.keep_buffers_in(sram.timing());
+  side.set_host_memory(registered_);
   side.on_change = [this] {
+    if (dispatches_in_hardware_) return;
     ++returns_;
     wake();
   };
   Port::connect(from_handlers_, side.port(), *local_link_);
   Port::connect(from_self_, to_self_, *local_link_);
-  for (Port* out : {&port(), &to_self_}) out->on_room([this] { wake(); });
+  to_self_.on_room([this] { wake(); });
+  port().on_room([this] {
+    // The handlers get every second place that becomes free, however many packets the firmware has.
+    handlers_turn_ = (wire_places_++ % 2) == 0;
+    for (const Lane lane : {control_lane, plain_lane, invoke_lane, stream_lane}) from_handlers_.offer_again(lane);
+    wake();
+  });
+  from_handlers_.on_room([this] {
+    retry_inputs();
+    if (side_.rules().has_any_for_host()) wake();
+  });
   add_status_registers();
   add_packet_registers();
   add_host_registers();
@@ -67,11 +81,14 @@ void NicAdapter::add_status_registers() {
 std::uint32_t NicAdapter::events() {
   std::uint32_t events = inputs_.full() | std::uint32_t{returns_} * WEIR_NIC_ONE_RETURN;
   if (!doorbell_.empty()) events |= WEIR_NIC_POSTED;
-  if (side_.is_enabled()) events |= WEIR_NIC_LOADED;
+  if (side_.has_booted()) events |= WEIR_NIC_LOADED;
   for (const Lane lane : {control_lane, plain_lane, invoke_lane, stream_lane}) {
     if (port().queued(lane) < kNicPacketsAhead) events |= WEIR_NIC_WIRE_ROOM << lane;
     if (to_self_.queued(lane) < kNicPacketsAhead) events |= WEIR_NIC_SELF_ROOM << lane;
   }
+  // Any of the host's messages may go to a handler.
+  if (from_handlers_.queued(plain_lane) >= kNicPacketsAhead && side_.rules().has_any_for_host())
+    events &= ~(WEIR_NIC_WIRE_ROOM << plain_lane);
   return events;
 }
 
@@ -140,7 +157,10 @@ void NicAdapter::send_from(std::uint32_t address, Access& access) {
   const Picos start = sender_.begin(access, slot->until);
   slot->until = sender_.end(sender_.sram.read(address, packet.payload.data(), packet.payload.size(), start));
   packet.lineage.last_seen = sender_.sram.mark();
-  transmit(std::move(packet), slot->until);
+  packet.steering.ingress = Steering::kFromHost;
+  if (!side_.rules().classify(packet)) return transmit(std::move(packet), slot->until);
+  packet.head = packet.tail = slot->until;
+  from_handlers_.send(std::move(packet));
 }
 
 void NicAdapter::transmit(Packet packet, Picos ready) {
@@ -151,6 +171,13 @@ void NicAdapter::transmit(Packet packet, Picos ready) {
 // ---- The host's engine
 
 void NicAdapter::post(std::uint32_t descriptor, const weir_work& work, Picos fetched) {
+  if (work.operation == WEIR_WORK_REGISTER) {
+    return agenda_.at(fetched, [this, descriptor, work] {
+      registered_.enter(work);
+      complete(descriptor, {work.length, network().self, 0, WEIR_WORK_DONE},
+               std::max(now() + bus_.latency(), registered_.written()));
+    });
+  }
   outstanding_.emplace(descriptor, work);
   // Sends keep their order, and so do receives, which need not wait behind a send.
   const bool is_send = work.operation == WEIR_WORK_SEND;
@@ -216,8 +243,9 @@ void NicAdapter::complete_work(std::uint32_t descriptor, Access& access) {
   if (work == outstanding_.end())
     return access.refuse(fmt::format("the firmware completed {:#x}, which the host has not posted", descriptor));
   outstanding_.erase(work);
+  // The host hears of nothing before what the handlers wrote earlier is there.
   complete(descriptor, std::bit_cast<weir_work_outcome>(outcome_),
-           std::max(access.time(), host_engine_.free()) + bus_.latency());
+           std::max(std::max(access.time(), host_engine_.free()) + bus_.latency(), registered_.written()));
 }
 
 void NicAdapter::describe_waits(std::vector<Finding>& findings) const {
@@ -225,7 +253,7 @@ void NicAdapter::describe_waits(std::vector<Finding>& findings) const {
     if (findings.empty() || findings.back().what != what) findings.push_back({this, std::move(what)});
   };
   for (const auto& [descriptor, work] : outstanding_) {
-    if (is_standing_receive(work)) continue;
+    if (is_standing_receive(work) || work.operation == WEIR_WORK_CANCEL) continue;
     add(work.operation == WEIR_WORK_RECEIVE ? describe_receive(work, network())
                                             : fmt::format("waits to send {} to {}", describe_kind(work.header.kind),
                                                           network().name_of(work.header.destination)));

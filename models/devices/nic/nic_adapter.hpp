@@ -5,11 +5,12 @@
 
 #include "devices/channel_adapter/channel_adapter.hpp"
 #include "devices/nic/dispatch_registers.hpp"
+#include "devices/nic/registered_memory.hpp"
 
 namespace weir {
 
 // The hardware around a NIC's protocol CPU: the doorbell's queue, the inputs, three DMA engines and the checksum unit.
-// It moves nothing unless the firmware says so. <weir/abi/nic.h> describes its registers.
+// Only the packets of handlers can pass it without the firmware. <weir/abi/nic.h> describes its registers.
 class NicAdapter final : public ChannelAdapter {
  public:
   Registers registers{"protocol_registers"};
@@ -37,9 +38,17 @@ class NicAdapter final : public ChannelAdapter {
     TraceMark mark = {};
   };
 
-  bool receive(Packet& packet) override { return inputs_.offer(WEIR_NIC_FROM_WIRE, port(), packet); }
+  bool receive(Packet& packet) override;
   void post(std::uint32_t descriptor, const weir_work& work, Picos fetched) override;
-  std::uint64_t received_bytes() const override { return received_bytes_; }
+  std::uint64_t received_bytes() const override { return received_bytes_ + registered_.written_bytes(); }
+  bool runs_handlers() const override { return true; }
+
+  // In nic_data_path.cpp.
+  bool sort(weir_nic_source source, Port& port, Packet& packet);
+  bool give_to_handlers(Packet& packet);
+  bool take_from_handlers(Packet& packet);
+  void move_in_sram(Packet& packet, bool is_write);
+  void retry_inputs();
 
   void add_status_registers();
   void add_packet_registers();
@@ -64,16 +73,22 @@ class NicAdapter final : public ChannelAdapter {
                               {{128_KiB, 1_GiB}}};
   Ram& sram_;
   ActiveSide& side_;
+  Choice dispatch_in_{*this,
+                      "dispatch",
+                      side_.cpu_count() > WEIR_NIC_MAX_CPUS ? "hardware" : "firmware",
+                      {"firmware", "hardware"},
+                      "What starts handlers and moves their packets; by default hardware with more than 32 cores",
+                      kPaper};
+  const bool dispatches_in_hardware_ = *dispatch_in_ == "hardware";
+  RegisteredMemory registered_{child("handler_dma"), bus_};
   DmaEngine receiver_{child("receive_dma"), sram_};
   DmaEngine sender_{child("send_dma"), sram_};
   DmaEngine host_engine_{child("host_dma"), sram_};
 
   NicInputs inputs_{*this, [this] { wake(); }};
   Slot<Link> local_link_{child("local_link").with(kOnChip), "parallel", kPaper};
-  Port from_handlers_{child("from_handlers"),
-                      [this](Packet& packet) { return inputs_.offer(WEIR_NIC_FROM_HANDLERS, from_handlers_, packet); }};
-  Port from_self_{child("from_self"),
-                  [this](Packet& packet) { return inputs_.offer(WEIR_NIC_FROM_SELF, from_self_, packet); }};
+  Port from_handlers_{child("from_handlers"), [this](Packet& packet) { return take_from_handlers(packet); }};
+  Port from_self_{child("from_self"), [this](Packet& packet) { return sort(WEIR_NIC_FROM_SELF, from_self_, packet); }};
   Port to_self_{child("to_self"), [](Packet&) { return true; }};
   DispatchRegisters dispatch_{registers, side_, inputs_, receiver_};
 
@@ -88,6 +103,10 @@ class NicAdapter final : public ChannelAdapter {
   std::uint32_t host_length_ = 0;
   std::uint32_t checksum_ = 0;
   std::uint8_t returns_ = 0;
+  std::uint32_t next_sram_offset_ = 0;
+  std::uint32_t first_input_ = 0;
+  std::uint32_t wire_places_ = 0;
+  bool handlers_turn_ = false;  // on the wire
   std::uint64_t received_bytes_ = 0;
 };
 

@@ -85,8 +85,8 @@ class SlottedLink final : public Link {
   }
 
   std::unique_ptr<LinkNoise> noise(Random random) const override {
-    if (*bit_error_rate_ == 0 && *corruption_rate_ == 0) return {};
-    return std::make_unique<Noise>(*bit_error_rate_, *corruption_rate_, random);
+    if (*bit_error_rate_ == 0 && fault_rates().corruption == 0) return {};
+    return std::make_unique<Noise>(*bit_error_rate_, fault_rates().corruption, random);
   }
 
  private:
@@ -94,9 +94,6 @@ class SlottedLink final : public Link {
   Param<Bandwidth> bandwidth_{*this, "bandwidth", 2500_MBps, "Of payload, in each direction", kPaper,
                               {{1_MBps, 10'000_GBps}}};
   Param<double> bit_error_rate_{*this, "bit_error_rate", 0, "Chance that a bit flips on a link", {}, {{0, 0.01}}};
-  Param<double> corruption_rate_{*this, "corruption_rate", 0,
-                                 "Chance that a packet has a byte changed at a hop, where no link's CRC covers it", {},
-                                 {{0, 1}}};
   // clang-format on
   const Picos slot_time_ = bandwidth_->time_for(kPacketBytes);
 };

@@ -95,6 +95,7 @@ void Computer::attach(const Attachment& network, Fabric& fabric) {
   id_ = network.self;
   if (router_ != nullptr) router_->attach(network, fabric, &endpoints_.front()->port());
   for (Endpoint* endpoint : endpoints_) endpoint->attach(network);
+  for (const auto& part : parts_) part->attach(network, fabric);
 
   JobSoftware::Network& job = loader_.job_network();
   if (kinds_taken_[WEIR_KIND_MESSAGE]) job.mtu = network.mtu;

@@ -29,7 +29,10 @@ class Computer : public Node {
   // share it through that one's junction.
   void connect(Endpoint& endpoint, std::vector<std::uint8_t> kinds);
   // Its links then end at that router.
-  void use_router(Router& router) { router_ = &router; }
+  void use_router(Router& router, std::size_t ports = Router::kMostLinks) {
+    router_ = &router;
+    router_ports_ = ports;
+  }
   // Puts the blocks for which `is_apart` holds on a timeline of their own. `link` is between it and the cores'.
   void split(Timeline& timeline, bool (*is_apart)(const std::string& block), std::function<const Link&()> link);
   // It counts data that goes into or out of the memory.
@@ -39,11 +42,11 @@ class Computer : public Node {
 
   // ---- As a Node.
 
-  std::size_t port_limit() const override {
-    return router_ != nullptr ? Router::kMostLinks : endpoints_.empty() ? 0 : 1;
-  }
+  std::size_t port_limit() const override { return router_ != nullptr ? router_ports_ : endpoints_.empty() ? 0 : 1; }
   Port& add_port(const char* name) override;
   bool has_router() const override { return router_ != nullptr; }
+  bool keeps_datagrams() const override { return std::ranges::any_of(parts_, &Part::keeps_datagrams); }
+  std::string ports_parameter() const override { return part_list_.has("active_nic") ? "nic.ports" : ""; }
   const Param<Bytes>* mtu() const override;
   Volume* volume() override;
   void attach(const Attachment& network, Fabric& fabric) override;
@@ -79,6 +82,7 @@ class Computer : public Node {
   std::vector<Endpoint*> endpoints_;
   std::bitset<256> kinds_taken_;
   Router* router_ = nullptr;
+  std::size_t router_ports_ = 0;
   std::vector<const Counter*> io_counters_;
   Counter io_bytes_{*this, "io_bytes", "Data into and out of its memory", [this] { return io_bytes(); }};
   std::vector<std::unique_ptr<Part>> parts_;

@@ -7,6 +7,8 @@ namespace weir {
 
 class Computer;
 class Environment;
+class Fabric;
+struct Attachment;
 
 // One entry of a computer's `parts`. Its constructor adds blocks and parameters to the computer, and gives them their
 // registers, interrupts, DMA and way into the network. The members are as those of a Node.
@@ -18,6 +20,8 @@ class Part {
   // The least time from a step of one of the computer's cores to anything that this part sends because of it.
   virtual Picos send_delay() const { return Picos{0}; }
   virtual Volume* volume() { return nullptr; }
+  virtual bool keeps_datagrams() const { return false; }
+  virtual void attach(const Attachment& /*network*/, Fabric& /*fabric*/) {}
   virtual void load(Environment& /*environment*/) {}
   virtual void describe_waits(std::vector<Finding>& /*findings*/) const {}
   // Nothing, if the waiter is not for this part to judge.

@@ -1,5 +1,7 @@
 #include "net/crossbar.hpp"
+#include "net/queue_policy.hpp"
 #include "system/computer/handlers/handler_complex.hpp"
+#include "system/computer/handlers/rules_param.hpp"
 #include "system/computer/mtu_param.hpp"
 #include "system/node.hpp"
 
@@ -8,20 +10,25 @@ namespace {
 
 class SwitchNode : public Node {
  public:
-  using Node::Node;
+  SwitchNode(const sc_module_name& name, const Config& config) : Node(name, config) {
+    crossbar_->follow(queue_policy_);
+  }
 
   std::size_t port_limit() const override { return *ports_; }
+  std::string ports_parameter() const override { return "ports"; }
   Port& add_port(const char* /*name*/) override {
     return crossbar_->add_port(child("port" + std::to_string(crossbar_->port_count())));
   }
   bool forwards() const override { return true; }
   bool takes_packets() const override { return false; }
+  bool keeps_datagrams() const override { return !*queue_policy_.lossless; }
   const Param<Bytes>* mtu() const override { return &mtu_; }
   void attach(const Attachment& network, Fabric& fabric) override { fabric.attach(*crossbar_, network); }
 
  protected:
   Param<std::uint32_t> ports_{*this, "ports", 16, "Links that it can have", kPaper, {{1, 1024}}};
   MtuParam mtu_{*this};
+  QueuePolicy queue_policy_{*this};
   Slot<Crossbar> crossbar_{*this, "crossbar", "central_queue", kPaper};
 };
 
@@ -32,13 +39,23 @@ class ActiveSwitchNode final : public SwitchNode {
 
   void attach(const Attachment& network, Fabric& fabric) override {
     SwitchNode::attach(network, fabric);
-    if (*active_) crossbar_->set_local_port(crossbar_->port_count());
+    if (*active_) {
+      crossbar_->set_local_port(crossbar_->port_count());
+      crossbar_->set_handlers(handlers_.active_side());
+    }
+    handlers_.active_side().set_neighbours(fabric.neighbours_of(network.self));
     Port::connect(crossbar_->add_port(child("local_port")), handlers_.active_side().port(), *local_link_);
     handlers_.active_side().attach(network);
   }
 
   bool takes_packets() const override { return *active_; }
-  void load(Environment& environment) override { handlers_.load(environment, *active_); }
+  bool keeps_datagrams() const override { return SwitchNode::keeps_datagrams() || (*active_ && !rules_.empty()); }
+
+  void load(Environment& environment) override {
+    handlers_.load(environment, *active_);
+    if (*active_) rules_.load(handlers_.active_side(), environment);
+  }
+
   bool is_stuck(const Component& waiter) const override { return !handlers_.is_idle_cpu(waiter); }
 
  private:
@@ -47,6 +64,7 @@ class ActiveSwitchNode final : public SwitchNode {
 
   Param<bool> active_{*this, "active", true, "If false, the active side is off and this is a plain switch"};
   HandlerComplex handlers_{*this, "firmware", 64};
+  RulesParam rules_{*this};
   Slot<Link> local_link_{child("local_link").with(kInside), "parallel", kPaper};
 };
 

@@ -58,7 +58,8 @@ TrafficContent::TrafficContent(Component& source)
              "How many to send, going round a list or pcap; 0 is each once, or 1,000 generated"),
       sizes_(source, "sizes", ListParam::Of::texts, "Of generated frames, such as 64 or 64..512; 64 if empty"),
       flows_(source, "flows", 1, "Flows that generated frames are drawn from", {}, {{1, UdpFrames::kMostFlows}}),
-      seed_(source, "seed", 0, "Of generated frames, together with sim.seed and the node's name") {}
+      seed_(source, "seed", 0, "Of generated frames, together with sim.seed and the node's name"),
+      ecn_(source, "ecn", false, "Generated frames say that their sender understands ECN") {}
 
 void TrafficContent::open(std::uint64_t system_seed) {
   constexpr const char* kOneContent = "a source sends only one of 'messages', 'pcap' and 'file'";
@@ -68,10 +69,11 @@ void TrafficContent::open(std::uint64_t system_seed) {
   const bool generated = file_.empty() && pcap_.empty() && messages_->empty();
   if (!generated && !sizes_->empty()) sizes_.reject("only generated frames take their sizes from here");
   if (!generated && *flows_ != 1) flows_.reject("only generated frames take their flows from here");
+  if (!generated && *ecn_) ecn_.reject("only generated frames take their ECN bits from here");
 
   if (!file_.empty()) return open_stream();
   if (generated) {
-    list_ = std::make_unique<UdpFrames>(frame_sizes(), *flows_,
+    list_ = std::make_unique<UdpFrames>(frame_sizes(), *flows_, *ecn_,
                                         Random(Random(system_seed, *seed_).next(), source_.path()).next());
   } else if (pcap_.empty()) {
     list_ = std::make_unique<TypedMessages>(*messages_);

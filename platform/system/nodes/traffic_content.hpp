@@ -40,6 +40,7 @@ class TrafficContent {
   ListParam sizes_;
   Param<std::uint32_t> flows_;
   Param<std::uint64_t> seed_;
+  Param<bool> ecn_;
 
   std::unique_ptr<MessageList> list_;
   std::uint64_t total_ = 0;

@@ -48,6 +48,7 @@ void TrafficNode::receive(const Packet& packet) {
   last_byte_.at(arrivals_.last_tail);
   if (header.kind != WEIR_KIND_MESSAGE_END) return;
   ++arrivals_.messages;
+  if (is_congested(header)) ++marked_;
   arrivals_.latency_ns.add((packet.tail - message.born) / 1ns);
   if (saving_) save(message, packet.tail);
   unfinished_.erase(sender);

@@ -66,6 +66,7 @@ class TrafficNode : public Node {
 
   Counter messages_{*this, "received_messages", "Messages that arrived", [this] { return arrivals_.messages; }};
   Counter bytes_{*this, "received_bytes", "Their payload", [this] { return arrivals_.bytes; }};
+  Counter marked_{*this, "congested_messages", "Those that a switch had marked"};
   Counter p50_ = latency_counter("latency_p50_ns", "Their median latency", 50);
   Counter p90_ = latency_counter("latency_p90_ns", "Its 90th percentile", 90);
   Counter p99_ = latency_counter("latency_p99_ns", "Its 99th percentile", 99);

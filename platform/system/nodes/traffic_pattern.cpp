@@ -30,6 +30,10 @@ void TrafficPattern::aim(const Param<std::string>& to, const Attachment& network
     only_ = network.self;
     return;
   }
+  if (const auto group = std::ranges::find(network.groups, *to, &MulticastGroup::name); group != network.groups.end()) {
+    only_ = WEIR_GROUP(group - network.groups.begin());
+    return;
+  }
   targets_ = find_targets(*to, network);
   const Targets& targets = *targets_;
   if (targets.empty()) to.reject(fmt::format("there is no node '{}'{}", *to, suggest(*to, *network.names)));

@@ -40,7 +40,7 @@ class TrafficSource final : public TrafficNode {
     if (!notify_->empty()) listener_ = node_named(notify_);
     if (!via_->empty()) runner_ = node_named(via_);
     if (via_->empty()) runner_ = environment.next_hop(network_.self, network_.self == 0 ? 1 : 0).value_or(0);
-    simulation().outside().at(Picos{0}, [this] { boot(); });
+    environment.traffic().add_source([this] { boot(); });
   }
 
   void describe_waits(std::vector<Finding>& findings) const override {
@@ -67,6 +67,7 @@ class TrafficSource final : public TrafficNode {
     Picos fetch(std::uint64_t offset, std::span<std::uint8_t> bytes) override {
       source_.content_.stream()->read(offset, bytes);
       source_.sent_bytes_ += bytes.size();
+      if (offset + bytes.size() == length()) source_.environment_->traffic().end();
       return now();
     }
 
@@ -94,13 +95,15 @@ class TrafficSource final : public TrafficNode {
     marks_region_ = !environment_->programs_running();
     if (handler_->empty()) return start();
     looking_up_ = true;
-    port_.send({header_for(runner_, WEIR_KIND_INVOKE), {handler_->begin(), handler_->end()}});
+    Header question = header_for(runner_, WEIR_KIND_INVOKE);
+    question.tag = WEIR_LOOKUP_QUEUE;
+    port_.send({question, {handler_->begin(), handler_->end()}});
   }
 
   void receive(const Packet& packet) override {
     if (packet.header.kind == WEIR_KIND_STREAM_CREDIT) return outbox_.take_credit(packet);
     const auto reply = packet.payload_as<weir_lookup_reply>();
-    if (!looking_up_ || packet.header.source != runner_ || packet.header.tag != *queue_ || !reply)
+    if (!looking_up_ || packet.header.source != runner_ || packet.header.tag != WEIR_LOOKUP_QUEUE || !reply)
       return TrafficNode::receive(packet);
     if (reply->handler < 0) reject_handler();
     looking_up_ = false;
@@ -128,6 +131,8 @@ class TrafficSource final : public TrafficNode {
     if (content_.stream() != nullptr) open_stream();
     notify();
     if (content_.count() == 0) notify();
+    if (content_.count() == 0 && (content_.stream() == nullptr || content_.stream()->size() == 0))
+      environment_->traffic().end();
     send_due();
   }
 
@@ -195,17 +200,20 @@ class TrafficSource final : public TrafficNode {
       const NodeId destination = pattern_.next();
       Packet packet{header_for(handler_->empty() ? destination : runner_, kind),
                     content_.message(sent_messages_.value())};
-      if (kind == WEIR_KIND_PACKET) packet.header.address = destination;
+      packet.header.address = WEIR_DATAGRAM | (kind == WEIR_KIND_PACKET ? destination : 0);
       packet.lineage.born = due;
       offer(packet.payload.size());
       sent_bytes_ += packet.payload.size();
       ++sent_messages_;
       port_.send(std::move(packet));
-      if (sent_messages_.value() == content_.count()) notify();
+      if (sent_messages_.value() != content_.count()) continue;
+      notify();
+      environment_->traffic().end();
     }
   }
 
-  Param<std::string> to_{*this, "to", "", "The node that the messages are for, or a glob of several"};
+  Param<std::string> to_{*this, "to", "",
+                         "The node that the messages are for, a glob of several, or a multicast group"};
   TrafficPattern pattern_{*this};
   Choice arrivals_{*this, "arrivals", "constant", {"constant", "poisson"}, "How the gaps between messages vary"};
   Param<std::uint32_t> queue_{*this, "queue", 0, "The queue there, and the one for replies", {}, {{0, UINT16_MAX}}};

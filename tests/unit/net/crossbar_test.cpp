@@ -20,7 +20,7 @@ struct Star : Bench {
       Port::connect(tap.port(), crossbar->add_port(crossbar->child("port" + index)),
                     *links.emplace_back(*this, "link" + index, "serial"));
     }
-    crossbar->attach({count, 512, &kNodeNames}, [](const Packet& packet, bool) { return packet.header.destination; });
+    crossbar->attach({count, 512, &kNodeNames}, [](NodeId to) { return to; });
     run_until(0ns);
   }
 

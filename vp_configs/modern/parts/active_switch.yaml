@@ -11,4 +11,4 @@ set:
     atb.entries: 32
     dispatch.latency: 4 ns  # assumed: the paper's four cycles
     send_unit.bandwidth: 64 GB/s
-    local_link.credits: 64  # one for each port
+    local_link: {latency: 1 ns, credits: 64}  # assumed: a cycle, and a credit for each port

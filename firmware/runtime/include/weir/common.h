@@ -28,6 +28,9 @@ WEIR_BEGIN_C
 
 #define WEIR_REGISTER(base, offset) (*(volatile uint32_t*)(uintptr_t)((base) + (offset)))
 
+// Keeps the compiler from moving loads and stores across it.
+#define WEIR_BARRIER() __asm__ volatile("" : : : "memory")
+
 #define WEIR_MAX_STREAM_BYTES ((uint32_t)(WEIR_STREAM_END - WEIR_STREAM_BASE))
 
 typedef uint16_t weir_node;
@@ -59,6 +62,10 @@ struct weir_stream_name {
     const __typeof__(b) weir_b = (b);  \
     weir_a < weir_b ? weir_a : weir_b; \
   })
+
+// A node or a multicast group, by its name in the system file. weir_node_named() ends the run if there is none.
+bool weir_find_node(const char* name, weir_node* node);
+weir_node weir_node_named(const char* name);
 
 // Adds to a metric in result.json.
 void weir_metric(const char* name, int64_t amount);

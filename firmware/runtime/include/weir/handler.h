@@ -38,6 +38,26 @@ WEIR_BEGIN_C
 // It runs once for each message, which it may change in place. Returning without weir_forward() drops the message.
 #define WEIR_PACKET_HANDLER(name, message, length) WEIR_HANDLER(name, message, length)
 
+// A rule may also name a header handler and a completion handler, and its packet handler is then the payload handler.
+// The first runs alone, and sees the message's first packet. The payload handler then runs for every packet, on any
+// CPUs at once. The last runs when all those have returned.
+#define WEIR_HEADER_HANDLER(name, first_packet, length) WEIR_HANDLER(name, first_packet, length)
+#define WEIR_PAYLOAD_HANDLER(name, packet, length) WEIR_HANDLER(name, packet, length)
+#define WEIR_COMPLETION_HANDLER(name) WEIR_HANDLER(name, void)
+
+// WEIR_TIMER_HANDLER(expire, uint32_t key) { ... }
+#define WEIR_TIMER_HANDLER(name, key)                                         \
+  static void weir_on_##name(key);                                            \
+  WEIR_HANDLER(name, const uint32_t* weir_key) { weir_on_##name(*weir_key); } \
+  static void weir_on_##name(key)
+
+// For a handler that is named before its definition, or in another file.
+#ifdef __cplusplus
+#define WEIR_DECLARE_HANDLER(name) extern "C" const struct weir_entry_of_##name weir_entry_##name
+#else
+#define WEIR_DECLARE_HANDLER(name) extern const struct weir_entry_of_##name weir_entry_##name
+#endif
+
 #define WEIR_HANDLER_REGISTER(name) WEIR_REGISTER(WEIR_HANDLER_BASE, WEIR_HANDLER_##name)
 
 // ---- Where it runs, and why
@@ -55,6 +75,9 @@ static inline uint32_t weir_args_length(void) { return WEIR_HANDLER_REGISTER(INV
 
 // The queue that the invoker named. A handler that never replies may give the number a meaning of its own.
 static inline uint16_t weir_reply_queue(void) { return (uint16_t)WEIR_HANDLER_REGISTER(INVOKED_BY + 12); }
+
+// A handler of any image on this node. It ends the run if there is none. Nodes with the same images agree on IDs.
+struct weir_handler weir_handler_named(const char* name);
 
 // ---- Its stream
 // Each buffer holds the MTU bytes that start at a multiple of the MTU. A stream holds at most weir_window() buffers,
@@ -76,9 +99,9 @@ static inline uint32_t weir_buffer_end(uint32_t position) {
 
 // Frees the buffers that lie wholly below `end`, and the last one if `end` is the stream's end.
 static inline void weir_release(const void* end) {
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
   WEIR_HANDLER_REGISTER(RELEASE) = (uint32_t)(uintptr_t)end;
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
 }
 
 // For a handler that stops early: frees all that it holds of its stream, and drops what is still to come.
@@ -88,7 +111,7 @@ static inline void weir_release_all(void) { weir_release((const void*)WEIR_STREA
 // within the window. An open-ended stream needs this, since its length is known only once it has ended.
 static inline uint32_t weir_stream_await(uint32_t end) {
   WEIR_HANDLER_REGISTER(AWAIT) = end;
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
   return weir_min(end, weir_stream_length());
 }
 
@@ -114,11 +137,11 @@ static inline volatile uint32_t* weir_team_words(void) { return (volatile uint32
 static inline void weir_turn_wait(uint32_t turn) {
   for (uint32_t present = WEIR_REGISTER(WEIR_TEAM_BASE, 0); present != turn;)
     present = weir_wait_while(&WEIR_REGISTER(WEIR_TEAM_BASE, 0), present);
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
 }
 
 static inline void weir_turn_pass(uint32_t turn) {
-  __asm__ volatile("" : : : "memory");
+  WEIR_BARRIER();
   WEIR_REGISTER(WEIR_TEAM_BASE, 0) = turn + 1;
 }
 
@@ -160,8 +183,8 @@ void weir_reply_when_written(const struct weir_file* file);
 
 // ---- Forwarding
 
-// The node for which the message is bound. That is the invoker, unless it came from weir_send_through() or a source of
-// traffic. weir_redirect() changes it, and the queue there.
+// The node for which the message is bound. That is the invoker, unless it came by a rule, from weir_send_through() or
+// from a source of traffic. weir_redirect() changes it, and the queue there.
 static inline weir_node weir_destination(void) { return (weir_node)WEIR_HANDLER_REGISTER(BOUND_FOR); }
 static inline void weir_redirect(weir_node to, uint16_t queue) {
   WEIR_HANDLER_REGISTER(BOUND_FOR) = to | (uint32_t)queue << 16;
@@ -171,5 +194,94 @@ static inline void weir_redirect(weir_node to, uint16_t queue) {
 // forward parts.
 void weir_forward(const void* data, uint32_t length);
 void weir_forward_part(const void* data, uint32_t length);
+
+// The node's ports are numbered from 0, in the order of their links. A NIC also has WEIR_HOST_PORT.
+static inline uint32_t weir_ports(void) { return WEIR_HANDLER_REGISTER(PORTS); }
+weir_node weir_neighbour(uint32_t port);
+// Where the message came in, or WEIR_NO_PORT if it began on this node.
+static inline uint32_t weir_ingress(void) { return WEIR_HANDLER_REGISTER(INGRESS); }
+// Forwards by that port, whatever the routes say. If it leads to a node that is no switch, that becomes the
+// destination.
+static inline void weir_set_egress(uint32_t port) { WEIR_HANDLER_REGISTER(EGRESS) = port; }
+
+// Whether a switch has marked the message, because it met a long queue. What is forwarded keeps the mark.
+static inline bool weir_is_congested(void) { return (WEIR_HANDLER_REGISTER(MARKS) & WEIR_CONGESTED) != 0; }
+
+// A run that a datagram, a timer or the start-up began sends datagrams, which the network may lose. Any other run's
+// messages are reliable. This changes that for the rest of the run.
+static inline void weir_set_reliable(bool is_reliable) {
+  WEIR_HANDLER_REGISTER(MARKS) = (WEIR_HANDLER_REGISTER(MARKS) & ~WEIR_DATAGRAM) | (is_reliable ? 0 : WEIR_DATAGRAM);
+}
+
+// ---- Messages of several packets, which a rule has matched
+
+// Where this packet lies in its message. In a completion handler, that is the message's length.
+static inline uint32_t weir_message_offset(void) { return WEIR_HANDLER_REGISTER(OFFSET); }
+static inline bool weir_is_last_packet(void) { return WEIR_HANDLER_REGISTER(IS_LAST) != 0; }
+
+// Fast memory that the runs of one message share, and that starts as zero.
+#define WEIR_MESSAGE_STATE_BYTES WEIR_TEAM_BYTES
+static inline void* weir_message_state(void) { return (void*)WEIR_TEAM_BASE; }
+
+// ---- Keeping a message
+// A kept buffer has an address of its own, at which every handler of the node can read, change and send it.
+
+// Keeps this run's message or arguments beyond its return. Null if the node has kept weir_most_kept() already.
+static inline void* weir_keep(void) {
+  WEIR_BARRIER();
+  return (void*)(uintptr_t)WEIR_HANDLER_REGISTER(KEEP);
+}
+static inline uint32_t weir_most_kept(void) { return WEIR_HANDLER_REGISTER(MOST_KEPT); }
+uint32_t weir_kept_length(const void* kept);
+
+// Frees the buffer.
+static inline void weir_discard(const void* kept) {
+  WEIR_BARRIER();
+  WEIR_HANDLER_REGISTER(DISCARD) = (uint32_t)(uintptr_t)kept;
+  WEIR_BARRIER();
+}
+
+// Forwards these bytes of a kept buffer as its own run would have, and frees it.
+void weir_forward_kept(const void* data, uint32_t length);
+
+// ---- Time
+
+// Simulated time in nanoseconds, which is the same on all nodes.
+static inline uint64_t weir_now(void) {
+  const uint32_t low = WEIR_HANDLER_REGISTER(NOW);
+  return (uint64_t)WEIR_HANDLER_REGISTER(NOW + 4) << 32 | low;
+}
+
+// A timer is known by its WEIR_TIMER_HANDLER and a key of 32 bits, which that handler gets. Starting one that is
+// running moves it. Each returns whether it was running; if not, its handler may have started already.
+#define weir_timer_start(handler, key, delay_ns) WEIR_COMMAND_TIMER(WEIR_TIMER_ONCE, handler, key, delay_ns)
+#define weir_timer_repeat(handler, key, period_ns) WEIR_COMMAND_TIMER(WEIR_TIMER_REPEAT, handler, key, period_ns)
+#define weir_timer_cancel(handler, key) WEIR_COMMAND_TIMER(WEIR_TIMER_CANCEL, handler, key, 0)
+
+#define WEIR_COMMAND_TIMER(command, handler, key, nanoseconds) \
+  weir_command_timer((uint32_t)(command) | weir_id_of_entry(&weir_entry_##handler), key, nanoseconds)
+bool weir_command_timer(uint32_t command, uint32_t key, uint64_t nanoseconds);
+uint8_t weir_id_of_entry(const void* entry);
+
+// ---- Locks
+// A run that waits for one gives up its CPU, and waiters get it in the order in which they came. Zero is unlocked.
+
+struct weir_mutex {
+  uint32_t users;
+};
+
+void weir_lock(struct weir_mutex* lock);
+bool weir_try_lock(struct weir_mutex* lock);
+void weir_unlock(struct weir_mutex* lock);
+
+// ---- The host's memory, on a NIC
+// A handler reaches only the regions that its host's program has registered. Anything else is a fault.
+
+// 0 if the region is not registered.
+uint32_t weir_host_bytes(uint32_t region);
+// Does not wait. The host gets no later message before these bytes are in its memory.
+void weir_host_write(uint32_t region, uint32_t offset, const void* data, uint32_t length);
+// Waits for the bytes. Both use the send buffer, unless the data to be written is in a data buffer already.
+void weir_host_read(uint32_t region, uint32_t offset, void* to, uint32_t length);
 
 WEIR_END_C

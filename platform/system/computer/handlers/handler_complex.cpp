@@ -183,6 +183,11 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
   active_side_->count_invocations = [&environment](int change) {
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };
+  active_side_->timers().ask_if_all_is_over = [&environment](std::function<void()> rest) {
+    environment.simulation().outside().announce([&environment, rest = std::move(rest)] {
+      if (!environment.programs_running() && environment.traffic().is_over()) rest();
+    });
+  };
   for (Core& core : processors_.cores()) {
     core.services->open(environment, boot_record);
     if (powered) core.cpu->start(kernel.entry());

@@ -12,7 +12,7 @@ bool HandlerCore::scans_string() const {
 }
 
 std::string HandlerCore::stack_overflow(const Invocation& invocation, std::uint32_t stack_pointer) const {
-  const std::uint32_t bottom = stacks_.bottom_of(invocation.number);
+  const std::uint32_t bottom = stacks_.bottom_of(invocation.context);
   if (stack_pointer >= bottom) return "";
   return fmt::format(
       "stack overflow: needs at least {} bytes of stack, but has {}; recurse less, move large arrays to the heap, or "

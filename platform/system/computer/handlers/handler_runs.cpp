@@ -14,7 +14,7 @@ Environment::HandlerFinder handler_finder(const ActiveSide& side, const Processo
       const bool is_about_core = names_core ? finding.who == cpu : finding.pc == cpu->pc();
       if (finding.invocation ? finding.invocation != run->number : !is_current || !is_about_core) continue;
       const std::uint64_t frame =
-          frames + std::uint64_t{run->number} * (WEIR_FRAME_BYTES(cpu->isa().xlen()) + side.mtu());
+          frames + std::uint64_t{run->context} * (WEIR_FRAME_BYTES(cpu->isa().xlen()) + side.mtu());
       return HandlerRun{side.name_of(run->header), cpu, is_current, run->has_run ? std::optional(frame) : std::nullopt};
     }
     return {};

@@ -37,7 +37,7 @@ std::uint32_t HandlerStacks::measure(std::uint32_t number) {
 }
 
 void HandlerStacks::prepare(const Invocation& invocation) {
-  const std::uint32_t number = invocation.number;
+  const std::uint32_t number = invocation.context;
   const std::uint8_t handler = invocation.header.handler;
   if (number >= users_.size()) users_.resize(number + 1);
   if (handler >= deepest_.size()) deepest_.resize(handler + 1);

@@ -7,7 +7,7 @@
 
 namespace weir {
 
-// The stacks of a node's invocations, one for each number, and how deep each handler has gone. A stack is filled
+// The stacks of a node's invocations, one for each context, and how deep each handler has gone. A stack is filled
 // with a pattern, unseen by caches, and searched only when another handler takes it over or the depth is asked for.
 class HandlerStacks {
  public:

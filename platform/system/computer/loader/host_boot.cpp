@@ -35,6 +35,7 @@ std::uint32_t HostBoot::load(const Processors& processors, const ElfImage& image
 
   const auto record = static_cast<std::uint32_t>(WEIR_RAM_BASE + size - record_bytes);
   const weir_host_boot boot{processors.first_cpu().clock().frequency().hertz,
+                            processors.clint().frequency().hertz,
                             static_cast<std::uint32_t>(args_->size() + 1),
                             static_cast<std::uint32_t>(record + sizeof boot),
                             self,

@@ -2,6 +2,7 @@
 
 #include "base/rounding.hpp"
 #include "devices/nic/nic_adapter.hpp"
+#include "system/computer/handlers/rules_param.hpp"
 #include "system/computer/parts/channel_adapter_part.hpp"
 #include "system/computer/parts/handlers_part.hpp"
 
@@ -65,12 +66,23 @@ class ActiveNicPart final : public Part {
  public:
   explicit ActiveNicPart(Computer& computer) : computer_(computer) {
     install_adapter(computer, *adapter_, HandlerBlock::kKinds);
+    if (*ports_ == 1) return;
+    if (computer.parts().has("seastar")) ports_.reject("the node has a SeaStar's router already");
+    computer.use_router(router_.emplace(*nic_, "central_queue"), *ports_);
+    router_->crossbar().set_handlers(nic_->handlers.active_side());
+  }
+
+  bool keeps_datagrams() const override { return router_ && !rules_.empty(); }
+
+  void attach(const Attachment& network, Fabric& fabric) override {
+    nic_->handlers.active_side().set_neighbours(fabric.neighbours_of(network.self));
   }
 
   const Param<Bytes>* mtu() const override { return &nic_->mtu; }
 
   void load(Environment& environment) override {
     nic_->handlers.load(environment, true, adapter_->sram_bytes());
+    rules_.load(nic_->handlers.active_side(), environment);
     protocol_->load(environment, *firmware_);
   }
 
@@ -81,7 +93,12 @@ class ActiveNicPart final : public Part {
  private:
   Computer& computer_;
   PathParam firmware_{computer_, "firmware", "weir:images/nic_firmware.elf", "What the NIC's protocol CPU boots"};
-  std::unique_ptr<HandlerBlock> nic_ = make<HandlerBlock>(computer_.child("nic").with(kNicHardware), WEIR_NIC_MAX_CPUS);
+  std::unique_ptr<HandlerBlock> nic_ = make<HandlerBlock>(computer_.child("nic").with(kNicHardware), 64U);
+  RulesParam rules_{*nic_};
+  Param<std::uint32_t> ports_{*nic_,  "ports",
+                              1,      "Links that it can have; with several, a switch inside it joins them",
+                              kPaper, {{1, Router::kMostLinks}}};
+  std::optional<Router> router_;
   std::unique_ptr<NicAdapter> adapter_ =
       make<NicAdapter>(computer_.child("adapter").with(kAdapterWithFirmware), WEIR_RAM_BASE,
                        computer_.processors().ram().size(), nic_->handlers.memory(), nic_->handlers.active_side());

@@ -12,6 +12,9 @@ class HandlersPart final : public Part {
   }
 
   const Param<Bytes>* mtu() const override { return &block_->mtu; }
+  void attach(const Attachment& network, Fabric& fabric) override {
+    block_->handlers.active_side().set_neighbours(fabric.neighbours_of(network.self));
+  }
   void load(Environment& environment) override { block_->handlers.load(environment, true); }
   std::optional<bool> is_stuck(const Component& waiter) const override { return block_->is_stuck(waiter); }
 

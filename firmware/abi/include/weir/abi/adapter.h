@@ -10,7 +10,19 @@ enum weir_adapter_register {
   WEIR_ADAPTER_MTU = 0x08,          // read
 };
 
-enum weir_work_operation { WEIR_WORK_SEND = 1, WEIR_WORK_RECEIVE };
+enum weir_work_operation {
+  WEIR_WORK_SEND = 1,
+  WEIR_WORK_RECEIVE,
+  // `buffer` is the descriptor of a receive, and `header` is as in that. If no message has met it, it is completed
+  // first.
+  WEIR_WORK_CANCEL,
+  // The buffer becomes region `tag` for the NIC's handlers, with the rights in `serial`. With no bytes, that is gone.
+  WEIR_WORK_REGISTER,
+};
+
+#define WEIR_HOST_REGIONS 256
+enum weir_rights { WEIR_MAY_READ = 1, WEIR_MAY_WRITE = 2 };
+
 // Added to an operation whose completion is to raise no interrupt.
 #define WEIR_WORK_QUIET 0x100
 
@@ -24,7 +36,10 @@ enum weir_work_status {
   WEIR_WORK_PENDING = 0,
   WEIR_WORK_DONE,
   WEIR_WORK_MORE,  // the buffer is full, and the queue's next receive gets the rest of the message
+  WEIR_WORK_CANCELLED,
 };
+// Added to the status of a receive whose datagram a switch has marked.
+#define WEIR_WORK_CONGESTED 0x100
 
 #define WEIR_ANY_NODE 0xffff
 

@@ -31,6 +31,7 @@ struct weir_image_stamp {
 // A host's stack starts just below this record.
 struct weir_host_boot {
   uint64_t clock_hertz;
+  uint64_t timer_hertz;
   uint32_t argc;
   uint32_t argv;  // the address of 64-bit pointers
   uint32_t node;
@@ -47,6 +48,7 @@ struct weir_handler_image {
   uint32_t exit;         // where a handler returns to
   uint32_t thread_data;  // what thread-local variables start as
   uint32_t end;
+  uint32_t first_id;  // not an address: the kernel puts the ID of its first handler here
 };
 
 // Its size depends on the width of the image's pointers.
@@ -79,11 +81,11 @@ struct weir_boot_image {
 
 struct weir_switch_boot {
   uint32_t kernel_stacks;  // one for each CPU
-  uint32_t frames;         // one for each buffer, since every invocation holds a buffer
+  uint32_t frames;         // one for each context, of which there are as many as buffers
   uint32_t stacks;         // likewise
   uint32_t stack_bytes;
   uint32_t stack_spacing;  // which leaves room above each for thread-local variables
   uint32_t images;         // an array of struct weir_boot_image
   uint32_t image_count;
-  uint32_t floating;  // for each buffer, room for the floating-point registers; 0 if no CPU has any
+  uint32_t floating;  // for each context, room for the floating-point registers; 0 if no CPU has any
 };

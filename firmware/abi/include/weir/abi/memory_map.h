@@ -20,6 +20,9 @@
 #define WEIR_SEND_BASE 0x06000000
 #define WEIR_SCRATCHPAD_BASE 0x07000000
 #define WEIR_TEAM_BASE 0x07800000  // the line of the scratchpad that the current invocation's team has
+#define WEIR_KEPT_BASE 0x08000000  // buffers that handlers have kept, each in a slot of its own
+#define WEIR_KEPT_END 0x0b000000
+#define WEIR_KEPT_SLOT_BYTES 0x4000
 #define WEIR_STREAM_BASE 0x10000000
 #define WEIR_STREAM_END 0x80000000
 

@@ -7,7 +7,7 @@
 
 #include <weir/abi/adapter.h>
 
-#define WEIR_NIC_MAX_CPUS 32
+#define WEIR_NIC_MAX_CPUS 32  // to which firmware can dispatch
 
 // Each source has an input for each lane, numbered 4 * source + lane, which holds one whole packet.
 enum weir_nic_source { WEIR_NIC_FROM_WIRE, WEIR_NIC_FROM_HANDLERS, WEIR_NIC_FROM_SELF };

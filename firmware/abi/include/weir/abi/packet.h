@@ -7,6 +7,13 @@
 #define WEIR_MAX_MTU 9216
 #define WEIR_MAX_HANDLERS 64
 #define WEIR_MAX_NODES 32768
+// In place of a node's ID: the system's multicast groups, in the order in which its file names them.
+#define WEIR_GROUP(number) (0xf000 + (number))
+#define WEIR_MAX_GROUPS 4095
+#define WEIR_USER_QUEUES 0x8000  // the libraries use the rest
+// In place of the number of a node's port.
+#define WEIR_HOST_PORT 0xfffe  // between a NIC and its host
+#define WEIR_NO_PORT 0xffff
 #define WEIR_ANY_CPU 0xff
 // In place of a CPU's number: starts a run on each of so many CPUs, which all read the one stream.
 #define WEIR_TEAM_OF(cpus) (0x80 + (cpus))
@@ -36,6 +43,10 @@ enum weir_kind {
   WEIR_KIND_SEASTAR_CONTROL,
   WEIR_KIND_FRAME,
 };
+
+// Bits of the `address` of a WEIR_KIND_MESSAGE_END or a WEIR_KIND_PACKET.
+#define WEIR_DATAGRAM 0x80000000U   // it is a whole message, which the network may lose, change, repeat or delay
+#define WEIR_CONGESTED 0x40000000U  // a switch has marked the datagram
 
 // 128 bits: the first half routes, and the second is the active header.
 struct weir_header {

@@ -11,10 +11,6 @@ WEIR_BEGIN_C
 weir_node weir_self(void);
 uint32_t weir_mtu(void);
 
-// By its name in the system file. weir_node_named() ends the run if there is none.
-bool weir_find_node(const char* name, weir_node* node);
-weir_node weir_node_named(const char* name);
-
 // The neighbour of `from` on its route to another node.
 weir_node weir_next_hop(weir_node from, weir_node to);
 
@@ -36,7 +32,9 @@ void weir_metric_real(const char* name, double amount);
 // Appends to a file in the folder of --out.
 void weir_output(const char* name, const void* data, size_t length);
 
+// Simulated time in nanoseconds, which is the same on all nodes.
 uint64_t weir_time_ns(void);
+static inline uint64_t weir_now(void) { return weir_time_ns(); }
 
 // The timer, which reads the same on all hosts. Sleeping counts as idle, and ends at once if the tick has passed.
 uint64_t weir_ticks(void);
@@ -52,7 +50,9 @@ struct weir_request {
 struct weir_outcome {
   uint32_t length;
   weir_node source;
-  bool more;  // the buffer is full, and the queue's next receive gets the rest of the message
+  bool more;       // the buffer is full, and the queue's next receive gets the rest of the message
+  bool congested;  // a switch has marked the message
+  bool cancelled;
 };
 
 bool weir_is_done(const struct weir_request* request);
@@ -70,10 +70,22 @@ struct weir_outcome weir_poll(const struct weir_request* request);
 // Sleeps until one is done, and returns its index. Null entries are passed over.
 size_t weir_wait_any(struct weir_request* const* requests, size_t count);
 
-// ---- Messages
-// A queue is a number that sender and receiver agree on. Messages from one sender to one queue keep their order.
+// These give up once weir_now() has reached the deadline, and leave the requests as they are. The first says whether
+// the request is done, and the second returns `count` if none is.
+bool weir_wait_until(const struct weir_request* request, uint64_t deadline_ns);
+size_t weir_wait_any_until(struct weir_request* const* requests, size_t count, uint64_t deadline_ns);
 
-#define WEIR_USER_QUEUES 0x8000  // the library uses the rest
+// Takes back a receive that no message has met, which is then done and `cancelled`. If this is false, the request goes
+// on as before. A send cannot be taken back.
+bool weir_cancel(struct weir_request* request);
+
+// ---- Messages
+// A queue is a number below WEIR_USER_QUEUES that sender and receiver agree on. Messages from one sender to one queue
+// keep their order, unless faulty links or handlers change it. `to` may be a multicast group.
+
+// A message that fits one packet is a datagram, which a faulty link or a full queue may lose. With this, those that the
+// program sends from now on are reliable, as longer ones always are.
+void weir_set_reliable(bool is_reliable);
 
 void weir_send_start(struct weir_request* request, weir_node to, uint16_t queue, const void* data, uint32_t length);
 void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length);
@@ -81,6 +93,17 @@ void weir_send(weir_node to, uint16_t queue, const void* data, uint32_t length);
 // `from` may be WEIR_ANY_NODE.
 void weir_receive_start(struct weir_request* request, weir_node from, uint16_t queue, void* buffer, uint32_t capacity);
 struct weir_outcome weir_receive(weir_node from, uint16_t queue, void* buffer, uint32_t capacity);
+
+// False if nothing has begun to arrive by the deadline. The receive is then cancelled.
+bool weir_receive_until(weir_node from, uint16_t queue, void* buffer, uint32_t capacity, uint64_t deadline_ns,
+                        struct weir_outcome* outcome);
+
+// ---- Memory for the handlers of this host's NIC
+// `region` is a number below WEIR_HOST_REGIONS, and `rights` WEIR_MAY_READ, WEIR_MAY_WRITE or both. Each returns when
+// the NIC knows, and all that its handlers wrote before is in memory.
+
+void weir_register_memory(uint32_t region, void* memory, uint32_t length, uint32_t rights);
+static inline void weir_unregister_memory(uint32_t region) { weir_register_memory(region, NULL, 0, 0); }
 
 // ---- Files
 // A read or write of host memory is charged the operating system's time. A read is short at the end of the file.

@@ -49,6 +49,7 @@ struct InternetHeaders {
   std::uint8_t protocol;
   std::uint16_t identification = 0;
   std::uint16_t fragment = 0;
+  std::uint8_t service = 0;
 
   // The frame has its whole length, and zeros up to kTransportAt.
   void put(std::span<std::uint8_t> frame) const {
@@ -56,6 +57,7 @@ struct InternetHeaders {
     put_big_endian(frame, 6, 6, from_mac);
     put_big_endian(frame, 12, 2, kIpv4Type);
     frame[kIpAt] = kIpv4WithoutOptions;
+    frame[kIpAt + 1] = service;
     put_big_endian(frame, kIpAt + 2, 2, frame.size() - kIpAt);
     put_big_endian(frame, kIpAt + 4, 2, identification);
     put_big_endian(frame, kIpAt + 6, 2, fragment);

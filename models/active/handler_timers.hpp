@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+
+#include "kernel/device.hpp"
+
+namespace weir {
+
+// The timers of a node's handlers. Each starts a handler when it runs out, and is known by that handler and a key.
+class HandlerTimers : public Component {
+ public:
+  struct Name {
+    std::uint8_t handler;
+    std::uint32_t key;
+
+    auto operator<=>(const Name&) const = default;
+  };
+
+  // To be set. It calls its argument later, from the outside, if no program or source is left to bring more work.
+  std::function<void(std::function<void()>)> ask_if_all_is_over = [](auto) {};
+
+  HandlerTimers(const Config& config, Device& owner, std::function<void(Name)> fire);
+
+  // Each says whether the timer was running. A period of 0 is none.
+  bool start(Name name, Picos delay, Picos period);
+  bool cancel(Name name);
+  // Why that timer cannot be started, or nothing.
+  std::string lack_of_room(Name name) const;
+
+  // A repeating timer passes over the times at which its last run has not yet returned.
+  void returned(Name name);
+  // A packet has come or gone.
+  void note_traffic() {
+    ++traffic_;
+    if (!resting_.empty()) wake_resting();
+  }
+
+ private:
+  // Those that are due together fire in the order in which they were started.
+  using Schedule = std::multimap<Picos, Name>;
+
+  struct Entry {
+    Picos due;
+    Picos period;
+    std::optional<Schedule::iterator> place = {};
+    bool is_running = false;
+    std::uint64_t traffic_seen = 0;
+    std::uint32_t idle_runs = 0;
+  };
+
+  void schedule(Name name, Entry& entry);
+  void unschedule(Entry& entry);
+  void fire_due();
+  void repeat(Name name, Entry& entry);
+  void rest(Name name);
+  void wake_resting();
+
+  Param<std::uint32_t> count_{*this, "count", 1 << 20, "Timers that can run at once", assumed("one for each flow")};
+  Param<std::uint32_t> idle_runs_{*this,
+                                  "idle_runs",
+                                  100,
+                                  "Runs of a repeating timer, with no packet in or out, after which a run with no "
+                                  "program and no more traffic may end",
+                                  {},
+                                  {{1, UINT32_MAX}}};
+  Counter fired_{*this, "fired", "Handlers that timers started"};
+
+  std::function<void(Name)> fire_;
+  std::map<Name, Entry> entries_;
+  Schedule schedule_;
+  std::vector<Name> resting_;
+  std::uint64_t traffic_ = 0;
+  Timer timer_;
+};
+
+}  // namespace weir
