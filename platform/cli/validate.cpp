@@ -43,6 +43,7 @@ class ResolvedPrinter {
       members(fmt::format("link{}", i));
     }
     out_ << YAML::EndSeq;
+    groups();
     begin("workloads", YAML::BeginMap);
     for (const NodeSpec& workload : spec.workloads) block(workload.name);
     out_ << YAML::EndMap << YAML::EndMap;
@@ -81,6 +82,18 @@ class ResolvedPrinter {
     for (std::size_t i = 0; keeps_plan() && i < layout.edges().size(); ++i) {
       const std::string name = fmt::format("link{}", i);
       if (layout.edges()[i].is_planned() && blocks_.contains(name)) block(name);
+    }
+    out_ << YAML::EndMap;
+  }
+
+  void groups() {
+    const Layout& layout = system_.layout();
+    if (layout.groups().empty()) return;
+    begin("groups", YAML::BeginMap);
+    for (const MulticastGroup& group : layout.groups()) {
+      begin(group.name, YAML::BeginSeq);
+      for (const NodeId member : group.members) out_ << layout.names()[member];
+      out_ << YAML::EndSeq;
     }
     out_ << YAML::EndMap;
   }

@@ -98,6 +98,7 @@ std::string summarize(const RunRecord& run) {
   add_row("time", rounded(measurement.duration()));
   add_row("host utilization", fmt::format("{:.1f}%", 100 * measurement.host_utilization()));
   add_row("host traffic", with_commas(measurement.host_io_bytes()) + " bytes");
+  if (const std::uint64_t lost = dropped_packets_of(run.root); lost != 0) add_row("dropped packets", with_commas(lost));
   for (const auto& metric : measurement.guest_metrics()) width = std::max(width, metric.first.size());
   for (const auto& [name, number] : measurement.guest_metrics()) {
     add_row(name, std::visit([](auto value) { return fmt::to_string(value); }, number));

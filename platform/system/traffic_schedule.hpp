@@ -16,7 +16,7 @@ class TrafficSchedule {
   std::function<void()> await_boot() {
     ++booting_;
     return [this] {
-      outside_.announce([this] {
+      announce([this] {
         --booting_;
         begin_if_ready();
       });
@@ -32,9 +32,19 @@ class TrafficSchedule {
     outside_.post([this] { --sending_; });
   }
 
-  bool is_over() const { return sending_ == 0; }
+  // From any step: runs the action a control latency later, if the sources have ended by then.
+  void if_over(Outside::Action action) {
+    announce([this, action = std::move(action)] {
+      if (sending_ == 0) action();
+    });
+  }
 
  private:
+  // The node that calls may be ahead of others.
+  void announce(Outside::Action action) {
+    outside_.post([this, action = std::move(action)] { outside_.announce(action); });
+  }
+
   void begin_if_ready() {
     if (booting_ != 0) return;
     for (const auto& begin : std::exchange(beginnings_, {})) begin();

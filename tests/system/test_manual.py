@@ -36,6 +36,21 @@ def test_the_first_handler_counts_lines_with_a_moved_installation(weir, build_di
     assert (done.returncode, done.stdout) == (0, f"{len(host.splitlines())} lines\n"), done.stderr
 
 
+def test_the_policer_lets_forty_frames_through(weir):
+    weir.write("handler.c", examples("packets.md", "c")[0])
+    weir.write("police.yaml", examples("packets.md", "yaml")[0])
+    for command in examples("packets.md", "sh")[0].splitlines():
+        run = weir(*command.split()[1:], out=weir.folder / "out").ok()
+    assert run.metrics["received_messages"] == 40
+
+
+def test_the_group_has_three_listeners(weir):
+    assert (
+        weir.run(weir.write("group.yaml", examples("networks.md", "yaml")[-1])).ok().metrics["received_messages"]
+        == 3000
+    )
+
+
 def test_every_link_leads_somewhere_in_the_tree_and_in_a_prefix(build_dir, tmp_path):
     subprocess.run(["cmake", "--install", build_dir, "--prefix", tmp_path], check=True, capture_output=True)
     root = TESTS.parents[1]

@@ -57,7 +57,7 @@ struct Cluster : Bench {
       Port::connect(board.bridge->port(), fabric->add_port(fabric->child("port" + std::to_string(node))), *link);
       board.bridge->attach({node, 512, &kNodeNames});
     }
-    fabric->attach({3, 512, &kNodeNames}, [](const Packet& packet, bool) { return packet.header.destination; });
+    fabric->attach({3, 512, &kNodeNames}, [](NodeId to) { return to; });
   }
 
   static Assignments with_instant_memory(Assignments assignments) {

@@ -184,8 +184,8 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };
   active_side_->timers().ask_if_all_is_over = [&environment](std::function<void()> rest) {
-    environment.simulation().outside().announce([&environment, rest = std::move(rest)] {
-      if (!environment.programs_running() && environment.traffic().is_over()) rest();
+    environment.traffic().if_over([&environment, rest = std::move(rest)] {
+      if (!environment.programs_running()) rest();
     });
   };
   for (Core& core : processors_.cores()) {
