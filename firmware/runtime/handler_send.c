@@ -76,23 +76,16 @@ __attribute__((noinline)) static void forward_in_packets(const char* data, uint3
   } while (length != 0);
 }
 
-static inline void forward(const void* data, uint32_t length, uint8_t last_kind) {
-  if (in_data_buffer(data) && length <= weir_mtu()) {
-    forward_packet(data, length, last_kind);
-  } else {
-    forward_in_packets(data, length, last_kind);
-  }
-}
-
 void weir_forward(const void* data, uint32_t length) {
-  if (__builtin_expect(data != (const void*)WEIR_ARGS_BASE, 0)) return forward(data, length, WEIR_KIND_MESSAGE_END);
+  if (__builtin_expect(data != (const void*)WEIR_ARGS_BASE, 0))
+    return forward_in_packets(data, length, WEIR_KIND_MESSAGE_END);
   WEIR_BARRIER();
   WEIR_HANDLER_REGISTER(FORWARD_MESSAGE) = length;
   WEIR_BARRIER();
 }
 
 void weir_forward_part(const void* data, uint32_t length) {
-  if (length != 0) forward(data, length, WEIR_KIND_MESSAGE);
+  if (length != 0) forward_in_packets(data, length, WEIR_KIND_MESSAGE);
 }
 
 void weir_send_through(struct weir_handler handler, weir_node to, uint16_t queue, const void* data, uint32_t length) {

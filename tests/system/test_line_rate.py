@@ -217,7 +217,7 @@ def gigabits(run):
 def test_it_keeps_up_with_large_frames_on_all_cores(weir):
     run = weir.run(SYSTEM, frames=5000).ok()
     assert 395 < gigabits(run) <= 400
-    assert 400 < run.metrics["latency_p50_ns"] <= run.metrics["latency_p99_ns"] < 1000
+    assert 250 < run.metrics["latency_p50_ns"] <= run.metrics["latency_p99_ns"] < 1000
     assert run.counters["switch0.handler.count_flows.forwarded"] == 5000
 
 

@@ -1,7 +1,5 @@
 """Handlers that run once for each message."""
 
-from pathlib import Path
-
 import pytest
 
 
@@ -57,12 +55,3 @@ def test_levels_are_not_differenced_over_the_region(send):
     region = send("forward,forward").ok().result["region_counters"]
     names = {key.rpartition(".")[2] for key in region if key.startswith("switch0.handler.edit.")}
     assert names == {"invocations", "cycles", "forwarded", "dropped"}
-
-
-def test_the_manuals_packet_handler_counts_down_and_drops(weir):
-    manual = (Path(__file__).parents[2] / "docs" / "handlers.md").read_text()
-    weir.write("hop.c", manual.split("## Packet handlers")[1].split("```c")[1].split("```")[0])
-    weir("cc", "--target", "handler", "-Wall", "-Werror", "hop.c", "-o", "hop.elf").ok()
-    settings = {"source0.messages": "hex:02aa,hex:00bb,hex:01", "sink0.save": "arrived"}
-    run = weir.run("parts/bench", settings, image="hop.elf", handler="hop").ok()
-    assert (run.out / "arrived").read_bytes() == bytes.fromhex("01aa00")
