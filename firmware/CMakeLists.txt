@@ -61,3 +61,10 @@ weir_guest_image(lightweight_kernel lightweight SOURCES ${lightweight} kernels/l
   OPTIONS -DFOR_SEASTAR -fno-strict-aliasing)
 weir_guest_image(adapter_kernel lightweight SOURCES ${lightweight} kernels/lightweight/adapter.c
   OPTIONS -fno-strict-aliasing)
+
+# Users' projects compile the crate.
+file(GLOB_RECURSE crate CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" rust/*)
+foreach(file IN LISTS crate)
+  configure_file("${file}" "${WEIR_SHIPPED}/${file}" COPYONLY)
+endforeach()
+install(DIRECTORY "${WEIR_SHIPPED}/rust" DESTINATION share/weir)

@@ -148,6 +148,11 @@ int dispatch(std::vector<std::string> args) {
   create.add_option("DIR", options.target, "Its folder")->required();
   std::optional<std::string> firmware;
   create.add_option("--firmware", firmware, "Write a copy of that firmware, nic or seastar, in its place");
+  std::string kind = "stream";
+  create
+      .add_option("--template", kind,
+                  "A stream handler (stream), one in C++ (cpp), a packet handler (packet), or one in Rust (rust)")
+      ->excludes("--firmware");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program in C");
@@ -179,7 +184,7 @@ int dispatch(std::vector<std::string> args) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
   if (estimate) return estimate_command(estimate_options);
-  if (create) return new_command(options.target, firmware);
+  if (create) return new_command(options.target, kind, firmware);
   if (directory && options.out && !options.out->empty()) options.out = std::filesystem::absolute(*options.out).string();
   if (directory) std::filesystem::current_path(*directory);
   if (test) return test_command(test_options, WEIR_VERSION);

@@ -31,13 +31,14 @@ ProjectFiles read_template(const std::string& name) {
   return files;
 }
 
-std::string firmware_template(const std::string& name) {
+// `option` chooses among the templates in `group`.
+std::string find_template(const std::string& option, const std::string& group, const std::string& name) {
   std::set<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder() / "templates" / "firmware"))
+  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder() / "templates" / group))
     names.insert(entry.path().filename());
-  if (names.contains(name)) return "firmware/" + name;
-  throw InputError("--firmware",
-                   fmt::format("there is no firmware '{}'; the choices are {}", name, fmt::join(names, ", ")));
+  if (names.contains(name)) return group + "/" + name;
+  throw InputError("--" + option,
+                   fmt::format("there is no {} '{}'; the choices are {}", option, name, fmt::join(names, ", ")));
 }
 
 // Returns the names of the user's files that stay in place of ours.
@@ -77,14 +78,15 @@ void write_project(const ProjectFiles& files, const fs::path& folder) {
 
 }  // namespace
 
-int new_command(const std::string& folder, const std::optional<std::string>& firmware) {
+int new_command(const std::string& folder, const std::string& kind, const std::optional<std::string>& firmware) {
   if (folder.empty()) throw InputError("weir new needs the name of a folder");
-  ProjectFiles files = read_template(firmware ? firmware_template(*firmware) : "project");
+  ProjectFiles files = read_template(firmware ? find_template("firmware", "firmware", *firmware)
+                                              : find_template("template", "kinds", kind));
   const std::vector<std::string> kept = leave_out_existing(files, folder);
   write_project(files, folder);
   if (!kept.empty()) fmt::print(stderr, "Kept your {}.\n", fmt::join(kept, ", "));
   if (std::count(kept.begin(), kept.end(), ".gitignore") != 0)
-    fmt::print(stderr, "Git should ignore build/ and .weir-prefix.\n");
+    fmt::print(stderr, "Git should ignore build/ and .weir-*.\n");
   fmt::print(stderr,
              "Wrote a project to {}. In that folder:\n\n  cmake -S . -B build && cmake --build build\n"
              "  weir test suite.yaml\n",

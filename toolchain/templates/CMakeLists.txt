@@ -1,22 +1,43 @@
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" project/* firmware/*)
-set(workflow project/.github/workflows/weir.yml)
+# `project` has what all projects share. Each folder of `kinds` adds its files, and in images.cmake its part of CMakeLists.txt.
 cmake_host_system_information(RESULT system QUERY DISTRIB_INFO)
 set(release 12)
 if(system_ID STREQUAL debian AND system_VERSION_ID)
   set(release ${system_VERSION_ID})
 endif()
-configure_file(${workflow} "${WEIR_SHIPPED}/templates/${workflow}" @ONLY)
-list(REMOVE_ITEM files ${workflow})
-foreach(file IN LISTS files)
-  configure_file("${file}" "${WEIR_SHIPPED}/templates/${file}" COPYONLY)
+
+function(copy_folder from to)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${from}" ${from}/*)
+  list(REMOVE_ITEM files images.cmake)
+  foreach(file IN LISTS files)
+    configure_file("${from}/${file}" "${WEIR_SHIPPED}/templates/${to}/${file}" @ONLY)
+  endforeach()
+endfunction()
+
+file(GLOB kinds RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" kinds/*)
+foreach(kind IN LISTS kinds)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kind}/images.cmake)
+  file(READ ${kind}/images.cmake images)
+  string(STRIP "${images}" images)
+  set(packages)
+  if(kind STREQUAL kinds/rust)
+    set(packages " rustc cargo rust-src")
+    if(release EQUAL 12)
+      set(packages " rustc-web cargo-web rust-web-src")
+    endif()
+    foreach(file suite.yaml system.yaml)
+      configure_file(kinds/packet/${file} "${WEIR_SHIPPED}/templates/${kind}/${file}" COPYONLY)
+    endforeach()
+  endif()
+  copy_folder(project ${kind})
+  copy_folder(${kind} ${kind})
 endforeach()
+copy_folder(firmware firmware)
 
 # A copy of a firmware is its sources and its folder here. It finds Weir as a handler project does.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS project/CMakeLists.txt)
 file(READ project/CMakeLists.txt lists)
 string(REPLACE "project(handlers" "project(firmware" lists "${lists}")
-string(REGEX REPLACE "weir_add_handler.*(weir_add_test)"
-  "file(GLOB sources CONFIGURE_DEPENDS *.c *.S)\nweir_add_firmware(firmware \${sources} OPTIONS -Wall -Wextra)\n\\1"
+string(REPLACE "@images@"
+  "file(GLOB sources CONFIGURE_DEPENDS *.c *.S)\nweir_add_firmware(firmware \${sources} OPTIONS -Wall -Wextra)"
   lists "${lists}")
 file(GLOB firmwares RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/firmware" firmware/*)
 foreach(name IN LISTS firmwares)

@@ -2,6 +2,7 @@
 #
 #   WEIR_PREFIX, Weir::weir     where Weir is, and the program
 #   weir_add_handler, weir_add_host_program, weir_add_test    which need only the cross compiler
+#   weir_add_rust_handler                                     which also needs Rust
 #   weir_add_plugin, weir_add_rtl_model                       which need a C++ compiler and SystemC
 #   Weir::models, with COMPONENTS models                      to link into an sc_main
 
@@ -21,6 +22,7 @@ if(NOT TARGET Weir::weir)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/WeirImages.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/WeirRust.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/WeirPlugins.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/WeirRtl.cmake" OPTIONAL)
 

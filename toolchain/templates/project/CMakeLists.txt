@@ -13,6 +13,5 @@ if(weir_on_path)
 endif()
 find_package(Weir REQUIRED HINTS ${weir_hints})
 
-weir_add_handler(handler handler.c OPTIONS -Wall -Wextra)
-weir_add_host_program(host host.c OPTIONS -Wall -Wextra)
+@images@
 weir_add_test(suite suite.yaml)

@@ -32,7 +32,7 @@ jobs:
               cp "$WEIR_DEB" "$package"
               ;;
           esac
-          apt-get install --yes --no-install-recommends "$package"
+          apt-get install --yes --no-install-recommends "$package"@packages@
 
       - name: Build
         run: cmake -S . -B build && cmake --build build

@@ -1,0 +1,1 @@
+weir_add_handler(handler handler.c OPTIONS -Wall -Wextra)

@@ -1,0 +1,1 @@
+weir_add_rust_handler(handler .)
