@@ -31,8 +31,17 @@ bool is_library_source(const std::filesystem::path& folder, const std::string& p
     if (path.starts_with(own) || (path.ends_with(".S") && path.find(own) != std::string::npos)) return true;
   }
   const std::string whole = folder / path;
-  return path.find("include/weir/") != std::string::npos || whole.find("/riscv64-unknown-elf") != std::string::npos ||
-         whole.find("/riscv64-linux-gnu/") != std::string::npos;
+  constexpr std::array kLibraries{"/riscv64-unknown-elf", "/riscv64-linux-gnu/", "/rustlib/src/", "/rustc/",
+                                  "/.weir-crate/"};
+  return path.find("include/weir/") != std::string::npos ||
+         std::ranges::any_of(kLibraries, [&](const char* part) { return whole.find(part) != std::string::npos; });
+}
+
+// Rust mangles as C++ does, but ends a name with "::h" and 16 digits in place of its parameters.
+std::string without_hash(const std::string& name) {
+  constexpr std::size_t kHashLength = 19;
+  const std::size_t at = name.rfind("::h");
+  return at != std::string::npos && at + kHashLength == name.size() ? name.substr(0, at) : name;
 }
 
 // As a programmer would write it, without its parameters.
@@ -47,7 +56,7 @@ std::string plain_name(const std::string& symbol) {
   std::string name = demangled.get();
   // From the end: the parameters, and then the name, up to the space after a template's result.
   std::size_t end = name.rfind(')');
-  if (end == std::string::npos) return name;
+  if (end == std::string::npos) return without_hash(name);
   for (int depth = 1; depth != 0 && end != 0;) depth += name[--end] == ')' ? 1 : name[end] == '(' ? -1 : 0;
   std::size_t start = end;
   for (int depth = 0; start != 0 && (depth != 0 || name[start - 1] != ' '); --start)

@@ -98,7 +98,7 @@ def test_a_panic_ends_the_run_with_its_message_and_line(weir, rust):
     run = weir.run(BENCH, {"source0.messages": "short"}, image=rust / "trials.elf", handler="overrun")
     assert run.code == 1
     assert "the len is 5 but the index is 100" in run.stderr
-    assert re.search(rf"overrun +\S*lib.rs:{line_of(TRIALS.read_text(), 'overrun')}\b", run.stderr)
+    assert re.search(rf"handler::overrun +lib.rs:{line_of(TRIALS.read_text(), 'overrun')}\b", run.stderr)
 
 
 def test_the_crate_has_every_function_and_the_right_constants(weir, build_dir):

@@ -27,8 +27,10 @@ function(_weir_add_rust_sysroot sysroot target)
   set(folder "${sysroot}/lib/rustlib/${target}/lib")
   file(STRINGS "${rust_sources}/core/Cargo.toml" edition REGEX "^edition")
   string(REGEX MATCH "[0-9]+" edition "${edition}")
+  # Without frame pointers, the functions that panic keep no return address, and a report would end at them.
   set(compile ${CMAKE_COMMAND} -E env RUSTC_BOOTSTRAP=1 "${rustc}" --target ${target} --sysroot "${sysroot}"
-    --edition ${edition} --crate-type rlib -O -g --cap-lints allow -Zforce-unstable-if-unmarked --out-dir "${folder}")
+    --edition ${edition} --crate-type rlib -O -g -Cforce-frame-pointers --cap-lints allow -Zforce-unstable-if-unmarked
+    --out-dir "${folder}")
   add_custom_command(OUTPUT "${folder}/liballoc.rlib"
     COMMAND ${compile} --crate-name core "${rust_sources}/core/src/lib.rs"
     COMMAND ${compile} --crate-name compiler_builtins "${WEIR_PREFIX}/share/weir/rust/compiler_builtins.rs"

@@ -23,5 +23,5 @@ cases:
     expect:
       metrics: {received_messages: 2000, latency_p99_ns: {max: 2 us}}
     budgets:
-      # About 100 cycles for each frame.
-      hop: {cycles: 300000}
+      # With the kernel's share, it takes about 90 cycles for each frame.
+      hop: {cycles: 250000}
