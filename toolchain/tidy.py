@@ -68,9 +68,11 @@ def guest_cpp_unit(source: Path) -> Unit:
     """The last step of the dry run has the folders of the C++ headers."""
     command = ["build/bin/weir", "cc", "--target", "host", "--clang", "-###", "-c", str(source)]
     step = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    folders = re.findall(r'"-(?:I|internal-isystem|idirafter)" "(.*?)"', step)
+    folders = re.findall(r'"-(I|internal-isystem|idirafter)" "(.*?)"', step)
     flags = ["-std=gnu++20", "--target=riscv64", "-fno-exceptions", "-nostdinc"]
-    return Unit(str(source), [source], flags + [f"-isystem{folder}" for folder in folders])
+    return Unit(
+        str(source), [source], flags + ["-" + kind.removeprefix("internal-") + folder for kind, folder in folders]
+    )
 
 
 def c_unit(source: Path) -> Unit:

@@ -100,6 +100,18 @@ def test_start_up_code_runs_once_in_order_and_before_any_handler(weir, place, bi
     assert run.total(".weir_startup0.cycles") > 20000
 
 
+def test_start_up_code_runs_on_the_verilog_blocks(weir):
+    blocks = {f"switch0.{block}.model": "rtl" for block in ("dispatch", "atb", "administrator")}
+    assert "101 200 plain hook 1 32" in system_for(weir, "switch", 32, FIRST, SECOND)(blocks).ok().stdout
+
+
+def test_only_a_budget_that_names_the_start_up_code_applies_to_it(weir):
+    system_for(weir, "switch", 32, FIRST)
+    for name, code in (("*", 0), ("weir_startup*", 1)):
+        case = {"system": "system.yaml", "budgets": {name: {"cycles": 15000}}}
+        assert weir("test", weir.write("suite.yaml", json.dumps({"cases": {"one": case}}))).code == code
+
+
 def test_a_handlers_cycle_limit_spares_the_start_up_code(weir):
     system_for(weir, "switch", 32, FIRST)({"switch0.check.cycle_limit": 15000}).ok()
 
