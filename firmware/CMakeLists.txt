@@ -14,7 +14,7 @@ list(PREPEND files_libc ${program_libc})
 foreach(kind IN LISTS WEIR_HANDLER_KINDS)
   weir_guest_runtime(${kind} runtime/console.c runtime/fail.c runtime/handler_atomics.c runtime/handler_globals.c
     runtime/handler_lock.c runtime/handler_send.c runtime/handler_services.c runtime/node_names.c
-    runtime/handler_start.S runtime/handler_system.c ${libc})
+    runtime/handler_settings.c runtime/handler_start.S runtime/handler_system.c ${libc})
 endforeach()
 files_in(host_library runtime/host calls.c files.c queues.c services.c ../node_names.c)
 files_in(host_start runtime/host adapter.c start.S system.c timer.c)

@@ -56,7 +56,8 @@ bool starts_like_pcap(std::string_view bytes) {
          starts_with(__builtin_bswap32(kMicrosecondPcap)) || starts_with(__builtin_bswap32(kNanosecondPcap));
 }
 
-PcapFile::PcapFile(const Value& path) : path_(resolve(path)) {
+PcapFile::PcapFile(const Value& path, std::chrono::nanoseconds longest_gap)
+    : path_(resolve(path)), longest_gap_(longest_gap) {
   try {
     // libpcap would wait for ever on a pipe, and has no advice for a compressed file.
     const std::shared_ptr<ByteSource> file = host_file_source(path_);
@@ -115,9 +116,11 @@ bool PcapFile::advance() const {
   if (header->len > kLongestWireFrame)
     fail(fmt::format("is damaged: frame {} claims to have had {} bytes", cursor_.frames_read + 1, header->len));
   const __int128_t stamp_ns = __int128_t{header->ts.tv_sec} * 1'000'000'000 + header->ts.tv_usec;
-  if (cursor_.frames_read++ == 0) cursor_.first_stamp_ns = stamp_ns;
-  cursor_.time = std::chrono::nanoseconds(static_cast<std::int64_t>(
-      std::clamp<__int128_t>(stamp_ns - cursor_.first_stamp_ns, cursor_.time.count(), INT64_MAX)));
+  if (cursor_.frames_read++ == 0) cursor_.latest_stamp_ns = stamp_ns;
+  const __int128_t gap_ns = std::clamp<__int128_t>(stamp_ns - cursor_.latest_stamp_ns, 0, longest_gap_.count());
+  cursor_.latest_stamp_ns = std::max(cursor_.latest_stamp_ns, stamp_ns);
+  cursor_.time = std::chrono::nanoseconds(
+      static_cast<std::int64_t>(std::min<__int128_t>(cursor_.time.count() + gap_ns, INT64_MAX)));
   cursor_.captured = {bytes, header->caplen};
   cursor_.length = std::max(header->len, header->caplen);
   return true;

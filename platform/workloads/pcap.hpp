@@ -15,8 +15,8 @@ namespace weir {
 // It reads forwards, so going back to an earlier frame means starting again from the first.
 class PcapFile final : public MessageList {
  public:
-  // Checks the whole file, and throws an InputError that names it.
-  explicit PcapFile(const Value& path);
+  // Checks the whole file, and throws an InputError that names it. A longer gap between frames counts as `longest_gap`.
+  explicit PcapFile(const Value& path, std::chrono::nanoseconds longest_gap = std::chrono::nanoseconds::max());
 
   std::uint64_t size() const override { return size_; }
   Message at(std::uint64_t index) const override;
@@ -32,7 +32,7 @@ class PcapFile final : public MessageList {
   struct Cursor {
     std::shared_ptr<::pcap> capture;
     std::uint64_t frames_read = 0;
-    __int128_t first_stamp_ns = 0;
+    __int128_t latest_stamp_ns = 0;
     // Of the last frame read.
     std::chrono::nanoseconds time{0};
     std::span<const std::uint8_t> captured = {};
@@ -45,6 +45,7 @@ class PcapFile final : public MessageList {
   [[noreturn]] void fail(const std::string& cause) const;
 
   std::filesystem::path path_;
+  std::chrono::nanoseconds longest_gap_;
   mutable Cursor cursor_;
   const LinkLayer* link_layer_ = nullptr;
   std::uint64_t size_ = 0;

@@ -52,6 +52,7 @@ TrafficContent::TrafficContent(Component& source)
     : source_(source),
       messages_(source, "messages", ListParam::Of::texts, "Messages to send: text, hex:0aff or u32:1 2 3"),
       pcap_(source, "pcap", "", "A pcap or pcapng file, whose frames are the messages"),
+      longest_gap_(source, "longest_gap", Picos{0}, "A longer silence in the pcap is cut to this; 0 ns cuts none"),
       file_(source, "file", "", "A file to send as the handler's stream"),
       args_(source, "args", ListParam::Of::texts, "That handler's arguments, in parts written as messages are"),
       count_(source, "message_count", 0,
@@ -78,7 +79,8 @@ void TrafficContent::open(std::uint64_t system_seed) {
   } else if (pcap_.empty()) {
     list_ = std::make_unique<TypedMessages>(*messages_);
   } else {
-    list_ = std::make_unique<PcapFile>(*pcap_);
+    const auto longest_gap = std::chrono::ceil<std::chrono::nanoseconds>(*longest_gap_);
+    list_ = std::make_unique<PcapFile>(*pcap_, longest_gap == 0ns ? std::chrono::nanoseconds::max() : longest_gap);
     if (list_->size() == 0 && *count_ != 0) count_.reject("the pcap has no frames");
   }
   total_ = *count_ != 0 ? *count_ : generated ? kGeneratedFrames : list_->size();

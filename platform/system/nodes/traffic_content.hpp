@@ -34,6 +34,7 @@ class TrafficContent {
   Component& source_;
   ListParam messages_;
   PathParam pcap_;
+  Param<Picos> longest_gap_;
   PathParam file_;
   ListParam args_;
   Param<std::uint64_t> count_;

@@ -79,6 +79,9 @@ static inline uint16_t weir_reply_queue(void) { return (uint16_t)WEIR_HANDLER_RE
 // A handler of any image on this node. It ends the run if there is none. Nodes with the same images agree on IDs.
 struct weir_handler weir_handler_named(const char* name);
 
+// The VALUE of NAME=VALUE in the node's `settings`, or else `otherwise`. It searches, so call it at start-up.
+const char* weir_setting(const char* name, const char* otherwise);
+
 // ---- Its stream
 // Each buffer holds the MTU bytes that start at a multiple of the MTU. A stream holds at most weir_window() buffers,
 // so a handler must release what it has read before it can read further. By its return, it must have released all.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <weir/abi/boot.h>
-
 #include "base/rounding.hpp"
 #include "system/computer/handlers/handler_runs.hpp"
 
@@ -30,6 +28,7 @@ HandlerComplex::HandlerComplex(Component& node, const char* kernel, std::uint32_
     : node_(node),
       firmware_(node, kernel, kKernel, "The kernel that the CPUs boot"),
       handlers_(node, "handlers", ListParam::Of::paths, "Handler images for the kernel to load"),
+      settings_(node, "settings", ListParam::Of::texts, "Each is NAME=VALUE, which handlers read with weir_setting()"),
       cpus_(node, "cpus", 1, "CPUs that run handlers", kPaper, {{1, most_cpus}}),
       stack_(node, "stack", 16_KiB, "Stack of each running handler", {}, {{1_KiB, 16_MiB}}),
       processors_(node, *cpus_, embedded_core(), kHandlerMemory),
@@ -138,10 +137,37 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
     processors_.store<std::uint32_t>(entry.relocations, images[i].relocations);
     environment.place(node_, *images[i].elf, std::int64_t{entry.arena} - entry.linked_at);
   }
+  store_settings(images, entries);
   processors_.store<weir_boot_image>(boot.images, entries);
   environment.find_handlers_with(node_, handler_finder(*active_side_, processors_, boot.frames));
   processors_.store<weir_switch_boot>(record, {&boot, 1});
   return record;
+}
+
+// An image that calls weir_setting() has an array for them among its data.
+void HandlerComplex::store_settings(const std::vector<HandlerImage>& images,
+                                    std::span<const weir_boot_image> places) const {
+  std::string text;
+  for (const Value& setting : *settings_) {
+    if (setting.text.find('=') == std::string::npos)
+      settings_.reject(fmt::format("'{}' must have the form NAME=VALUE", setting.text));
+    text += setting.text + '\0';
+  }
+  if (text.empty()) return;
+  bool is_read = false;
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const std::vector<ElfImage::Symbol>& symbols = images[i].elf->symbols();
+    const auto array = std::ranges::find(symbols, "weir_settings", &ElfImage::Symbol::name);
+    if (array == symbols.end()) continue;
+    if (text.size() >= array->size)
+      settings_.reject(fmt::format("they take {} bytes, but an image has room for {}", text.size(), array->size - 1));
+    const std::uint64_t offset = array->address - images[i].linked_at;
+    if (offset > images[i].bytes.size() || text.size() > images[i].bytes.size() - offset)
+      throw images[i].elf->error("is damaged: weir_settings lies outside its data");
+    processors_.store<char>(places[i].bytes + offset, text);
+    is_read = true;
+  }
+  if (!is_read) settings_.reject("no image in 'handlers' calls weir_setting(), or it was stripped of its symbols");
 }
 
 void HandlerComplex::measure(Environment& environment, const std::vector<HandlerImage>& images) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weir/abi/boot.h>
+
 #include "active/active_side.hpp"
 #include "system/computer/handlers/handler_core.hpp"
 #include "system/computer/handlers/handler_image.hpp"
@@ -29,12 +31,14 @@ class HandlerComplex {
   std::vector<HandlerImage> read_handlers(Environment& environment) const;
   std::uint32_t lay_out(Environment& environment, const ElfImage& kernel, const std::vector<HandlerImage>& images,
                         std::uint64_t kept_bytes);
+  void store_settings(const std::vector<HandlerImage>& images, std::span<const weir_boot_image> places) const;
 
   void measure(Environment& environment, const std::vector<HandlerImage>& images);
 
   Component& node_;
   PathParam firmware_;
   ListParam handlers_;
+  ListParam settings_;
   Param<std::uint32_t> cpus_;
   Param<Bytes> stack_;
   Processors processors_;
