@@ -36,13 +36,20 @@ std::string message_for_set(const Yaml& entry) {
   return plain && !value.text.empty() ? value.text : "hex:" + to_hex(bytes);
 }
 
-void read_feed(const Yaml& feed, std::vector<std::string>& assignments) {
+void read_feed(const Yaml& feed, Case& into) {
+  std::vector<std::string>& assignments = into.assignments;
   feed.allow_only("'feed'", {"file", "args", "messages", "pcap", "rate", "queue", "count", "sizes", "flows", "seed"});
   for (const Yaml& entry : filled_map(feed)) {
     // The source would take an empty value to mean generated frames.
     if (entry.items.empty()) one_or_more(entry);
     if (entry.key == "count" && quantity_of<std::uint64_t>(entry) == 0)
       throw InputError(entry.value.where, "'count' must be above zero");
+    if (entry.key == "rate" && entry.value.text == "highest") {
+      if (feed.find("file") != nullptr)
+        throw InputError(entry.value.where, "a stream is never dropped, so a 'file' has no highest rate");
+      into.seeks_highest_rate = true;
+      continue;
+    }
     if (entry.key != "messages" && entry.key != "args") {
       add_assignments(entry, entry.key == "count" ? "source0.message_count" : "source0." + entry.key, assignments);
       continue;
@@ -67,7 +74,7 @@ void read_bench(const Yaml& body, const Yaml& feed, Case& into) {
   } else {
     into.unnamed_handler = image->value;
   }
-  read_feed(feed, into.assignments);
+  read_feed(feed, into);
 }
 
 void read_expectations(const Yaml& expect, Case& into) {

@@ -8,8 +8,10 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "config/paths.hpp"
+#include "config/system_spec.hpp"
 #include "results/output_folder.hpp"
 #include "suite/bench_messages.hpp"
+#include "suite/highest_rate.hpp"
 #include "suite/process.hpp"
 #include "suite/wording.hpp"
 #include "system/computer/handlers/handler_image.hpp"
@@ -39,6 +41,15 @@ std::string only_handler_of(const Value& image) {
   throw elf.error(fmt::format("has several handlers; name one with 'handler': {}", fmt::join(names, ", ")));
 }
 
+bool sets_rules(const std::string& assignment) {
+  return assignment.substr(0, assignment.find('=')).ends_with(std::string(".") + kRulesKey);
+}
+
+bool has_run_a_handler(const RunResult& result) {
+  return std::ranges::any_of(names_of_handlers_that_ran(result),
+                             [](const std::string& name) { return !name.starts_with("weir_startup"); });
+}
+
 class CaseRun {
  public:
   CaseRun(const Case& wanted, const Proctor& proctor) : case_(wanted), proctor_(proctor) {}
@@ -47,7 +58,8 @@ class CaseRun {
     const auto start = std::chrono::steady_clock::now();
     try {
       simulate();
-      const RunResult result = RunResult::read(folder_ / "result.json");
+      RunResult result = RunResult::read(folder_ / "result.json");
+      if (highest_rate_) highest_rate_->report(result, verdict_);
       images_ = result.images;
       for (const std::string& name : result.opened) verdict_.opened.push_back(proctor_.suite_folder / name);
       judge(result);
@@ -68,12 +80,26 @@ class CaseRun {
 
   void simulate() {
     Case complete = case_;
-    if (case_.unnamed_handler)
+    if (case_.unnamed_handler && std::ranges::none_of(case_.assignments, sets_rules))
       complete.assignments.insert(complete.assignments.begin() + 1,
                                   "handler=" + only_handler_of(*case_.unnamed_handler));
+    if (case_.seeks_highest_rate) {
+      highest_rate_ = find_highest_rate(complete, [this](const Case& trial) { return run_trial(trial); });
+      complete = highest_rate_->apply_to(complete);
+    }
     arguments_ = arguments_of(complete, proctor_.suite_folder);
     verdict_.command = "weir run " + shell_command(arguments_);
     call("run", {"--for-suite", "--private-files", "--out", folder_.string()}, "");
+  }
+
+  RunResult run_trial(const Case& trial) {
+    arguments_ = arguments_of(trial, proctor_.suite_folder);
+    verdict_.command = "weir run " + shell_command(arguments_);
+    call("run", {"--for-suite", "--private-files", "--out", folder_.string()}, "");
+    RunResult result = RunResult::read(folder_ / "result.json");
+    if (result.status == "ok") return result;
+    throw InputError(fmt::format("a run of the search for the highest rate has the status {}{}", result.status,
+                                 quoted_below(verdict_.stderr_end)));
   }
 
   // Throws unless the command ends as a simulation can. Its console goes to files whose extensions start with `step`.
@@ -111,7 +137,7 @@ class CaseRun {
                                               result.status == "ok" ? "" : quoted_below(verdict_.stderr_end)));
       return;
     }
-    if (case_.hostless && result.status == "ok" && names_of_handlers_that_ran(result).empty()) {
+    if (case_.hostless && result.status == "ok" && !has_run_a_handler(result)) {
       verdict_.problems.emplace_back("the handler never ran, so the case tests nothing; is its feed empty?");
       return;
     }
@@ -167,6 +193,9 @@ class CaseRun {
         if (std::ranges::count(excesses, problem) == 0) excesses.push_back(std::move(problem));
       }
     }
+    // With the queues all but full, times jump with the least change.
+    if (highest_rate_)
+      std::erase_if(measured.costs, [](const auto& cost) { return find_cost(cost.first)->unit == Cost::Unit::time; });
     const BaselineEntry* old = baseline_entry();
     if (old != nullptr) {
       verdict_.baseline_costs = old->costs;
@@ -219,6 +248,7 @@ class CaseRun {
   fs::path folder_ = proctor_.out / case_.folder;
   std::vector<std::string> arguments_;  // that `weir run` and `weir validate` share
   std::set<std::string> images_;        // of the run, until they have been read
+  std::optional<HighestRate> highest_rate_;
   Verdict verdict_{.name = case_.name, .measured = {proctor_.weir_version, {}, {}}};
 };
 

@@ -21,7 +21,8 @@ constexpr std::array kHandlerCosts{Cost{"cycles", "cycles", CostUnit::count},
                                    Cost{"buffers", "max_buffers", CostUnit::count},
                                    Cost{"code_size", "code_bytes", CostUnit::size}};
 constexpr std::array kRunCosts{Cost{"time", "time_ns", CostUnit::time},
-                               Cost{"throughput", "throughput_bytes_per_s", CostUnit::rate}};
+                               Cost{"throughput", "throughput_bytes_per_s", CostUnit::rate},
+                               Cost{"highest_rate", "highest_rate_bytes_per_s", CostUnit::rate}};
 
 struct HandlerOnNode {
   std::string node;

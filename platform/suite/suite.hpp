@@ -20,6 +20,7 @@ struct Case {
   std::string folder;  // for its files: a safe name that no other case has
 
   bool hostless = false;  // it has a feed
+  bool seeks_highest_rate = false;
   std::string system;
   std::vector<std::string> assignments;  // for --set, with paths relative to the suite
   std::vector<std::filesystem::path> plugins;

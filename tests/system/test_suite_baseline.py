@@ -209,7 +209,7 @@ def test_the_manuals_examples_work(weir):
     assert (
         weir.run(weir.write("system.yaml", examples("traffic.md", "yaml")[0])).ok().metrics["received_messages"] == 1000
     )
-    first, second = examples("testing.md", "yaml")
+    first, second, third = examples("testing.md", "yaml")
     weir.write("handler.c", examples("testing.md", "c")[0])
     weir.write("suite.yaml", first)
     assert shell(weir, examples("testing.md", "sh")[0]).stderr.count("3 passed, 0 failed") == 2
@@ -221,3 +221,6 @@ def test_the_manuals_examples_work(weir):
     shell(weir, "weir run system.yaml --set 'source*.message_count=20' --out . && mv received.pcap input.pcap")
     shell(weir, "mkdir build && weir cc --target handler pass.c -o build/handler.elf")
     shell(weir, "cp input.pcap expected.pcap && weir test second.yaml")
+
+    weir.write("third.yaml", third)
+    assert "the highest rate with no loss" in shell(weir, "cp build/handler.elf . && weir test third.yaml").stderr
