@@ -16,6 +16,10 @@ endforeach()
 file(GLOB mpi_benchmarks CONFIGURE_DEPENDS mpi_benchmarks/*.c)
 weir_guest_image(mpi_benchmarks process SOURCES ${mpi_benchmarks})
 
+# The NAT needs no host program.
+file(GLOB nat CONFIGURE_DEPENDS nat/*.c)
+weir_guest_image(nat_handler handler SOURCES ${nat})
+
 # MPI's library is their host program. The second image is for CPUs with floating point.
 file(GLOB collectives CONFIGURE_DEPENDS collectives/*.c)
 weir_guest_image(collectives_handler handler SOURCES ${collectives})

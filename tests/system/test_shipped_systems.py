@@ -52,6 +52,10 @@ RUNS = [
     *(("device_cluster/vod", SERVED | case) for case in SERVER_CASES),
     *(("seastar/benchmark", case | {"mode": mode}) for case in BENCHMARKS for mode in ("host", "nic")),
     ("seastar/mpi", ALLREDUCE | {"ranks": 18}),
+    ("modern/nat", {"inside.message_count": 100, "cpus": 4}),
+    ("modern/aggregate", {"workers": 3, "size": 40_001, "loss": 0.1}),
+    *(("modern/kv_cache", {"clients": 2, "requests": 100, "mode": mode}) for mode in ("normal", "active")),
+    *(("modern/unpack", {"size": 20_001, "block": 100, "mode": mode}) for mode in ("normal", "active")),
     ("modern/mpi", {"ranks": 2}),
     ("modern/mpi", {"ranks": 18, "topology": "dragonfly", "routing": "adaptive", "host.args": "allreduce,8000,1,0"}),
 ]

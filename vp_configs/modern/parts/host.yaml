@@ -1,6 +1,6 @@
-# A present-day server, for the nodes that are called host0, host1 and so on. Add adapter.yaml or nic.yaml.
+# A present-day server, for the nodes whose names begin with host. Add adapter.yaml or nic.yaml.
 set:
-  host:
+  host*:
     cpu:
       clock: 3 GHz                                    # AMD EPYC 9004, under load
       pipeline.model: out_of_order                    # six wide, as Zen 4 is; this model is not validated

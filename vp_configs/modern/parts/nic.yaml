@@ -2,7 +2,7 @@
 # ISCA 2021.
 extend: host.yaml
 set:
-  host:
+  host*:
     nic:
       cpus: 32            # PsPIN
       cpu: {clock: 1 GHz, icache.size: 32 KiB, dcache.size: 32 KiB}  # PsPIN's clock; the caches are assumed
