@@ -8,6 +8,7 @@ endfunction()
 files_in(libc runtime/libc cxx.cpp inet.c lines.c malloc.c numerals.c rounding.c scan.c signals.c small_atomics.c)
 files_in(program_libc runtime/libc environment.c print.c quick_exit.c random.c reals.c)
 files_in(files_libc runtime/libc clocks.c descriptors.c open.c positions.c streams.c)
+list(APPEND libc runtime/sanitizers.c)
 list(PREPEND program_libc ${libc})
 list(PREPEND files_libc ${program_libc})
 
@@ -45,7 +46,7 @@ file(GLOB nic_sources CONFIGURE_DEPENDS chips/nic/*.c chips/nic/*.S)
 weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 
 file(GLOB process_sources CONFIGURE_DEPENDS runtime/process/*.c portals/library/*.c chips/seastar/user/*.c)
-weir_guest_runtime(process ${process_sources} ${host_library})
+weir_guest_runtime(process ${process_sources} ${host_library} runtime/sanitizers.c)
 add_subdirectory(mpi)
 
 file(GLOB splitos_sources CONFIGURE_DEPENDS kernels/split/*.c kernels/split/*.S)

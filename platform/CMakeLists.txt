@@ -16,8 +16,9 @@ target_compile_definitions(weir_computer PRIVATE WEIR_SYSTEM_CALL_NAMES=",${call
 weir_library(nodes IN system/nodes USES computer)
 weir_library(embedding IN system/embedding USES nodes)
 weir_library(debug USES nodes)
+weir_library(check USES debug)
 weir_library(suite USES nodes)
-weir_library(cli USES suite debug estimate LINK CLI11::CLI11)
+weir_library(cli USES suite check estimate LINK CLI11::CLI11)
 # Parsing a command line is not worth the minute that it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")

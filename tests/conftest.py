@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.mistakes import Mistakes
 from support.simulator import Weir
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -47,3 +48,8 @@ workloads:
   input: {{model: text, size: 20 KB, path: $input}}
 """,
     )
+
+
+@pytest.fixture
+def mistakes(weir: Weir, tmp_path_factory: pytest.TempPathFactory) -> Mistakes:
+    return Mistakes(weir, tmp_path_factory)

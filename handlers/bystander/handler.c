@@ -1,7 +1,7 @@
 // A bad neighbour: it lets its stream fill up, and then keeps the CPU and every buffer until it is told to go on.
 #include <weir/handler.h>
 
-static volatile bool let_go;
+static atomic_uint let_go;
 
 WEIR_HANDLER(hog, const void* args) {
   (void)args;
@@ -10,7 +10,7 @@ WEIR_HANDLER(hog, const void* args) {
   const uint32_t window_bytes = weir_min(weir_window() * weir_mtu(), length);
   (void)stream[window_bytes - 1];
   weir_reply(&window_bytes, sizeof window_bytes);
-  while (!let_go) continue;
+  while (!atomic_load_explicit(&let_go, memory_order_relaxed)) continue;
 
   for (uint32_t at = 0; at < length;) {
     at = weir_min(weir_buffer_end(at), length);
@@ -22,5 +22,5 @@ WEIR_HANDLER(hog, const void* args) {
 
 WEIR_HANDLER(go_on, const void* args) {
   (void)args;
-  let_go = true;
+  atomic_store(&let_go, true);
 }

@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include <weir/results.h>
 

@@ -37,4 +37,5 @@ void allgather(const struct trial* trial) {
   struct trial with_room = *trial;
   with_room.received = allocate((size_t)trial->bytes * trial->ranks);
   report_slowest(&with_room, allgather_step);
+  free(with_room.received);
 }

@@ -14,6 +14,8 @@ static void send_all(const struct trial* trial, int words) {
   MPI_Bcast(NULL, 0, MPI_BYTE, 0, WORLD);
   for (int i = 0; i < trial->repeats; i++) MPI_Isend(data + i * words, words, MPI_UINT32_T, 0, 0, WORLD, &sends[i]);
   MPI_Waitall(trial->repeats, sends, MPI_STATUSES_IGNORE);
+  free(sends);
+  free(data);
 }
 
 // A message that never came would end the run as a deadlock.
@@ -37,6 +39,7 @@ static void receive_all(const struct trial* trial, int words) {
   weir_measure_end();
   weir_metric("messages", messages);
   weir_metric("wrong_messages", wrong);
+  free(counts);
 }
 
 void incast(const struct trial* trial) {

@@ -54,6 +54,8 @@ int main(int argc, char** argv) {
     trial.sent = allocate(trial.bytes);
     trial.received = allocate(trial.bytes);
     benchmarks[i].run(&trial);
+    free(trial.sent);
+    free(trial.received);
     return MPI_Finalize();
   }
   if (trial.rank == 0) fputs("usage: mpi_benchmarks NAME BYTES REPEATS QUEUED, on two ranks or more\n", stderr);

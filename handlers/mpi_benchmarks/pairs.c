@@ -36,6 +36,7 @@ void ping_pong(const struct trial* trial) {
   report(trial, "throughput_bytes_per_s", trial->bytes * 1e9 / latency);
   for (int i = 0; i < trial->queued; i++) MPI_Cancel(&queued[i]);
   MPI_Waitall(trial->queued, queued, MPI_STATUSES_IGNORE);
+  free(queued);
 }
 
 // A window of messages into receives that are posted at the same time, and one short answer.

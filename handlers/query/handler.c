@@ -43,7 +43,11 @@ _Noreturn void engine_overflow(void* context, const char* message) {
 
 WEIR_HANDLER(query_load, const void* unused) {
   (void)unused;
-  void* plan = allocate(weir_stream_length());
+  // A plan stays for the rest of the run. Its last word links it to the one before.
+  static _Atomic(void*) latest;
+  const size_t words = (weir_stream_length() + sizeof(void*) - 1) / sizeof(void*);
+  void** plan = allocate((words + 1) * sizeof(void*));
+  plan[words] = atomic_exchange(&latest, plan);
   weir_stream_take(plan, 0, weir_stream_length());
   weir_reply(&plan, sizeof plan);
 }

@@ -30,7 +30,8 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
       administrator_(node, "administrator", "lowest_free"),
       send_unit_(node.child("send_unit"), port()),
       scratchpad_(node.child("scratchpad")),
-      timers_(node.child("timers"), *this, [this](HandlerTimers::Name timer) { fire(timer); }),
+      timers_(node.child("timers"), *this,
+              [this](HandlerTimers::Name timer, const Milestone& order) { fire(timer, order); }),
       buffers_(*buffer_count_),
       invocations_(*buffer_count_),
       streams_(

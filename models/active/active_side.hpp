@@ -37,6 +37,8 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   // Told +1 when an invocation is given to a CPU, and -1 when it has returned.
   std::function<void(int)> count_invocations = [](int) {};
 
+  // For --check: asked for each new invocation of a user's handler.
+  std::function<std::unique_ptr<Strand>(const Invocation&)> make_strand;
   // Called once, when it first takes invocations.
   std::function<void()> on_boot = [] {};
 
@@ -69,6 +71,9 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   // their registers are in the kernel's frame for their context.
   const Invocation* current(std::uint32_t cpu) const { return cpu_ports_[cpu]->queue().current(); }
   std::vector<const Invocation*> invocations() const;
+  // Without --check, its payload is as the handler has left it.
+  std::shared_ptr<const Trigger> trigger_of(const Invocation& run) const;
+  std::span<const std::uint8_t> scratchpad_contents() const { return scratchpad_.contents(); }
   // Lines of text: who holds each buffer, and how much of it has arrived.
   std::string describe_buffers() const;
 
@@ -119,6 +124,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
     Header header;
     Role role = Role::plain;
     std::shared_ptr<MatchedMessage> message = {};
+    Milestone timer_order = {};
   };
 
   DispatchUnit& dispatch() const { return *dispatch_; }
@@ -140,7 +146,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   Moment ready_time(const Invocation& run, const Packet& packet);
   void open_gate(Invocation& run);
   std::uint32_t window_for(const Header& header) const;
-  void begin_record(Invocation& invocation, const Packet& packet, const Call& call) const;
+  void begin_record(Invocation& invocation, const Packet& packet, const Call& call);
   void fill(const Packet& packet);
   std::uint16_t take_team_serial();
   std::string name_of_reader(const Header& sender) const;
@@ -158,9 +164,10 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
                     std::shared_ptr<MatchedMessage> message = {}) const;
   void queue_runs_for(Packet packet);
   void queue_run(Packet packet, Call call);
-  void fire(HandlerTimers::Name timer);
+  void fire(HandlerTimers::Name timer, const Milestone& order);
   std::optional<std::uint64_t> flow_of(const Packet& packet, const Call& call) const;
   void wait_for_turn(Invocation& run);
+  void state_order(const Invocation& run, const Call& call);
   void pass_turn_on(Invocation& run);
   Picos send(const Invocation& sender, Packet packet, Picos complete);
   std::uint32_t most_kept() const;
@@ -199,11 +206,13 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   std::deque<std::pair<Packet, Call>> queued_runs_;
   std::map<std::tuple<std::uint64_t, NodeId, std::uint16_t>, std::shared_ptr<MatchedMessage>> open_messages_;
   std::unordered_map<std::uint64_t, Invocation*> last_of_flow_;
+  std::unordered_map<std::uint64_t, Milestone> flow_orders_;  // only with --check
   std::uint32_t contexts_used_ = 0;
   std::set<std::uint32_t> free_contexts_;  // among those
   const Picos jitter_ = *simulation().options().jitter;
   Random jitter_random_{*simulation().options().seed, path()};
   MemoryModel* buffer_memory_ = nullptr;
+  std::uint64_t triggers_ = 0;
   std::uint16_t next_team_serial_ = 0;
   std::set<std::uint16_t> team_serials_;  // those in use
   Agenda dispatching_{*this};

@@ -30,7 +30,7 @@ bool ActiveSide::is_valid_invocation(const Packet& packet) {
   return cause.empty();
 }
 
-void ActiveSide::begin_record(Invocation& invocation, const Packet& packet, const Call& call) const {
+void ActiveSide::begin_record(Invocation& invocation, const Packet& packet, const Call& call) {
   Header& header = invocation.header;
   Course& course = invocation.course;
   // With its address moved here, a packet is an invocation that has no stream.
@@ -50,6 +50,10 @@ void ActiveSide::begin_record(Invocation& invocation, const Packet& packet, cons
   invocation.message = call.message;
   invocation.arrived = packet.head;
   if (header.handler < figures_.size()) invocation.figures = figures_[header.handler];
+  if (invocation.figures == nullptr) return;
+  if (!invocation.is_startup() && call.role != Role::timer)
+    invocation.trigger_number = triggers_ += invocation.rank == 0 ? 1 : 0;
+  if (make_strand) invocation.strand = make_strand(invocation);
 }
 
 // A team's members are spread over more of the stream than one reader is.
@@ -147,6 +151,7 @@ void ActiveSide::start(const Packet& packet, const Call& call, std::span<const S
   if (team->window != 0) streams_.open(*team->members.front(), limit_of(*team->members.front()));
   for (Invocation* run : team->members) {
     wait_for_turn(*run);
+    state_order(*run, call);
     dispatching_.at(ready_time(*run, packet), [this, run] { open_gate(*run); });
   }
 }
@@ -197,6 +202,7 @@ void ActiveSide::store(const Team& team, const Packet& data) {
   const bool ends = data.payload.empty();
   const std::uint32_t end = data.header.address - WEIR_STREAM_BASE + data.payload.size();
   for (Invocation* run : team.members) {
+    if (run->strand) run->strand->learns(data.lineage.history);
     if (ends) run->header.address = data.header.address;
     if (Tracer::active != nullptr && wants(*run, data))
       cpu_ports_[run->cpu]->trace_arrival(*run, data.lineage.last_seen);

@@ -95,7 +95,7 @@ Picos ActiveSide::send(const Invocation& sender, Packet packet, Picos complete) 
   return copied;
 }
 
-void ActiveSide::fire(HandlerTimers::Name timer) {
+void ActiveSide::fire(HandlerTimers::Name timer, const Milestone& order) {
   Packet packet{.head = now(), .tail = now()};
   packet.set_payload(timer.key);
   packet.header.destination = packet.header.source = network().self;
@@ -103,7 +103,7 @@ void ActiveSide::fire(HandlerTimers::Name timer) {
   packet.header.kind = WEIR_KIND_INVOKE;
   packet.header.handler = timer.handler;
   packet.header.cpu = WEIR_ANY_CPU;
-  queue_run(packet, {packet.header, Role::timer});
+  queue_run(packet, {packet.header, Role::timer, {}, order});
 }
 
 // ---- Order
@@ -126,6 +126,17 @@ void ActiveSide::wait_for_turn(Invocation& run) {
     earlier->next_in_flow = &run;
     ++run.gates;
   }
+}
+
+// Tells the race checker what the gates above make sure of.
+void ActiveSide::state_order(const Invocation& run, const Call& call) {
+  if (!run.strand) return;
+  if (run.flow) run.takes_turn_at(flow_orders_[*run.flow]);
+  if (run.role == Role::timer) run.takes_turn_at(call.timer_order);
+  if (!run.message) return;
+  if (run.role == Role::completion) return run.starts_after(run.message->done);
+  run.role == Role::header ? run.ends_before(run.message->begun) : run.starts_after(run.message->begun);
+  run.ends_before(run.message->done);
 }
 
 void ActiveSide::pass_turn_on(Invocation& run) {

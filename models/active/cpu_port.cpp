@@ -182,6 +182,7 @@ std::uint32_t CpuPort::run_next() {
   trace_turn(next);
   if (meter_) meter_->switch_to(next);
   if (next == nullptr) return WEIR_NEXT_NONE;
+  if (next->strand) next->strand->takes_cpu();
   if (std::exchange(next->has_run, true)) {
     ++switches_;
     return next->context;
@@ -211,6 +212,7 @@ void CpuPort::finish(Invocation& run, Access& access) {
     if (!flaw.empty()) return blame(run.entry, flaw, access);
     run.figures->returned(run, access.time());
   }
+  if (run.strand) run.strand->returns();
   revoke(kBuffersBase, WEIR_STREAM_END);
   stop_waiting(run);
   send_gathered(run);
@@ -223,6 +225,8 @@ void CpuPort::finish(Invocation& run, Access& access) {
 
 void CpuPort::block(Invocation::State reason, Access& access) {
   if (meter_) meter_->pause();
+  if (Strand* strand = queue_.current()->strand.get(); strand != nullptr && reason != Invocation::State::waits_for_data)
+    strand->yields();
   stop_waiting(*queue_.current());
   queue_.block_current(reason);
   access.block();

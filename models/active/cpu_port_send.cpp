@@ -116,6 +116,10 @@ void CpuPort::send(Invocation& sender, const Course* forwarded, Access& access) 
   sender.forwarded |= static_cast<NodeId>(header.kind == WEIR_KIND_PACKET ? header.address : header.destination) ==
                       static_cast<NodeId>(sender.course.bound_for);
   if (Tracer* tracer = Tracer::active) packet.lineage.last_seen = tracer->mark(handler_track(), now());
+  if (sender.strand) {
+    sender.strand->sends(sender.send_from, header.length);
+    packet.lineage.history = sender.strand->history();
+  }
   packet.payload.resize(header.length);
   copy(sender.send_from, packet.payload, false);
   packet.tail = *complete;

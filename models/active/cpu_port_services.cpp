@@ -66,7 +66,9 @@ void CpuPort::add_timer_registers() {
     if (repeats && nanoseconds == 0) return access.refuse("started a repeating timer with a period of 0 ns");
     if (std::string problem = timers.lack_of_room(name); !problem.empty()) return access.refuse(std::move(problem));
     const Picos delay = 1ns * static_cast<std::int64_t>(nanoseconds);
-    run.timer_was_set = timers.start(name, delay, repeats ? delay : Picos{0});
+    const Milestone started;
+    if (run.strand) *started.history() = run.strand->history();
+    run.timer_was_set = timers.start(name, delay, repeats ? delay : Picos{0}, started);
   });
 }
 
@@ -123,6 +125,10 @@ void CpuPort::add_host_registers() {
     if (run.send_from < kBuffersBase) return access.refuse("wrote to its host from outside the data buffers");
     const std::optional<Picos> complete = reach(run.send_from, length, "sent", access);
     if (!complete) return;
+    if (run.strand) {
+      run.strand->sends(run.send_from, length);
+      if (Messenger* host = side_.port().messenger()) host->hear(run.strand->history());
+    }
     std::vector<std::uint8_t> bytes(length);
     copy(run.send_from, bytes, false);
     const HostMemory::Move move = side_.host_memory_->write({run.operands[0], run.operands[1]}, bytes, *complete);
@@ -137,6 +143,7 @@ void CpuPort::add_host_registers() {
     access.stall_until(move.accepted);
     note_read(WEIR_SEND_BASE, std::max(free, move.done));
     send_buffer_dirty_ = true;
+    if (run.strand) run.strand->receives_in_send_buffer(length);
   });
 }
 

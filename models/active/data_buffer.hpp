@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include <weir/abi/active.h>
 
@@ -41,6 +42,7 @@ class DataBuffer {
   }
 
   std::uint8_t* data() { return bytes_.data(); }
+  std::span<const std::uint8_t> contents() const { return {bytes_.data(), filled_}; }
   std::uint32_t filled() const { return filled_; }
   Picos valid_at(std::uint32_t offset) const { return valid_at_[offset / kLine]; }
 

@@ -4,7 +4,7 @@
 
 namespace weir {
 
-HandlerTimers::HandlerTimers(const Config& config, Device& owner, std::function<void(Name)> fire)
+HandlerTimers::HandlerTimers(const Config& config, Device& owner, Fire fire)
     : Component(config), fire_(std::move(fire)), timer_(owner, [this] { fire_due(); }) {}
 
 std::string HandlerTimers::lack_of_room(Name name) const {
@@ -12,9 +12,9 @@ std::string HandlerTimers::lack_of_room(Name name) const {
   return fmt::format("started more than {} timers; cancel some, or raise {}", *count_, config().path_of("count"));
 }
 
-bool HandlerTimers::start(Name name, Picos delay, Picos period) {
+bool HandlerTimers::start(Name name, Picos delay, Picos period, const Milestone& started) {
   const bool was_running = cancel(name);
-  schedule(name, entries_[name] = {now() + delay, period});
+  schedule(name, entries_[name] = {now() + delay, period, started});
   return was_running;
 }
 
@@ -50,10 +50,11 @@ void HandlerTimers::fire_due() {
     const Name name = schedule_.begin()->second;
     Entry& entry = entries_.at(name);
     const bool fires = !std::exchange(entry.is_running, true);
+    const Milestone order = entry.order;
     entry.period == Picos{0} ? void(cancel(name)) : repeat(name, entry);
     if (!fires) continue;
     ++fired_;
-    fire_(name);
+    fire_(name, order);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "active/strand.hpp"
 #include "kernel/device.hpp"
 
 namespace weir {
@@ -16,13 +17,16 @@ class HandlerTimers : public Component {
     auto operator<=>(const Name&) const = default;
   };
 
+  // Each run of a timer takes its turn at the milestone that it was started with.
+  using Fire = std::function<void(Name, const Milestone&)>;
+
   // To be set. It calls its argument later, from the outside, if no program or source is left to bring more work.
   std::function<void(std::function<void()>)> ask_if_all_is_over = [](auto) {};
 
-  HandlerTimers(const Config& config, Device& owner, std::function<void(Name)> fire);
+  HandlerTimers(const Config& config, Device& owner, Fire fire);
 
   // Each says whether the timer was running. A period of 0 is none.
-  bool start(Name name, Picos delay, Picos period);
+  bool start(Name name, Picos delay, Picos period, const Milestone& started);
   bool cancel(Name name);
   // Why that timer cannot be started, or nothing.
   std::string lack_of_room(Name name) const;
@@ -42,6 +46,7 @@ class HandlerTimers : public Component {
   struct Entry {
     Picos due;
     Picos period;
+    Milestone order;
     std::optional<Schedule::iterator> place = {};
     bool is_running = false;
     std::uint64_t traffic_seen = 0;
@@ -65,7 +70,7 @@ class HandlerTimers : public Component {
                                   {{1, UINT32_MAX}}};
   Counter fired_{*this, "fired", "Handlers that timers started"};
 
-  std::function<void(Name)> fire_;
+  Fire fire_;
   std::map<Name, Entry> entries_;
   Schedule schedule_;
   std::vector<Name> resting_;

@@ -42,6 +42,17 @@ std::vector<const Invocation*> ActiveSide::invocations() const {
   return all;
 }
 
+std::shared_ptr<const Trigger> ActiveSide::trigger_of(const Invocation& run) const {
+  if (run.strand) return run.strand->trigger();
+  if (run.trigger_number == 0) return nullptr;
+  const std::span payload = buffers_[run.number].contents();
+  return std::make_shared<Trigger>(Trigger{config().parent(),
+                                           run.trigger_number,
+                                           run.arrived,
+                                           network().name_of(run.header.source),
+                                           {payload.begin(), payload.end()}});
+}
+
 std::string ActiveSide::describe_buffers() const {
   std::string text;
   std::set<std::uint32_t> in_use;

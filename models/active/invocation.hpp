@@ -8,6 +8,7 @@
 
 #include "active/atb.hpp"
 #include "active/data_buffer.hpp"
+#include "active/strand.hpp"
 
 namespace weir {
 
@@ -49,6 +50,8 @@ struct MatchedMessage {
   std::vector<Invocation*> gated = {};  // by the header handler
   std::optional<Packet> end = {};       // Its last packet without the bytes, once that has come.
   DataBuffer words = {};                // its line of the scratchpad
+  Milestone begun = {};
+  Milestone done = {};
 };
 
 // Why a handler runs, if no packet has named it.
@@ -101,6 +104,21 @@ struct Invocation {
   std::uint64_t register_uses = 0;  // since then
   std::uint32_t buffers_held = 1;
   bool forwarded = false;
+  std::uint64_t trigger_number = 0;
+  std::unique_ptr<Strand> strand = {};  // only with --check
+
+  // For hardware that orders invocations. Call them before it first runs.
+  void starts_after(const Milestone& milestone) const {
+    if (strand) strand->starts_after(milestone);
+  }
+  void ends_before(const Milestone& milestone) const {
+    if (strand) strand->ends_before(milestone);
+  }
+  // It comes after all that took their turn there earlier.
+  void takes_turn_at(const Milestone& milestone) const {
+    starts_after(milestone);
+    ends_before(milestone);
+  }
 
   bool is_packet() const { return header.kind == WEIR_KIND_PACKET; }
   bool is_startup() const { return header.handler >= WEIR_STARTUP_HANDLER; }

@@ -12,6 +12,7 @@ class Scratchpad : public Component {
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(size_->count); }
   DataBuffer& bytes() { return ready(bytes_, size()); }
+  std::span<const std::uint8_t> contents() const { return bytes_.contents(); }
 
   // Returns the time that it takes.
   Picos access() {

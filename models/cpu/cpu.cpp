@@ -222,6 +222,7 @@ iss::Completion Cpu::access_device(iss::AccessKind access, iss::Address address,
   if (quantum_ != 0ns && !locked && local_time() > now()) return iss::Completion::early;
   device_address_ = address;
   woken_ = false;
+  if (iss::ProbeReader* reader = hart_.probe_reader()) reader->uses_device(access, address, data);
   const BusPort::Reply reply = port_.transport(access, address, data, local_time() - now());
   spend_until(now() + reply.delay, reply.is_buffer_stall ? Activity::buffer_stall : Activity::busy);
   needs_thread_ = reply.needs_thread;

@@ -69,6 +69,9 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void on_semihosting(std::function<void()> serve) { semihosting_ = std::move(serve); }
   // Runs after each of this core's stores that touches those bytes of memory.
   void on_store(std::uint64_t address, std::uint64_t bytes, std::function<void()> stored);
+  // As iss::Environment::absorb_store().
+  using StoreAbsorber = std::function<bool(std::uint64_t address, unsigned bytes, std::uint64_t value)>;
+  void on_faulting_store(StoreAbsorber absorb) { absorb_ = std::move(absorb); }
   // Without a source, reading the `time` CSR traps.
   class TimeSource {
    public:
@@ -128,6 +131,9 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   void set_supervisor_alarm(std::uint64_t ticks) override;
   void reservation_lost(Picos when) override;
   iss::Completion semihost() override;
+  bool absorb_store(iss::Address address, unsigned bytes, std::uint64_t value) override {
+    return absorb_ && absorb_(address, bytes, value);
+  }
   void watched_store(iss::AddressRange stored) override;
 
   Param<Frequency> frequency_{*this, "clock", 1_GHz, "Clock rate", {}, {{1_kHz, 100_GHz}}};
@@ -150,6 +156,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   BusPort port_{socket, hierarchy_, clock_};
   std::function<void()> semihosting_;
   std::function<std::uint64_t(std::uint64_t)> machine_view_;
+  StoreAbsorber absorb_;
   TimeSource* timer_ = nullptr;
   std::vector<Watch> watches_;
 

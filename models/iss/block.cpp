@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "base/model_error.hpp"
 #include "iss/csr_file.hpp"
@@ -41,7 +42,9 @@ size_t advance(const Instruction& instruction, const Isa& isa) {
 class Layout {
  public:
   Layout(Block& block, const BlockRules& rules, const PipelineTiming& pipeline)
-      : block_(block), rules_(rules), pipeline_(pipeline), pc_(block.pc()) {}
+      : block_(block), rules_(rules), pipeline_(pipeline), pc_(block.pc()) {
+    if (rules.probed_entries != nullptr) planner_.emplace(*rules.probed_entries);
+  }
 
   // Adds the first of the instructions that remain.
   void add(std::span<const Instruction> rest, InstructionCost cost) {
@@ -51,6 +54,7 @@ class Layout {
     if (cost.varies != InstructionCost::Varies::never && (kind == TimingClass::multiply || kind == TimingClass::divide))
       add_operand_cost(instruction, cost);
     if (kind == TimingClass::branch) block_.most_added += rules_.branches.wrong_way;
+    const Probe* probe = planner_ ? add_probes(instruction) : nullptr;
     const auto with = [&](unsigned cycles) {
       // No way out of a block is free, or a loop could run in no time.
       const unsigned least = cycles_in(so_far_) == 0 ? 1 : 0;
@@ -64,6 +68,7 @@ class Layout {
       Op& op = add_step(instruction);
       op.taken = with(cost.taken);
       op.may_overlap = cost.may_overlap;
+      op.probe = probe;
       so_far_ = with(cost.straight);
       pc_ = rules_.isa.wrap(pc_ + instruction.length);
     }
@@ -107,6 +112,14 @@ class Layout {
     add_step({.opcode = Opcode::operand_cost, .rs1 = decides}).operand_cost = &added;
   }
 
+  // Returns that of its access, if it has one.
+  const Probe* add_probes(const Instruction& instruction) {
+    const Probe* last = nullptr;
+    for (const Probe& probe : planner_->probes_before(instruction, pc_))
+      add_step({.opcode = Opcode::probe}).probe = last = &block_.probes.emplace_front(probe);
+    return last != nullptr && last->is_access() ? last : nullptr;
+  }
+
   Op& add_step(const Instruction& instruction) {
     return block_.ops.emplace_back(Op{handler_for(instruction.opcode, rules_), instruction, pc_, so_far_});
   }
@@ -115,6 +128,7 @@ class Layout {
   const BlockRules& rules_;
   const PipelineTiming& pipeline_;
   Address pc_;
+  std::optional<ProbePlanner> planner_;
 
   size_t bytes_fetched_ = 0;  // Ahead of pc_.
   Tally so_far_ = 0;

@@ -8,6 +8,7 @@
 
 #include "iss/instruction.hpp"
 #include "iss/meter.hpp"
+#include "iss/probes.hpp"
 #include "iss/timing.hpp"
 
 namespace weir::iss {
@@ -39,6 +40,7 @@ struct Op {
   Tally taken = 0;   // What it has cost if this step jumps.
   const OperandCost* operand_cost = nullptr;
   bool may_overlap = false;
+  const Probe* probe = nullptr;  // Of a step that is one, and of the access after it.
 
   // Only the end of a block has no step after it.
   Tally after() const { return this[1].before; }
@@ -63,6 +65,7 @@ struct BlockRules {
   unsigned runs_to_heat = kRunsToHeat;  // See x86::Translation.
   // The one of the fast tables that serves most accesses.
   enum class Table : uint8_t { lines, windows, shared_windows } likeliest = Table::lines;
+  const std::set<Address>* probed_entries = nullptr;  // Without these, blocks have no probes at all.
 
   bool operator==(const BlockRules&) const = default;
 };
@@ -92,6 +95,7 @@ struct Block {
   size_t room;  // The size of `code`.
   std::vector<Op> ops;
   std::forward_list<OperandCost> operand_costs;
+  std::forward_list<Probe> probes;
   Cycles most_added = 0;  // by operands and by a table of branches
 };
 

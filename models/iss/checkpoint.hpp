@@ -17,6 +17,7 @@ class Checkpoint {
     float_flags_ = state.float_flags;
     history_ = state.predictor.history;
     counts_ = state.counts();
+    probed_ = state.probes.size();
   }
 
   void restore(State& state) const {
@@ -28,6 +29,7 @@ class Checkpoint {
     state.float_flags = float_flags_;
     state.predictor.history = history_;
     state.set_counts(counts_);
+    state.probes.cut_to(probed_);
   }
 
   // Between blocks: whether the hart is where it was, with the same registers.
@@ -52,6 +54,7 @@ class Checkpoint {
   uint32_t float_flags_ = 0;
   uint32_t history_ = 0;
   Counts counts_;
+  size_t probed_ = 0;
   std::array<uint64_t, kSinkRegister> registers_;
 };
 

@@ -64,6 +64,8 @@ class Environment {
   virtual void reservation_lost(Picos when) = 0;
   // A fault if nobody serves semihosting calls.
   virtual Completion semihost() = 0;
+  // Offered each store that would trap, with its virtual address. If it returns true, the store retires instead.
+  virtual bool absorb_store(Address /*address*/, unsigned /*bytes*/, uint64_t /*value*/) { return false; }
   virtual void watched_store(AddressRange stored) = 0;
 };
 

@@ -135,6 +135,7 @@ void Hart::halt() { stop(Stop::halted); }
 void Hart::reset(Address pc) {
   if (paused_at_ != nullptr) leave(paused_at_->before, pc);
   state.current = paused_at_ = nullptr;
+  state.probes.cut_to(0);
   if (observation_) observation_->has_started = false;
   stop_ = Stop::none;
   must_step_ = false;
@@ -176,6 +177,9 @@ void Hart::take_trap(const Trap& trap) {
   const Privilege from = state.privilege;
   enter_trap(trap);
   report_trap(trap, from);
+  if (reader_ == nullptr) return;
+  state.probes.cut_to(0);  // an access that did not happen
+  reader_->changed_mode(&trap);
 }
 
 void Hart::enter_trap(const Trap& trap) {
@@ -200,6 +204,7 @@ Next Hart::return_from_trap(const Op* op, Privilege from) {
   const Address target = csrs_.leave_trap(from);
   memory_.drop_reservation();
   update_context();
+  if (reader_ != nullptr) reader_->changed_mode(nullptr);
   state.meter.end_slice();
   return leave(op->taken, target);
 }
@@ -227,6 +232,9 @@ bool Hart::is_semihosting_call(const Op* op) {
 
 Next Hart::abandon(const Op* op, Completion completion, Exception fault) {
   if (completion == Completion::early) return put_off(op);
+  state.probes.cut_to(0);
+  if (op->instruction.timing_class() == TimingClass::store && absorbs(op->instruction, completion))
+    return leave_after(op);
   if (completion == Completion::fault) return take_exception(op, fault, memory_.fault_address());
   if (completion == Completion::page_fault) {
     const bool is_load = fault == Exception::load_fault;
@@ -235,6 +243,12 @@ Next Hart::abandon(const Op* op, Completion completion, Exception fault) {
   }
   stop(completion == Completion::blocked ? Stop::blocked : Stop::halted);
   return leave(op->before, op->pc);
+}
+
+bool Hart::absorbs(const Instruction& store, Completion completion) {
+  return (completion == Completion::fault || completion == Completion::page_fault) &&
+         environment_.absorb_store(isa_.wrap(state.registers[store.rs1] + store.imm), store.access_bytes(),
+                                   state.registers[store.rs2]);
 }
 
 Next Hart::fetch(const Op* op) {

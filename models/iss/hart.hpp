@@ -74,6 +74,9 @@ class Hart {
 
   // Before the hart first runs. The observer must outlive the hart's running.
   void observe(Observer& observer);
+  // Likewise. A hart has at most one.
+  void probe(ProbeReader& reader);
+  ProbeReader* probe_reader() const { return reader_; }
   Costs costs() const;
   // Tells the observers of whatever part of `totals` they have not heard of.
   void report_waiting(const Costs& totals);
@@ -151,6 +154,13 @@ class Hart {
   bool is_diverted_from_fetch_fault();
   void report_trap(const Trap& trap, Privilege from);
 
+  // hart_probed.cpp. The steps so far must be final.
+  void hand_over_probes();
+  void flush_probes() {
+    if (reader_ != nullptr) [[unlikely]]
+      hand_over_probes();
+  }
+
   // hart_order.cpp
   void go_on();
   void set_due(Cycles due);
@@ -196,6 +206,7 @@ class Hart {
   void enter_trap(const Trap& trap);
   void take_fetch_fault(size_t bytes_found);
   bool is_semihosting_call(const Op* op);
+  bool absorbs(const Instruction& store, Completion completion);
 
   const Isa isa_;
 
@@ -208,6 +219,7 @@ class Hart {
   std::shared_ptr<BlockStore> store_;
   JumpTable jumps_{state.jumps};
   std::unique_ptr<Observation> observation_;
+  ProbeReader* reader_ = nullptr;
   std::unique_ptr<Block> stepped_;  // The block of step(), in which the hart may pause too.
   const Op* paused_at_ = nullptr;
   const Handler* single_steps_;

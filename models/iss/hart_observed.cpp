@@ -79,6 +79,7 @@ Next Hart::run_observed(const Op* op, const Instruction& instruction) {
   const Costs added = observation_->news(costs());
   for (Observer* observer : observation_->observers)
     observer->retired(observation_->latest, instruction, place(), added);
+  flush_probes();
   renew_due();  // A debugger's look at memory may have sent another core back.
   return next;
 }

@@ -26,6 +26,7 @@ void Hart::go_on() {
     start_block();
   }
   state.current = paused_at_;
+  if (reader_ != nullptr && !is_ahead()) hand_over_probes();
 }
 
 // A block that starts before the meter's deadline has all its steps in order.
@@ -90,6 +91,7 @@ bool Hart::reach(const Op* op) {
   memory_.adopt_light_reservation();
   needs_attention_ = false;
   if (!is_replaying_) environment_.arrive(present_ = cycle);
+  flush_probes();
   return true;
 }
 
@@ -120,6 +122,7 @@ bool Hart::run_ahead() {
   const Cycles cycle = cycles();
   // Within the present cycle, keys are not in the order of the steps, so rewind() could not tell which to keep.
   if (!may_run_ahead() || (cycle >= due_ && cycle <= present_)) return false;
+  flush_probes();
   checkpoint_.take(state);
   state.tables.undo.turn_on();
   state.meter.deadline = std::max(cycle, due_) + burst_;
@@ -155,6 +158,7 @@ void Hart::rewind(Cycles cycle) {
   set_due(cycle);
   while (stop_ == Stop::none && cycles() < cycle) go_on();
   is_replaying_ = false;
+  flush_probes();
 }
 
 }  // namespace weir::iss

@@ -16,6 +16,7 @@ enum class Opcode : uint8_t {
   fetch_line,
   skip_ahead,    // Stands for a `j` whose target is later in the same block.
   operand_cost,  // Comes before an instruction whose time depends on its operands.
+  probe,         // Comes before an instruction that a ProbeReader follows.
   end_block,
 };
 

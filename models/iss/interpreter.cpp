@@ -15,7 +15,8 @@ template <typename X, bool GoesOn>
 constexpr auto kHandlers = std::to_array<Handler>({
 #define WEIR_INSTRUCTION(name, ...) handle<X, &Step<X>::execute_##name, GoesOn>,
 #include "iss/instructions.def"
-    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(skip_ahead) WEIR_INSTRUCTION(operand_cost) WEIR_INSTRUCTION(end_block)
+    WEIR_INSTRUCTION(fetch_line) WEIR_INSTRUCTION(skip_ahead) WEIR_INSTRUCTION(operand_cost) WEIR_INSTRUCTION(probe)
+        WEIR_INSTRUCTION(end_block)
 #undef WEIR_INSTRUCTION
 });
 

@@ -92,6 +92,7 @@ struct State {
   std::exception_ptr error;
   BranchTable predictor;
   FastTables tables;
+  ProbeLog probes;
 };
 
 }  // namespace weir::iss

@@ -11,12 +11,22 @@ namespace weir {
 
 enum class Status { ok, failed, fault, deadlock, limit, interrupted };
 
+struct Trigger;
+
+// Where some code was when it made a step that is now past.
+struct PastStep {
+  std::vector<std::uint64_t> calls;  // the step's PC, and then that of each call that led to it
+  std::string handler = {};
+  std::shared_ptr<const Trigger> trigger = {};
+};
+
 // One line of a report on why a run ended.
 struct Finding {
   const Component* who = nullptr;
   std::string what;
   std::optional<std::uint64_t> pc = {};          // the place in the code of `who`, if it is a core
   std::optional<std::uint32_t> invocation = {};  // the number of the one that it is about, if that is not running
+  std::optional<PastStep> past = {};             // in place of those two
 };
 
 struct Outcome {

@@ -109,6 +109,7 @@ void Ram::clear() {
   // are not mapped yet.
   if (madvise(bytes_.get(), size(), MADV_DONTNEED) != 0 && errno != ENOMEM) std::memset(bytes_.get(), 0, size());
   hook_.device_wrote(host_range(0, size()), now());
+  if (on_write) on_write(0, size());
 }
 
 void Ram::transport(Transaction& transaction, sc_core::sc_time& delay) {
@@ -179,6 +180,7 @@ void Ram::write(std::uint64_t offset, std::span<const std::uint8_t> data, Picos 
   stop_sharing(iss::AddressRange::of(offset, data.size()));
   std::memmove(bytes_.get() + offset, data.data(), data.size());
   hook_.device_wrote(host_range(offset, data.size()), done);
+  if (on_write) on_write(offset, data.size());
 }
 
 }  // namespace weir

@@ -32,6 +32,9 @@ class Ram final : public Device {
  public:
   Ram(const sc_module_name& name, const Config& config, Bytes most = 1024_GiB);
 
+  // For --check: told of each write that is no core's.
+  std::function<void(std::uint64_t offset, std::uint64_t bytes)> on_write;
+
   // A new socket for one bus or device. Call it in the constructor of the module around them.
   TargetSocket& add_port();
 

@@ -8,6 +8,7 @@
 
 #include <weir/abi/packet.h>
 
+#include "base/history.hpp"
 #include "base/tracer.hpp"
 
 namespace weir {
@@ -57,6 +58,7 @@ struct Lineage {
   Picos born = kNever;  // when the message entered the network; the first port sets it, unless the sender has
   TraceMark last_seen = {};
   Cause cause = {};  // of the time at which it left its last port
+  SharedHistory history = {};
 };
 
 // What the switches note in a packet. It takes no time on the wire.

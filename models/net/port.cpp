@@ -70,7 +70,10 @@ void Port::send(Packet packet) {
   peer_->prefetch_for_use();
   packet.header.length = static_cast<std::uint16_t>(packet.payload.size());
   packet.head = std::max(packet.head, now());
-  if (packet.lineage.born == kNever) packet.lineage.born = packet.head;
+  if (packet.lineage.born == kNever) {
+    packet.lineage.born = packet.head;
+    if (messenger_ != nullptr && !packet.lineage.history) packet.lineage.history = messenger_->tell();
+  }
   packet.route.level = leads_to_switch_ ? std::max(packet.route.level, packet.steering.level) : 0;
   faults_ ? faults_->admit(std::move(packet)) : enqueue(std::move(packet));
 }
@@ -259,6 +262,7 @@ void Port::deliver(std::size_t lane) {
 // False if the owner has no room for it.
 bool Port::hand_over(LaneState& state, Packet& packet) {
   if (packet.route.is_lost) return true;
+  if (messenger_ != nullptr) messenger_->hear(packet.lineage.history);
   const std::uint64_t sequence = packet.route.sequence;
   if (sequence == 0 || passes_packets_on_) return receiver_(packet);
   if (!resequencer_) resequencer_ = std::make_unique<Resequencer>();

@@ -45,6 +45,10 @@ class Port final : public Component {
   // From now on a packet is offered only when its last byte has arrived.
   void offer_whole_packets() { offers_whole_ = true; }
 
+  // For --check. It hears of each packet that arrives, and gives a history to each that is born here.
+  void post(Messenger& messenger) { messenger_ = &messenger; }
+  Messenger* messenger() const { return messenger_; }
+
   // Queues a packet, which may start at its `head`. The owner bounds the queue.
   void send(Packet packet);
   std::size_t queued(Lane lane) const;
@@ -115,6 +119,7 @@ class Port final : public Component {
   const Link* link_ = nullptr;
   Port* peer_ = nullptr;
   PortSockets* sockets_ = nullptr;
+  Messenger* messenger_ = nullptr;
   std::unique_ptr<LinkNoise> noise_;
   std::unique_ptr<LinkFaults> faults_;
   std::vector<std::unique_ptr<LaneState>> higher_lanes_;  // They are made when first used.

@@ -8,6 +8,7 @@
 #include "cli/clang.hpp"
 #include "cli/commands.hpp"
 #include "cli/compiler_flags.hpp"
+#include "cli/sanitizer_flags.hpp"
 #include "config/paths.hpp"
 
 namespace weir {
@@ -106,6 +107,7 @@ std::vector<std::string> compiler_command(const std::string& target, const std::
   append_flags(gcc, target + ".compile");
   const std::string isa = follow_users_isa(gcc, args);
   gcc.push_back("-mabi=" + abi_for(isa, target, last_option(gcc, "-mabi=")));
+  adapt_sanitizers(args, {.is_rv64 = last_option(gcc, "-mabi=").starts_with("lp64"), .is_clang = !clang.empty()});
   // The user's headers come first, so that a project may keep its own <netinet/ip.h>.
   const auto is_folder = [](const std::string& flag) { return flag.starts_with("-I"); };
   std::ranges::copy_if(gcc, std::back_inserter(args), is_folder);

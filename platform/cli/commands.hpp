@@ -17,6 +17,8 @@ struct RunOptions {
   bool private_files = false;
   bool for_suite = false;  // whose folder may be gone by the time that anyone reads its name
   DebugOptions debug;
+  std::vector<std::string> command;  // as typed
+  std::string typed_in;              // the working directory then
 };
 
 struct ExecOptions : RunOptions {

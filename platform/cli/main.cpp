@@ -42,6 +42,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   const auto add_globs = [&](const char* name, std::vector<std::string>& globs, const char* help) {
     return command.add_option(name, globs, help)->type_name("GLOB")->allow_extra_args(false);
   };
+  command.add_flag("--check", debug.check, "Look for data races, heap errors and sends of unwritten bytes");
   command.add_flag("--trace", debug.trace, "Write trace.json, a timeline for Perfetto");
   add_globs("--trace-instructions", debug.traced_cores, "List the instructions of these cores");
   command.add_option("--trace-from", debug.trace_from, "Start both traces at this simulated time")->type_name("TIME");
@@ -105,6 +106,9 @@ int dispatch(std::vector<std::string> args) {
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(0, 1);
   ExecOptions options;
+  options.command = args;
+  std::error_code is_gone;
+  options.typed_in = std::filesystem::current_path(is_gone);
   constexpr const char* kConfig = "A system file, or a shipped system such as active_switch/grep";
 
   CLI::App& run = *app.add_subcommand("run", "Simulate a system");

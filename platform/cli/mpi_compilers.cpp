@@ -7,6 +7,7 @@
 #include "cli/become.hpp"
 #include "cli/commands.hpp"
 #include "cli/compiler_flags.hpp"
+#include "cli/sanitizer_flags.hpp"
 
 namespace weir {
 namespace {
@@ -49,6 +50,7 @@ int mpi_compiler_command(const std::string& name, std::vector<std::string> args)
   }
   follow_users_isa(words, args);
   words.insert(words.end(), args.begin(), args.end());
+  adapt_sanitizers(words, {.is_rv64 = true, .is_clang = false});
   if (links(args) && !has_any(args, {"-shared", "-r"})) {
     // A user's -x must not apply to the libraries.
     if (!last_option(args, "-x").empty() || has_any(args, {"-x"})) words.emplace_back("-xnone");

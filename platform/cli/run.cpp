@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "check/checker.hpp"
 #include "cli/commands.hpp"
+#include "cli/repeat_script.hpp"
 #include "cli/supervisor.hpp"
 #include "cli/undestroyed.hpp"
 #include "debug/instrument.hpp"
@@ -34,6 +36,7 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
       new System(std::move(spec), {.output_folder = options.out, .private_files = options.private_files}));
   OutputFolder& outputs = system->environment().outputs();
   auto& instruments = undestroyed<Instruments>(attach_instruments(*system, options.debug));
+  instruments.push_back(make_checker(*system, options.debug.check));
   outputs.create();
   if (options.for_suite) outputs.spare_others_files();
   RunRecord record = [&] {
@@ -46,6 +49,8 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
     instrument->finish(record);
     summary += instrument->summary();
   }
+  if (record.outcome.status == Status::fault)
+    write_repeat_script(options, *system->simulation().options().seed, outputs);
   write_result(record, outputs);
   write_speed(record, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), outputs);
   std::vector<std::string> files = outputs.names();

@@ -8,6 +8,7 @@ namespace weir {
 
 // The command line's ways of looking into a run. None changes what is simulated.
 struct DebugOptions {
+  bool check = false;
   bool trace = false;
   bool pcap = false;
   bool profile = false;

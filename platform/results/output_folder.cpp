@@ -22,9 +22,9 @@ constexpr const char* kResultFile = "result.json";
 // Lists the outputs of earlier runs that result.json does not, while there are any.
 constexpr const char* kLedgerFile = ".earlier-outputs.json";
 
-const std::set<std::string> kInstrumentsFiles{"coverage.info",       "instructions.txt", "packets.lua",
-                                              "packets.pcap",        "profile.folded",   "profile.txt",
-                                              "profile.work.folded", "trace.json"};
+const std::set<std::string> kInstrumentsFiles{
+    "coverage.info", "instructions.txt",    "packets.lua", "packets.pcap", "profile.folded",
+    "profile.txt",   "profile.work.folded", "trace.json",  "finding.pcap", "finding.sh"};
 
 // The hash is empty if the list has none.
 OutputFolder::Hashes outputs_listed_in(const fs::path& file) {

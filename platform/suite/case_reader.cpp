@@ -126,6 +126,7 @@ void read_case(const Yaml& body, Case& into) {
     into.timeout = std::chrono::ceil<std::chrono::milliseconds>(quantity_of<Picos>(*timeout));
     if (into.timeout <= 0ms) throw InputError(timeout->value.where, "'timeout' must be above zero");
   }
+  if (const Yaml* check = body.find("check")) into.checks = quantity_of<bool>(*check);
   if (const Yaml* expect = body.find("expect")) read_expectations(*expect, into);
   if (const Yaml* budgets = body.find("budgets")) into.budgets = Budget::read(*budgets);
   if (const Yaml* tolerance = body.find("tolerance")) into.tolerances.read(*tolerance);

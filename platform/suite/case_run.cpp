@@ -88,8 +88,10 @@ class CaseRun {
       complete = highest_rate_->apply_to(complete);
     }
     arguments_ = arguments_of(complete, proctor_.suite_folder);
-    verdict_.command = "weir run " + shell_command(arguments_);
-    call("run", {"--for-suite", "--private-files", "--out", folder_.string()}, "");
+    verdict_.command = "weir run " + shell_command(arguments_) + (case_.checks ? " --check" : "");
+    std::vector<std::string> options{"--for-suite", "--private-files", "--out", folder_.string()};
+    if (case_.checks) options.emplace_back("--check");
+    call("run", options, "");
   }
 
   RunResult run_trial(const Case& trial) {

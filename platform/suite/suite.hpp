@@ -25,6 +25,7 @@ struct Case {
   std::vector<std::string> assignments;  // for --set, with paths relative to the suite
   std::vector<std::filesystem::path> plugins;
   std::optional<Value> unnamed_handler;  // the image whose only handler a hostless case feeds
+  bool checks = true;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
 
   std::string status = "ok";

@@ -11,8 +11,8 @@ namespace weir {
 namespace {
 
 constexpr std::size_t kMostCases = 100'000;
-const std::vector<std::string> kCaseKeys{"description", "system",  "image",  "handler", "feed",      "set",
-                                         "matrix",      "timeout", "expect", "budgets", "tolerance", "plugins"};
+const std::vector<std::string> kCaseKeys{"description", "system", "image",   "handler",   "feed",    "set",  "matrix",
+                                         "timeout",     "expect", "budgets", "tolerance", "plugins", "check"};
 
 // Maps are merged at every depth, and otherwise `over` wins.
 Yaml laid_over(const Yaml& under, Yaml over) {

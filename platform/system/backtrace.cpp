@@ -18,13 +18,19 @@ std::uint64_t last_trap_pc(Cpu& cpu) {
 
 Backtrace::Row remark_row(std::string text) { return {.function = "", .line = "", .note = std::move(text)}; }
 
+// To the author of a rank, MPI and Portals are libraries too.
+bool is_authors(const SourceLine& line) {
+  const auto is_in = [&](const char* folder) { return line.file->path.find(folder) != std::string::npos; };
+  return line.is_users() && !is_in("firmware/mpi/") && !is_in("firmware/portals/library/");
+}
+
 // One for the function there, and one for each that is inlined in it. `note` is added to the former's.
 void add_rows(Rows& rows, CodePlace place, const std::string& note = "") {
   if (place.image == nullptr) return rows.push_back({"?", "", fmt::format("{:#x}, in no known code", place.address)});
   std::vector<SourceFrame> frames = place.frames();
   if (frames.empty()) frames.push_back({"?", {}});
   for (const SourceFrame& frame : frames)
-    rows.push_back({frame.function, frame.line.text(), "inlined", frame.line.is_users()});
+    rows.push_back({frame.function, frame.line.text(), "inlined", is_authors(frame.line)});
   rows.back().note = fmt::format("{:#x} in {}{}", place.address, place.image->path().filename().string(), note);
 }
 
@@ -34,7 +40,7 @@ void add_whole_function(Rows& rows, CodePlace place, const std::string& note) {
   while (instance != nullptr && instance->inlined_in != nullptr) instance = instance->inlined_in;
   const SourceLine line = instance != nullptr ? instance->declared : SourceLine();
   const std::vector<SourceFrame> frames = place.frames();
-  if (!frames.empty()) rows.push_back({frames.back().function, line.text(), note, line.is_users()});
+  if (!frames.empty()) rows.push_back({frames.back().function, line.text(), note, is_authors(line)});
 }
 
 // True if there are any.
@@ -142,6 +148,19 @@ Backtrace backtrace_of(const NodeCode& code, Cpu& cpu, std::uint64_t pc) {
     trace.rows.clear();
     add_stack(trace.rows, {{code.find(last_trap_pc(cpu))}, "it trapped here, and the trap handler reuses the stack"});
   }
+  return trace;
+}
+
+Backtrace backtrace_of(const NodeCode& code, const std::string& core, const PastStep& step) {
+  Backtrace trace{core, step.handler, {}};
+  CallStack stack;
+  for (const std::uint64_t pc : step.calls) {
+    const ElfImage::Symbol* function = stack.places.emplace_back(code.find(pc)).function();
+    if (function != nullptr && function->name == "main") break;
+  }
+  if (stack.places.empty()) return trace;
+  add_stack(trace.rows, stack);
+  add_handler(trace.rows, code, step.handler, stack.places.back());
   return trace;
 }
 

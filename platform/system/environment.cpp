@@ -71,17 +71,27 @@ const NodeCode& Environment::code_of(const Component& block) const {
   }
 }
 
+std::optional<HandlerRun> Environment::run_of(const Finding& finding) const {
+  for (const Component* block = finding.who; block != nullptr; block = block->config().parent()) {
+    const auto finder = finders_.find(block);
+    if (auto run = finder != finders_.end() ? finder->second(finding) : std::nullopt) return run;
+  }
+  return {};
+}
+
+std::shared_ptr<const Trigger> Environment::trigger_of(const Finding& finding) const {
+  if (finding.past) return finding.past->trigger;
+  const std::optional<HandlerRun> run = run_of(finding);
+  return run ? run->trigger : nullptr;
+}
+
 ReportLine Environment::describe(const Finding& finding) const {
   if (finding.who == nullptr) return {"", finding.what, {}};
   ReportLine line{finding.who->path(), finding.what, {}};
   const NodeCode& code = code_of(*finding.who);
-  for (const Component* block = finding.who; block != nullptr; block = block->config().parent()) {
-    const auto finder = finders_.find(block);
-    if (const auto run = finder != finders_.end() ? finder->second(finding) : std::nullopt) {
-      line.backtrace = backtrace_of(code, *run, finding.pc);
-      return line;
-    }
-  }
+  if (finding.past) return {line.who, line.what, backtrace_of(code, line.who, *finding.past)};
+  if (const std::optional<HandlerRun> run = run_of(finding))
+    return {line.who, line.what, backtrace_of(code, *run, finding.pc)};
   // Reading through the core's bus changes nothing.
   auto* cpu = const_cast<Cpu*>(dynamic_cast<const Cpu*>(finding.who));
   if (cpu != nullptr && finding.pc) line.backtrace = backtrace_of(code, *cpu, *finding.pc);

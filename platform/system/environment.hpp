@@ -7,6 +7,7 @@
 #include "system/backtrace.hpp"
 #include "system/console.hpp"
 #include "system/guest_files.hpp"
+#include "system/software.hpp"
 #include "system/traffic_schedule.hpp"
 
 namespace weir {
@@ -39,6 +40,13 @@ class Environment {
   using HandlerFinder = std::function<std::optional<HandlerRun>(const Finding&)>;
   void find_handlers_with(const Component& node, HandlerFinder finder) { finders_[&node] = std::move(finder); }
   ReportLine describe(const Finding& finding) const;
+  // Of the run of a handler that it is about, or null.
+  std::shared_ptr<const Trigger> trigger_of(const Finding& finding) const;
+
+  void add_software(const Software& software) { software_.push_back(software); }
+  const std::vector<Software>& software() const { return software_; }
+  // Asked once, when a run has ended well. Any findings make it a fault.
+  std::function<std::vector<Finding>()> last_look = [] { return std::vector<Finding>(); };
 
   // The run ends when every program has and no handler is left, or at once when a program fails. Otherwise, what a
   // handler does after its last reply would be neither checked nor measured.
@@ -71,6 +79,8 @@ class Environment {
   std::function<std::vector<Neighbour>(std::uint32_t node)> switches_beside;
 
  private:
+  std::optional<HandlerRun> run_of(const Finding& finding) const;
+
   Simulation& simulation_;
   Measurement measurement_;
   OutputFolder outputs_;
@@ -82,6 +92,7 @@ class Environment {
   std::map<std::string, NodeCode> code_;  // by node
   std::map<const Component*, HandlerFinder> finders_;
   std::vector<std::function<void()>> at_end_;
+  std::vector<Software> software_;
   std::set<std::string> suspects_;
   std::size_t programs_running_ = 0;
   std::int64_t handlers_running_ = 0;

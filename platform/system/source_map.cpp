@@ -44,7 +44,8 @@ std::string without_hash(const std::string& name) {
   return at != std::string::npos && at + kHashLength == name.size() ? name.substr(0, at) : name;
 }
 
-// As a programmer would write it, without its parameters.
+}  // namespace
+
 std::string plain_name(const std::string& symbol) {
   constexpr std::string_view kInModule = "_MOD_";
   if (const std::size_t at = symbol.find(kInModule); symbol.starts_with("__") && at != std::string::npos)
@@ -65,8 +66,6 @@ std::string plain_name(const std::string& symbol) {
                                                               : 0;
   return name.find("operator") < end ? name.substr(0, end) : name.substr(start, end - start);
 }
-
-}  // namespace
 
 // Reads one compilation unit.
 class SourceMap::Reader {

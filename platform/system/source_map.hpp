@@ -35,6 +35,9 @@ struct SourceFrame {
   SourceLine line;
 };
 
+// A symbol as a programmer would write it, without its parameters.
+std::string plain_name(const std::string& symbol);
+
 // What an image's DWARF says of its code. Addresses are the linked ones. Missing or damaged parts are left out.
 class SourceMap {
  public:

@@ -10,6 +10,7 @@
 #include "plugins/plugins.hpp"
 #include "system/core_limits.hpp"
 #include "system/huge_heap.hpp"
+#include "system/triggers.hpp"
 #include "system/waveforms.hpp"
 
 namespace weir {
@@ -251,6 +252,12 @@ RunRecord System::run() {
     found->time = outcome_.time;
     outcome_ = std::move(*found);
   }
+  if (outcome_.status == Status::ok) {
+    if (std::vector<Finding> found = environment_.last_look(); !found.empty())
+      outcome_ = {Status::fault, outcome_.time, "", std::move(found)};
+  }
+  if (outcome_.status == Status::fault || outcome_.status == Status::failed)
+    report_triggers(environment_, outcome_.findings);
   if (outcome_.status != Status::ok) {
     outputs().mark_unfinished();
     if (const std::uint64_t lost = dropped_packets_of(simulation_); lost != 0 && outcome_.status == Status::deadlock)

@@ -122,6 +122,9 @@ foreach(script handler.ld machine.ld bare/bare.ld)
   configure_file("${WEIR_FIRMWARE}/runtime/${script}" "${WEIR_SHIPPED}/lib/" COPYONLY)
 endforeach()
 
+# GCC asks for this library after -fsanitize=undefined, but its functions are in each run-time.
+file(CONFIGURE OUTPUT "${WEIR_SHIPPED}/lib/sanitizers/libubsan.a" CONTENT "!<arch>\n")
+
 # Sets <result> to the objects of these sources, built for <kind> and owned by the target <name>.
 function(weir_guest_objects result name kind)
   set(objects)

@@ -98,7 +98,11 @@ static bool are_all_willing(const struct weir_switch* leaves, int ranks) {
 static int open_tree(MPI_Comm comm, enum tree_kind kind, struct tree* tree) {
   wmpi_await_switches();  // so that the trees of freed communicators give their memory back first
   const int planned = comm->group->rank == 0 ? comm->group->size : 0;
-  const struct weir_switch leaf = own_leaf();
+  const struct weir_switch own = own_leaf();
+  struct weir_switch leaf;
+  memset(&leaf, 0, sizeof leaf);  // its padding is sent too
+  leaf.node = own.node;
+  leaf.is_active = own.is_active;
   struct weir_switch* leaves = wmpi_allocate(planned * sizeof *leaves);
   struct tree* views = wmpi_allocate(planned * sizeof *views);
   int error = wmpi_Gather(&leaf, sizeof leaf, MPI_BYTE, leaves, sizeof leaf, MPI_BYTE, 0, comm);

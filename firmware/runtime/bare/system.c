@@ -60,6 +60,17 @@ static const char* take_word(const char* line, char* word) {
   return line;
 }
 
+// Not inlined, so that no pointer into the heap stays in its caller's registers, where it would hide a leak.
+__attribute__((noinline)) static int take_words(const char* line, char* word, char** argv) {
+  int count = 0;
+  for (; *(line += strspn(line, " ")) != '\0'; word += strlen(word) + 1) {
+    line = take_word(line, word);
+    argv[count++] = word;
+  }
+  argv[count] = NULL;
+  return count;
+}
+
 static void complain(const char* text) { weir_posix_write(STDERR_FILENO, text, strlen(text)); }
 
 _Noreturn void weir_start(void) {
@@ -77,13 +88,8 @@ _Noreturn void weir_start(void) {
   for (; line[length] != '\0'; length++) spaces += line[length] == ' ' || line[length] == '"';
   char words[length + 1], name[] = "program-name";
   char* argv[spaces + 3];
-  int argc = 0;
-  argv[argc++] = name;
-  for (char* word = words; *(line += strspn(line, " ")) != '\0'; word += strlen(word) + 1) {
-    line = take_word(line, word);
-    argv[argc++] = word;
-  }
-  argv[argc] = NULL;
+  argv[0] = name;
+  const int argc = 1 + take_words(line, words, argv + 1);
   __libc_init_array();
   exit(main(argc, argv, weir_posix_environ));
 }

@@ -234,6 +234,10 @@ REPLACEABLE void free(void* memory) {
   unlock();
 }
 
+// By these, `weir run --check` knows that a program has not replaced the two.
+void* weir_libc_malloc(size_t bytes) __attribute__((alias("malloc"), copy(malloc)));
+void weir_libc_free(void* memory) __attribute__((alias("free"), copy(free)));
+
 REPLACEABLE void* calloc(size_t count, size_t each) {
   size_t bytes = 0, written = 0;
   if (__builtin_mul_overflow(count, each, &bytes)) bytes = SIZE_MAX;

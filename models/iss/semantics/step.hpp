@@ -59,6 +59,10 @@ struct Step : FloatStep {
   }
   Next execute_skip_ahead() const { return op + 1; }
   Next execute_operand_cost() const { return hart.charge_for_operands(op); }
+  Next execute_probe() const {
+    hart.state.probes.add(*op->probe, hart.state.registers);
+    return op + 1;
+  }
   Next execute_end_block() const { return hart.leave(op->before, op->pc); }
 };
 

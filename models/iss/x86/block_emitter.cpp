@@ -149,6 +149,8 @@ bool BlockEmitter::emit_control(const Op& op) {
     // Its cost is in the steps after it.
   } else if (instruction.opcode == Opcode::operand_cost) {
     emit_operand_cost(op);
+  } else if (instruction.opcode == Opcode::probe) {
+    emit_log(*op.probe);
   } else if (instruction.opcode == Opcode::jalr) {
     emit_indirect_jump(op);
   } else if (instruction.opcode == Opcode::jal && is_aligned(target)) {

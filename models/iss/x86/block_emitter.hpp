@@ -57,6 +57,9 @@ class BlockEmitter {
   void emit_target_prediction(const Op& op);
   void emit_operand_cost(const Op& op);
 
+  // emit_log.cpp
+  void emit_log(const Probe& probe);
+
   // emit_memory.cpp
   bool emit_memory(const Op& op);
   void emit_fetch(const Op& op);

@@ -206,6 +206,7 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
   const std::vector<HandlerImage> images = read_handlers(environment);
   const std::uint32_t boot_record = lay_out(environment, kernel, images, kept_bytes);
   if (powered) measure(environment, images);
+  if (powered) environment.add_software({Software::Kind::handlers, &node_, &processors_, active_side_.get()});
   active_side_->count_invocations = [&environment](int change) {
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };

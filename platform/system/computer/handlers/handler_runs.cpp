@@ -15,7 +15,9 @@ Environment::HandlerFinder handler_finder(const ActiveSide& side, const Processo
       if (finding.invocation ? finding.invocation != run->number : !is_current || !is_about_core) continue;
       const std::uint64_t frame =
           frames + std::uint64_t{run->context} * (WEIR_FRAME_BYTES(cpu->isa().xlen()) + side.mtu());
-      return HandlerRun{side.name_of(run->header), cpu, is_current, run->has_run ? std::optional(frame) : std::nullopt};
+      return HandlerRun{
+          side.name_of(run->header), cpu, is_current, run->has_run ? std::optional(frame) : std::nullopt, {},
+          side.trigger_of(*run)};
     }
     return {};
   };

@@ -185,6 +185,7 @@ std::uint64_t JobSoftware::load(Environment& environment, const Network& network
   if (network.boots == 0) {
     if (job.count != 0) environment.place(node_, image.elf());
     environment.place(node_, kernel);
+    if (job.count != 0) environment.add_software({Software::Kind::job, &node_, &host_, nullptr, kRecord});
   }
   launcher_->start(environment, image, kRecord, processes_);
   for (Core& core : host_.cores()) core.services->open(environment, kRecord, false);

@@ -53,13 +53,15 @@ bool Loader::load(Environment& environment, Processors& processors, NodeId self)
 
   const ElfImage& image =
       bare_ ? environment.image(*image_) : processors.open_image(environment, *image_, WEIR_IMAGE_HOST);
+  std::uint32_t record = 0;
   if (bare_) {
     bare_->load(environment, image, processors);
   } else {
-    const std::uint32_t record = boot_->load(processors, image, self);
+    record = boot_->load(processors, image, self);
     for (Core& core : processors.cores()) core.services->open(environment, record);
   }
   environment.place(node_, image);
+  environment.add_software({Software::Kind::program, &node_, &processors, nullptr, record});
   for (const Core& core : processors.cores()) {
     if (core.cpu->isa().has(iss::kSupervisor)) environment.follow_paging(*core.cpu);
   }
