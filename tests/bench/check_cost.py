@@ -14,7 +14,7 @@ TARGET = 5.0
 
 SYSTEMS = {
     "packets at line rate": "active_switch/line_rate frames=100000",
-    "grep in a switch": "active_switch/grep size=16MiB",
+    "a stream in a switch": "active_switch/select size=32MiB",
     "join in a switch": "active_switch/join r_size=4MiB s_size=16MiB",
     "MD5 on four CPUs": "active_switch/md5 size=8MiB cpus=4",
     "sort on hosts": "active_switch/sort size=4MB mode=normal",
