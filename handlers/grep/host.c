@@ -27,6 +27,7 @@ static void grep_on_host(const struct job* job, const struct weir_file* file, co
   job_scan(job, file, search_request, grep);
   if (!grep_finish(grep)) weir_refuse(kOutOfMemory);
   weir_measure_end();
+  grep_destroy(grep);
 }
 
 static void grep_on_switch(const struct job* job, const struct weir_file* file, const char* pattern, int64_t* matches) {

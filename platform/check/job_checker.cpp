@@ -213,7 +213,7 @@ class JobChecker final : public MemoryChecker {
     constexpr unsigned kMostThreads = 1 << 16;  // A kernel of the user's own may have tied the list in a ring.
     const Running& exiting = running_[core];
     const Process& process = *exiting.process;
-    bury_frames(*exiting.task, cpu(core).reg(kSp));
+    if (!is_fortran()) bury_frames(*exiting.task, cpu(core).reg(kSp));
     std::vector<std::uint64_t> pointers;
     for (std::size_t each = 0; each < core_count(); ++each) {
       cpu(each).fall_back();
@@ -237,6 +237,14 @@ class JobChecker final : public MemoryChecker {
   }
 
   // ---- Libraries
+
+  // The variables of a Fortran main program last for ever, but the compiler keeps them in its frame, or nowhere.
+  bool is_fortran() const { return code_.placements.front().image->symbol("_gfortran_set_args").has_value(); }
+  bool may_be_left(const Heap::Block& block) const override {
+    const std::uint64_t call = session_.sites.pc_of(session_.sites.caller_of(block.allocated.site));
+    const ElfImage::Symbol* function = code_.find(call).function();
+    return function != nullptr && (function->name == "MAIN__" || (function->name == "main" && is_fortran()));
+  }
 
   // MPI sends from one descriptor, which covers the whole process.
   void calls_portals(Thread& thread, const Thread::Call& call) override {

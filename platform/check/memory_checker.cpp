@@ -60,41 +60,52 @@ void post_at_ports(const Component& node, Messenger& messenger) {
 
 // ---- Accesses
 
-// Most accesses are to bytes that are plainly there, and change no flag but kUnwritten.
-template <bool IsStore>
-[[gnu::always_inline]] inline void MemoryChecker::access(Thread& thread, const iss::Probe& probe, std::uint64_t base) {
-  constexpr std::uint64_t kUsual = in_each_byte(Shadow::kUnwritten | Shadow::kStack);
-  if (!thread.calls.empty()) return;
-  const std::uint64_t address = (base + probe.offset) & address_mask_;
-  const Window* window = thread.window_at(address);
-  if (thread.fencing != Thread::Fencing::none) [[unlikely]]
-    return access_slowly(thread, probe, address);
-  if (window == nullptr) {
-    if (!IsStore) thread.unwritten[probe.data] = 0;
-    return;
-  }
-  const std::uint64_t offset = address + window->to_offset;
-  Shadow::Flags* const page = shadow_.page_at(offset);
-  const std::uint64_t within = offset % Shadow::kPageBytes;
-  const std::uint64_t used = UINT64_MAX >> (64 - 8 * probe.bytes);
-  std::uint64_t flags = 0;
-  if (page != nullptr) std::memcpy(&flags, page + within, sizeof flags);
-  if ((flags & used & ~kUsual) != 0 || within + probe.bytes > Shadow::kPageBytes || (IsStore && page == nullptr))
-      [[unlikely]]
-    return access_slowly(thread, probe, address);
+// Most accesses are to bytes that are plainly there, and change no flag but kUnwritten. This reads entries for as long
+// as they are such, and returns the first that is not. It works on copies, since a store to a flag could be one to
+// anything.
+template <bool MayRace>
+[[gnu::noinline]] const std::uint64_t* MemoryChecker::read_usual(Thread& thread, const std::uint64_t* entry,
+                                                                 const std::uint64_t* end) {
+  constexpr std::uint64_t kUnusual = ~in_each_byte(Shadow::kUnwritten | Shadow::kStack);
+  static constexpr std::array<std::uint64_t, 9> kMasks{0, 0xff, 0xffff, 0, 0xffff'ffff, 0, 0, 0, UINT64_MAX};
+  const Window memory = thread.space->memory;
+  const std::uint64_t address_mask = address_mask_;
+  Shadow::Flags* const* const pages = shadow_.pages();
+  for (; entry != end; entry += iss::ProbeLog::kAccessWords) {
+    const iss::Probe& probe = probe_at(entry);
+    if (probe.kind > (MayRace ? Kind::store : Kind::atomic)) break;
+    const bool is_load = probe.kind == Kind::load;
+    const std::uint64_t address = (entry[1] + probe.offset) & address_mask;
+    std::uint64_t offset = address + memory.to_offset;
+    if (!memory.contains(address)) {
+      const Window* window = thread.window_at(address);
+      if (is_load) thread.unwritten[probe.data] = 0;
+      if (window == nullptr) continue;
+      offset = address + window->to_offset;
+    }
+    Shadow::Flags* const page = pages[offset / Shadow::kPageBytes];
+    const std::uint64_t within = offset % Shadow::kPageBytes;
+    if (within + probe.bytes > Shadow::kPageBytes || (page == nullptr && !is_load)) break;
+    std::uint64_t flags = 0;
+    if (page != nullptr) std::memcpy(&flags, page + within, sizeof flags);
+    const std::uint64_t used = kMasks[probe.bytes];
+    if ((flags & used & kUnusual) != 0) break;
 
-  const std::uint64_t unwritten = flags & used & in_each_byte(Shadow::kUnwritten);
-  if (!IsStore) {
-    thread.unwritten[probe.data] = unwritten;
-  } else if (const std::uint64_t stored = probe.copies ? thread.unwritten[probe.data] & used : 0; stored != unwritten) {
-    if (Shadow::is_uniform(page)) [[unlikely]]
-      return access_slowly(thread, probe, address);
-    flags ^= stored ^ unwritten;
-    std::memcpy(page + within, &flags, sizeof flags);
+    const std::uint64_t unwritten = flags & used & in_each_byte(Shadow::kUnwritten);
+    if (is_load) {
+      thread.unwritten[probe.data] = unwritten;
+    } else if (const std::uint64_t stored = probe.copies ? thread.unwritten[probe.data] & used : 0;
+               stored != unwritten) {
+      if (Shadow::is_uniform(page)) break;
+      flags ^= stored ^ unwritten;
+      std::memcpy(page + within, &flags, sizeof flags);
+    }
+    if (MayRace && thread.space->is_shared(offset)) {
+      const Races::Use use = is_load ? Races::read : Races::write;
+      if (!races_.repeats(thread.clock, offset, probe.bytes, use)) note_plain(thread, probe, offset, use);
+    }
   }
-  constexpr Races::Use kUse = IsStore ? Races::write : Races::read;
-  if (thread.space->is_shared(offset) && !races_.repeats(thread.clock, offset, probe.bytes, kUse))
-    note_plain(thread, probe, offset, kUse);
+  return entry;
 }
 
 [[gnu::noinline]] void MemoryChecker::access_slowly(Thread& thread, const iss::Probe& probe, std::uint64_t address) {
@@ -194,20 +205,19 @@ void MemoryChecker::leave(Thread& thread, std::uint64_t return_address, std::uin
 }
 
 void MemoryChecker::read(Thread& thread, std::span<const std::uint64_t> log) {
+  const bool may_race = thread.space->shared_bytes != 0;
   for (const std::uint64_t *entry = log.data(), *end = entry + log.size(); entry != end;) {
+    if (probe_at(entry).is_access()) {
+      if (!thread.calls.empty()) {
+        entry += iss::ProbeLog::kAccessWords;
+        continue;
+      }
+      if (thread.fencing == Thread::Fencing::none)
+        entry = may_race ? read_usual<true>(thread, entry, end) : read_usual<false>(thread, entry, end);
+      if (entry == end) return;
+    }
     const iss::Probe& probe = probe_at(entry);
     const std::uint64_t* values = entry + 1;
-    // A constant step lets the processor go on to the next entry without waiting for this probe.
-    if (probe.kind == Kind::load) {
-      entry += iss::ProbeLog::kAccessWords;
-      access<false>(thread, probe, values[0]);
-      continue;
-    }
-    if (probe.kind == Kind::store) {
-      entry += iss::ProbeLog::kAccessWords;
-      access<true>(thread, probe, values[0]);
-      continue;
-    }
     entry = values + probe.register_count;
     switch (probe.kind) {
       case Kind::call:
@@ -233,10 +243,10 @@ void MemoryChecker::read(Thread& thread, std::span<const std::uint64_t> log) {
           enter(thread, {known->second, probe.pc, values[0], {values[1], values[2], values[3]}});
         break;
       case Kind::fence:
-        if (thread.calls.empty() && thread.space->shared_bytes != 0) fence(thread, probe);
+        if (thread.calls.empty() && may_race) fence(thread, probe);
         break;
       default:
-        if (thread.calls.empty()) access_slowly(thread, probe, values[0]);
+        access_slowly(thread, probe, (values[0] + probe.offset) & address_mask_);
     }
   }
 }

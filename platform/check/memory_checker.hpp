@@ -42,6 +42,8 @@ class MemoryChecker {
                            std::span<const std::byte> /*data*/) {}
   virtual void read_from_device(Thread& /*thread*/, std::uint64_t /*offset*/) {}
   virtual void calls_portals(Thread& /*thread*/, const Thread::Call& /*call*/) {}
+  // Whether that block is meant to outlive all pointers to it.
+  virtual bool may_be_left(const Heap::Block& /*block*/) const { return false; }
   // Whether races are not looked for in the accesses made there.
   virtual bool is_opaque(Site /*site*/) { return false; }
 
@@ -102,8 +104,8 @@ class MemoryChecker {
   class Reader;
 
   void read(Thread& thread, std::span<const std::uint64_t> log);
-  template <bool IsStore>
-  void access(Thread& thread, const iss::Probe& probe, std::uint64_t base);
+  template <bool MayRace>
+  const std::uint64_t* read_usual(Thread& thread, const std::uint64_t* entry, const std::uint64_t* end);
   void access_slowly(Thread& thread, const iss::Probe& probe, std::uint64_t address);
   bool is_allowed(Thread& thread, const iss::Probe& probe, std::uint64_t offset);
   void open_frame(Thread& thread, std::uint64_t top, std::uint64_t bottom);

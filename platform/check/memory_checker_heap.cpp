@@ -166,8 +166,9 @@ void MemoryChecker::look_for_leaks(const AddressSpace& space, std::uint64_t firs
                                    std::vector<std::uint64_t> pointers) {
   const Window& memory = space.memory;
   const auto peek = [this](std::uint64_t offset, std::uint64_t bytes) { return ram().peek(offset, bytes); };
-  const std::vector<const Heap::Block*> lost =
+  std::vector<const Heap::Block*> lost =
       space.heap.leaks({first_offset, memory.offset() + memory.bytes, memory.to_offset, peek, std::move(pointers)});
+  std::erase_if(lost, [this](const Heap::Block* block) { return may_be_left(*block); });
   if (!lost.empty()) report_leaks(lost);
 }
 

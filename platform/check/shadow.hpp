@@ -31,7 +31,8 @@ class Shadow {
   Shadow& operator=(const Shadow&) = delete;
   ~Shadow() { forget(0, bytes_); }
 
-  // Null until something in the page has changed. Eight bytes may be read from anywhere in a page.
+  // Each is null until something in the page has changed. Eight bytes may be read from anywhere in a page.
+  Flags** pages() const { return reinterpret_cast<Flags**>(table_.get()); }
   Flags* page_at(std::uint64_t offset) const { return pages()[offset >> kPageShift]; }
   static bool is_uniform(const Flags* page) { return static_cast<std::uint64_t>(page - uniform_) < sizeof uniform_; }
   Flags at(std::uint64_t offset) const {
@@ -56,7 +57,6 @@ class Shadow {
   const std::vector<std::uint64_t>& used_pages();
 
  private:
-  Flags** pages() const { return reinterpret_cast<Flags**>(table_.get()); }
   static Flags* uniform_page(Flags flags);
   void replace(std::uint64_t offset, Flags* page);
   // Calls `visit` with the offset and size of the range's part of each page, until it returns true.

@@ -27,7 +27,10 @@ SYSTEMS = {
 PROGRAMS = {
     "mix.c, untimed": ("cc --target bare64", "mix.c", ""),
     "mix.c, timed": ("cc --target bare64", "mix.c", "--timing host"),
-    "library.c, untimed": ("cc --target bare64", "library.c", ""),
+    "library.c, untimed": ("cc --target bare64 -DSCALE=50", "library.c", ""),
+    "floating.c, untimed": ("cc --target bare64 -DSCALE=50", "floating.c", ""),
+    "bytecode.c, untimed": ("cc --target bare64 -DSCALE=50", "bytecode.c", ""),
+    "atomics.c, untimed": ("cc --target bare64 -DSCALE=50", "atomics.c", ""),
     "OpenMP, untimed": ("mpicc -fopenmp", "stencil.c", "--set cpus=4"),
     "OpenMP, timed": ("mpicc -fopenmp", "stencil.c", "--set cpus=4 --timing host"),
 }

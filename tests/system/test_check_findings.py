@@ -4,7 +4,7 @@ import struct
 import subprocess
 
 import pytest
-from support.mistakes import findings_of, marked
+from support.mistakes import assert_clean, findings_of, marked
 
 
 def frames_of(capture):
@@ -109,3 +109,28 @@ def test_the_thread_sanitizer_is_refused_with_advice(weir):
     run = weir("mpicc", "-fsanitize=thread", "any.c")
     assert run.code == 2
     assert "--check" in run.stderr
+
+
+# The handlers' suites cover mode=active.
+SHIPPED = [
+    "active_switch/grep mode=normal",
+    "active_nic/query",
+    "active_nic/operator",
+    "active_nic/two_level",
+    "device_cluster/grep",
+    "device_cluster/vod",
+    "seastar/benchmark",
+    "modern/mpi",
+]
+
+
+@pytest.mark.parametrize("words", SHIPPED)
+def test_shipped_systems_are_clean_and_take_the_same_time(mistakes, words):
+    system, *settings = words.split()
+    assert_clean(lambda check: mistakes.call("run", system, *(f"--set={one}" for one in settings), check=check))
+
+
+def test_what_a_fortran_main_program_allocates_is_no_leak(mistakes, weir):
+    source = "real, allocatable :: a(:)\nallocate(a(999))\ncall random_number(a)\nprint *, sum(a) > 0\nend\n"
+    weir("mpifort", weir.write("p.f90", source), "-o", "p").ok()
+    mistakes.call("exec", "p").ok()

@@ -125,8 +125,12 @@ static const struct weir_volume* mounted(uint32_t disk) {
     if (volume.magic != WEIR_VOLUME_MAGIC || volume.disk != disk || volume.disk_count != layout.disk_count ||
         volume.bucket_count == 0)
       weir_fail("a disk does not hold its part of the file system");
-    volumes[disk] = volume;
+    // Another hart may have mounted it meanwhile.
+    static atomic_uint mounting;
+    lock(&mounting);
+    if (!(atomic_load(&are_mounted) >> disk & 1)) volumes[disk] = volume;
     atomic_fetch_or(&are_mounted, 1U << disk);
+    unlock(&mounting);
   }
   return &volumes[disk];
 }

@@ -53,6 +53,7 @@ void wmpi_send_order(MPI_Win win, int rank, struct order order, const struct run
       order.kind == ORDER_UPDATE && order.tag == NO_ANSWER && target->leaving != 0 && order.bytes < PARCEL_BYTES / 2;
   if (target->parcel == NULL) target->parcel = wmpi_allocate_unset(waits ? PARCEL_BYTES : order.bytes);
   char* place = target->parcel + target->parcel_bytes;
+  memset(place + order.bytes - 8, 0, 8);  // its padding is sent too
   *(struct order*)place = order;
   if (run_bytes != 0) memcpy(place + sizeof order, runs, run_bytes);
   if (bytes != 0) memcpy(place + sizeof order + run_bytes, data, bytes);

@@ -63,6 +63,7 @@ struct order {
   uint8_t kind;
   uint8_t detail;  // the type of lock, or the operation's number
   uint8_t type;    // its number
+  uint8_t unused;
   uint16_t run_count;
   uint16_t bytes;  // up to the next order in its message
 };
