@@ -241,8 +241,13 @@ class JobChecker final : public MemoryChecker {
   // The variables of a Fortran main program last for ever, but the compiler keeps them in its frame, or nowhere.
   bool is_fortran() const { return code_.placements.front().image->symbol("_gfortran_set_args").has_value(); }
   bool may_be_left(const Heap::Block& block) const override {
-    const std::uint64_t call = session_.sites.pc_of(session_.sites.caller_of(block.allocated.site));
-    const ElfImage::Symbol* function = code_.find(call).function();
+    const Site caller = session_.sites.caller_of(block.allocated.site);
+    // MPI keeps its requests in a pool, and one that is posted may be known only to the NIC.
+    const std::vector<SourceFrame> further =
+        code_.find(session_.sites.pc_of(session_.sites.caller_of(caller))).frames();
+    const bool is_mpis = !further.empty() && further.front().line.text().starts_with("requests.c:");
+    if (is_mpis && further.front().function == "allocate_request") return true;
+    const ElfImage::Symbol* function = code_.find(session_.sites.pc_of(caller)).function();
     return function != nullptr && (function->name == "MAIN__" || (function->name == "main" && is_fortran()));
   }
 

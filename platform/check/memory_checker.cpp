@@ -72,6 +72,7 @@ template <bool MayRace>
   const std::uint64_t address_mask = address_mask_;
   Shadow::Flags* const* const pages = shadow_.pages();
   for (; entry != end; entry += iss::ProbeLog::kAccessWords) {
+    while (!MayRace && probe_at(entry).kind == Kind::fence && entry + 1 != end) ++entry;
     const iss::Probe& probe = probe_at(entry);
     if (probe.kind > (MayRace ? Kind::store : Kind::atomic)) break;
     const bool is_load = probe.kind == Kind::load;

@@ -121,6 +121,7 @@ SHIPPED = [
     "device_cluster/vod",
     "seastar/benchmark",
     "modern/mpi",
+    "modern/mpi host.args=post_combined,64,3,0",
 ]
 
 

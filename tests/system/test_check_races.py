@@ -164,7 +164,7 @@ def test_harts_race_unless_one_tells_the_other(mistakes, timing):
 @pytest.fixture(params=[1, 4], ids=["one core", "four cores"])
 def threads(mistakes, request):
     def run(trial, check=True, flags=()):
-        image = mistakes.build("races_threads.c", "process", "-fopenmp", *flags)
+        image = mistakes.build("races_process.c", "process", "-fopenmp", *flags)
         return mistakes.call("exec", image, trial, settings={"cpus": request.param}, check=check)
 
     return run
@@ -176,16 +176,16 @@ def test_threads_that_use_locks_barriers_and_openmp_are_clean(threads):
 
 def test_races_of_threads_are_found(threads):
     run = threads("unlocked")
-    assert_race(run, "races_threads.c", "unlocked", place="count")
+    assert_race(run, "races_process.c", "unlocked", place="count")
     assert re.search(r"thread 2 of rank 0 read count.*\n.*thread 1 of rank 0 wrote it", run.stderr)
-    assert_race(threads("write_under_read_lock"), "races_threads.c", "write_under_read_lock")
-    assert_race(threads("no_wait"), "races_threads.c", "no_wait reads", "no_wait writes", "of cells")
+    assert_race(threads("write_under_read_lock"), "races_process.c", "write_under_read_lock")
+    assert_race(threads("no_wait"), "races_process.c", "no_wait reads", "no_wait writes", "of cells")
 
 
 def test_a_thread_that_has_ended_holds_no_blocks(threads):
     (finding,) = findings_of(threads("lost_in_thread"))
     assert "40 bytes in 4 blocks" in finding
-    assert finding.endswith(marked("races_threads.c", "lost_in_thread"))
+    assert finding.endswith(marked("races_process.c", "lost_in_thread"))
 
 
 def test_a_program_without_source_lines_is_told_that_races_were_not_looked_for(threads):

@@ -11,9 +11,8 @@
 #define STARTS_PER_POLL 256
 
 static MPI_Request spare;
-static MPI_Request retired;  // never used again, since a late event may still name them
-static int detached_sends;   // that are not complete
-static int copies;           // those of them that are sure to complete
+static int detached_sends;  // that are not complete
+static int copies;          // those of them that are sure to complete
 
 // Most of it is room for a copy, which need not be cleared.
 static MPI_Request allocate_request(void) {
@@ -107,9 +106,9 @@ void wmpi_free_request(MPI_Request request) {
   if (request->staging != NULL) free(request->staging);
   wmpi_release_type(request->span.type);
   wmpi_release_comm(request->envelope.comm);
-  MPI_Request* list = request->status.MPI_ERROR == ERR_UNREACHABLE ? &retired : &spare;
-  request->next = *list;
-  *list = request;
+  if (request->status.MPI_ERROR == ERR_UNREACHABLE) return;  // a late event may still name it
+  request->next = spare;
+  spare = request;
 }
 
 void wmpi_await_detached_sends(void) {

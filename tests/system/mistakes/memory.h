@@ -18,6 +18,7 @@ __attribute__((noipa)) static void* hide(void* pointer) { return pointer; }
 
 static void* volatile kept;
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): they are on purpose.
 TRIAL one_past(bool wrong) {
   volatile char* block = hide(malloc(10));  // one_past allocates
   block[9 + wrong] = 1;                     // one_past
@@ -153,14 +154,13 @@ TRIAL copied(bool wrong) {
   send_out(copy, wrong ? 16 : 8);  // copied
   free((void*)words);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
-#define MEMORY_TRIALS(X)                                                                                            \
-  X(one_past)                                                                                                       \
-  X(full_chunk)                                                                                                     \
-  X(before_start)                                                                                                   \
-  X(half_outside)                                                                                                   \
-  X(long_copy) X(open_string) X(shrunk) X(aligned) X(usable) X(after_free) X(after_move) X(twice) X(middle) X(lost) \
-      X(lost_ring) X(padding) X(half_filled) X(copied)
+// clang-format off
+#define MEMORY_TRIALS(X) \
+  X(one_past) X(full_chunk) X(before_start) X(half_outside) X(long_copy) X(open_string) X(shrunk) X(aligned) \
+  X(usable) X(after_free) X(after_move) X(twice) X(middle) X(lost) X(lost_ring) X(padding) X(half_filled) X(copied)
+// clang-format on
 
 // The request is "+name" for a mistake, or "-" for all the twins.
 static void try_memory(const char* request) {

@@ -14,9 +14,11 @@ static void fill(volatile char* bytes, int count) {
 }
 static void (*volatile filler)(volatile char*, int) = fill;
 
+// NOLINTBEGIN(clang-analyzer-core.*): they are on purpose.
 TRIAL overflow(int wrong) { sink = INT_MAX - one + 2 * wrong; }  // overflow
 TRIAL shift(int wrong) { sink = one << (3 + 29 * wrong); }       // shift
 TRIAL divide(int wrong) { sink = 5 / (one - wrong); }            // divide
+// NOLINTEND(clang-analyzer-core.*)
 
 TRIAL misaligned(int wrong) {
   static int words[2], *volatile start = words;

@@ -1,6 +1,5 @@
 // Threads of a Linux process. The argument names a race, or is "none" for all that is correct.
-#define _GNU_SOURCE
-#include <omp.h>
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier): for asprintf()
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -92,7 +91,7 @@ static void* with_references(void* index) {
   }* shared;
   if (index == NULL) atomic_init(&(shared = malloc(sizeof *shared))->references, THREADS);
   pthread_barrier_wait(&barrier);
-  shared->parts[(long)index] = 1;
+  shared->parts[(long)index] = 1;  // NOLINT(clang-analyzer-core.NullDereference): the first thread has set it
   if (atomic_fetch_sub_explicit(&shared->references, 1, memory_order_release) != 1) return NULL;
   atomic_thread_fence(memory_order_acquire);
   for (int i = 0; i < THREADS; i++) count += shared->parts[i];
@@ -140,8 +139,8 @@ static void no_wait(void) {
 }
 
 static void* lose(void* index) {
-  void* volatile block = malloc(10);  // lost_in_thread
-  return block == NULL ? index : NULL;
+  void* volatile block = malloc(10);    // lost_in_thread
+  return block == NULL ? index : NULL;  // NOLINT(clang-analyzer-unix.Malloc): on purpose
 }
 
 int main(int argc, char** argv) {
