@@ -32,6 +32,9 @@ ActiveSide::ActiveSide(const sc_module_name& name, const Config& config, Compone
       scratchpad_(node.child("scratchpad")),
       timers_(node.child("timers"), *this,
               [this](HandlerTimers::Name timer, const Milestone& order) { fire(timer, order); }),
+      room_(cpus),
+      loads_(cpus),
+      slots_sought_(cpus),
       buffers_(*buffer_count_),
       invocations_(*buffer_count_),
       streams_(
@@ -215,12 +218,14 @@ void ActiveSide::finish(Invocation& invocation) {
   Atb& atb = *atbs_[invocation.cpu];
   ask(atb, &Atb::unmap, invocation.args_slots(), 0);
   ask(atb, &Atb::set_reserved, invocation.slots, false);
+  slots_sought_[invocation.cpu] = 0;
   release_buffer(invocation.number);
   ask(*administrator_, &BufferAdministrator::unreserve,
       (invocation.kept_at != 0 ? 0 : 1) + (team.members.empty() ? team.window : 0));
   semaphores_.leave(invocation);
   pass_turn_on(invocation);
   --cpu_ports_[invocation.cpu]->resident;
+  if (invocation.team.use_count() == 1 && team.words.filled() == 0) spare_teams_.push_back(std::move(invocation.team));
   invocations_[invocation.number].reset();
   if (std::exchange(starting_, false)) enable();
   count_invocations(-1);

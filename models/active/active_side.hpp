@@ -17,7 +17,6 @@
 #include "active/semaphores.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
-#include "kernel/agenda.hpp"
 #include "net/crossbar.hpp"
 #include "net/endpoint.hpp"
 #include "timing/memory_model.hpp"
@@ -95,7 +94,8 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   std::uint32_t entry(std::uint32_t handler) const { return dispatch_->entry(handler); }
   // Ends the run if it is not.
   bool is_valid_invocation(const Packet& packet);
-  Room room_for(const Header& header);
+  // It is good until the next call.
+  const Room& room_for(const Header& header);
   void start(const Packet& packet, std::span<const Seat> seats) { start(packet, {packet.header}, seats); }
 
   // Counts a packet of a stream as come, and returns the team that reads it, if any.
@@ -144,6 +144,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   bool try_to_start(const Packet& packet, const Call& call);
   void start(const Packet& packet, const Call& call, std::span<const Seat> seats);
   Moment ready_time(const Invocation& run, const Packet& packet);
+  void finish_dispatches();
   void open_gate(Invocation& run);
   std::uint32_t window_for(const Header& header) const;
   void begin_record(Invocation& invocation, const Packet& packet, const Call& call);
@@ -169,7 +170,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   void wait_for_turn(Invocation& run);
   void state_order(const Invocation& run, const Call& call);
   void pass_turn_on(Invocation& run);
-  Picos send(const Invocation& sender, Packet packet, Picos complete);
+  Picos send(const Invocation& sender, Packet&& packet, Picos complete);
   std::uint32_t most_kept() const;
   std::uint32_t keep(Invocation& run);
   void discard(KeptBuffers::Kept& kept);
@@ -193,6 +194,14 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   std::vector<Slot<Atb>> atbs_;
   std::vector<std::unique_ptr<CpuPort>> cpu_ports_;
 
+  // These three are kept from one dispatch to the next, to spare the heap.
+  Room room_;
+  std::vector<DispatchUnit::CpuLoad> loads_;
+  std::vector<Seat> seats_;
+  // For each CPU, the size of the run of slots that `room_` has, or 0 if its ATB has changed since.
+  std::vector<std::uint32_t> slots_sought_;
+  std::vector<std::shared_ptr<Team>> spare_teams_;
+
   std::vector<DataBuffer> buffers_;
   std::vector<std::unique_ptr<Invocation>> invocations_;  // by number
   Streams streams_;
@@ -214,8 +223,9 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   MemoryModel* buffer_memory_ = nullptr;
   std::uint64_t triggers_ = 0;
   std::uint16_t next_team_serial_ = 0;
-  std::set<std::uint16_t> team_serials_;  // those in use
-  Agenda dispatching_{*this};
+  std::set<std::uint16_t> team_serials_;              // those in use
+  Ring<std::pair<Moment, Invocation*>> dispatching_;  // by time
+  Timer dispatch_timer_{*this, [this] { finish_dispatches(); }};
   Timer retry_timer_{*this, [this] { retry(); }};
   struct Startup {
     std::uint8_t handler;

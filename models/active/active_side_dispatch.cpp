@@ -63,13 +63,20 @@ std::uint32_t ActiveSide::window_for(const Header& header) const {
   return std::min({window_ + 2 * (team - 1), largest_window_, *buffer_count_ - cpu_count() - team});
 }
 
-ActiveSide::Room ActiveSide::room_for(const Header& header) {
+const ActiveSide::Room& ActiveSide::room_for(const Header& header) {
+  static const Room kNone;
   const std::uint32_t window = window_for(header);
-  if (window != 0 && !streams_.may_open(header)) return {};
-  if (ask(*administrator_, &BufferAdministrator::unreserved) < team_size(header) + window) return {};
-  Room room;
-  for (const Slot<Atb>& atb : atbs_) room.push_back(ask(*atb, &Atb::find_free, 1 + window));
-  return room;
+  if (window != 0 && !streams_.may_open(header)) return kNone;
+  if (ask(*administrator_, &BufferAdministrator::unreserved) < team_size(header) + window) return kNone;
+  for (std::size_t cpu = 0; cpu < room_.size(); ++cpu) {
+    if (slots_sought_[cpu] == 1 + window) continue;
+    Atb& atb = *atbs_[cpu];
+    room_[cpu] = ask(atb, &Atb::find_free, 1 + window);
+    // A model whose answers take time is asked every time.
+    slots_sought_[cpu] = atb.answered() == Picos{0} ? 1 + window : 0;
+    dispatch_->follow(atb);
+  }
+  return room_;
 }
 
 bool ActiveSide::invoke(const Packet& packet) {
@@ -78,13 +85,12 @@ bool ActiveSide::invoke(const Packet& packet) {
 }
 
 bool ActiveSide::try_to_start(const Packet& packet, const Call& call) {
-  const Room room = room_for(call.header);
+  const Room& room = room_for(call.header);
   if (room.empty()) return false;
 
-  std::vector<DispatchUnit::CpuLoad> loads;
-  for (std::uint32_t cpu = 0; cpu < cpu_count(); ++cpu) {
-    loads.push_back({room[cpu].has_value(), cpu_ports_[cpu]->queue().runnable(), cpu_ports_[cpu]->resident});
-    dispatch_->follow(*atbs_[cpu]);
+  for (std::size_t cpu = 0; cpu < room.size(); ++cpu) {
+    const CpuPort& port = *cpu_ports_[cpu];
+    loads_[cpu] = {room[cpu].has_value(), port.resident != 0 ? port.queue().runnable() : 0, port.resident};
   }
   Header header = call.header;
   if (const std::optional<std::uint64_t> flow = flow_of(packet, call); flow && dispatches_by_flow_) {
@@ -94,16 +100,16 @@ bool ActiveSide::try_to_start(const Packet& packet, const Call& call) {
   } else if (header.cpu >= WEIR_TEAM_OF(0)) {
     header.cpu = WEIR_ANY_CPU;
   }
-  std::vector<Seat> seats;
-  while (seats.size() < team_size(call.header)) {
-    const std::optional<std::uint32_t> cpu = ask(*dispatch_, &DispatchUnit::choose_cpu, header, loads);
+  seats_.clear();
+  while (seats_.size() < team_size(call.header)) {
+    const std::optional<std::uint32_t> cpu = ask(*dispatch_, &DispatchUnit::choose_cpu, header, loads_);
     if (!cpu) return false;
     if (*cpu >= cpu_count()) reject_choice(*dispatch_, "CPU", *cpu, cpu_count());
-    if (!loads[*cpu].has_room) throw ModelError(*dispatch_, fmt::format("chose CPU {}, whose ATB has no room", *cpu));
-    seats.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
-    loads[*cpu].has_room = false;
+    if (!loads_[*cpu].has_room) throw ModelError(*dispatch_, fmt::format("chose CPU {}, whose ATB has no room", *cpu));
+    seats_.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
+    loads_[*cpu].has_room = false;
   }
-  start(packet, call, seats);
+  start(packet, call, seats_);
   return true;
 }
 
@@ -116,7 +122,7 @@ void ActiveSide::invoke_startup() {
   packet.header.kind = WEIR_KIND_INVOKE;
   packet.header.handler = handler;
   // Nothing else runs yet, so only a faulty model has no room.
-  const Room room = room_for(packet.header);
+  const Room& room = room_for(packet.header);
   if (room.empty()) throw ModelError(*administrator_, "has no buffer for the start-up code");
   if (!room[0]) throw ModelError(*atbs_[0], "has no room for the start-up code");
   start(packet, std::array{Seat{0, *room[0], entry}});
@@ -130,17 +136,22 @@ std::uint16_t ActiveSide::take_team_serial() {
 
 void ActiveSide::start(const Packet& packet, const Call& call, std::span<const Seat> seats) {
   const std::uint16_t serial = seats.size() > 1 ? take_team_serial() : 0;
-  const auto team = std::make_shared<Team>(Team{window_for(call.header), serial});
+  const std::shared_ptr<Team> team = spare_teams_.empty() ? std::make_shared<Team>() : std::move(spare_teams_.back());
+  if (!spare_teams_.empty()) spare_teams_.pop_back();
+  team->window = window_for(call.header);
+  team->serial = serial;
+  team->stream_name = 0;
   administrator_->follow(*dispatch_);
   ask(*administrator_, &BufferAdministrator::reserve, seats.size() + team->window);
   for (const auto& [cpu, slots, entry] : seats) {
     atbs_[cpu]->follow(*dispatch_);
     ask(*atbs_[cpu], &Atb::set_reserved, slots, true);
+    slots_sought_[cpu] = 0;
     const std::uint32_t number = allocate_buffer();
     map(cpu, {slots.first, 1}, 0, number);
     buffers_[number].append(packet);
     const auto rank = static_cast<std::uint32_t>(team->members.size());
-    invocations_[number] = std::make_unique<Invocation>(Invocation{number, call.header, cpu, slots, entry, team, rank});
+    invocations_[number] = std::make_unique<Invocation>(number, call.header, cpu, slots, entry, team, rank);
     team->members.push_back(invocations_[number].get());
     begin_record(*invocations_[number], packet, call);
     invocations_[number]->flow = flow_of(packet, call);
@@ -152,8 +163,18 @@ void ActiveSide::start(const Packet& packet, const Call& call, std::span<const S
   for (Invocation* run : team->members) {
     wait_for_turn(*run);
     state_order(*run, call);
-    dispatching_.at(ready_time(*run, packet), [this, run] { open_gate(*run); });
+    const Moment ready = ready_time(*run, packet);
+    dispatching_.push({ready, run});
+    for (std::uint32_t at = dispatching_.size() - 1; at != 0 && dispatching_[at - 1].first.time > ready.time; --at)
+      std::swap(dispatching_[at - 1], dispatching_[at]);
+    dispatch_timer_.no_later_than(ready);
   }
+}
+
+void ActiveSide::finish_dispatches() {
+  for (; !dispatching_.empty() && dispatching_.front().first.time <= now(); dispatching_.pop())
+    open_gate(*dispatching_.front().second);
+  if (!dispatching_.empty()) dispatch_timer_.at(dispatching_.front().first);
 }
 
 Moment ActiveSide::ready_time(const Invocation& run, const Packet& packet) {

@@ -77,7 +77,7 @@ void ActiveSide::queue_run(Packet packet, Call call) {
 
 // What goes on to another handler of this node does not pass the port, where it would compete for buffers with the
 // packets that have yet to enter the chain.
-Picos ActiveSide::send(const Invocation& sender, Packet packet, Picos complete) {
+Picos ActiveSide::send(const Invocation& sender, Packet&& packet, Picos complete) {
   timers_.note_traffic();
   const Header header = packet.header;
   const bool meets_rule = packet.steering.rule != Steering::kNone && rules_.classify_forwarded(packet);

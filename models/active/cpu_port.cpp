@@ -151,6 +151,8 @@ void CpuPort::add_handler_registers() {
 }
 
 void CpuPort::revoke(std::uint32_t begin, std::uint32_t end) {
+  if (!has_granted_) return;
+  has_granted_ = begin != kBuffersBase || end != WEIR_STREAM_END;
   buffers->invalidate_direct_mem_ptr(begin - kBuffersBase, end - kBuffersBase - 1);
 }
 

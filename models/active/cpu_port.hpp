@@ -122,9 +122,9 @@ class CpuPort final : public Device {
   void note_read(std::uint32_t address, Picos time);
   Packet empty_packet(const Invocation& sender, const Course* forwarded) const;
   void disguise(Packet& packet, const Course& course) const;
-  Picos gather(Invocation& sender, Packet packet);
+  Picos gather(Invocation& sender, Packet&& packet);
   void send_gathered(Invocation& sender);
-  Picos emit(Invocation& sender, Packet packet);
+  Picos emit(Invocation& sender, Packet&& packet);
 
   // In cpu_port_services.cpp. Those that return nothing or false have refused the access.
   void add_port_registers();
@@ -146,6 +146,7 @@ class CpuPort final : public Device {
   std::optional<CycleMeter> meter_;
   DataBuffer* send_buffer_ = nullptr;
   bool send_buffer_dirty_ = false;
+  bool has_granted_ = false;              // any direct access, since all was last taken back
   const std::uint8_t* polled_ = nullptr;  // what it last read of the scratchpad
   std::uint32_t table_id_ = 0;
   Picos last_access_{0};

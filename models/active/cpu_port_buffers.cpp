@@ -160,6 +160,7 @@ bool CpuPort::grant(Transaction& transaction, tlm::tlm_dmi& dmi) {
   dmi.set_start_address(transaction.get_address() - (granted ? place.offset : 0));
   dmi.set_end_address(dmi.get_start_address() + (granted ? valid - 1 : 0));
   if (!granted) return false;
+  has_granted_ = true;
   if (kept != nullptr) kept->readers |= std::uint64_t{1} << index_;
   if (auto* core = transaction.get_extension<RamGrant>()) {
     core->timing = side_.buffer_memory_;

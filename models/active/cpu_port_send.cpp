@@ -62,7 +62,8 @@ void CpuPort::stop_waiting(Invocation& sender) {
 }
 
 void CpuPort::wake_senders() {
-  for (const Lane lane : {plain_lane, invoke_lane, stream_lane}) {
+  for (std::uint32_t number = plain_lane; number < kLanes; ++number) {
+    const auto lane = static_cast<Lane>(number);
     std::list<Invocation*>& line = waiting_for_room_[lane];
     if (line.empty() || !side_.send_unit().has_room(lane)) continue;
     queue_.make_ready(*line.front());
@@ -177,12 +178,12 @@ void CpuPort::disguise(Packet& packet, const Course& course) const {
 }
 
 // The parts of a packet handler's message share packets, so that a frame with a new header in front is still one.
-Picos CpuPort::gather(Invocation& sender, Packet packet) {
+Picos CpuPort::gather(Invocation& sender, Packet&& packet) {
   const Header& header = packet.header;
   if (sender.gathered && std::pair(queue_word(sender.gathered->header), sender.gathered->header.source) !=
                              std::pair(queue_word(header), header.source))
     send_gathered(sender);
-  if (const std::optional<Packet> earlier = std::exchange(sender.gathered, {})) {
+  if (const std::unique_ptr<Packet> earlier = std::move(sender.gathered)) {
     packet.payload.insert(packet.payload.begin(), earlier->payload.begin(), earlier->payload.end());
     packet.tail = std::max(packet.tail, earlier->tail);
   }
@@ -194,7 +195,7 @@ Picos CpuPort::gather(Invocation& sender, Packet packet) {
     emit(sender, std::move(full));
   }
   if (header.kind == WEIR_KIND_MESSAGE_END) return emit(sender, std::move(packet));
-  sender.gathered = std::move(packet);
+  sender.gathered = std::make_unique<Packet>(std::move(packet));
   return now();
 }
 
@@ -205,7 +206,7 @@ void CpuPort::send_gathered(Invocation& sender) {
 }
 
 // Its last byte is in its buffer at its `tail`. Returns when that buffer has been read.
-Picos CpuPort::emit(Invocation& sender, Packet packet) {
+Picos CpuPort::emit(Invocation& sender, Packet&& packet) {
   Header& header = packet.header;
   if (is_message(header) && (header.address & WEIR_DATAGRAM) != 0) {
     // Only a message of one packet is a datagram.

@@ -83,7 +83,7 @@ struct Invocation {
   bool timer_was_set = false;
 
   Course course = {};
-  std::optional<Packet> gathered = {};            // parts that do not yet fill a packet
+  std::unique_ptr<Packet> gathered = {};          // parts that do not yet fill a packet
   std::vector<std::uint32_t> open_messages = {};  // where parts have gone, and no end yet: as in `bound_for`
   std::uint32_t kept_at = 0;
   std::optional<std::uint32_t> awaited_semaphore = {};

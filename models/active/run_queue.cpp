@@ -7,13 +7,9 @@ using State = Invocation::State;
 RunQueue::RunQueue(Device& owner, Picos slice, std::function<void()> wake)
     : slice_(slice), wake_(std::move(wake)), slice_timer_(owner, [this] { update(); }) {}
 
-std::uint32_t RunQueue::runnable() const {
-  return ready_.size() + (current_ != nullptr && current_->state == State::ready ? 1 : 0);
-}
-
 void RunQueue::make_ready(Invocation& invocation) {
   if (std::exchange(invocation.state, State::ready) == State::ready) return;
-  if (&invocation != current_) ready_.push_back(&invocation);
+  if (&invocation != current_) ready_.push(&invocation);
   update();
   if (&invocation == current_) wake_();
 }
@@ -29,11 +25,11 @@ void RunQueue::finish_current() {
 }
 
 Invocation* RunQueue::next() {
-  if (current_ != nullptr && current_->state == State::ready) ready_.push_back(current_);
+  if (current_ != nullptr && current_->state == State::ready) ready_.push(current_);
   current_ = nullptr;
   if (!ready_.empty()) {
     current_ = ready_.front();
-    ready_.pop_front();
+    ready_.pop();
   }
   switched_at_ = now();
   restart_slice();

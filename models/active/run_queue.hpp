@@ -1,8 +1,7 @@
 #pragma once
 
-#include <deque>
-
 #include "active/invocation.hpp"
+#include "base/ring.hpp"
 #include "kernel/device.hpp"
 
 namespace weir {
@@ -17,7 +16,9 @@ class RunQueue {
   RunQueue(Device& owner, Picos slice, std::function<void()> wake);
 
   Invocation* current() const { return current_; }
-  std::uint32_t runnable() const;
+  std::uint32_t runnable() const {
+    return ready_.size() + (current_ != nullptr && current_->state == Invocation::State::ready ? 1 : 0);
+  }
   // The first of those that wait for the CPU, or null.
   const Invocation* first_ready() const { return ready_.empty() ? nullptr : ready_.front(); }
 
@@ -37,7 +38,7 @@ class RunQueue {
   Picos slice_;
   std::function<void()> wake_;
   Invocation* current_ = nullptr;
-  std::deque<Invocation*> ready_;
+  Ring<Invocation*> ready_;
   Picos switched_at_{0};
   Picos slice_end_{0};
   Timer slice_timer_;

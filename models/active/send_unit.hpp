@@ -13,7 +13,7 @@ class SendUnit : public Component {
   bool has_room(Lane lane) const { return port_.queued(lane) == 0; }
 
   // The payload's last byte is in its buffer at `complete`. Returns when the buffer has been read.
-  Picos send(Packet packet, Picos complete) {
+  Picos send(Packet&& packet, Picos complete) {
     packet.head = start_after(now(), Moment{busy_until_, {this, "an earlier packet"}}).time;
     busy_until_ = packet.head + bandwidth_->time_for(packet.size());
     const Picos tail = packet.tail = std::max(busy_until_, complete);

@@ -19,8 +19,10 @@ struct Bandwidth {
 
   // Rounded up to a picosecond.
   constexpr Picos time_for(std::uint64_t bytes) const {
-    return Picos(
-        static_cast<std::int64_t>((__uint128_t{bytes} * 8 * kPicosPerSecond + bits_per_second - 1) / bits_per_second));
+    const __uint128_t scaled = __uint128_t{bytes} * 8 * kPicosPerSecond + bits_per_second - 1;
+    // A packet's time needs no slow division of 128 bits.
+    return Picos(static_cast<std::int64_t>(scaled >> 64 == 0 ? static_cast<std::uint64_t>(scaled) / bits_per_second
+                                                             : scaled / bits_per_second));
   }
 };
 

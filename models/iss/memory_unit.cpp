@@ -164,8 +164,8 @@ Completion MemoryUnit::access_virtual(AccessKind access, Address address, std::s
 
 // From here on, addresses are physical.
 Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
-  if ((address & (data.size() - 1)) != 0 || !std::has_single_bit(data.size()))
-    return transfer_misaligned(access, address, data, locked);
+  // One test for both: its size is a power of two, and its address a multiple of that.
+  if (((address | data.size()) & (data.size() - 1)) != 0) return transfer_misaligned(access, address, data, locked);
   return transfer_piece(access, address, data, locked);
 }
 
@@ -346,7 +346,8 @@ std::span<const std::byte> MemoryUnit::physical_code_at(Address physical, size_t
 
 bool MemoryUnit::permitted(AccessKind access, AddressRange bytes) {
   fault_address_ = bytes.first;
-  const Pmp::Verdict verdict = pmp_.check(bytes.first, data_privilege());
+  Pmp::Verdict& verdict = reaches_[is_user(data_privilege())].device;
+  if (!verdict.range.contains(bytes.first)) verdict = pmp_.check(bytes.first, data_privilege());
   return (verdict.permissions & permission(access)) != 0 && verdict.range.contains(bytes);
 }
 

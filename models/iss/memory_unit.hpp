@@ -118,6 +118,7 @@ class MemoryUnit {
   // The latest of each kind, so that a cache miss searches neither PMP nor the regions.
   struct Reaches {
     Reach code, ram, uncached;
+    Pmp::Verdict device;
   };
 
   // Whole lines of RAM, by physical address, that one lane may use with no further check.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <endian.h>
 #include <span>
 
 namespace weir {
@@ -15,7 +17,8 @@ constexpr std::uint64_t kMadeUpSenderMac = 0x02'00'00'00'00'01;
 constexpr std::uint64_t kMadeUpReceiverMac = 0x02'00'00'00'00'02;
 
 inline void put_big_endian(std::span<std::uint8_t> frame, std::size_t at, std::size_t bytes, std::uint64_t value) {
-  for (; bytes != 0; value >>= 8) frame[at + --bytes] = static_cast<std::uint8_t>(value);
+  const std::uint64_t big = htobe64(value);
+  std::memcpy(frame.data() + at, reinterpret_cast<const char*>(&big + 1) - bytes, bytes);
 }
 
 inline std::uint64_t get_big_endian(std::span<const std::uint8_t> frame, std::size_t at, std::size_t bytes) {
@@ -26,8 +29,12 @@ inline std::uint64_t get_big_endian(std::span<const std::uint8_t> frame, std::si
 
 // RFC 1071. Over bytes that include their right checksum, it gives 0.
 inline std::uint16_t internet_checksum(std::span<const std::uint8_t> bytes, std::uint64_t sum) {
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) sum += bytes[at] << 8 | bytes[at + 1];
-  if (bytes.size() % 2 != 0) sum += bytes.back() << 8;
+  for (; bytes.size() >= sizeof(std::uint32_t); bytes = bytes.subspan(sizeof(std::uint32_t))) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    sum += be32toh(word);
+  }
+  for (std::size_t at = 0; at < bytes.size(); ++at) sum += bytes[at] << (at % 2 == 0 ? 8 : 0);
   while (sum > 0xffff) sum = (sum & 0xffff) + (sum >> 16);
   return static_cast<std::uint16_t>(~sum);
 }

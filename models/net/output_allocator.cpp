@@ -15,6 +15,7 @@ void OutputAllocator::add(Claim claim) {
 }
 
 std::size_t OutputAllocator::claims_on(std::size_t output, Lane lane) const {
+  if (contests_.empty()) return 0;
   const auto found = contests_.find(resource_of(output, lane));
   return found == contests_.end() ? 0 : found->second.by_input.size();
 }

@@ -46,7 +46,7 @@ void Port::lead_to_switch(bool is_dateline, const std::set<Picos>& route_changes
   peer_->ends_dateline_ = is_dateline;
 }
 
-Port::LaneState& Port::state_of(std::size_t lane) {
+Port::LaneState& Port::higher_state_of(std::size_t lane) {
   while (lane >= lane_count()) higher_lanes_.emplace_back(std::make_unique<LaneState>())->credits = Credits(credits_);
   return at(lane);
 }
@@ -65,7 +65,7 @@ std::size_t Port::backlog() const {
   return packets;
 }
 
-void Port::send(Packet packet) {
+void Port::send(Packet&& packet) {
   prefetch(first_lanes_[packet.lane() % kLanes]);
   peer_->prefetch_for_use();
   packet.header.length = static_cast<std::uint16_t>(packet.payload.size());
@@ -82,19 +82,28 @@ void Port::enqueue(Packet&& packet) {
   if (is_known_down() && divert_(packet)) return;
   LaneState& lane = state_of(packet.lane());
   busy_lanes_ += lane.outgoing.empty() ? 1 : 0;
-  lane.outgoing.push_back(std::move(packet));
+  if (spare_places.empty()) spare_places.emplace_back();
+  lane.outgoing.splice(lane.outgoing.end(), spare_places, spare_places.begin());
+  lane.outgoing.back() = std::move(packet);
   // With nothing in its way, the packet is booked at once and costs no event here. A credit that is still in flight
   // does not count, since whether it has been sent yet depends on the schedule.
-  const Moment start = earliest_start(lane);
-  const bool is_free = ++queued_ == 1 && start.time == lane.outgoing.front().head && lane.credits.next() <= now();
-  if (!is_free || !transmit(lane, start.time)) send_timer_.no_later_than(earliest_start(lane));
+  const Picos head = lane.outgoing.front().head;
+  const bool is_free = ++queued_ == 1 && std::max(busy_until_, down_until_) <= head && lane.credits.next() <= now();
+  if (is_free && transmit(lane, head)) return;
+  send_timer_.no_later_than(earliest_start(lane));
   await_other_routes();
 }
 
+Picos Port::earliest_time(const LaneState& lane) const {
+  if (lane.outgoing.empty()) return kNever;
+  return std::max(std::max(lane.outgoing.front().head, lane.credits.next()), std::max(busy_until_, down_until_));
+}
+
 Moment Port::earliest_start(const LaneState& lane) const {
-  if (lane.outgoing.empty()) return {};
-  return latest(Moment{lane.outgoing.front().head}, Moment{lane.credits.next(), {this, "a credit"}}, free_again(),
-                Moment{down_until_, {this, "the link to come back"}});
+  const Picos time = earliest_time(lane);
+  if (lane.outgoing.empty() || time == lane.outgoing.front().head) return {time};
+  if (time == lane.credits.next()) return {time, {this, "a credit"}};
+  return time == busy_until_ ? free_again() : Moment{time, {this, "the link to come back"}};
 }
 
 void Port::on_send_timer() {
@@ -109,7 +118,7 @@ void Port::on_send_timer() {
 bool Port::transmit_next() {
   for (std::size_t turn = 1; turn <= lane_count(); ++turn) {
     LaneState& lane = at((last_lane_ + turn) % lane_count());
-    if (earliest_start(lane).time <= now()) return transmit(lane, now());
+    if (earliest_time(lane) <= now()) return transmit(lane, now());
   }
   return false;
 }
@@ -124,10 +133,12 @@ bool Port::transmit(LaneState& lane, Picos earliest) {
     return false;
   }
 
-  const Cause wait = start_after(packet.head, earliest_start(lane)).cause;
-  packet.lineage.cause = wait.block != nullptr ? wait : Cause{this, "a packet's flight"};
-  if (const Picos idle = lane.credits.next() - std::max({packet.head, busy_until_, down_until_}); idle > Picos{0})
-    credit_wait_ += idle.count();
+  if (earliest_time(lane) == packet.head) {
+    packet.lineage.cause = {this, "a packet's flight"};
+  } else {
+    packet.lineage.cause = start_after(packet.head, earliest_start(lane)).cause;
+    credit_wait_ += std::max(lane.credits.next() - std::max({packet.head, busy_until_, down_until_}), Picos{0}).count();
+  }
   lane.credits.use(now());
   last_lane_ = packet.lane();
   --queued_;
@@ -232,7 +243,9 @@ Moment Port::offer_time(const Packet& packet) const {
 void Port::deliver_all() {
   prefetch(first_lanes_[control_lane], first_lanes_[plain_lane]);
   peer_->prefetch_for_use();
-  for (std::size_t lane = 0; lane < lane_count() && (arrived_ != 0 || resequencer_); ++lane) deliver(lane);
+  for (std::size_t lane = 0; lane < lane_count() && (arrived_ != 0 || resequencer_); ++lane) {
+    if (const LaneState& state = at(lane); state.sorted || !state.incoming.empty()) deliver(lane);
+  }
 }
 
 void Port::offer_again(Lane lane) {
@@ -245,14 +258,16 @@ void Port::deliver(std::size_t lane) {
   while (!state.held && (state.sorted || !state.incoming.empty())) {
     const bool has_credit = !state.sorted;
     Packet& packet = has_credit ? state.incoming.front() : *state.sorted;
-    if (const Moment due = offer_time(packet); due.time > now()) return arrival_timer_.no_later_than(due);
+    if (packet.tail > now()) {
+      if (const Moment due = offer_time(packet); due.time > now()) return arrival_timer_.no_later_than(due);
+    }
     const Picos credit_back = std::max(now(), packet.tail) + link_->latency();
     if (!hand_over(state, packet)) {
       state.held = true;
       return ++held_;
     }
     if (!has_credit) continue;
-    state.incoming.pop_front();
+    spare_places.splice(spare_places.begin(), state.incoming, state.incoming.begin());
     --arrived_;
     const auto number = static_cast<Lane>(lane);
     sockets_ == nullptr ? peer_->take_credit(number, credit_back) : sockets_->send_credit(number, credit_back);

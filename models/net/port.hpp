@@ -50,7 +50,8 @@ class Port final : public Component {
   Messenger* messenger() const { return messenger_; }
 
   // Queues a packet, which may start at its `head`. The owner bounds the queue.
-  void send(Packet packet);
+  void send(Packet&& packet);
+  void send(const Packet& packet) { send(Packet(packet)); }
   std::size_t queued(Lane lane) const;
   // Those that are not the first of their lanes.
   std::size_t queued_behind() const { return queued_ - busy_lanes_; }
@@ -90,8 +91,10 @@ class Port final : public Component {
   std::size_t lane_count() const { return kLanes + higher_lanes_.size(); }
   LaneState& at(std::size_t lane) { return lane < kLanes ? first_lanes_[lane] : *higher_lanes_[lane - kLanes]; }
   const LaneState& at(std::size_t lane) const { return const_cast<Port*>(this)->at(lane); }
-  LaneState& state_of(std::size_t lane);
+  LaneState& state_of(std::size_t lane) { return lane < kLanes ? first_lanes_[lane] : higher_state_of(lane); }
+  LaneState& higher_state_of(std::size_t lane);
   void enqueue(Packet&& packet);
+  Picos earliest_time(const LaneState& lane) const;
   Moment earliest_start(const LaneState& lane) const;
   void on_send_timer();
   bool transmit_next();
@@ -113,6 +116,9 @@ class Port final : public Component {
   void deliver_all();
   void deliver(std::size_t lane);
   bool hand_over(LaneState& state, Packet& packet);
+
+  // The places of packets that have been delivered. Using them again is quicker than the heap.
+  static inline Queue spare_places;
 
   Timeline& timeline_;
   Receiver receiver_;

@@ -51,7 +51,12 @@ class Environment {
   // The run ends when every program has and no handler is left, or at once when a program fails. Otherwise, what a
   // handler does after its last reply would be neither checked nor measured.
   void count_handlers(int change);
-  void program_started() { ++programs_running_; }
+  // As it is loaded.
+  void program_started() {
+    ++programs_running_;
+    has_programs_ = true;
+  }
+  bool has_programs() const { return has_programs_; }
   // `cpu` is the core that asked, if that is known.
   void program_exited(const Component& who, int code, const Cpu* cpu = nullptr);
   bool programs_running() const { return programs_running_ != 0; }
@@ -96,6 +101,7 @@ class Environment {
   std::set<std::string> suspects_;
   std::size_t programs_running_ = 0;
   std::int64_t handlers_running_ = 0;
+  bool has_programs_ = false;
   bool programs_done_ = false;
   int exit_code_ = 0;
 };

@@ -14,8 +14,10 @@ Message UdpFrames::at(std::uint64_t index) const {
   const Range<std::uint64_t>& size = sizes_[random.below(sizes_.size())];
   Message frame(size.least + random.below(size.most - size.least + 1));
   const std::uint64_t flow = random.below(flows_);
-  for (std::size_t at = kHeaderBytes; at < frame.size(); at += 8)
-    put_big_endian(frame, at, std::min<std::size_t>(8, frame.size() - at), random.next());
+  const std::span bytes(frame);
+  std::size_t at = kHeaderBytes;
+  for (; at + 8 <= bytes.size(); at += 8) put_big_endian(bytes, at, 8, random.next());
+  put_big_endian(bytes, at, bytes.size() - at, random.next());
 
   const InternetHeaders headers{.from_mac = kMadeUpSenderMac,
                                 .to_mac = kMadeUpReceiverMac,

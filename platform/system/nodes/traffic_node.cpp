@@ -9,7 +9,6 @@ namespace weir {
 void TrafficNode::load(Environment& environment) {
   constexpr const char* kOneFormat = "each format needs a file of its own";
   environment_ = &environment;
-  timeline().keep_in_order();
   for (const Param<std::string>* name : {&save_, &save_pcap_, &save_messages_}) {
     if ((*name)->empty()) continue;
     if (const auto problem = OutputFolder::problem_with(**name)) name->reject(*problem);
@@ -17,7 +16,9 @@ void TrafficNode::load(Environment& environment) {
   }
   if (!save_->empty() && (*save_ == *save_pcap_ || *save_ == *save_messages_)) save_.reject(kOneFormat);
   if (!save_pcap_->empty() && *save_pcap_ == *save_messages_) save_pcap_.reject(kOneFormat);
-  if (saving_) opening_.at(Picos{0});
+  if (!saving_) return;
+  timeline().keep_in_order();
+  opening_.at(Picos{0});
 }
 
 // A file exists even if nothing arrives. Nodes that name the same one share it.
@@ -40,18 +41,22 @@ void TrafficNode::receive(const Packet& packet) {
                                                  describe_kind(header.kind), network_.name_of(header.source))});
   }
   const std::uint64_t sender = message_name(header);
-  Unfinished& message = unfinished_.try_emplace(sender, Unfinished{header, packet.lineage.born}).first->second;
+  const bool ends = header.kind == WEIR_KIND_MESSAGE_END;
+  Unfinished whole{header, packet.lineage.born};
+  const bool is_whole = ends && (unfinished_.empty() || !unfinished_.contains(sender));
+  Unfinished& message = is_whole ? whole : unfinished_.try_emplace(sender, whole).first->second;
   if (saving_) message.bytes.insert(message.bytes.end(), packet.payload.begin(), packet.payload.end());
   arrivals_.bytes += packet.payload.size();
   arrivals_.first_born = std::min(arrivals_.first_born, message.born);
   arrivals_.last_tail = std::max(arrivals_.last_tail, packet.tail);
-  last_byte_.at(arrivals_.last_tail);
-  if (header.kind != WEIR_KIND_MESSAGE_END) return;
+  // A packet is taken ahead of its bytes, and the run must last until they are here.
+  timeline().keep_busy_until(packet.tail);
+  if (!ends) return;
   ++arrivals_.messages;
   if (is_congested(header)) ++marked_;
   arrivals_.latency_ns.add((packet.tail - message.born) / 1ns);
   if (saving_) save(message, packet.tail);
-  unfinished_.erase(sender);
+  if (!is_whole) unfinished_.erase(sender);
 }
 
 void TrafficNode::save(const Unfinished& message, Picos time) {

@@ -62,7 +62,6 @@ class TrafficNode : public Node {
   std::map<std::uint64_t, Unfinished> unfinished_;  // by sender and queue
   Arrivals arrivals_;
   Timer opening_{*this, [this] { open_files(); }};
-  Timer last_byte_{*this, [] {}};  // a packet is taken ahead of its bytes, and the run must last until they are here
 
   Counter messages_{*this, "received_messages", "Messages that arrived", [this] { return arrivals_.messages; }};
   Counter bytes_{*this, "received_bytes", "Their payload", [this] { return arrivals_.bytes; }};

@@ -30,7 +30,7 @@ class TrafficSource final : public TrafficNode {
   void load(Environment& environment) override {
     TrafficNode::load(environment);
     at_captured_times_ = !has_rate() && content_.capture() != nullptr;
-    if (at_captured_times_ && *arrivals_ == "poisson") arrivals_.reject("a pcap needs a rate for that");
+    if (at_captured_times_ && is_poisson_) arrivals_.reject("a pcap needs a rate for that");
     if (at_captured_times_) check_captured_times();
     if (handler_->empty() && content_.stream() != nullptr) handler_.reject("name the handler that reads the 'file'");
     if (handler_->empty() && !via_->empty()) via_.reject("name the 'handler' to run there");
@@ -105,12 +105,15 @@ class TrafficSource final : public TrafficNode {
     const auto reply = packet.payload_as<weir_lookup_reply>();
     if (!looking_up_ || packet.header.source != runner_ || packet.header.tag != WEIR_LOOKUP_QUEUE || !reply)
       return TrafficNode::receive(packet);
-    if (reply->handler < 0) reject_handler();
     looking_up_ = false;
     handler_id_ = static_cast<std::uint8_t>(reply->handler);
     // So that the measured region begins on all nodes at once.
     Outside& outside = simulation().outside();
-    outside.at(std::max(packet.tail, now() + outside.control_latency()), [this] { start(); });
+    const Picos begin = std::max(packet.tail, now() + outside.control_latency());
+    outside.post([this, &outside, begin, is_found = reply->handler >= 0] {
+      if (!is_found) reject_handler();
+      outside.at(begin, [this] { start(); });
+    });
   }
 
   // The handlers' figures bear their names.
@@ -174,14 +177,14 @@ class TrafficSource final : public TrafficNode {
   Picos next_due() const {
     if (start_ == kNever) return kNever;
     if (at_captured_times_) return start_ + content_.captured_time(sent_messages_.value());
-    return start_ + (*arrivals_ == "poisson" ? poisson_time_ : rate().time_for(offered_));
+    return start_ + (is_poisson_ ? poisson_time_ : rate().time_for(offered_));
   }
 
   Bandwidth rate() const { return has_rate() ? *rate_ : *default_rate_; }
 
   void offer(std::uint64_t bytes) {
     offered_ += bytes;
-    if (*arrivals_ != "poisson") return;
+    if (!is_poisson_) return;
     const auto mean = static_cast<double>(rate().time_for(bytes).count());
     poisson_time_ += Picos(std::llround(-mean * std::log(uniform_share(gaps_))));
   }
@@ -216,6 +219,7 @@ class TrafficSource final : public TrafficNode {
                          "The node that the messages are for, a glob of several, or a multicast group"};
   TrafficPattern pattern_{*this};
   Choice arrivals_{*this, "arrivals", "constant", {"constant", "poisson"}, "How the gaps between messages vary"};
+  const bool is_poisson_ = *arrivals_ == "poisson";
   Param<std::uint32_t> queue_{*this, "queue", 0, "The queue there, and the one for replies", {}, {{0, UINT16_MAX}}};
   Param<std::string> handler_{*this, "handler", "", "The handler that they pass through; none if empty"};
   Param<std::string> via_{*this, "via", "", "The node that runs it; if empty, the one at the end of this node's link"};

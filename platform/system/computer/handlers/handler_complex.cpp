@@ -208,12 +208,11 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
   if (powered) measure(environment, images);
   if (powered) environment.add_software({Software::Kind::handlers, &node_, &processors_, active_side_.get()});
   active_side_->count_invocations = [&environment](int change) {
+    if (!environment.has_programs()) return;
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };
   active_side_->timers().ask_if_all_is_over = [&environment](std::function<void()> rest) {
-    environment.traffic().if_over([&environment, rest = std::move(rest)] {
-      if (!environment.programs_running()) rest();
-    });
+    if (!environment.has_programs()) environment.traffic().if_over(std::move(rest));
   };
   for (Core& core : processors_.cores()) {
     core.services->open(environment, boot_record);

@@ -24,7 +24,9 @@ class HandlerCore final : public CoreView {
   bool asleep() const override { return cpu_.local_time() < now(); }
   Cycles working_cycles() const override {
     cpu_.fall_back();
-    return busy_.value() + cache_stall_.value();
+    const iss::Costs costs = cpu_.hart().costs();
+    return costs[static_cast<std::size_t>(iss::Activity::busy)] +
+           costs[static_cast<std::size_t>(iss::Activity::cache_stall)];
   }
 
   bool scans_string() const override;
@@ -35,8 +37,6 @@ class HandlerCore final : public CoreView {
   Cpu& cpu_;
   HandlerStacks& stacks_;
   FunctionAt function_at_;
-  const Counter& busy_ = cpu_.find_counter("busy_cycles");
-  const Counter& cache_stall_ = cpu_.find_counter("cache_stall_cycles");
 };
 
 }  // namespace weir
