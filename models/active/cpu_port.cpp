@@ -80,7 +80,6 @@ void CpuPort::add_kernel_registers() {
   on_read(page, WEIR_DISPATCH_LENGTH, [](Invocation& run) { return run.header.length; });
   on_read(page, WEIR_DISPATCH_ENTRY, [](Invocation& run) { return run.entry; });
   on_read(page, WEIR_DISPATCH_HANDLER, [](Invocation& run) { return run.header.handler; });
-  page.on_read(WEIR_DISPATCH_AGAIN, [this](Access& access) { return run_again(access); });
   page.on_read(WEIR_DISPATCH_SEND_DIRTY, [this](Access&) { return send_buffer_dirty_ ? 1U : 0U; });
   on_write(page, WEIR_DISPATCH_FINISH, [this](Invocation& run, std::uint32_t, Access& access) { finish(run, access); });
   on_write(page, WEIR_DISPATCH_ACCESS_FAULT, [this](Invocation& run, std::uint32_t stack_pointer, Access& access) {
@@ -123,6 +122,7 @@ void CpuPort::add_handler_registers() {
   add_constant(WEIR_HANDLER_CPUS, [this] { return side_.cpu_count(); });
   add_constant(WEIR_HANDLER_SCRATCHPAD_BYTES, [this] { return side_.scratchpad_.size(); });
   add_constant(WEIR_HANDLER_MOST_INVOCATIONS, [this] { return side_.most_invocations_; });
+  page.on_read(WEIR_HANDLER_AGAIN, [this](Access& access) { return run_again(access); });
   on_read(page, WEIR_HANDLER_RANK, [](Invocation& run) { return run.rank; });
   on_read(page, WEIR_HANDLER_TEAM_SIZE, [](Invocation& run) { return team_size(run.header); });
   for (const std::uint32_t offset : {0, 4}) {
@@ -198,11 +198,16 @@ std::uint32_t CpuPort::run_next() {
 }
 
 std::uint32_t CpuPort::run_again(Access& access) {
+  queue_.await_next();
   if (Invocation* run = queue_.current()) finish(*run, access);
+  if (queue_.current() != nullptr) return WEIR_NEXT_NONE;  // It was blamed for something.
   const Invocation* next = queue_.first_ready();
-  if (next == nullptr || queue_.current() != nullptr) return WEIR_NEXT_NONE;
+  if (next == nullptr) {
+    access.block_idly();
+    return WEIR_NEXT_NONE;
+  }
   if (next->has_run || !last_ || next->header.handler != last_->handler || next->entry != last_->entry)
-    return WEIR_NEXT_OTHER;
+    return WEIR_NEXT_NONE;
   run_next();
   return next->header.length;
 }

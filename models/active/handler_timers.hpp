@@ -21,7 +21,7 @@ class HandlerTimers : public Component {
   using Fire = std::function<void(Name, const Milestone&)>;
 
   // To be set. It calls its argument later, from the outside, if no program or source is left to bring more work.
-  std::function<void(std::function<void()>)> ask_if_all_is_over = [](auto) {};
+  std::function<void(std::function<void()>)> ask_if_all_is_over = [](const auto&) {};
 
   HandlerTimers(const Config& config, Device& owner, Fire fire);
 

@@ -11,7 +11,7 @@ void RunQueue::make_ready(Invocation& invocation) {
   if (std::exchange(invocation.state, State::ready) == State::ready) return;
   if (&invocation != current_) ready_.push(&invocation);
   update();
-  if (&invocation == current_) wake_();
+  if (&invocation == current_ || (awaits_next_ && current_ == nullptr)) wake_();
 }
 
 void RunQueue::block_current(State reason) {
@@ -31,6 +31,7 @@ Invocation* RunQueue::next() {
     current_ = ready_.front();
     ready_.pop();
   }
+  awaits_next_ = false;
   switched_at_ = now();
   restart_slice();
   return current_;
@@ -48,7 +49,7 @@ void RunQueue::update() {
   } else {
     slice_timer_.cancel();
   }
-  interrupt.set(!keeps_cpu && !ready_.empty());
+  interrupt.set(!keeps_cpu && !ready_.empty() && !awaits_next_);
 }
 
 }  // namespace weir

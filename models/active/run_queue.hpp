@@ -26,6 +26,8 @@ class RunQueue {
   void block_current(Invocation::State reason);
   void finish_current();
 
+  // Until next(), the CPU needs no interrupt: it is woken when one is ready.
+  void await_next() { awaits_next_ = true; }
   // Puts the current one aside, and returns the new current one or null.
   Invocation* next();
 
@@ -39,6 +41,7 @@ class RunQueue {
   std::function<void()> wake_;
   Invocation* current_ = nullptr;
   Ring<Invocation*> ready_;
+  bool awaits_next_ = false;
   Picos switched_at_{0};
   Picos slice_end_{0};
   Timer slice_timer_;

@@ -18,12 +18,13 @@ struct CoreAccess : tlm::tlm_extension<CoreAccess> {
 
   Answer answer = Answer::done;
   bool buffer_stall = false;  // the annotated delay is a wait for data, not work
+  bool is_idle = false;       // it is blocked for lack of work
   std::string reason;
 
   // The core calls this before each transaction.
   void reset() {
     answer = Answer::done;
-    buffer_stall = false;
+    buffer_stall = is_idle = false;
   }
 
   tlm_extension_base* clone() const override { return new CoreAccess(*this); }
@@ -50,6 +51,10 @@ class Access {
   }
 
   void block() { fail(CoreAccess::Answer::blocked); }
+  void block_idly() {
+    block();
+    if (core_ != nullptr) core_->is_idle = true;
+  }
   void defer() { fail(CoreAccess::Answer::early); }
   void ask_for_thread() { fail(CoreAccess::Answer::needs_thread); }
 

@@ -24,6 +24,7 @@ class BusPort {
   BusPort(InitiatorSocket& socket, Hierarchy& hierarchy, Clock clock);
 
   Reply transport(iss::AccessKind access, iss::Address address, std::span<std::byte> data, Picos delay);
+  bool is_blocked_idly() const { return core_access_->is_idle; }
   const std::string& refusal() const { return core_access_->reason; }
   bool debug(tlm::tlm_command command, iss::Address address, std::span<std::uint8_t> data);
 

@@ -1,7 +1,6 @@
 #include "cpu/cpu.hpp"
 
 #include "base/tracer.hpp"
-#include "cpu/activity.hpp"
 
 namespace weir {
 namespace {
@@ -152,8 +151,10 @@ void Cpu::spend_until(Picos time, Activity activity) {
 
 void Cpu::fall_asleep(Stop stop) {
   waiting_for_ = stop;
+  const bool is_idle = stop == Stop::wait_for_interrupt || (stop == Stop::blocked && port_.is_blocked_idly());
+  sleeps_as_ = is_idle ? Activity::idle : stop == Stop::blocked ? Activity::buffer_stall : Activity::polling;
   phase_ = Phase::asleep;
-  trace_activity(*this, activity_while(stop));
+  trace_activity(*this, sleeps_as_);
   wakes_at_latest_ = stop == Stop::wait_briefly ? clock_.time_of(hart_.cycles() + kShortWait) : kNever;
 }
 
@@ -170,7 +171,7 @@ void Cpu::wake_up() {
     const Cause& cause = timeline().cause();
     tracer->span({*this, "woken by"}, cause.block->path() + ": " + cause.what, now(), now());
   }
-  spend_until(now(), activity_while(waiting_for_));
+  spend_until(now(), sleeps_as_);
   phase_ = Phase::running;
   trace_activity(*this, Activity::busy);
 }
@@ -198,13 +199,13 @@ void Cpu::wake() {
 
 void Cpu::reservation_lost(Picos when) {
   written_at_ = when;
-  if (phase_ == Phase::asleep && activity_while(waiting_for_) == Activity::polling)
+  if (phase_ == Phase::asleep && sleeps_as_ == Activity::polling)
     turn_.no_later_than({std::max(when, local_time()), timeline().cause()});
 }
 
 void Cpu::halt() {
   fall_back();
-  if (phase_ == Phase::asleep) spend_until(now(), activity_while(waiting_for_));
+  if (phase_ == Phase::asleep) spend_until(now(), sleeps_as_);
   phase_ = Phase::off;
   trace_activity(*this, Activity::idle);
   hart_.halt();

@@ -151,7 +151,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   Counter buffer_stall_ =
       activity_counter("buffer_stall_cycles", "Waiting for a data buffer", iss::Activity::buffer_stall);
   Counter polling_ = activity_counter("polling_cycles", "Waiting in wrs for a write", iss::Activity::polling);
-  Counter idle_ = activity_counter("idle_cycles", "Asleep in wfi, or off", iss::Activity::idle);
+  Counter idle_ = activity_counter("idle_cycles", "Asleep for lack of work, or off", iss::Activity::idle);
 
   BusPort port_{socket, hierarchy_, clock_};
   std::function<void()> semihosting_;
@@ -171,6 +171,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   Cycles due_cycle_ = 0;
   Picos wakes_at_latest_ = kNever;
   iss::Stop waiting_for_ = iss::Stop::none;
+  iss::Activity sleeps_as_ = iss::Activity::idle;
   iss::Address device_address_ = 0;       // Of the latest transaction.
   bool woken_ = false;                    // Since that began.
   Picos written_at_{0};                   // When the write that ended the latest reservation is complete.

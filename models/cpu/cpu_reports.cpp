@@ -1,7 +1,6 @@
 // What a core tells others of itself: its faults, its waits, its cycles and the memory that it uses most.
 #include <fmt/format.h>
 
-#include "cpu/activity.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/trap_text.hpp"
 
@@ -19,7 +18,8 @@ void Cpu::describe_waits(std::vector<Finding>& findings) const {
   }
   if (phase_ != Phase::asleep) return;
   std::string what = "waits for an interrupt";
-  if (waiting_for_ == iss::Stop::blocked) what = fmt::format("waits for {:#x}, which is not ready", device_address_);
+  if (waiting_for_ == iss::Stop::blocked && sleeps_as_ != iss::Activity::idle)
+    what = fmt::format("waits for {:#x}, which is not ready", device_address_);
   if (waiting_for_ == iss::Stop::wait_for_store) {
     what = fmt::format("waits for a write to {:#x}", hart_.memory().reserved_address());
   }
@@ -32,7 +32,7 @@ Cycles Cpu::cycles() const {
 }
 
 Cycles Cpu::cycles_of(iss::Activity activity) const {
-  const iss::Activity present = phase_ == Phase::asleep ? activity_while(waiting_for_) : iss::Activity::idle;
+  const iss::Activity present = phase_ == Phase::asleep ? sleeps_as_ : iss::Activity::idle;
   return hart_.costs()[static_cast<std::size_t>(activity)] + (activity == present ? cycles() - hart_.cycles() : 0);
 }
 

@@ -100,7 +100,8 @@ void StackFollower::push(Call call) {
 // A function that jumps to another stays on the stack as its caller, unless the jumps go round in a circle.
 void StackFollower::jump_into(const ElfImage::Symbol* function) {
   Call& top = calls_.back();
-  if (top.function == nullptr) {
+  // A handler that is run again is not called by the code that it returned to.
+  if (top.function == nullptr || (calls_.size() == 1 && top.function->name == "weir_return")) {
     top.function = function;
     return;
   }

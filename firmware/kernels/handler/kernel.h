@@ -9,6 +9,9 @@
 #define CPU_FRAME 0
 #define CPU_SCRATCH REGISTER_BYTES
 
+// The room of weir_return, which handlers may execute.
+#define RETURN_BYTES 64
+
 #ifndef __ASSEMBLER__
 
 #include <stdatomic.h>
@@ -99,17 +102,15 @@ void protect_stack(struct cpu* cpu, uint32_t stack);
 // scheduler.c
 _Noreturn void kernel_main(const struct weir_switch_boot* boot, uint32_t index);
 _Noreturn void handler_returned(struct cpu* cpu);
-_Noreturn void run_next(struct cpu* cpu);
 _Noreturn void switch_handler(struct cpu* cpu);
 
 // trap.c
 _Noreturn void handle_trap(struct cpu* cpu);
 
 // start.S
-_Noreturn void enter_handler(uintptr_t args, uint32_t length, uintptr_t pc, uintptr_t sp, uintptr_t ra, uint32_t gp);
-// Enters the same way once the next invocation has come, if that is a new one of the same handler. Otherwise it goes on
-// at run_next().
-_Noreturn void await_same_handler(uintptr_t args, uintptr_t dispatch, uintptr_t pc, uintptr_t sp, uintptr_t ra);
+_Noreturn void enter_handler(uintptr_t args, uint32_t length, uintptr_t pc, uintptr_t sp, uintptr_t ra, uint32_t gp,
+                             uintptr_t entry);
+extern const char weir_return[], other_work[];
 _Noreturn void resume_handler(struct frame* frame, bool new_slice);
 
 #endif

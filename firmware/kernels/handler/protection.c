@@ -1,14 +1,15 @@
-// PMP gives a handler its registers and buffers, its image's code, data and heap, and its own stack and thread-local
-// variables. Nothing else.
+// PMP gives a handler its registers and buffers, its image's code, data and heap, its own stack and thread-local
+// variables, and the code that it returns to. Nothing else.
 #include "kernel.h"
 
-enum { READ = 1, WRITE = 2, EXECUTE = 4, TOP_OF_RANGE = 8 };
+enum { READ = 1, WRITE = 2, EXECUTE = 4, TOP_OF_RANGE = 8, POWER_OF_TWO = 24 };
 
 void protect_init(void) {
   WRITE_CSR(pmpaddr0, WEIR_HANDLER_BASE >> 2);
   WRITE_CSR(pmpaddr1, WEIR_STREAM_END >> 2);
+  WRITE_CSR(pmpaddr7, ((uintptr_t)weir_return + RETURN_BYTES / 2 - 1) >> 2);
   const uint64_t data = TOP_OF_RANGE | READ | WRITE, code = TOP_OF_RANGE | READ | EXECUTE;
-  const uint64_t entries = data << 8 | code << 24 | data << 32 | data << 48;
+  const uint64_t entries = data << 8 | code << 24 | data << 32 | data << 48 | (uint64_t)(POWER_OF_TWO | EXECUTE) << 56;
   WRITE_CSR(pmpcfg0, entries);
   if (__riscv_xlen == 32) WRITE_CSR(pmpcfg1, entries >> 32);
 }

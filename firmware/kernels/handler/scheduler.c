@@ -9,7 +9,7 @@
 _Static_assert(offsetof(struct cpu, frame) == CPU_FRAME && offsetof(struct cpu, scratch) == CPU_SCRATCH, "kernel.h");
 _Static_assert(sizeof(struct cpu) <= CPU_BYTES && WEIR_KERNEL_STACK_BYTES == 1 << 10, "start.S");
 _Static_assert(offsetof(struct weir_switch_boot, kernel_stacks) == 0 && WEIR_SERVICES_BOOT_RECORD == 8, "start.S");
-_Static_assert(WEIR_DISPATCH_RESUME == 0x20 && WEIR_DISPATCH_AGAIN == 0x30, "start.S");
+_Static_assert(WEIR_DISPATCH_RESUME == 0x20 && WEIR_HANDLER_AGAIN == 0x6c, "start.S");
 _Static_assert(sizeof(struct frame) <= WEIR_FRAME_BYTES(__riscv_xlen), "the boot record's layout");
 
 const struct weir_image_stamp weir_image_stamp = {WEIR_ABI_VERSION, WEIR_IMAGE_FIRMWARE};
@@ -34,7 +34,8 @@ static void run_lookup(void) {
 static void change_handler(struct cpu* cpu, uint32_t handler) {
   struct image* image = image_of_handler[handler];
   cpu->handler = handler;
-  cpu->exit = image->exit;
+  // Only the kernel can renew thread-local variables.
+  cpu->exit = image->thread_locals.bytes == 0 ? (uintptr_t)weir_return : image->exit;
   cpu->thread_locals = image->thread_locals;
   protect_image(cpu, image);
 }
@@ -45,7 +46,7 @@ static void start_thread_locals(const struct thread_locals* locals, volatile uin
     *words++ = at < locals->data_bytes ? locals->data[at / sizeof *words] : 0;
 }
 
-_Noreturn void run_next(struct cpu* cpu) {
+_Noreturn static void run_next(struct cpu* cpu) {
   uint32_t next = wait_for_invocation();
   uint32_t handler = 0;
   for (; (handler = DISPATCH(HANDLER)) == WEIR_LOOKUP_HANDLER; next = wait_for_invocation()) run_lookup();
@@ -59,7 +60,7 @@ _Noreturn void run_next(struct cpu* cpu) {
   if (next & WEIR_NEXT_FRESH) {
     const uint32_t top = stack + cpu->stack_bytes;
     start_thread_locals(&cpu->thread_locals, pointer_to(top));
-    enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), cpu->entry, top, cpu->exit, context + 1);
+    enter_handler(WEIR_ARGS_BASE, DISPATCH(LENGTH), cpu->entry, top, cpu->exit, context + 1, cpu->entry);
   }
   if (frame->send_buffer_saved) memcpy((void*)WEIR_SEND_BASE, frame->send_buffer, weir_mtu());
   load_floating(cpu);
@@ -67,9 +68,12 @@ _Noreturn void run_next(struct cpu* cpu) {
 }
 
 _Noreturn void handler_returned(struct cpu* cpu) {
+  if (READ_CSR(mepc) == (uintptr_t)other_work) run_next(cpu);
   const uint32_t top = cpu->stack + cpu->stack_bytes;
+  uintptr_t gp = 0;
+  __asm__("mv %0, gp" : "=r"(gp));
   start_thread_locals(&cpu->thread_locals, pointer_to(top));
-  await_same_handler(WEIR_ARGS_BASE, WEIR_DISPATCH_BASE, cpu->entry, top, cpu->exit);
+  enter_handler(0, 0, (uintptr_t)weir_return, top, cpu->exit, gp, cpu->entry);
 }
 
 _Noreturn void switch_handler(struct cpu* cpu) {

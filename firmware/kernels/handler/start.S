@@ -6,7 +6,7 @@
 // Assembly cannot see C's enums and structs; scheduler.c checks these.
 #define SERVICES_BOOT_RECORD 8
 #define DISPATCH_RESUME 0x20
-#define DISPATCH_AGAIN 0x30
+#define HANDLER_AGAIN 0x6c
 #define KERNEL_STACK_SHIFT 10
 #define USER_CALL 8
 
@@ -71,30 +71,27 @@ enter_handler:
   mv ra, a4
   mv gp, a5
   mv tp, a3  // thread-local variables lie just above the stack
+  mv s1, a6
   mret
 
-// All is set before the packet comes, which then costs a load, a branch and the return. gp is still that of the context.
-  .globl await_same_handler
-await_same_handler:
-  csrw mepc, a2
-  mv sp, a3
-  mv ra, a4
-  mv tp, a3
-  mv t0, a1
-  lw a1, DISPATCH_AGAIN(t0)
-  bltz a1, 2f
-  mret
+// The only code of the kernel that runs in user mode. A handler that returns here leaves everything as its next run
+// needs it, with its entry in s1. The load waits for that run, or says that there is other work.
+  .balign RETURN_BYTES
+  .globl weir_return
+  .type weir_return, @function
+weir_return:
+  li t0, WEIR_HANDLER_BASE
+  li a0, WEIR_ARGS_BASE
+  lw a1, HANDLER_AGAIN(t0)
+  bltz a1, 1f
+  jr s1
 1:
-  wfi
-  lw a1, DISPATCH_AGAIN(t0)
-  bltz a1, 2f
-  mret
-2:
-  addi a1, a1, 1
-  beqz a1, 1b  // WEIR_NEXT_NONE
-  csrr sp, mscratch
-  mv a0, sp
-  j run_next
+  li a7, CALL_RETURN
+  .globl other_work
+other_work:
+  ecall
+  .size weir_return, . - weir_return
+  .balign RETURN_BYTES
 
   .globl resume_handler
 resume_handler:

@@ -45,6 +45,12 @@ enum weir_handler_register {
   WEIR_HANDLER_STREAM_NAME = 0x60,       // read: two words, the low one first
   WEIR_HANDLER_MOST_INVOCATIONS = 0x68,  // read
 
+  // Read. Ends the current invocation, if there is one, and waits for the next. If that is a new one of the same
+  // handler,
+  // it becomes current in the same context, and this is the length of its message. Otherwise this is WEIR_NEXT_NONE,
+  // and the CPU gets no interrupt until it has read WEIR_DISPATCH_NEXT.
+  WEIR_HANDLER_AGAIN = 0x6c,
+
   // Write: three words, for the registers below that name them.
   WEIR_HANDLER_OPERANDS = 0x70,
 
@@ -97,13 +103,9 @@ enum weir_dispatch_register {
   // Write, before ENABLE: a function to run as the handler in TABLE_ID. After ENABLE the active side invokes these on
   // CPU 0, each when the last has returned, and only then takes invocations from the network.
   WEIR_DISPATCH_STARTUP = 0x2c,
-  // Read. Ends the current invocation, if there is one. If the next is a new one of the same handler, that becomes
-  // current in the same context, and this is the length of its message. Otherwise it is WEIR_NEXT_NONE or _OTHER.
-  WEIR_DISPATCH_AGAIN = 0x30,
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU
-#define WEIR_NEXT_OTHER 0xfffffffeU
 #define WEIR_NEXT_FRESH 0x10000U  // it has not run yet
 
 // The kernel's own handler. Its argument is a handler's name, and it replies with a struct weir_lookup_reply.
