@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #if __riscv_xlen == 32
 
@@ -51,6 +52,40 @@ ATOMIC(bool, compare_exchange, volatile uint64_t* object, uint64_t* expected, ui
   if (same) *object = desired;
   atomic_store(held, 0);
   *expected = old;
+  return same;
+}
+
+// Clang calls these instead, for a plain use of an _Atomic variable.
+#define SIZED(result, name, ...)                                                                \
+  result weir_sized_##name(size_t bytes, void* object, __VA_ARGS__) __asm__("__atomic_" #name); \
+  result weir_sized_##name(size_t bytes, void* object, __VA_ARGS__)
+
+SIZED(void, load, void* value) {
+  atomic_uint* held = lock(object);
+  memcpy(value, object, bytes);
+  atomic_store(held, 0);
+}
+
+SIZED(void, store, const void* value) {
+  atomic_uint* held = lock(object);
+  memcpy(object, value, bytes);
+  atomic_store(held, 0);
+}
+
+SIZED(void, exchange, const void* value, void* old) {
+  char copy[bytes];  // The two may be the same place.
+  memcpy(copy, value, bytes);
+  atomic_uint* held = lock(object);
+  memcpy(old, object, bytes);
+  memcpy(object, copy, bytes);
+  atomic_store(held, 0);
+}
+
+SIZED(bool, compare_exchange, void* expected, const void* desired) {
+  atomic_uint* held = lock(object);
+  const bool same = memcmp(object, expected, bytes) == 0;
+  same ? memcpy(object, desired, bytes) : memcpy(expected, object, bytes);
+  atomic_store(held, 0);
   return same;
 }
 

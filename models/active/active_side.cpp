@@ -222,6 +222,7 @@ void ActiveSide::finish(Invocation& invocation) {
   release_buffer(invocation.number);
   ask(*administrator_, &BufferAdministrator::unreserve,
       (invocation.kept_at != 0 ? 0 : 1) + (team.members.empty() ? team.window : 0));
+  if (KeptBuffers::Kept* kept = kept_.find(invocation.kept_at)) kept->course = invocation.course;
   semaphores_.leave(invocation);
   pass_turn_on(invocation);
   --cpu_ports_[invocation.cpu]->resident;

@@ -42,6 +42,10 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   std::function<void()> on_boot = [] {};
 
   Rules& rules() { return rules_; }
+  const KeptBuffers& kept() const { return kept_; }
+  std::span<const std::uint8_t> contents_of(const KeptBuffers::Kept& kept) const {
+    return buffers_[kept.buffer].contents();
+  }
   HandlerTimers& timers() { return timers_; }
   void classify(Packet& packet) override { rules_.classify(packet); }
   bool has_booted() const override { return enabled_; }

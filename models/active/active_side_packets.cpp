@@ -165,9 +165,7 @@ std::uint32_t ActiveSide::keep(Invocation& run) {
   if (run.kept_at != 0 || kept_.size() == most_kept()) return run.kept_at;
   ask(*administrator_, &BufferAdministrator::retain, run.number);
   cpu_ports_[run.cpu]->revoke(WEIR_ARGS_BASE, WEIR_ARGS_BASE + mtu());
-  Course course = run.course;
-  course.steering.has_place = false;
-  return run.kept_at = kept_.add(run.number, course);
+  return run.kept_at = kept_.add(run.number, run.course);
 }
 
 void ActiveSide::discard(KeptBuffers::Kept& kept) {

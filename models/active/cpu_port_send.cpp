@@ -25,6 +25,7 @@ void CpuPort::add_send_registers() {
   on_read(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run) { return run.course.bound_for; });
   on_write(page, WEIR_HANDLER_BOUND_FOR, [](Invocation& run, std::uint32_t word, Access&) {
     run.course.bound_for = word;
+    run.redirected = UINT32_MAX;
     run.course.steering.egress = Steering::kNone;
   });
   on_write(page, WEIR_HANDLER_FORWARD, [this](Invocation& run, std::uint32_t word, Access& access) {
@@ -147,6 +148,8 @@ Packet CpuPort::empty_packet(const Invocation& sender, const Course* forwarded) 
   const std::uint32_t marks = header.tag >= WEIR_USER_QUEUES && forwarded == nullptr ? 0 : course.marks;
   header.address = static_cast<NodeId>(header.address) | (forwarded != nullptr ? marks : marks & WEIR_DATAGRAM);
   packet.steering.ingress = course.steering.ingress;
+  packet.steering.has_place = course.steering.has_place;
+  packet.steering.level = course.steering.has_place ? course.steering.level : 0;
   if (!is_message(header)) return packet;
 
   // Receivers tell concurrent messages from one node apart by these.
@@ -171,10 +174,8 @@ void CpuPort::disguise(Packet& packet, const Course& course) const {
   header.handler = course.is_part ? original.handler : header.handler | side_.network().self << 2;
   header.cpu = course.is_part ? original.cpu : kOtherNodesCpu | index_;
   packet.steering.rule = course.steering.rule;
-  if (header.destination != original.destination || packet.steering.egress != Steering::kNone) return;
-  packet.steering.has_place = course.steering.has_place;
-  packet.steering.level = course.steering.level;
-  packet.route.members = course.members;
+  if (header.destination == original.destination && packet.steering.egress == Steering::kNone)
+    packet.route.members = course.members;
 }
 
 // The parts of a packet handler's message share packets, so that a frame with a new header in front is still one.

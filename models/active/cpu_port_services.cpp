@@ -33,6 +33,7 @@ void CpuPort::add_port_registers() {
     // A node that forwards nothing must be the destination, and then the routes lead there too.
     const Neighbour next = neighbour_at(port);
     if (!next.forwards) run.course.bound_for = (run.course.bound_for & 0xffff0000) | next.node;
+    run.redirected = run.redirected.value_or(0) | (next.forwards ? 0 : 0xffff);
     run.course.steering.egress = next.forwards ? port : Steering::kNone;
   });
   on_read(page, WEIR_HANDLER_MARKS, [](Invocation& run) { return run.course.marks; });
@@ -94,7 +95,7 @@ void CpuPort::add_kept_registers() {
   });
   on_write(page, WEIR_HANDLER_FORWARD_KEPT, [this](Invocation& run, std::uint32_t length, Access& access) {
     if (const KeptBuffers::Kept* kept = kept_at(run.send_from, "forwarded", access))
-      forward(run, kept->course, length, WEIR_KIND_MESSAGE_END, access);
+      forward(run, run.redirect(kept->course), length, WEIR_KIND_MESSAGE_END, access);
   });
 }
 

@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 namespace weir {
+namespace {
+
+constexpr std::uint64_t kRunsBetweenLooks = 4096;
+
+}  // namespace
 
 HandlerTimers::HandlerTimers(const Config& config, Device& owner, Fire fire)
     : Component(config), fire_(std::move(fire)), timer_(owner, [this] { fire_due(); }) {}
@@ -24,6 +29,12 @@ bool HandlerTimers::cancel(Name name) {
   unschedule(entry->second);
   entries_.erase(entry);
   return true;
+}
+
+std::vector<std::uint32_t> HandlerTimers::keys() const {
+  std::vector<std::uint32_t> all;
+  for (const auto& [name, entry] : entries_) all.push_back(name.key);
+  return all;
 }
 
 void HandlerTimers::returned(Name name) {
@@ -54,6 +65,7 @@ void HandlerTimers::fire_due() {
     entry.period == Picos{0} ? void(cancel(name)) : repeat(name, entry);
     if (!fires) continue;
     ++fired_;
+    if (fired_.value() % kRunsBetweenLooks == 0) ask_if_all_is_over(on_outlasting_all);
     fire_(name, order);
   }
 }
@@ -74,6 +86,7 @@ void HandlerTimers::rest(Name name) {
   if (!entry.place || entry.idle_runs < *idle_runs_ || entry.traffic_seen != traffic_) return;
   unschedule(entry);
   resting_.push_back(name);
+  ++rested_;
 }
 
 void HandlerTimers::wake_resting() {

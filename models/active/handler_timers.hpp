@@ -22,6 +22,8 @@ class HandlerTimers : public Component {
 
   // To be set. It calls its argument later, from the outside, if no program or source is left to bring more work.
   std::function<void(std::function<void()>)> ask_if_all_is_over = [](const auto&) {};
+  // To be set. It is called that way now and then, while timers alone keep the run going.
+  std::function<void()> on_outlasting_all = [] {};
 
   HandlerTimers(const Config& config, Device& owner, Fire fire);
 
@@ -30,6 +32,8 @@ class HandlerTimers : public Component {
   bool cancel(Name name);
   // Why that timer cannot be started, or nothing.
   std::string lack_of_room(Name name) const;
+
+  std::vector<std::uint32_t> keys() const;
 
   // A repeating timer passes over the times at which its last run has not yet returned.
   void returned(Name name);
@@ -69,6 +73,7 @@ class HandlerTimers : public Component {
                                   {},
                                   {{1, UINT32_MAX}}};
   Counter fired_{*this, "fired", "Handlers that timers started"};
+  Counter rested_{*this, "idle_stops", "Times that a repeating timer stopped because all traffic had ended"};
 
   Fire fire_;
   std::map<Name, Entry> entries_;

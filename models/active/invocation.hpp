@@ -83,6 +83,7 @@ struct Invocation {
   bool timer_was_set = false;
 
   Course course = {};
+  std::optional<std::uint32_t> redirected = {};   // the bits of `bound_for` that it has set, once it has chosen a way
   std::unique_ptr<Packet> gathered = {};          // parts that do not yet fill a packet
   std::vector<std::uint32_t> open_messages = {};  // where parts have gone, and no end yet: as in `bound_for`
   std::uint32_t kept_at = 0;
@@ -118,6 +119,14 @@ struct Invocation {
   void takes_turn_at(const Milestone& milestone) const {
     starts_after(milestone);
     ends_before(milestone);
+  }
+
+  // That course, with whatever this run has chosen instead.
+  Course redirect(Course other) const {
+    if (!redirected) return other;
+    other.bound_for = (other.bound_for & ~*redirected) | (course.bound_for & *redirected);
+    other.steering.egress = course.steering.egress;
+    return other;
   }
 
   bool is_packet() const { return header.kind == WEIR_KIND_PACKET; }

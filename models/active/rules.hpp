@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -26,12 +25,13 @@ struct Rule {
 // A node's match table. The first packet of a message decides for the others.
 class Rules {
  public:
-  void add(Rule rule) { rules_.push_back(std::move(rule)); }
+  void add(Rule rule) {
+    has_any_for_host_ |= rule.port == Steering::kFromHost;
+    rules_.push_back(std::move(rule));
+  }
   bool empty() const { return rules_.empty(); }
   const Rule& of(const Packet& packet) const { return rules_[packet.steering.rule]; }
-  bool has_any_for_host() const {
-    return std::ranges::count(rules_, std::optional(Steering::kFromHost), &Rule::port) != 0;
-  }
+  bool has_any_for_host() const { return has_any_for_host_; }
 
   // Each notes the next rule that the packet matches in its steering, and says whether there is one.
   bool classify(Packet& packet);
@@ -49,6 +49,7 @@ class Rules {
   std::uint16_t find(const Packet& packet, std::size_t first) const;
 
   std::vector<Rule> rules_;
+  bool has_any_for_host_ = false;
   // By name and destination, and the rule at which the search began.
   std::map<std::tuple<std::uint64_t, NodeId, std::size_t>, OpenMessage> open_;
 };

@@ -19,6 +19,7 @@ Port& Crossbar::add_port(const Config& config) {
     if (callers_first) admit_callers();
     ask(*this, &Crossbar::room_made);
     if (!callers_first) admit_callers();
+    if (on_any_room) on_any_room();
   });
   port.on_outage([this, index](Packet& packet) { return divert(packet, index); });
   return port;
@@ -85,7 +86,7 @@ void Crossbar::choose_way(Packet& packet, std::size_t from) {
   if (from != local_port_) {
     packet.steering.ingress = static_cast<std::uint16_t>(from);
     // One that has a number must reach its destination.
-    if (handlers_ != nullptr && !is_for_self && route.sequence == 0) handlers_->classify(packet);
+    if (handlers_ != nullptr && route.sequence == 0) handlers_->classify(packet);
   }
   const bool is_diverted = packet.steering.rule != Steering::kNone || packet.steering.egress != Steering::kNone;
   const bool is_numbered = numbering_ == Numbering::all || (numbering_ == Numbering::reliable && !is_datagram(header));
@@ -112,6 +113,7 @@ bool Crossbar::pass(Packet& packet, std::size_t from, std::uint16_t to) {
   const Header& header = packet.header;
   if (to != RoutingTable::kNoPort) {
     if (!survives_queue(packet, to)) return true;
+    if (packet.steering.has_place) note_overfill(packet, to);
     const bool taken = ask(*this, &Crossbar::forward, packet, from, to);
     if (taken) ++forwarded_;
     return taken;
@@ -134,28 +136,39 @@ bool Crossbar::is_for_handler(const Packet& packet, std::size_t from) const {
           waiting(local_port_, packet.lane()) == port(local_port_).queued(packet.lane()));
 }
 
-bool Crossbar::has_room_for(const Caller& caller) const {
-  return !is_full(local_port_, caller.lane) &&
-         (caller.output == RoutingTable::kNoPort || !is_full(caller.output, caller.lane));
+bool Crossbar::has_room_for(const Caller& caller) {
+  return !is_full(local_port_, caller.lane) && has_room_for_more_from(caller.input, caller.lane / kLanes);
 }
 
-// Handlers on two switches would otherwise deadlock, each with its buffers full of packets for the other. So a packet
-// is let in only when its output has room, and is then never refused there.
+bool Crossbar::has_room_for_more_from(std::size_t input, std::size_t level) {
+  const auto debts = overfilled_.find({input, level});
+  if (debts == overfilled_.end()) return true;
+  std::erase_if(debts->second, [this](const auto& queue) { return !is_full(queue.first, queue.second); });
+  if (!debts->second.empty()) return false;
+  overfilled_.erase(debts);
+  return true;
+}
+
+// If a rule's handlers had to wait for an output, those of two switches could deadlock, each with its buffers full of
+// packets for the other. So what they send is never refused. If it overfills a queue, the input that brought it about
+// is held until that queue has room, as under priority flow control.
 bool Crossbar::give_to_handler(Packet& packet, std::size_t from) {
   if (!survives_queue(packet, local_port_)) return true;
-  const bool may_be_dropped = policy_ != nullptr && !*policy_->lossless && is_datagram(packet.header);
-  const std::uint16_t output = packet.steering.rule == Steering::kNone || may_be_dropped
-                                   ? RoutingTable::kNoPort
-                                   : packet.route.exit.value_or(RoutingTable::kNoPort);
-  const Caller caller{from, packet.lane(), output};
+  const Caller caller{from, packet.lane()};
   if (!has_room_for(caller)) {
     callers_.push_back(caller);
     return false;
   }
-  packet.steering.has_place = output != RoutingTable::kNoPort;
+  packet.steering.has_place = packet.steering.rule != Steering::kNone;
   packet.steering.level = packet.route.level;
   port(local_port_).send(std::move(packet));
   return true;
+}
+
+void Crossbar::note_overfill(const Packet& packet, std::size_t output) {
+  const Steering& steering = packet.steering;
+  const auto lane = static_cast<Lane>(lane_of(packet.header.kind) + kLanes * steering.level);
+  if (is_full(output, lane)) overfilled_[{steering.ingress, steering.level}].insert({output, lane});
 }
 
 void Crossbar::admit_callers() {

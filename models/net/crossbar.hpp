@@ -36,7 +36,7 @@ class Crossbar : public Device {
   // What lies behind the local port, if that runs packet handlers.
   class Handlers {
    public:
-    // Notes in the steering of a packet that is passing through which rule it matches, if any.
+    // Notes in the steering of a packet which rule it matches, if any.
     virtual void classify(Packet& packet) = 0;
     virtual bool has_booted() const = 0;
 
@@ -44,6 +44,10 @@ class Crossbar : public Device {
     ~Handlers() = default;
   };
   void set_handlers(Handlers& handlers) { handlers_ = &handlers; }
+  // False while a queue is full that handlers have overfilled for packets from there. A NIC asks this for its host.
+  bool has_room_for_more_from(std::size_t input, std::size_t level = 0);
+  // Called when a packet has left the queue of some port.
+  std::function<void()> on_any_room;
 
  protected:
   // Offers a packet whose header has come in at port `from`, and whose route leads out of port `to`. Either take it,
@@ -67,7 +71,6 @@ class Crossbar : public Device {
   struct Caller {
     std::size_t input;
     Lane lane;
-    std::uint16_t output;
   };
 
   bool route(Packet& packet, std::size_t from);
@@ -76,7 +79,8 @@ class Crossbar : public Device {
     return choose_ ? choose_(packet, has_just_entered) : table_(packet.header.destination);
   }
   bool is_for_handler(const Packet& packet, std::size_t from) const;
-  bool has_room_for(const Caller& caller) const;
+  bool has_room_for(const Caller& caller);
+  void note_overfill(const Packet& packet, std::size_t output);
   bool give_to_handler(Packet& packet, std::size_t from);
   void admit_callers();
   bool replicate(Packet& packet, std::size_t from);
@@ -93,6 +97,8 @@ class Crossbar : public Device {
   QueuePolicy* policy_ = nullptr;
   Handlers* handlers_ = nullptr;
   std::vector<Caller> callers_;  // oldest first
+  // For an input and a level of lanes, the outputs and lanes that its handlers have filled past their room.
+  std::map<std::pair<std::size_t, std::size_t>, std::set<std::pair<std::size_t, Lane>>> overfilled_;
   bool callers_go_first_ = false;
   std::map<std::tuple<std::size_t, NodeId, Lane>, std::uint64_t> sequences_;  // by input, destination and lane
   std::uint16_t local_port_ = RoutingTable::kNoPort;

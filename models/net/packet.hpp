@@ -81,7 +81,7 @@ struct Steering {
   std::uint16_t egress = kNone;  // if a handler has chosen it
   std::uint16_t rule = kNone;    // that it matches
   bool is_classified = false;
-  // It was let in to a handler when its output had room, and goes on to that output.
+  // It is or comes from a packet that a rule has let in, and so may overfill a queue.
   bool has_place = false;
   std::uint32_t level = 0;   // of the lane that it came in
   std::uint32_t offset = 0;  // in its message, if it matches a rule

@@ -63,6 +63,11 @@ std::map<std::uint64_t, Function> known_functions(const ElfImage& image) {
   return found;
 }
 
+bool is_small_atomic(std::string_view name) {
+  return name.starts_with("swap_part") ||
+         (name.starts_with("__atomic_") && (name.ends_with("_1") || name.ends_with("_2")));
+}
+
 bool is_string_function(std::string_view name) {
   static const std::array<std::string_view, 34> kNames{
       "bcmp",    "index",   "memccpy", "memchr",  "memcmp",     "memmem",      "mempcpy", "memrchr", "rawmemchr",

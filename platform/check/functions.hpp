@@ -27,5 +27,7 @@ std::map<std::uint64_t, Function> known_functions(const ElfImage& image);
 
 // Whether it is a function on strings or bytes, of the kind that may read a whole word for the sake of its first byte.
 bool is_string_function(std::string_view name);
+// Whether it is an atomic operation on one or two bytes, which works on their whole word.
+bool is_small_atomic(std::string_view name);
 
 }  // namespace weir::check

@@ -1,4 +1,6 @@
 // The threads of a switch, a NIC or a disk controller are the invocations of its handlers.
+#include <fmt/format.h>
+
 #include "active/active_side.hpp"
 #include "check/memory_checker.hpp"
 
@@ -31,16 +33,22 @@ class HandlerChecker final : public MemoryChecker {
   }
 
   void last_look() override {
-    const std::span<const std::uint8_t> bytes = side_.scratchpad_contents();
-    std::vector<std::uint64_t> pointers(bytes.size() / word_bytes_);
-    for (std::size_t at = 0; at < pointers.size(); ++at)
-      std::memcpy(&pointers[at], &bytes[at * word_bytes_], word_bytes_);
+    std::vector<std::uint64_t> pointers;
+    const auto add_words = [&](std::span<const std::uint8_t> bytes) {
+      for (; bytes.size() >= word_bytes_; bytes = bytes.subspan(word_bytes_))
+        std::memcpy(&pointers.emplace_back(), bytes.data(), word_bytes_);
+    };
+    add_words(side_.scratchpad_contents());
+    for (const auto& [address, kept] : side_.kept().all()) add_words(side_.contents_of(kept));
+    std::ranges::copy(side_.timers().keys(), std::back_inserter(pointers));
+    look_for_lost_buffers(pointers);
     look_for_leaks(space_, space_.shared_first, std::move(pointers));
   }
 
  private:
   class Run;
 
+  void look_for_lost_buffers(const std::vector<std::uint64_t>& pointers);
   // The offset of the line of the scratchpad that a team or a message has, unless there are too many.
   std::optional<std::uint64_t> line_of(const std::shared_ptr<void>& owner, bool has_turns);
   Run* run_on(std::size_t core) const;
@@ -174,6 +182,24 @@ std::optional<std::uint64_t> HandlerChecker::line_of(const std::shared_ptr<void>
   races_.forget(line, WEIR_TEAM_BYTES);
   if (has_turns) sync_at(line).is_open = true;
   return line;
+}
+
+// A kept buffer is in use while any word of the images' memory points into it.
+void HandlerChecker::look_for_lost_buffers(const std::vector<std::uint64_t>& pointers) {
+  std::set<std::uint64_t> lost;
+  for (const auto& [address, kept] : side_.kept().all()) lost.insert(address);
+  if (lost.empty()) return;
+  const auto follow = [&](std::uint32_t word) { lost.erase(KeptBuffers::start_of(word)); };
+  std::ranges::for_each(pointers, follow);
+  for (const std::uint64_t page : shadow_.used_pages()) {
+    const std::uint64_t end = std::min(page + Shadow::kPageBytes, ram().size());
+    for (std::uint64_t offset = std::max(page, space_.shared_first); offset < end; offset += 4)
+      follow(peek<std::uint32_t>(offset));
+  }
+  if (lost.empty()) return;
+  report({{&node_, fmt::format("buffer leak: nothing points to {} of the buffers from weir_keep() at the end; call "
+                               "weir_discard() or weir_forward_kept() for each",
+                               lost.size())}});
 }
 
 HandlerChecker::Run* HandlerChecker::run_on(std::size_t core) const {

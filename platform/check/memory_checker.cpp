@@ -144,7 +144,7 @@ bool MemoryChecker::is_allowed(Thread& thread, const iss::Probe& probe, std::uin
     const auto [known, is_new] = reads_words_.try_emplace(probe.pc);
     if (is_new) {
       const ElfImage::Symbol* function = code_.find(probe.pc).function();
-      known->second = function != nullptr && is_string_function(function->name);
+      known->second = function != nullptr && (is_string_function(function->name) || is_small_atomic(function->name));
     }
     if (known->second) return true;
   }

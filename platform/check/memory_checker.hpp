@@ -85,6 +85,8 @@ class MemoryChecker {
 
   // ---- memory_checker_reports.cpp
 
+  void report(std::vector<Finding> findings);
+  void report_forbidden(Thread& thread, std::uint64_t pc, std::uint64_t offset, const std::string& did);
   void check_sent(Thread& thread, std::uint64_t pc, std::uint64_t address, std::uint64_t bytes);
   // For the adapter's descriptor at that address.
   void check_posted(Thread& thread, std::uint64_t pc, std::uint64_t descriptor);
@@ -136,10 +138,8 @@ class MemoryChecker {
 
   // memory_checker_reports.cpp
   Finding finding(const Deed& deed, const std::string& kind, const std::string& what) const;
-  void report(std::vector<Finding> findings);
   void add_block(std::vector<Finding>& findings, const Heap::Block& block) const;
   std::string describe_place(const Thread& thread, std::uint64_t offset, std::vector<Finding>& findings) const;
-  void report_forbidden(Thread& thread, std::uint64_t pc, std::uint64_t offset, const std::string& did);
   void report_bad_free(Thread& thread, const Thread::Call& call, const Heap::Block* block);
   void report_race(Thread& thread, Site site, const char* verb, const Races::Conflict& conflict);
   void report_leaks(const std::vector<const Heap::Block*>& lost);

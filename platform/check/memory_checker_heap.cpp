@@ -86,7 +86,10 @@ void MemoryChecker::finish_realloc(Thread& thread, const Thread::Call& call, std
   if (moving_.erase(&thread) == 0) return allocate(thread, call, result, bytes, address == 0 ? Shadow::kUnwritten : 0);
   const std::uint64_t to_offset = thread.space->memory.to_offset;
   Heap::Block& old = *thread.space->heap.at(address + to_offset);
-  if (result == address) return thread.space->heap.resize(old, bytes);
+  if (result == address) {
+    if (bytes > old.bytes) races_.forget(old.end(), bytes - old.bytes);
+    return thread.space->heap.resize(old, bytes);
+  }
   if (result == 0 && bytes != 0) return;
   const std::uint64_t kept = std::min(old.bytes, bytes);
   const std::vector<Shadow::Run> unwritten = shadow_.unwritten_runs(old.offset, kept);

@@ -43,6 +43,11 @@ void MemoryChecker::note_range(Thread& thread, Site site, std::uint64_t offset, 
   if (!thread.space->is_shared(offset) || is_opaque(site)) return;
   const std::optional<Races::Conflict> conflict = races_.access(thread.clock, offset, bytes, use, site);
   if (!conflict) return;
+  // Those work on the whole word, and so touch their object's neighbours.
+  for (const Site one : {site, conflict->deed.site}) {
+    const ElfImage::Symbol* function = code_.find(session_.sites.pc_of(one)).function();
+    if (function != nullptr && is_small_atomic(function->name)) return;
+  }
   if (is_atomic_in_source(site, use) && is_atomic_in_source(conflict->deed.site, conflict->use))
     return races_.forget(offset, bytes);
   report_race(thread, site, verb_for(use), *conflict);

@@ -17,6 +17,11 @@ class ProgramChecker final : public MemoryChecker, private Messenger {
                                              : memory.first + memory.bytes / 2;
     const Shadow::Flags news = software.record != 0 ? Shadow::kFromDevice : 0;
     ram().on_write = [this, news](std::uint64_t offset, std::uint64_t bytes) {
+      if (const auto stray = shadow_.find(offset, bytes, Shadow::kFreed | Shadow::kGap);
+          stray && threads_[0].space != nullptr) {
+        cpu(0).fall_back();
+        report_forbidden(threads_[0], cpu(0).pc(), *stray, "was here when a device wrote to its memory");
+      }
       shadow_.change(offset, bytes, Shadow::kUnwritten, heard_ || threads_begun_ > 1 ? news : 0);
     };
     post(*this);

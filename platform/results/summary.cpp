@@ -26,6 +26,14 @@ std::vector<const Component*> cores_of(const Component& root) {
   return cores;
 }
 
+std::uint64_t sum_of_counters(const Component& root, std::string_view name) {
+  std::uint64_t total = 0;
+  root.for_each([&](const Component& block) {
+    for (const Counter* counter : block.counters()) total += counter->name() == name ? counter->value() : 0;
+  });
+  return total;
+}
+
 std::string with_commas(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');
@@ -71,14 +79,7 @@ std::uint64_t instructions_of(const Component& root) {
   return total;
 }
 
-std::uint64_t dropped_packets_of(const Component& root) {
-  std::uint64_t total = 0;
-  root.for_each([&](const Component& block) {
-    for (const Counter* counter : block.counters())
-      total += counter->name() == std::string_view("dropped_packets") ? counter->value() : 0;
-  });
-  return total;
-}
+std::uint64_t dropped_packets_of(const Component& root) { return sum_of_counters(root, "dropped_packets"); }
 
 std::map<std::string, Value> fitted_values(const RunRecord& run) {
   std::map<std::string, Value> values = run.settings.fitted;
@@ -99,6 +100,8 @@ std::string summarize(const RunRecord& run) {
   add_row("host utilization", fmt::format("{:.1f}%", 100 * measurement.host_utilization()));
   add_row("host traffic", with_commas(measurement.host_io_bytes()) + " bytes");
   if (const std::uint64_t lost = dropped_packets_of(run.root); lost != 0) add_row("dropped packets", with_commas(lost));
+  if (const std::uint64_t count = sum_of_counters(run.root, "idle_stops"); count != 0)
+    add_row("stopped timers", with_commas(count) + ", as all traffic had ended; see timers.idle_runs");
   for (const auto& metric : measurement.guest_metrics()) width = std::max(width, metric.first.size());
   for (const auto& [name, number] : measurement.guest_metrics()) {
     add_row(name, std::visit([](auto value) { return fmt::to_string(value); }, number));

@@ -140,7 +140,8 @@ class CaseRun {
       return;
     }
     if (case_.hostless && result.status == "ok" && !has_run_a_handler(result)) {
-      verdict_.problems.emplace_back("the handler never ran, so the case tests nothing; is its feed empty?");
+      verdict_.problems.emplace_back(
+          "the handler never ran, so the case tests nothing; is its feed empty, or does no rule match?");
       return;
     }
     for (const auto& [name, content] : case_.consoles) add_problems(name + ": ", content.check_file(beside(name)));

@@ -176,6 +176,16 @@ void System::check_connected() const {
   }
 }
 
+void System::check_groups() const {
+  for (std::size_t number = 0; number < layout_.groups().size(); ++number) {
+    for (const NodeId member : layout_.groups()[number].members) {
+      if (!nodes_[member]->forwards()) continue;
+      throw InputError(spec_.groups[number].where,
+                       fmt::format("{} is a switch, and cannot be a member of a group", layout_.names()[member]));
+    }
+  }
+}
+
 void System::connect() {
   const std::vector<std::string>& names = layout_.names();
   for (NodeId id = 0; const Slot<Node>& node : nodes_) {
@@ -192,6 +202,7 @@ void System::connect() {
     wiring_.links.push_back({&first, &second});
   }
   check_connected();
+  check_groups();
   fabric_.prepare(layout_.shape());
   const std::uint32_t mtu = agree_on_mtu();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {

@@ -43,6 +43,7 @@ class System : private Stage {
   void connect();
   Port& add_port(const Layout::Edge& edge, NodeId here, NodeId there);
   void check_connected() const;
+  void check_groups() const;
   std::uint32_t agree_on_mtu();
   bool is_stuck(const Finding& finding) const;
 

@@ -71,6 +71,7 @@ def test_a_repeating_timer_does_not_drift_and_lets_the_run_end(bench):
     run = run_exactly(lambda settings: bench(handler, numbered(3))({"source0.rate": "1 kB/s", **settings})).ok()
     assert numbers(run) == [0, 400, 800]  # four bytes take 4 ms
     assert 900 <= run.counters["switch0.timers.fired"] <= 902
+    assert "stopped timers" in run.stderr
 
 
 LOCKED = """
@@ -131,6 +132,27 @@ def test_kept_buffers_are_read_together_and_forwarded_later(bench, cpus):
         assert {total for _, total in got[first : first + 4]} == {sum(number for number, _ in got[first : first + 4])}
     assert {row[1] for row in arrivals(run)} == {"source0"}
     assert run.counters["switch0.active_side.kept_buffers"] == 0
+
+
+def test_a_kept_message_follows_a_redirection(bench):
+    handler = """static void* kept[2];
+    WEIR_PACKET_HANDLER(on, uint8_t* message, uint32_t length) {
+      if (message[0] < 2) kept[message[0]] = weir_keep();
+      if (message[0] == 0) weir_redirect(weir_node_named("sink0"), 5);
+      if (message[0] < 2) return;
+      weir_forward_kept(kept[0], 4);
+      weir_set_egress(weir_ingress());
+      weir_forward_kept(kept[1], 4);
+    }"""
+    got = {(to, queue, data[0]) for _, _, to, queue, data in arrivals(bench(handler, numbered(3))().ok())}
+    assert got == {("sink0", 5, 0), ("source0", 0, 1)}
+
+
+def test_an_endless_timer_is_named_when_the_run_is_cut_off(bench):
+    handler = """WEIR_TIMER_HANDLER(again, uint32_t key) { weir_timer_start(again, 0, 1000); }
+    WEIR_PACKET_HANDLER(on, void* message, uint32_t length) { weir_timer_start(again, 0, 0); }"""
+    run = bench(handler, ["m"])({"sim.time_limit": "20 ms"})
+    assert (run.code, "the timers of switch0 went on" in run.stderr) == (5, True)
 
 
 def test_keeping_fails_before_the_node_runs_out_of_buffers(bench):

@@ -250,7 +250,12 @@ def test_a_host_sends_a_long_message_to_a_group(weir):
 
 
 @pytest.mark.parametrize(
-    ("groups", "words"), [({"sink0": ["sink0"]}, "also a node's name"), ({"all": ["snik0"]}, "did you mean 'sink0'")]
+    ("groups", "words"),
+    [
+        ({"sink0": ["sink0"]}, "also a node's name"),
+        ({"all": ["*"]}, "switch0 is a switch"),
+        ({"all": ["snik0"]}, "did you mean 'sink0'"),
+    ],
 )
 def test_a_bad_group_is_refused(weir, groups, words):
     run = weir.run(system(weir, {"source0": source(), "switch0": PLAIN, "sink0": sink()}, groups=groups))

@@ -110,6 +110,49 @@ def test_overloaded_chains_in_both_directions_do_not_deadlock(weir, topology):
     assert len(arrivals(weir.run(path).ok())) == count * 400
 
 
+STORM = """
+static void* kept[64];
+WEIR_TIMER_HANDLER(release, uint32_t slot) { weir_forward_kept(kept[slot], weir_kept_length(kept[slot])); }
+WEIR_PACKET_HANDLER(delay, uint8_t* frame, uint32_t length) {
+  static atomic_uint next;
+  void* buffer = weir_keep();
+  if (buffer == NULL) return weir_forward(frame, length);
+  const uint32_t slot = next++ % 64;
+  kept[slot] = buffer;
+  weir_timer_start(release, slot, 100);
+}
+WEIR_PACKET_HANDLER(cross, uint8_t* frame, uint32_t length) {
+  weir_set_egress(1 - weir_ingress());
+  weir_forward(frame, length);
+}
+"""
+
+
+@pytest.mark.parametrize("kind", ["switch", "nic"])
+@pytest.mark.parametrize(("handler", "to"), [("pass", "both"), ("delay", None), ("cross", None)])
+def test_neither_do_groups_kept_buffers_or_chosen_ports(weir, kind, handler, to):
+    nodes = {f"end{n}": source(to or f"end{1 - n}", rate="8 Gb/s", sizes=[400], message_count=500) for n in (0, 1)}
+    nodes |= {f"box{n}": place_of(kind, {"handler": handler}, cpus=4, buffers=32) for n in (0, 1)}
+    links = [["end0", "box0"], ["end1", "box1"], {"between": ["box0", "box1"], "bandwidth": "1 Gb/s"}]
+    run = weir.run(system(weir, nodes, links, STORM, groups={"both": "end*"})).ok()
+    assert len(arrivals(run)) == 1000
+    assert run.counters["end0.max_latency_ns"] > 1e6
+
+
+@pytest.mark.parametrize("settings", [{}, {"host*.adapter.dispatch": "hardware"}, {"host*.nic.ports": 2}], ids=str)
+def test_nor_do_nics_that_handle_both_directions(weir, settings):
+    program = """static char in[300000], out[300000];
+    int main(void) {
+      struct weir_request receive;
+      weir_receive_start(&receive, WEIR_ANY_NODE, 0, in, sizeof in);
+      weir_send(1 - weir_self(), 0, memset(out, 7, sizeof out), sizeof out);
+      return weir_wait(&receive).length != sizeof in || memcmp(in, out, sizeof in) != 0;
+    }"""
+    nodes = {"host": {**nic_host({"handler": "pass", "port": "host"}, {"handler": "pass"}), "count": 2}}
+    path = system(weir, {**nodes, "switch0": {"model": "switch"}}, handler="", program=program)
+    weir.run(path, {"link.bandwidth": "200 Mb/s", **settings}).ok()
+
+
 EXCHANGE = """
 static unsigned char bytes[3000];
 int main(void) {
@@ -229,6 +272,7 @@ def test_a_host_reaches_a_switchs_rule_by_sending_to_it(weir):
         ("[{handler: pass, filter: udp prot 53}]", "the filter 'udp prot 53' is not one of tcpdump's"),
         ("[{handler: pass, filtre: udp}]", "did you mean 'filter'?"),
         ("[{handler: pass, queue: 40000}]", "a queue must be below 32768"),
+        ("[{handler: pass, filter: inbound}]", "the filter 'inbound'"),
         ("[pass]", "rule 1: it must be a map"),
         ("[{handler: pass", "not valid YAML"),
     ],

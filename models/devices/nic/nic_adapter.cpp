@@ -6,9 +6,6 @@
 namespace weir {
 namespace {
 
-// Enough to fetch the next packet while one is being sent.
-constexpr std::size_t kNicPacketsAhead = 2;
-
 std::uint32_t nic_word(const void* object, std::uint32_t offset) {
   std::uint32_t word = 0;
   std::memcpy(&word, static_cast<const std::uint8_t*>(object) + offset, sizeof word);
@@ -47,6 +44,7 @@ NicAdapter::NicAdapter(const sc_module_name& name, const Config& config, std::ui
     // The handlers get every second place that becomes free, however many packets the firmware has.
     handlers_turn_ = (wire_places_++ % 2) == 0;
     for (const Lane lane : {control_lane, plain_lane, invoke_lane, stream_lane}) from_handlers_.offer_again(lane);
+    if (has_overfilled_wire_) port().offer_again(plain_lane);
     wake();
   });
   from_handlers_.on_room([this] {
@@ -83,11 +81,11 @@ std::uint32_t NicAdapter::events() {
   if (!doorbell_.empty()) events |= WEIR_NIC_POSTED;
   if (side_.has_booted()) events |= WEIR_NIC_LOADED;
   for (const Lane lane : {control_lane, plain_lane, invoke_lane, stream_lane}) {
-    if (port().queued(lane) < kNicPacketsAhead) events |= WEIR_NIC_WIRE_ROOM << lane;
-    if (to_self_.queued(lane) < kNicPacketsAhead) events |= WEIR_NIC_SELF_ROOM << lane;
+    if (port().queued(lane) < kPacketsAhead) events |= WEIR_NIC_WIRE_ROOM << lane;
+    if (to_self_.queued(lane) < kPacketsAhead) events |= WEIR_NIC_SELF_ROOM << lane;
   }
   // Any of the host's messages may go to a handler.
-  if (from_handlers_.queued(plain_lane) >= kNicPacketsAhead && side_.rules().has_any_for_host())
+  if (side_.rules().has_any_for_host() && (from_handlers_.queued(plain_lane) >= kPacketsAhead || !has_room_beyond()))
     events &= ~(WEIR_NIC_WIRE_ROOM << plain_lane);
   return events;
 }
@@ -160,6 +158,7 @@ void NicAdapter::send_from(std::uint32_t address, Access& access) {
   packet.steering.ingress = Steering::kFromHost;
   if (!side_.rules().classify(packet)) return transmit(std::move(packet), slot->until);
   packet.head = packet.tail = slot->until;
+  packet.steering.has_place = true;
   from_handlers_.send(std::move(packet));
 }
 

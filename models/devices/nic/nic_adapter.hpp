@@ -17,6 +17,9 @@ class NicAdapter final : public ChannelAdapter {
   // To be set: tells the protocol CPU that WEIR_NIC_EVENTS may have changed.
   std::function<void()> wake = [] {};
 
+  // To be set if the NIC has several ports: whether what its handlers made of the host's packets has found room.
+  std::function<bool()> has_room_beyond = [] { return true; };
+
   NicAdapter(const sc_module_name& name, const Config& config, std::uint64_t host_memory_base,
              std::uint64_t host_memory_size, Ram& sram, ActiveSide& side);
 
@@ -27,6 +30,9 @@ class NicAdapter final : public ChannelAdapter {
   void describe_waits(std::vector<Finding>& findings) const override;
 
  private:
+  // Enough to fetch the next packet while one is being sent.
+  static constexpr std::size_t kPacketsAhead = 2;
+
   struct Posted {
     std::uint32_t descriptor;
     weir_work work;
@@ -106,7 +112,8 @@ class NicAdapter final : public ChannelAdapter {
   std::uint32_t next_sram_offset_ = 0;
   std::uint32_t first_input_ = 0;
   std::uint32_t wire_places_ = 0;
-  bool handlers_turn_ = false;  // on the wire
+  bool has_overfilled_wire_ = false;  // with answers to what came from it
+  bool handlers_turn_ = false;        // on the wire
   std::uint64_t received_bytes_ = 0;
 };
 

@@ -6,7 +6,11 @@ namespace weir {
 
 bool NicAdapter::receive(Packet& packet) {
   if (packet.steering.ingress == Steering::kNone) packet.steering.ingress = 0;
-  return side_.rules().classify(packet) ? give_to_handlers(packet) : sort(WEIR_NIC_FROM_WIRE, port(), packet);
+  if (!side_.rules().classify(packet)) return sort(WEIR_NIC_FROM_WIRE, port(), packet);
+  // As in a crossbar, a rule's handlers never wait for the wire, and what feeds them does instead.
+  has_overfilled_wire_ &= port().queued(plain_lane) >= kPacketsAhead;
+  packet.steering.has_place = true;
+  return !has_overfilled_wire_ && give_to_handlers(packet);
 }
 
 // A stream's credit may be for one of the host's sends, which only the firmware knows.
@@ -25,12 +29,18 @@ bool NicAdapter::give_to_handlers(Packet& packet) {
   return true;
 }
 
-// The firmware knows nothing of ports, so a packet that has chosen one never waits for it.
+// The firmware knows nothing of ports and rules, so their packets never wait for it.
 bool NicAdapter::take_from_handlers(Packet& packet) {
-  const bool leaves = packet.steering.egress != Steering::kNone ||
-                      (dispatches_in_hardware_ && packet.header.destination != network().self);
+  const bool leaves =
+      packet.steering.egress != Steering::kNone ||
+      ((dispatches_in_hardware_ || packet.steering.has_place) && packet.header.destination != network().self);
   if (!leaves) return sort(WEIR_NIC_FROM_HANDLERS, from_handlers_, packet);
-  if (port().queued(packet.lane()) != 0 && !std::exchange(handlers_turn_, false)) return false;
+  if (packet.steering.has_place) {
+    has_overfilled_wire_ |=
+        packet.steering.ingress != Steering::kFromHost && port().queued(plain_lane) >= kPacketsAhead;
+  } else if (port().queued(packet.lane()) != 0 && !std::exchange(handlers_turn_, false)) {
+    return false;
+  }
   move_in_sram(packet, false);
   port().send(std::move(packet));
   return true;

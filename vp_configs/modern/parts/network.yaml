@@ -1,8 +1,6 @@
 # Present-day links, and switches that are called switch0, switch1 and so on.
+extend: links.yaml
 set:
-  link:
-    bandwidth: 400 Gb/s  # InfiniBand NDR
-    latency: 25 ns       # five metres of cable
   switch:
     ports: 64                 # NVIDIA Quantum-2
     mtu: 4 KiB                # InfiniBand's largest

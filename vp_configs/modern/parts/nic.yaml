@@ -1,6 +1,6 @@
 # A present-day server with an active NIC, for nodes of the model `nic_host`. PsPIN is that of Di Girolamo and others,
 # ISCA 2021.
-extend: host.yaml
+extend: [host.yaml, links.yaml]
 set:
   host*:
     nic:

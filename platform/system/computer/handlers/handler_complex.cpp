@@ -211,6 +211,12 @@ void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t 
     if (!environment.has_programs()) return;
     environment.simulation().outside().post([&environment, change] { environment.count_handlers(change); });
   };
+  active_side_->timers().on_outlasting_all = [this, &environment] {
+    environment.suspect(
+        fmt::format("the timers of {} went on after all sources had ended; a run without a program lasts "
+                    "until they are cancelled, or until sim.time_limit",
+                    node_.path()));
+  };
   active_side_->timers().ask_if_all_is_over = [&environment](std::function<void()> rest) {
     if (!environment.has_programs()) environment.traffic().if_over(std::move(rest));
   };

@@ -69,7 +69,12 @@ class ActiveNicPart final : public Part {
     if (*ports_ == 1) return;
     if (computer.parts().has("seastar")) ports_.reject("the node has a SeaStar's router already");
     computer.use_router(router_.emplace(*nic_, "central_queue"), *ports_);
-    router_->crossbar().set_handlers(nic_->handlers.active_side());
+    Crossbar& crossbar = router_->crossbar();
+    crossbar.set_handlers(nic_->handlers.active_side());
+    adapter_->has_room_beyond = [&crossbar] { return crossbar.has_room_for_more_from(Steering::kFromHost); };
+    crossbar.on_any_room = [this] {
+      if (nic_->handlers.active_side().rules().has_any_for_host()) adapter_->wake();
+    };
   }
 
   bool keeps_datagrams() const override { return router_ && !rules_.empty(); }
