@@ -26,7 +26,7 @@ class LeastLoaded final : public DispatchUnit {
     for (std::uint32_t cpu = 0; cpu < cpus.size(); ++cpu) {
       const bool allowed = cpus[cpu].has_room && (header.cpu == WEIR_ANY_CPU || header.cpu == cpu);
       if (allowed && (!best || load(cpu) < load(*best))) best = cpu;
-      if (best == cpu && cpus[cpu].resident == 0) break;
+      if (best == cpu && load(cpu) == std::pair(0U, 0U)) break;
     }
     take_turn();
     return best;

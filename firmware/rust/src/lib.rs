@@ -132,6 +132,11 @@ pub fn host_read(region: u32, offset: u32, to: &mut [u8]) {
     unsafe { sys::weir_host_read(region, offset, to.as_mut_ptr(), to.len() as u32) }
 }
 
+/// The VALUE of NAME=VALUE in the node's `settings`, or else `otherwise`. It searches, so call it at start-up.
+pub fn setting(name: &CStr, otherwise: &'static CStr) -> &'static CStr {
+    unsafe { CStr::from_ptr(sys::weir_setting(name.as_ptr(), otherwise.as_ptr())) }
+}
+
 pub fn find_node(name: &CStr) -> Option<Node> {
     let mut node = 0;
     unsafe { sys::weir_find_node(name.as_ptr(), &mut node) }.then_some(node)

@@ -34,6 +34,7 @@ extern "C" {
     pub fn weir_args_length() -> u32;
     pub fn weir_reply_queue() -> u16;
     pub fn weir_handler_named(name: *const c_char) -> Handler;
+    pub fn weir_setting(name: *const c_char, otherwise: *const c_char) -> *const c_char;
 
     pub fn weir_stream() -> *mut u8;
     pub fn weir_window() -> u32;

@@ -124,9 +124,14 @@ TEST_CASE("Credit follows what the handler releases") {
   for (std::uint32_t offset = 0; offset < 2048; offset += 512) bench.fill(offset, 512);
   bench.pass();
   cpu.next();
+  Transaction transaction;
+  tlm::tlm_dmi dmi;
+  prepare(transaction, tlm::TLM_READ_COMMAND, WEIR_STREAM_BASE - CpuPort::kBuffersBase, nullptr, 0);
+  REQUIRE(cpu.memory.socket->get_direct_mem_ptr(transaction, dmi));
   cpu.handler.write(WEIR_HANDLER_RELEASE, WEIR_STREAM_BASE + 1023);
   bench.pass();
   CHECK(bench.last_credit() == 2560);
+  REQUIRE(!cpu.memory.invalidated.empty());
   CHECK(cpu.memory.invalidated.back() ==
         std::pair<std::uint64_t, std::uint64_t>{WEIR_STREAM_BASE - CpuPort::kBuffersBase,
                                                 WEIR_STREAM_BASE - CpuPort::kBuffersBase + 511});
