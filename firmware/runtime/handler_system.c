@@ -35,6 +35,7 @@ _Noreturn void weir_refuse(const char* cause) {
 bool weir_find_node(const char* name, weir_node* node) {
   char copy[128] = "";
   if (strlen(name) >= sizeof copy) return false;
+  // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the rest of the copy is zero
   const uint32_t found = call_kernel(CALL_FIND_NODE, (uintptr_t)memcpy(copy, name, strlen(name)), 0, 0);
   *node = (weir_node)found;
   return found != UINT32_MAX;

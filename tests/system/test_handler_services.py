@@ -21,7 +21,10 @@ def bench(weir):
 
 def test_the_clock_is_the_simulations(bench):
     handler = """
-    WEIR_TIMER_HANDLER(late, uint32_t key) { uint64_t now = weir_now(); weir_send(weir_node_named("sink0"), 0, &now, 8); }
+    WEIR_TIMER_HANDLER(late, uint32_t key) {
+      uint64_t now = weir_now();
+      weir_send(weir_node_named("sink0"), 0, &now, 8);
+    }
     WEIR_PACKET_HANDLER(on, void* message, uint32_t length) {
       uint64_t now = weir_now();
       weir_forward(&now, 8);
