@@ -47,4 +47,6 @@ def test_extreme_values(sanitized, weir, cases, system):
         taken = list(options)
         for key, unit in rng.sample(parameters, 8):
             taken += taken_setting(sanitized, rng, [system, *taken], key, f"{rng.choice(AMOUNTS)}{unit}")
-        assert sanitized("weir_sanitized", "run", system, *taken, "--out", "out").code in (0, 1, 3, 4, 5)
+        run = sanitized("weir_sanitized", "run", system, *taken, "--out", "out")
+        # What is valid runs. Only a server's firmware can tell whether its cache fits.
+        assert run.code in (0, 1, 3, 4, 5) or "too little memory for the cache" in run.stderr

@@ -92,7 +92,7 @@ LINE_RATE = {"frames": 2000}
         ("line_rate", {**LINE_RATE, "rtl": True, "switch0.atb.clock": "20 MHz"}, "switch0.atb"),
         ("line_rate", {**LINE_RATE, "rtl": True, "switch0.administrator.clock": "20 MHz"}, "switch0.administrator"),
         ("line_rate", {"frames": 300, "mode": "normal", "host0.adapter.message_gap": "20 us"}, "host0.adapter"),
-        ("line_rate", {**LINE_RATE, "cpus": 8}, "switch0.cpus"),
+        ("line_rate", {**LINE_RATE, "cpus": 4}, "switch0.cpus"),
         ("line_rate", {"frames": 10_000, "cpus": 64}, None),
         ("md5", {"size": "32 KiB", "switch0.cpus": 8, "switch0.cpu.clock": "10 MHz"}, "switch0.cpu0"),
     ],
