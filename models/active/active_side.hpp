@@ -17,6 +17,7 @@
 #include "active/semaphores.hpp"
 #include "active/send_unit.hpp"
 #include "active/streams.hpp"
+#include "kernel/agenda.hpp"
 #include "net/crossbar.hpp"
 #include "net/endpoint.hpp"
 #include "timing/memory_model.hpp"
@@ -100,7 +101,10 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   bool is_valid_invocation(const Packet& packet);
   // It is good until the next call.
   const Room& room_for(const Header& header);
-  void start(const Packet& packet, std::span<const Seat> seats) { start(packet, {packet.header}, seats); }
+  void start(const Packet& packet, std::span<const Seat> seats) {
+    const Call call{packet.header};
+    start(packet, call, flow_of(packet, call), seats);
+  }
 
   // Counts a packet of a stream as come, and returns the team that reads it, if any.
   std::shared_ptr<Team> accept(const Packet& data);
@@ -139,6 +143,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   // Runs the next start-up function or, if none is left, begins to take invocations.
   void enable();
   void invoke_startup();
+  Packet own_invocation(std::uint8_t handler) const;
   void release(Invocation& invocation, std::uint32_t end_offset);
   void finish(Invocation& invocation);
 
@@ -146,9 +151,8 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   void retry();
   bool invoke(const Packet& packet);
   bool try_to_start(const Packet& packet, const Call& call);
-  void start(const Packet& packet, const Call& call, std::span<const Seat> seats);
+  void start(const Packet& packet, const Call& call, std::optional<std::uint64_t> flow, std::span<const Seat> seats);
   Moment ready_time(const Invocation& run, const Packet& packet);
-  void finish_dispatches();
   void open_gate(Invocation& run);
   std::uint32_t window_for(const Header& header) const;
   void begin_record(Invocation& invocation, const Packet& packet, const Call& call);
@@ -171,10 +175,13 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   void queue_run(Packet packet, Call call);
   void fire(HandlerTimers::Name timer, const Milestone& order);
   std::optional<std::uint64_t> flow_of(const Packet& packet, const Call& call) const;
+  bool goes_on_in_parts(const Packet& packet, const Call& call) const {
+    return call.message && !rules_.of(packet).handles_messages();
+  }
   void wait_for_turn(Invocation& run);
   void state_order(const Invocation& run, const Call& call);
   void pass_turn_on(Invocation& run);
-  Picos send(const Invocation& sender, Packet&& packet, Picos complete);
+  Picos send(const Invocation& sender, Packet&& packet);
   std::uint32_t most_kept() const;
   std::uint32_t keep(Invocation& run);
   void discard(KeptBuffers::Kept& kept);
@@ -227,9 +234,8 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   MemoryModel* buffer_memory_ = nullptr;
   std::uint64_t triggers_ = 0;
   std::uint16_t next_team_serial_ = 0;
-  std::set<std::uint16_t> team_serials_;              // those in use
-  Ring<std::pair<Moment, Invocation*>> dispatching_;  // by time
-  Timer dispatch_timer_{*this, [this] { finish_dispatches(); }};
+  std::set<std::uint16_t> team_serials_;  // those in use
+  Agenda dispatching_{*this};
   Timer retry_timer_{*this, [this] { retry(); }};
   struct Startup {
     std::uint8_t handler;

@@ -43,7 +43,7 @@ void ActiveSide::begin_record(Invocation& invocation, const Packet& packet, cons
   if (course.follows_rule()) {
     course.original = packet.header;
     course.members = packet.route.members;
-    course.is_part = call.message && !rules_.of(packet).handles_messages();
+    course.is_part = goes_on_in_parts(packet, call);
   }
   invocation.role = call.role;
   if (call.role == Role::timer) invocation.timer_key = packet.payload_as<std::uint32_t>().value_or(0);
@@ -93,7 +93,8 @@ bool ActiveSide::try_to_start(const Packet& packet, const Call& call) {
     loads_[cpu] = {room[cpu].has_value(), port.resident != 0 ? port.queue().runnable() : 0, port.resident};
   }
   Header header = call.header;
-  if (const std::optional<std::uint64_t> flow = flow_of(packet, call); flow && dispatches_by_flow_) {
+  const std::optional<std::uint64_t> flow = flow_of(packet, call);
+  if (flow && dispatches_by_flow_) {
     header.cpu = *flow % cpu_count();
   } else if (header.cpu == WEIR_ANY_CPU && jitter_ != Picos{0}) {
     if (const std::uint32_t cpu = jitter_random_.below(cpu_count()); room[cpu]) header.cpu = cpu;
@@ -109,18 +110,23 @@ bool ActiveSide::try_to_start(const Packet& packet, const Call& call) {
     seats_.push_back({*cpu, room[*cpu].value(), entry(header.handler)});
     loads_[*cpu].has_room = false;
   }
-  start(packet, call, seats_);
+  start(packet, call, flow, seats_);
   return true;
+}
+
+Packet ActiveSide::own_invocation(std::uint8_t handler) const {
+  Packet packet{.head = now(), .tail = now()};
+  packet.header.destination = packet.header.source = network().self;
+  packet.header.kind = WEIR_KIND_INVOKE;
+  packet.header.handler = handler;
+  return packet;
 }
 
 void ActiveSide::invoke_startup() {
   const auto [handler, entry] = startups_.front();
   startups_.pop_front();
   starting_ = true;
-  Packet packet{.head = now(), .tail = now()};
-  packet.header.destination = packet.header.source = network().self;
-  packet.header.kind = WEIR_KIND_INVOKE;
-  packet.header.handler = handler;
+  const Packet packet = own_invocation(handler);
   // Nothing else runs yet, so only a faulty model has no room.
   const Room& room = room_for(packet.header);
   if (room.empty()) throw ModelError(*administrator_, "has no buffer for the start-up code");
@@ -134,7 +140,8 @@ std::uint16_t ActiveSide::take_team_serial() {
   return next_team_serial_++;
 }
 
-void ActiveSide::start(const Packet& packet, const Call& call, std::span<const Seat> seats) {
+void ActiveSide::start(const Packet& packet, const Call& call, std::optional<std::uint64_t> flow,
+                       std::span<const Seat> seats) {
   const std::uint16_t serial = seats.size() > 1 ? take_team_serial() : 0;
   const std::shared_ptr<Team> team = spare_teams_.empty() ? std::make_shared<Team>() : std::move(spare_teams_.back());
   if (!spare_teams_.empty()) spare_teams_.pop_back();
@@ -154,7 +161,7 @@ void ActiveSide::start(const Packet& packet, const Call& call, std::span<const S
     invocations_[number] = std::make_unique<Invocation>(number, call.header, cpu, slots, entry, team, rank);
     team->members.push_back(invocations_[number].get());
     begin_record(*invocations_[number], packet, call);
-    invocations_[number]->flow = flow_of(packet, call);
+    invocations_[number]->flow = flow;
     ++cpu_ports_[cpu]->resident;
     count_invocations(+1);
     ++invoked_;
@@ -163,18 +170,8 @@ void ActiveSide::start(const Packet& packet, const Call& call, std::span<const S
   for (Invocation* run : team->members) {
     wait_for_turn(*run);
     state_order(*run, call);
-    const Moment ready = ready_time(*run, packet);
-    dispatching_.push({ready, run});
-    for (std::uint32_t at = dispatching_.size() - 1; at != 0 && dispatching_[at - 1].first.time > ready.time; --at)
-      std::swap(dispatching_[at - 1], dispatching_[at]);
-    dispatch_timer_.no_later_than(ready);
+    dispatching_.at(ready_time(*run, packet), [this, run] { open_gate(*run); });
   }
-}
-
-void ActiveSide::finish_dispatches() {
-  for (; !dispatching_.empty() && dispatching_.front().first.time <= now(); dispatching_.pop())
-    open_gate(*dispatching_.front().second);
-  if (!dispatching_.empty()) dispatch_timer_.at(dispatching_.front().first);
 }
 
 Moment ActiveSide::ready_time(const Invocation& run, const Packet& packet) {

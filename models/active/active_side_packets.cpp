@@ -77,8 +77,9 @@ void ActiveSide::queue_run(Packet packet, Call call) {
 
 // What goes on to another handler of this node does not pass the port, where it would compete for buffers with the
 // packets that have yet to enter the chain.
-Picos ActiveSide::send(const Invocation& sender, Packet&& packet, Picos complete) {
+Picos ActiveSide::send(const Invocation& sender, Packet&& packet) {
   timers_.note_traffic();
+  const Picos complete = packet.tail;
   const Header header = packet.header;
   const bool meets_rule = packet.steering.rule != Steering::kNone && rules_.classify_forwarded(packet);
   const bool names_handler =
@@ -96,12 +97,9 @@ Picos ActiveSide::send(const Invocation& sender, Packet&& packet, Picos complete
 }
 
 void ActiveSide::fire(HandlerTimers::Name timer, const Milestone& order) {
-  Packet packet{.head = now(), .tail = now()};
+  Packet packet = own_invocation(timer.handler);
   packet.set_payload(timer.key);
-  packet.header.destination = packet.header.source = network().self;
   packet.header.length = sizeof timer.key;
-  packet.header.kind = WEIR_KIND_INVOKE;
-  packet.header.handler = timer.handler;
   packet.header.cpu = WEIR_ANY_CPU;
   queue_run(packet, {packet.header, Role::timer, {}, order});
 }
@@ -110,8 +108,7 @@ void ActiveSide::fire(HandlerTimers::Name timer, const Milestone& order) {
 
 // Nothing, if the run may overtake others. A message that goes on in parts must keep them in order.
 std::optional<std::uint64_t> ActiveSide::flow_of(const Packet& packet, const Call& call) const {
-  const bool goes_on_in_parts = call.message && !rules_.of(packet).handles_messages();
-  if (!goes_on_in_parts && (!dispatches_by_flow_ || call.header.kind != WEIR_KIND_PACKET)) return {};
+  if (!goes_on_in_parts(packet, call) && (!dispatches_by_flow_ || call.header.kind != WEIR_KIND_PACKET)) return {};
   const std::optional<std::uint64_t> hash = call.message ? std::nullopt : flow_hash(packet.payload);
   return hash.value_or(Random(call.header.source, call.header.tag).next());
 }

@@ -215,8 +215,7 @@ Picos CpuPort::emit(Invocation& sender, Packet&& packet) {
     if (header.kind == WEIR_KIND_MESSAGE) sender.open_messages.push_back(queue_word(header));
     if (has_begun || header.kind == WEIR_KIND_MESSAGE) header.address = 0;
   }
-  const Picos complete = packet.tail;
-  return side_.send(sender, std::move(packet), complete);
+  return side_.send(sender, std::move(packet));
 }
 
 }  // namespace weir
