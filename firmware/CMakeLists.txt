@@ -48,6 +48,7 @@ weir_guest_image(nic_firmware firmware SOURCES ${nic_sources})
 file(GLOB process_sources CONFIGURE_DEPENDS runtime/process/*.c portals/library/*.c chips/seastar/user/*.c)
 weir_guest_runtime(process ${process_sources} ${host_library} runtime/sanitizers.c)
 add_subdirectory(mpi)
+add_subdirectory(linux)
 
 file(GLOB splitos_sources CONFIGURE_DEPENDS kernels/split/*.c kernels/split/*.S)
 weir_guest_image(splitos host SOURCES ${splitos_sources})

@@ -6,7 +6,7 @@ weir_library(estimate IN results/estimate USES config LINK nlohmann_json::nlohma
 weir_library(workloads USES results storage LINK PkgConfig::Pcap)
 weir_library(system FLAT USES plugins workloads cpu rtl LINK PkgConfig::Elf)
 weir_library(host_io USES system)
-weir_library(computer IN system/computer USES host_io clint virt nic seastar ethernet)
+weir_library(computer IN system/computer USES host_io clint virt nic seastar ethernet LINK ${FDT_LIBRARY})
 # Linux has these numbers on RISC-V.
 find_file(WEIR_SYSTEM_CALLS asm-generic/unistd.h REQUIRED)
 file(STRINGS "${WEIR_SYSTEM_CALLS}" calls REGEX "^#define __NR(3264)?_[a-z0-9_]+[ \t]+[0-9]+$")

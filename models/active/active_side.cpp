@@ -108,10 +108,16 @@ void ActiveSide::retry() {
 
 void ActiveSide::enable() {
   if (starting_) return;
-  if (!startups_.empty()) return invoke_startup();
-  if (!std::exchange(enabled_, true)) on_boot();
+  enabled_ = startups_.empty();
+  if (!enabled_) return invoke_startup();
+  if (!std::exchange(was_enabled_, true)) on_boot();
   on_change();
   retry_timer_.at(now());
+}
+
+void ActiveSide::name_handler(std::uint32_t id, std::string name) {
+  if (id >= handler_names_.size()) handler_names_.resize(id + 1);
+  handler_names_[id] = std::move(name);
 }
 
 void ActiveSide::measure_handler(std::uint32_t id, HandlerFigures& figures) {
@@ -227,8 +233,9 @@ void ActiveSide::finish(Invocation& invocation) {
   pass_turn_on(invocation);
   --cpu_ports_[invocation.cpu]->resident;
   if (invocation.team.use_count() == 1 && team.words.filled() == 0) spare_teams_.push_back(std::move(invocation.team));
+  starting_ &= !invocation.is_startup();
   invocations_[invocation.number].reset();
-  if (std::exchange(starting_, false)) enable();
+  if (!enabled_) enable();
   count_invocations(-1);
   if (waiting_[invoke_lane] || waiting_[plain_lane] || !queued_runs_.empty()) retry_timer_.at(now());
   on_change();

@@ -65,6 +65,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
 
   // By handler ID, for reports.
   void name_handlers(std::vector<std::string> names) { handler_names_ = std::move(names); }
+  void name_handler(std::uint32_t id, std::string name);
   // A handler without figures is not checked for leaks or cycles either.
   void measure_handler(std::uint32_t id, HandlerFigures& figures);
   bool has_handler(std::uint32_t id) const { return id < figures_.size() && figures_[id] != nullptr; }
@@ -244,6 +245,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   std::deque<Startup> startups_;  // those that have not been invoked
   bool starting_ = false;         // one is running
   bool enabled_ = false;
+  bool was_enabled_ = false;
   std::array<std::optional<Header>, kLanes> waiting_;  // the invocations that hold their lanes
   bool plain_lane_goes_first_ = false;
   std::vector<std::string> handler_names_;

@@ -124,13 +124,14 @@ Packet ActiveSide::own_invocation(std::uint8_t handler) const {
 
 void ActiveSide::invoke_startup() {
   const auto [handler, entry] = startups_.front();
-  startups_.pop_front();
-  starting_ = true;
   const Packet packet = own_invocation(handler);
-  // Nothing else runs yet, so only a faulty model has no room.
   const Room& room = room_for(packet.header);
+  // At first nothing else runs, so only a faulty model has no room. Later, a run that returns makes some.
+  if (was_enabled_ && (room.empty() || !room[0])) return;
   if (room.empty()) throw ModelError(*administrator_, "has no buffer for the start-up code");
   if (!room[0]) throw ModelError(*atbs_[0], "has no room for the start-up code");
+  startups_.pop_front();
+  starting_ = true;
   start(packet, std::array{Seat{0, *room[0], entry}});
 }
 

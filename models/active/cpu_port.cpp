@@ -92,7 +92,6 @@ void CpuPort::add_kernel_registers() {
   });
   page.on_write(WEIR_DISPATCH_STARTUP, [this](std::uint32_t pc, Access& access) {
     constexpr std::size_t kMostStartups = 65'536;
-    if (side_.enabled_) return access.refuse("start-up functions must be named before dispatch is enabled");
     if (table_id_ - WEIR_STARTUP_HANDLER >= WEIR_MAX_IMAGES)
       return access.refuse(fmt::format("handler {} is not for start-up functions", table_id_));
     if (side_.startups_.size() == kMostStartups)

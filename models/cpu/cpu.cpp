@@ -294,9 +294,8 @@ void Cpu::watched_store(iss::AddressRange stored) {
 
 iss::Completion Cpu::semihost() {
   if (!semihosting_) return iss::Completion::fault;
-  if (local_time() > now()) return iss::Completion::early;
-  semihosting_();
-  return iss::Completion::done;
+  if (local_time() > now() || !simulation().outside().admits()) return iss::Completion::early;
+  return semihosting_() ? iss::Completion::done : iss::Completion::fault;
 }
 
 std::optional<std::uint64_t> Cpu::read_timer() {

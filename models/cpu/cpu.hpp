@@ -65,8 +65,9 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   bool read_memory(std::uint64_t address, std::span<std::uint8_t> data);
   bool write_memory(std::uint64_t address, std::span<const std::uint8_t> data);
 
-  // Serves the semihosting sequence, which without this is a breakpoint. Hooks run at the core's own time.
-  void on_semihosting(std::function<void()> serve) { semihosting_ = std::move(serve); }
+  // Serves the semihosting sequence, which without this is a breakpoint. So it is if `serve` returns false.
+  // Hooks run at the core's own time.
+  void on_semihosting(std::function<bool()> serve) { semihosting_ = std::move(serve); }
   // Runs after each of this core's stores that touches those bytes of memory.
   void on_store(std::uint64_t address, std::uint64_t bytes, std::function<void()> stored);
   // As iss::Environment::absorb_store().
@@ -154,7 +155,7 @@ class Cpu final : public Device, public Runner, private iss::Environment {
   Counter idle_ = activity_counter("idle_cycles", "Asleep for lack of work, or off", iss::Activity::idle);
 
   BusPort port_{socket, hierarchy_, clock_};
-  std::function<void()> semihosting_;
+  std::function<bool()> semihosting_;
   std::function<std::uint64_t(std::uint64_t)> machine_view_;
   StoreAbsorber absorb_;
   TimeSource* timer_ = nullptr;

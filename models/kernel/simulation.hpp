@@ -97,6 +97,8 @@ class Simulation : public Component {
   void fault(Finding finding) { end(Status::fault, "", {std::move(finding)}); }
   // Ends the run, and makes run() throw: SystemC would turn an exception inside a process into a report of its own.
   void abandon(std::exception_ptr error);
+  // What every block waits for.
+  std::vector<Finding> waits() const;
   bool ended() const { return outcome_.has_value(); }
 
   // Signal handlers ask for attention, and whatever runs for long polls for it.
@@ -113,7 +115,6 @@ class Simulation : public Component {
   void decide(Outcome outcome, Picos stop_after);
   void end_in_deadlock() { decide({Status::deadlock, now(), "nothing can happen", waits()}, Picos{0}); }
   Picos end_time() const { return outcome_->time; }
-  std::vector<Finding> waits() const;
 
   static inline std::atomic<bool> attention_requested_ = false;
 

@@ -6,6 +6,19 @@
 #include "net/queue_policy.hpp"
 
 namespace weir {
+namespace {
+
+// A copy for one member becomes an ordinary packet, unless it is a frame, from which switches learn.
+void address_to(Packet& copy, const std::vector<NodeId>& members, bool stays_multicast) {
+  copy.route.members.clear();
+  if (stays_multicast || is_ethernet(copy.header)) {
+    copy.route.members = members;
+  } else {
+    copy.header.destination = members.front();
+  }
+}
+
+}  // namespace
 
 Port& Crossbar::add_port(const Config& config) {
   const std::size_t index = ports_.size();
@@ -49,8 +62,7 @@ bool Crossbar::divert(Packet& packet, std::size_t from) {
       const std::uint16_t out = port_to(member);
       if (out == from) return false;
       Packet copy = packet;
-      copy.header.destination = member;
-      copy.route.members.clear();
+      address_to(copy, {member}, false);
       port(out).send(std::move(copy));
       return true;
     };
@@ -93,12 +105,9 @@ void Crossbar::choose_way(Packet& packet, std::size_t from) {
   if (has_just_entered && is_numbered && !is_diverted && !is_group(header.destination))
     route.sequence = ++sequences_[{from, header.destination, packet.lane()}];
 
-  if (is_group(header.destination) && route.members.empty()) {
-    route.members = network_.groups[Attachment::group_number(header.destination)].members;
-    std::erase(route.members, header.source);
-  }
+  const std::uint16_t to_members = is_group(header.destination) ? choose_members(packet, from) : RoutingTable::kNoPort;
   route.exit = packet.steering.egress != Steering::kNone ? packet.steering.egress
-               : is_group(header.destination)            ? RoutingTable::kNoPort
+               : is_group(header.destination)            ? to_members
                : is_for_self                             ? local_port_
                                                          : port_for(packet, has_just_entered);
 }
@@ -187,6 +196,27 @@ void Crossbar::admit_callers() {
 
 std::uint16_t Crossbar::port_to(NodeId member) const { return member == network_.self ? local_port_ : table_(member); }
 
+// Returns the port, if the packet is a frame for one station.
+std::uint16_t Crossbar::choose_members(Packet& packet, std::size_t from) {
+  const Header& header = packet.header;
+  const MulticastGroup& group = *network_.group(header.destination);
+  std::vector<NodeId>& members = packet.route.members;
+  if (is_ethernet(header)) {
+    if (!stations_) stations_ = std::make_unique<MacTable>();
+    if (group.has(header.source)) stations_->learn(packet.payload, header.source);
+    // A handler may yet change the address.
+    if (handlers_ != nullptr && is_for_handler(packet, from)) return RoutingTable::kNoPort;
+    if (const std::optional<NodeId> station = stations_->destination_of(packet.payload)) {
+      // If an earlier switch has flooded it, another copy may be the one for that station.
+      const bool is_ours = members.empty() || from == local_port_ || std::ranges::count(members, *station) != 0;
+      members.assign(is_ours && station != header.source ? 1 : 0, *station);
+      return members.empty() ? RoutingTable::kNoPort : port_to(*station);
+    }
+  }
+  if (members.empty()) std::ranges::remove_copy(group.members, std::back_inserter(members), header.source);
+  return RoutingTable::kNoPort;
+}
+
 // What is left of the members waits with the packet, if an output has no room.
 bool Crossbar::replicate(Packet& packet, std::size_t from) {
   const NodeId group = packet.header.destination;
@@ -204,11 +234,7 @@ bool Crossbar::replicate(Packet& packet, std::size_t from) {
   for (; !branches.empty(); branches.erase(branches.begin())) {
     const auto& [out, members] = *branches.begin();
     Packet copy = packet;
-    if (out == RoutingTable::kNoPort || (members.size() == 1 && !port(out).leads_to_switch())) {
-      copy.header.destination = members.front();
-    } else {
-      copy.route.members = members;
-    }
+    address_to(copy, members, out != RoutingTable::kNoPort && (members.size() > 1 || port(out).leads_to_switch()));
     if (!pass(copy, from, out)) break;
   }
   for (const auto& [out, members] : branches) std::ranges::copy(members, std::back_inserter(packet.route.members));

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "net/mac_table.hpp"
 #include "net/port.hpp"
 #include "net/routing_table.hpp"
 
@@ -75,6 +76,7 @@ class Crossbar : public Device {
 
   bool route(Packet& packet, std::size_t from);
   void choose_way(Packet& packet, std::size_t from);
+  std::uint16_t choose_members(Packet& packet, std::size_t from);
   std::uint16_t port_for(Packet& packet, bool has_just_entered) const {
     return choose_ ? choose_(packet, has_just_entered) : table_(packet.header.destination);
   }
@@ -96,7 +98,8 @@ class Crossbar : public Device {
   Numbering numbering_ = Numbering::none;
   QueuePolicy* policy_ = nullptr;
   Handlers* handlers_ = nullptr;
-  std::vector<Caller> callers_;  // oldest first
+  std::unique_ptr<MacTable> stations_;  // once a frame has come
+  std::vector<Caller> callers_;         // oldest first
   // For an input and a level of lanes, the outputs and lanes that its handlers have filled past their room.
   std::map<std::pair<std::size_t, std::size_t>, std::set<std::pair<std::size_t, Lane>>> overfilled_;
   bool callers_go_first_ = false;

@@ -32,7 +32,18 @@ class Endpoint : public Device {
 
  private:
   bool sort(Packet& packet) {
+    if (is_group(packet.header.destination)) [[unlikely]]
+      claim(packet);
     return junction_ && junction_->takes(packet.header) ? junction_->receive(packet) : receive(packet);
+  }
+
+  // A frame keeps its group to the end. Any other packet for a group has come by a link with no switch.
+  void claim(Packet& packet) const {
+    const MulticastGroup* group = network_.group(packet.header.destination);
+    if (group == nullptr || !group->has(network_.self)) return;
+    if (is_ethernet(packet.header)) packet.header.tag = WEIR_ETHERNET_QUEUE;
+    packet.header.destination = network_.self;
+    packet.route.members.clear();
   }
 
   Port port_{child("port"), [this](Packet& packet) { return sort(packet); }};

@@ -51,11 +51,16 @@ void LinkFaults::release(Picos earliest) {
 }
 
 void LinkFaults::damage(Packet& packet) {
-  if (!is_datagram(packet.header)) return;
+  if (!is_datagram(packet.header) || packet.route.is_lost) return;
   packet.route.is_lost = loss_.strikes();
   if (packet.route.is_lost || packet.payload.empty() || !corruption_.strikes()) return;
   const std::uint64_t place = bytes_.below(packet.payload.size());
   packet.payload[place] ^= 1U << bytes_.below(8);
+}
+
+void LinkFaults::lose(Packet& packet) {
+  packet.route.is_lost = true;
+  loss_.count();
 }
 
 unsigned LinkFaults::failures(const Packet& packet, bool may_corrupt) {

@@ -16,6 +16,7 @@ class LinkFaults final : public Component {
   void admit(Packet packet);
   // On its way onto the wire, where a datagram may be lost or changed.
   void damage(Packet& packet);
+  void lose(Packet& packet);
   // The tries of a packet that fail. Where the link's model changes bytes itself, that is no reason.
   unsigned failures(const Packet& packet, bool may_corrupt);
 
@@ -25,6 +26,7 @@ class LinkFaults final : public Component {
    public:
     Chance(LinkFaults& owner, double rate, const char* counter, const char* description);
     bool strikes();
+    void count() { ++strikes_; }
 
    private:
     double rate_;

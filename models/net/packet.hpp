@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -95,6 +96,7 @@ constexpr bool is_datagram(const Header& header) {
   return (header.kind == WEIR_KIND_MESSAGE_END || header.kind == WEIR_KIND_PACKET) &&
          (header.address & WEIR_DATAGRAM) != 0;
 }
+constexpr bool is_ethernet(const Header& header) { return header.destination == WEIR_ETHERNET && is_datagram(header); }
 constexpr bool is_congested(const Header& header) {
   return is_datagram(header) && (header.address & WEIR_CONGESTED) != 0;
 }
@@ -143,8 +145,13 @@ struct Neighbour {
 };
 
 struct MulticastGroup {
+  static constexpr const char* kEthernet = "ethernet";
+
+  NodeId id;
   std::string name;
-  std::vector<NodeId> members;
+  std::vector<NodeId> members;  // in order
+
+  bool has(NodeId node) const { return std::ranges::binary_search(members, node); }
 };
 
 // What a node knows of the network that it is on.
@@ -152,17 +159,19 @@ struct Attachment {
   NodeId self = 0;
   std::uint32_t mtu = 512;
   const std::vector<std::string>* names = nullptr;  // of all nodes, by ID
-  std::span<const MulticastGroup> groups = {};
+  std::span<const MulticastGroup> groups = {};      // in the order of their IDs
 
-  // Either may be a group.
-  bool exists(NodeId node) const {
-    return node < names->size() || (is_group(node) && group_number(node) < groups.size());
+  // Null if there is none.
+  const MulticastGroup* group(NodeId id) const {
+    const auto found = std::ranges::lower_bound(groups, id, {}, &MulticastGroup::id);
+    return found != groups.end() && found->id == id ? &*found : nullptr;
   }
+  // Either may be a group.
+  bool exists(NodeId node) const { return node < names->size() || group(node) != nullptr; }
   std::string name_of(NodeId node) const {
     if (!exists(node)) return "node " + std::to_string(node);
-    return is_group(node) ? groups[group_number(node)].name : (*names)[node];
+    return is_group(node) ? group(node)->name : (*names)[node];
   }
-  static std::size_t group_number(NodeId group) { return group - WEIR_GROUP(0); }
 };
 
 }  // namespace weir

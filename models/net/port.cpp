@@ -24,7 +24,7 @@ void Port::connect(Port& a, Port& b, const Link& link, Span span) {
     port->noise_ = link.noise(Random(*port->simulation().options().seed, port->path()));
     port->leaves_node_ = span == Span::between_nodes;
     const Picos jitter = port->leaves_node_ ? *port->simulation().options().jitter : Picos{0};
-    if (link.fault_rates().any() || jitter != Picos{0}) {
+    if (link.fault_rates().any() || link.down_at() != kNever || jitter != Picos{0}) {
       port->faults_ = std::make_unique<LinkFaults>(port->child("faults"), link, jitter,
                                                    [port](Packet packet) { port->enqueue(std::move(packet)); });
     }
@@ -123,11 +123,15 @@ bool Port::transmit_next() {
   return false;
 }
 
-// A packet that would not arrive before the link fails stays here, as the sender keeps a copy until it has.
+// A packet that would not arrive before the link fails stays here, as the sender keeps a copy until it has. Only an
+// Ethernet frame is lost.
 bool Port::transmit(LaneState& lane, Picos earliest) {
   Packet& packet = lane.outgoing.front();
   const Link::Passage passage = noise_ || faults_ ? pass_with_noise(packet, earliest) : pass(packet, earliest);
-  if (passage.tail + link_->latency() > link_->down_at() && passage.head < link_->up_at()) {
+  const bool meets_outage = passage.tail + link_->latency() > link_->down_at() && passage.head < link_->up_at();
+  if (meets_outage && is_ethernet(packet.header)) {
+    faults_->lose(packet);
+  } else if (meets_outage) {
     if (passage.head < link_->down_at()) ++retries_;
     down_until_ = link_->up_at();
     return false;

@@ -14,7 +14,7 @@
 namespace weir {
 namespace {
 
-const std::vector<std::string> kTargets{"handler", "host", "firmware", "bare32", "bare64"};
+const std::vector<std::string> kTargets{"handler", "host", "firmware", "bare32", "bare64", "linux"};
 
 std::string take_target(std::vector<std::string>& args) {
   constexpr std::string_view kJoined = "--target=";
@@ -121,6 +121,17 @@ std::vector<std::string> compiler_command(const std::string& target, const std::
   return words;
 }
 
+std::vector<std::string> linux_compiler_command(std::vector<std::string> args) {
+  std::vector<std::string> words{"riscv64-linux-gnu-gcc"};
+  append_flags(words, "linux.compile");
+  follow_users_isa(words, args);
+  words.insert(words.end(), args.begin(), args.end());
+  if (!links(args)) return words;
+  words.emplace_back("-xnone");
+  append_flags(words, "linux.link");
+  return words;
+}
+
 }  // namespace
 
 int cc_command(std::vector<std::string> args) {
@@ -137,6 +148,8 @@ int cc_command(std::vector<std::string> args) {
     throw InputError(fmt::format("there is no target '{}'{}", target, suggest(target, kTargets)));
   }
 
+  if (target == "linux" && !clang.empty()) throw InputError("--clang does not go with the target linux");
+  if (target == "linux") become(linux_compiler_command(args), "install gcc-riscv64-linux-gnu");
   become(compiler_command(target, clang, args),
          clang.empty() ? kInstallGcc : "install clang-19, or name another with --clang=PROGRAM");
 }

@@ -37,6 +37,7 @@ int exec_command(const ExecOptions& options);
 int validate_command(const RunOptions& options);
 int models_command(const std::string& name, const std::vector<std::string>& assignments);
 int model_reference_command();
+int setup_linux_command(bool renews);
 
 // Becomes the Python package's command of this name, which is `args[0]`.
 int python_command(const std::vector<std::string>& args);

@@ -157,6 +157,16 @@ int dispatch(std::vector<std::string> args) {
       .add_option("--template", kind,
                   "A stream handler (stream), one in C++ (cpp), a packet handler (packet), or one in Rust (rust)")
       ->excludes("--firmware");
+  bool is_driver = false;
+  create.add_flag("--driver", is_driver, "Write a copy of the Linux driver in its place")
+      ->excludes("--firmware", "--template");
+
+  CLI::App& setup = *app.add_subcommand("setup", "Get an optional part, into the user's cache");
+  setup.add_option("PART", options.target, "linux: OpenSBI, a kernel, BusyBox and the driver")
+      ->required()
+      ->check(CLI::IsMember({"linux"}));
+  bool renews = false;
+  setup.add_flag("--update", renews, "Get the newest packages, even if the cache has some");
 
   app.add_subcommand("cc", "Cross-compile a handler, a host program, firmware or a bare-metal program");
   app.add_subcommand("mpicc", "Cross-compile an MPI or Portals program in C");
@@ -188,7 +198,8 @@ int dispatch(std::vector<std::string> args) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
   if (estimate) return estimate_command(estimate_options);
-  if (create) return new_command(options.target, kind, firmware);
+  if (setup) return setup_linux_command(renews);
+  if (create) return new_command(options.target, kind, firmware, is_driver);
   if (directory && options.out && !options.out->empty()) options.out = std::filesystem::absolute(*options.out).string();
   if (directory) std::filesystem::current_path(*directory);
   if (test) return test_command(test_options, WEIR_VERSION);

@@ -78,10 +78,12 @@ void write_project(const ProjectFiles& files, const fs::path& folder) {
 
 }  // namespace
 
-int new_command(const std::string& folder, const std::string& kind, const std::optional<std::string>& firmware) {
+int new_command(const std::string& folder, const std::string& kind, const std::optional<std::string>& firmware,
+                bool is_driver) {
   if (folder.empty()) throw InputError("weir new needs the name of a folder");
-  ProjectFiles files = read_template(firmware ? find_template("firmware", "firmware", *firmware)
-                                              : find_template("template", "kinds", kind));
+  ProjectFiles files = read_template(is_driver  ? "driver"
+                                     : firmware ? find_template("firmware", "firmware", *firmware)
+                                                : find_template("template", "kinds", kind));
   const std::vector<std::string> kept = leave_out_existing(files, folder);
   write_project(files, folder);
   if (!kept.empty()) fmt::print(stderr, "Kept your {}.\n", fmt::join(kept, ", "));

@@ -40,7 +40,7 @@ Finished simulate(SystemSpec spec, const RunOptions& options) {
   outputs.create();
   if (options.for_suite) outputs.spare_others_files();
   RunRecord record = [&] {
-    const Supervisor supervisor(system->simulation(), instruments);
+    const Supervisor supervisor(system->environment(), instruments);
     for (const auto& instrument : instruments) instrument->start();
     return system->run();
   }();

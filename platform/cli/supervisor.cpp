@@ -15,9 +15,9 @@ constexpr const char* kClearLine = "\033[K";
 
 }  // namespace
 
-Supervisor::Supervisor(Simulation& simulation, const Instruments& instruments)
-    : simulation_(simulation), instruments_(instruments) {
-  simulation.on_attention([this] { attend(); });
+Supervisor::Supervisor(Environment& environment, const Instruments& instruments)
+    : simulation_(environment.simulation()), console_(environment.console()), instruments_(instruments) {
+  simulation_.on_attention([this] { attend(); });
   // A second one ends the program at once. Neither restarts a system call, since a guest may be waiting for input.
   attend_to_signal(SIGINT, SA_RESETHAND);
   attend_to_signal(SIGTERM, SA_RESETHAND);
@@ -42,7 +42,7 @@ void Supervisor::attend() {
   if (is_interrupted()) return simulation_.end(Status::interrupted);
   if (memory_.is_short()) return simulation_.end(Status::limit, "the simulator has used all the memory that it may");
   for (const auto& instrument : instruments_) instrument->attend();
-  if (!take_alarm()) return;
+  if (!take_alarm() || console_.is_serial_line()) return;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   const double millions = static_cast<double>(instructions_of(simulation_)) / 1e6;
   fmt::print(stderr, "{}simulated {} in {:.0f} s: {:.0f} M instructions, {:.0f} MIPS\r", kClearLine, rounded(now()),

@@ -11,7 +11,7 @@ namespace weir {
 // is a terminal.
 class Supervisor {
  public:
-  Supervisor(Simulation& simulation, const Instruments& instruments);
+  Supervisor(Environment& environment, const Instruments& instruments);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -20,6 +20,7 @@ class Supervisor {
   void attend();
 
   Simulation& simulation_;
+  const Console& console_;
   const Instruments& instruments_;
   MemoryGuard memory_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -7,6 +7,7 @@
 #include "config/paths.hpp"
 #include "debug/streamed_file.hpp"
 #include "devices/ethernet/ethernet.hpp"
+#include "net/mac_table.hpp"
 #include "workloads/pcap.hpp"
 
 namespace weir {
@@ -15,15 +16,15 @@ namespace {
 // A packet goes in an Ethernet frame of IEEE 802's local experimental type, between addresses that end in node IDs.
 Frame frame_between(NodeId source, NodeId destination, std::uint8_t type) {
   Frame frame;
-  for (const NodeId node : {destination, source})
-    frame.insert(frame.end(), {2, 0, 0, 0, static_cast<std::uint8_t>(node >> 8), static_cast<std::uint8_t>(node)});
+  for (const NodeId node : {destination, source}) std::ranges::copy(station_address(node), std::back_inserter(frame));
   frame.insert(frame.end(), {0x88, type});
   return frame;
 }
 
 // A SeaStar's packet has the second experimental type, and starts with its envelope.
 Frame frame_of(const Packet& packet) {
-  if (packet.header.kind == WEIR_KIND_FRAME) return packet.payload;
+  const bool answers_frame = is_datagram(packet.header) && packet.header.tag == WEIR_ETHERNET_QUEUE;
+  if (packet.header.kind == WEIR_KIND_FRAME || is_ethernet(packet.header) || answers_frame) return packet.payload;
   Frame frame = frame_between(packet.header.source, packet.header.destination, packet.has_own_header() ? 0xb6 : 0xb5);
   const auto* header = reinterpret_cast<const std::uint8_t*>(&packet.header);
   if (!packet.has_own_header()) frame.insert(frame.end(), header, header + sizeof(Header));

@@ -49,7 +49,10 @@ std::uint64_t HostLink::end_of_program() const {
 
 void HostLink::connect(Cpu& cpu) {
   cpus_.push_back(&cpu);
-  cpu.on_semihosting([this, &cpu] { serve_semihosting(cpu); });
+  cpu.on_semihosting([this, &cpu] {
+    serve_semihosting(cpu);
+    return true;
+  });
   if (!tohost_) return;
   constexpr std::size_t kHalfBytes = Htif::kWordBytes / 2;
   for (std::size_t half = 0; half < 2; ++half) {

@@ -93,8 +93,12 @@ bool Measurement::add(const std::string& name, Number amount) {
 
 std::uint64_t Measurement::during_region(const Counter& counter) const {
   if (!marked_ || counter.is_level()) return counter.value();
-  const std::uint64_t before = at_begin_.values.at(&counter);
-  return std::max(at_end_.values.at(&counter), before) - before;
+  // A handler that is loaded during the run has no counters until then.
+  const auto value_in = [&](const Snapshot& snapshot) {
+    const auto found = snapshot.values.find(&counter);
+    return found != snapshot.values.end() ? found->second : 0;
+  };
+  return std::max(value_in(at_end_), value_in(at_begin_)) - value_in(at_begin_);
 }
 
 double Measurement::host_utilization() const {

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 #include <utility>
 
@@ -26,7 +27,23 @@ bool Console::wait_for_input(int milliseconds) {
   const ssize_t count = ::read(STDIN_FILENO, bytes.data(), bytes.size());
   input_has_ended_ = count <= 0;
   if (count > 0) unread_.assign(bytes.rend() - count, bytes.rend());
-  return count > 0;
+  if (count <= 0 && is_serial_line_) unread_ = {CEOF, CEOF};  // The first may only end a line.
+  return !unread_.empty();
+}
+
+void Console::become_serial_line() {
+  is_serial_line_ = true;
+  static termios before;
+  if (tcgetattr(STDIN_FILENO, &before) != 0) return;
+  std::fputs("Ctrl-] ends the run.\n", stderr);
+  std::atexit([] { tcsetattr(STDIN_FILENO, TCSADRAIN, &before); });
+  termios raw = before;
+  cfmakeraw(&raw);
+  raw.c_oflag = before.c_oflag;  // for our own messages
+  raw.c_lflag |= ISIG;
+  raw.c_cc[VINTR] = CTRL(']');
+  raw.c_cc[VQUIT] = raw.c_cc[VSUSP] = _POSIX_VDISABLE;
+  tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
 }
 
 void ConsoleLines::print(int stream, std::string_view text) {

@@ -18,6 +18,11 @@ class Console {
   explicit Console(Simulation& simulation)
       : allowance_(simulation, simulation.options().console_limit, "printed", "console_limit") {}
 
+  // From now on, standard input acts as a serial line. A terminal passes on every key but Ctrl-], which interrupts the
+  // run. Any other input ends with a Ctrl-D.
+  void become_serial_line();
+  bool is_serial_line() const { return is_serial_line_; }
+
  private:
   friend class ConsoleLines;
   using Writer = std::pair<const ConsoleLines*, int>;
@@ -29,6 +34,7 @@ class Console {
   std::size_t user_count_ = 0;
   std::string unread_;  // in reverse
   bool input_has_ended_ = false;
+  bool is_serial_line_ = false;
   std::array<std::optional<Writer>, 2> in_mid_line_;  // of standard output and standard error
 };
 
@@ -43,7 +49,7 @@ class ConsoleLines {
   int read(int prompt);
   // Whether read() would return a byte, after waiting no longer than that. A negative time has no end.
   bool has_input(int prompt, int milliseconds);
-  bool input_has_ended() const { return console_.input_has_ended_; }
+  bool input_has_ended() const { return console_.input_has_ended_ && console_.unread_.empty(); }
   // Prints what is left of unfinished lines.
   void flush();
 

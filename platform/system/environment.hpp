@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <typeindex>
 
 #include "net/packet.hpp"
 #include "results/run_record.hpp"
@@ -23,6 +24,18 @@ class Environment {
   Console& console() { return console_; }
   GuestFiles& guest_files() { return guest_files_; }
   TrafficSchedule& traffic() { return traffic_; }
+
+  // The one T that the nodes of this system share, which is made when it is first wanted.
+  template <class T>
+  std::shared_ptr<T> shared() {
+    std::shared_ptr<void>& found = shared_[typeid(T)];
+    if constexpr (std::is_constructible_v<T, Environment&>) {
+      if (!found) found = std::make_shared<T>(*this);
+    } else {
+      if (!found) found = std::make_shared<T>();
+    }
+    return std::static_pointer_cast<T>(found);
+  }
 
   // Each file is read once, however many nodes run it.
   const ElfImage& image(const Value& path);
@@ -59,7 +72,7 @@ class Environment {
   bool has_programs() const { return has_programs_; }
   // `cpu` is the core that asked, if that is known.
   void program_exited(const Component& who, int code, const Cpu* cpu = nullptr);
-  bool programs_running() const { return programs_running_ != 0; }
+  std::size_t programs_running() const { return programs_running_; }
   // That of the program that failed, or 0.
   int exit_code() const { return exit_code_; }
 
@@ -98,6 +111,7 @@ class Environment {
   std::map<const Component*, HandlerFinder> finders_;
   std::vector<std::function<void()>> at_end_;
   std::vector<Software> software_;
+  std::map<std::type_index, std::shared_ptr<void>> shared_;
   std::set<std::string> suspects_;
   std::size_t programs_running_ = 0;
   std::int64_t handlers_running_ = 0;

@@ -131,17 +131,28 @@ void Layout::add_links(const LinkSpec& link) {
 
 void Layout::add_group(const GroupSpec& group) {
   if (find(group.name)) throw InputError(group.where, fmt::format("'{}' is also a node's name", group.name));
-  if (groups_.size() == WEIR_MAX_GROUPS)
-    throw InputError(group.where, fmt::format("the system is past the limit of {} groups", WEIR_MAX_GROUPS));
   std::set<NodeId> members;
   for (const Value& pattern : group.members)
     std::ranges::copy(matching(pattern), std::inserter(members, members.end()));
-  groups_.push_back({group.name, {members.begin(), members.end()}});
+  if (group.name == MulticastGroup::kEthernet) return join_ethernet(std::move(members));
+  const auto place = std::ranges::find(groups_, WEIR_ETHERNET, &MulticastGroup::id);
+  const auto id = static_cast<NodeId>(WEIR_GROUP(place - groups_.begin()));
+  if (id == WEIR_ETHERNET)
+    throw InputError(group.where, fmt::format("the system is past the limit of {} groups", WEIR_MAX_GROUPS));
+  groups_.insert(place, {id, group.name, {members.begin(), members.end()}});
+}
+
+void Layout::join_ethernet(std::set<NodeId> nodes) {
+  if (groups_.empty() || groups_.back().id != WEIR_ETHERNET)
+    groups_.push_back({WEIR_ETHERNET, MulticastGroup::kEthernet, {}});
+  std::vector<NodeId>& members = groups_.back().members;
+  nodes.insert(members.begin(), members.end());
+  members.assign(nodes.begin(), nodes.end());
 }
 
 std::optional<NodeId> Layout::find_destination(const std::string& name) const {
   const auto group = std::ranges::find(groups_, name, &MulticastGroup::name);
-  return group != groups_.end() ? std::optional<NodeId>(WEIR_GROUP(group - groups_.begin())) : find(name);
+  return group != groups_.end() ? group->id : find(name);
 }
 
 std::optional<NodeId> Layout::find(const std::string& name) const {

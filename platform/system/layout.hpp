@@ -41,6 +41,7 @@ class Layout {
   // A node or a multicast group.
   std::optional<NodeId> find_destination(const std::string& name) const;
   const std::vector<MulticastGroup>& groups() const { return groups_; }
+  void join_ethernet(std::set<NodeId> nodes);
 
   // A name, a glob or a name without its index. Throws if nothing matches.
   std::vector<NodeId> matching(const Value& pattern) const;

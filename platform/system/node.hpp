@@ -27,6 +27,8 @@ class Node : public Device {
   virtual bool takes_packets() const { return true; }
   // Whether a datagram that passes through it may go no further.
   virtual bool keeps_datagrams() const { return false; }
+  // If so, it is a member of the group `ethernet`, and the MTU holds its frames.
+  virtual bool is_on_ethernet() const { return false; }
 
   // The MTU that this node needs of the whole network, if it has a say.
   virtual const Param<Bytes>* mtu() const { return nullptr; }

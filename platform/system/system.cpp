@@ -7,6 +7,7 @@
 
 #include "base/rounding.hpp"
 #include "base/text.hpp"
+#include "net/mac_table.hpp"
 #include "plugins/plugins.hpp"
 #include "system/core_limits.hpp"
 #include "system/huge_heap.hpp"
@@ -177,10 +178,10 @@ void System::check_connected() const {
 }
 
 void System::check_groups() const {
-  for (std::size_t number = 0; number < layout_.groups().size(); ++number) {
-    for (const NodeId member : layout_.groups()[number].members) {
+  for (const MulticastGroup& group : layout_.groups()) {
+    for (const NodeId member : group.members) {
       if (!nodes_[member]->forwards()) continue;
-      throw InputError(spec_.groups[number].where,
+      throw InputError(std::ranges::find(spec_.groups, group.name, &GroupSpec::name)->where,
                        fmt::format("{} is a switch, and cannot be a member of a group", layout_.names()[member]));
     }
   }
@@ -188,7 +189,9 @@ void System::check_groups() const {
 
 void System::connect() {
   const std::vector<std::string>& names = layout_.names();
+  std::set<NodeId> stations;
   for (NodeId id = 0; const Slot<Node>& node : nodes_) {
+    if (node->is_on_ethernet()) stations.insert(id);
     const bool routes = node->has_router() && (layout_.shape().contains(id) || layout_.degree(id) > 1);
     id = fabric_.add_node(node->forwards() || routes, node->takes_packets()) + 1;
     if (node->keeps_datagrams()) fabric_.expect_losses();
@@ -201,6 +204,7 @@ void System::connect() {
     fabric_.connect(edge.first, first, edge.second, second, *links_[i]);
     wiring_.links.push_back({&first, &second});
   }
+  if (!stations.empty()) layout_.join_ethernet(std::move(stations));
   check_connected();
   check_groups();
   fabric_.prepare(layout_.shape());
@@ -224,7 +228,10 @@ std::uint32_t System::agree_on_mtu() {
                              first->path(), node->path()));
   }
   std::uint32_t mtu = first == nullptr ? Attachment().mtu : (*first->mtu())->count;
-  for (const Slot<Node>& node : nodes_) mtu = std::max(mtu, node->longest_packet(set_mtu));
+  for (const Slot<Node>& node : nodes_) {
+    mtu = std::max(mtu, node->longest_packet(set_mtu));
+    if (node->is_on_ethernet()) mtu = std::max(mtu, longest_frame(set_mtu));
+  }
   // A data buffer is whole lines. Results show the MTU that the run had.
   mtu = round_up(mtu, WEIR_BUFFER_LINE);
   for (Declaration& param : recorder_.params) {
@@ -256,7 +263,7 @@ RunRecord System::run() {
   if (outcome_.status != Status::fault && outcome_.status != Status::failed) {
     std::erase_if(outcome_.findings, [this](const Finding& finding) { return !is_stuck(finding); });
   }
-  if (outcome_.status == Status::deadlock && outcome_.findings.empty() && !environment_.programs_running()) {
+  if (outcome_.status == Status::deadlock && outcome_.findings.empty() && environment_.programs_running() == 0) {
     outcome_ = {Status::ok, outcome_.time, ""};
   }
   if (std::optional<Outcome> found = simulation_.wind_up(); found && outcome_.status == Status::ok) {

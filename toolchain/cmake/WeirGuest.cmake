@@ -40,7 +40,7 @@ function(weir_guest_kind kind march extensions abi)
   set(WEIR_${kind}_cc ${WEIR_GUEST_CC} PARENT_SCOPE)
   set(compile --specs=picolibc.specs --picolibc-buildtype=release --specs=weir:lib/c++.specs -mcmodel=medany
     -Iweir:include/weir/net -Iweir:include/weir/c++)
-  if(kind STREQUAL process)
+  if(kind MATCHES "^(process|linux)$")
     set(WEIR_${kind}_cc ${WEIR_LINUX_CC} PARENT_SCOPE)
     set(compile -fno-pie)
   endif()
@@ -85,6 +85,9 @@ set(process_options -fsigned-char)
 weir_guest_kind(process rv64imafdc _zicsr_zifencei_zawrs lp64d -static -Wl,--gc-sections,-z,norelro,--undefined=weir_process
   -Wl,--wrap=dlopen,--wrap=dlerror,--wrap=feenableexcept,--wrap=fedisableexcept,--wrap=fegetexcept,--undefined=__wrap_dlopen
   weir:lib/libweir_mpi.a weir:lib/libweir_process.a)
+# The same for a host that boots Linux, where <weir/host.h> works through the driver.
+set(linux_options -DWEIR_ON_LINUX)
+weir_guest_kind(linux rv64imafdc _zicsr_zifencei_zawrs lp64d -static -Wl,--gc-sections weir:lib/libweir_linux.a -lstdc++)
 
 # For `weir exec`. A user's -march or -mabi may rule out the usual run-time, so each ABI has one more for its least ISA.
 set(WEIR_BARE_KINDS)
@@ -168,7 +171,7 @@ endfunction()
 
 add_custom_target(images ALL)
 
-# weir_guest_image(<name> handler|host|firmware|process SOURCES <file>... [FOLDER <folder>] [OPTIONS <flag>...]
+# weir_guest_image(<name> handler|host|firmware|process|linux SOURCES <file>... [FOLDER <folder>] [OPTIONS <flag>...]
 #                  [ISA <march>])
 #
 # Makes <name>.elf, among the shipped images unless a folder is given.

@@ -70,4 +70,15 @@ foreach(source IN LISTS sources)
   configure_file("${source}" "${copy}/portals/${name}" COPYONLY)
 endforeach()
 
+# So is a copy of the Linux driver.
+copy_folder(driver driver)
+copy_folder(../../firmware/linux/driver driver)
+configure_file(project/.gitignore "${WEIR_SHIPPED}/templates/driver" COPYONLY)
+file(READ project/CMakeLists.txt lists)
+string(REPLACE "project(handlers" "project(driver" lists "${lists}")
+string(REPLACE "@images@" [[
+set(KERNEL "" CACHE PATH "The tree in which your own kernel was built; by default that of weir setup linux")
+weir_add_linux_module(weir KERNEL "${KERNEL}")]] lists "${lists}")
+file(WRITE "${WEIR_SHIPPED}/templates/driver/CMakeLists.txt" "${lists}")
+
 install(DIRECTORY "${WEIR_SHIPPED}/templates" DESTINATION share/weir)

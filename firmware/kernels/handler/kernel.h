@@ -46,6 +46,7 @@ struct image {
   uint32_t exit;
   struct thread_locals thread_locals;
   uint32_t arena_end;
+  bool is_late;  // It was loaded while CPUs were running handlers.
 };
 
 enum { REG_PC = 0, REG_SP = 2, REG_A0 = 10, REG_A1, REG_A2, REG_A7 = 17 };

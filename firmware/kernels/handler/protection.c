@@ -14,11 +14,19 @@ void protect_init(void) {
   if (__riscv_xlen == 32) WRITE_CSR(pmpcfg1, entries >> 32);
 }
 
+static bool is_new_to_cpu(const struct image* image) {
+  static const struct image* latest[64];  // by CPU
+  const struct image** own = &latest[READ_CSR(mhartid)];
+  if (image <= *own) return false;
+  *own = image;
+  return true;
+}
+
 // Each writes only what differs, since a CPU mostly runs the same handler again.
 void protect_image(struct cpu* cpu, struct image* image) {
   if (cpu->image != image) {
     // Another CPU wrote the code.
-    if (cpu->image == NULL) __asm__ volatile("fence.i" : : : "memory");
+    if (cpu->image == NULL || (image->is_late && is_new_to_cpu(image))) __asm__ volatile("fence.i" : : : "memory");
     cpu->image = image;
     WRITE_CSR(pmpaddr2, image->start >> 2);
     WRITE_CSR(pmpaddr3, image->code_end >> 2);

@@ -21,11 +21,15 @@ static struct weir_header invocation_of(const struct weir_call* call) {
 
 // Takes `count` consecutive names, and gives the call the first.
 static void name_streams(struct weir_call* call, uint32_t count) {
-  static uint64_t named[WEIR_MAX_NODES];
   if (call->stream_length == 0) return;
+#ifdef WEIR_ON_LINUX
+  call->stream_name = weir_first_stream_name(weir_self()) + weir_count_streams(call->handler.node, count);
+#else
+  static uint64_t named[WEIR_MAX_NODES];
   uint64_t* before = &named[call->handler.node % WEIR_MAX_NODES];
   call->stream_name = weir_first_stream_name(weir_self()) + *before;
   *before += count;
+#endif
 }
 
 static void need_one_cpu(const struct weir_call* call) {

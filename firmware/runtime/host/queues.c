@@ -36,6 +36,9 @@ uint16_t weir_fresh_queue(void) {
 }
 
 bool weir_is_done(const struct weir_request* request) {
+#ifdef WEIR_ON_LINUX
+  if (request->work.outcome.status == WEIR_WORK_PENDING) weir_collect_outcomes();
+#endif
   const bool done = request->work.outcome.status != WEIR_WORK_PENDING;
   WEIR_BARRIER();
   return done;
@@ -66,6 +69,9 @@ struct weir_outcome weir_wait(const struct weir_request* request) {
 }
 
 struct weir_outcome weir_poll(const struct weir_request* request) {
+#ifdef WEIR_ON_LINUX
+  while (!weir_is_done(request)) continue;
+#endif
   for (;;) {
     uint32_t status = 0;
     __asm__ volatile("lr.w %0, (%1)" : "=r"(status) : "r"(&request->work.outcome.status) : "memory");

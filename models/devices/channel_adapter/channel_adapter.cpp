@@ -19,7 +19,16 @@ TargetSocket& ChannelAdapter::add_register_port() {
   page.on_write(WEIR_ADAPTER_DOORBELL, [this](std::uint32_t descriptor, Access& access) { ring(descriptor, access); });
   page.on_write(WEIR_ADAPTER_ACKNOWLEDGE, [this](std::uint32_t, Access& access) {
     access.take(*register_time_);
-    interrupt.set(false);
+    update_interrupt(false);
+  });
+  page.on_write(WEIR_ADAPTER_MASK, [this](std::uint32_t masks, Access& access) {
+    access.take(*register_time_);
+    is_masked_ = masks != 0;
+    update_interrupt(is_raised_);
+  });
+  page.on_write(WEIR_ADAPTER_TAKE_FRAMES, [this](std::uint32_t takes, Access& access) {
+    access.take(*register_time_);
+    take_frames(takes != 0);
   });
   page.on_read(WEIR_ADAPTER_MTU, [this](Access& access) {
     access.take(*register_time_);
@@ -83,12 +92,13 @@ void ChannelAdapter::complete(std::uint32_t descriptor, const weir_work_outcome&
   agenda_.at(last_completion_, [this, descriptor, outcome] {
     --unfinished_;
     const Picos written = dma.write(descriptor + offsetof(weir_work, outcome), &outcome, sizeof outcome, now());
-    if (quiet_.erase(descriptor) == 0) agenda_.at(written, [this] { interrupt.set(true); });
+    if (quiet_.erase(descriptor) == 0) agenda_.at(written, [this] { update_interrupt(true); });
   });
 }
 
 bool is_standing_receive(const weir_work& work) {
-  return work.operation == WEIR_WORK_RECEIVE && work.header.tag == WEIR_FIRST_KERNEL_QUEUE;
+  return work.operation == WEIR_WORK_RECEIVE &&
+         (work.header.tag == WEIR_FIRST_KERNEL_QUEUE || work.header.tag == WEIR_ETHERNET_QUEUE);
 }
 
 std::string describe_receive(const weir_work& work, const Attachment& network) {

@@ -22,6 +22,8 @@ class ChannelAdapter : public Endpoint {
 
   // A new view of the registers, for one CPU. Call it during elaboration.
   TargetSocket& add_register_port();
+  // As a write to WEIR_ADAPTER_TAKE_FRAMES.
+  void take_frames(bool takes) { takes_frames_ = takes; }
 
  protected:
   // The work is valid, and has reached the adapter by `fetched`.
@@ -29,6 +31,11 @@ class ChannelAdapter : public Endpoint {
   virtual std::uint64_t received_bytes() const = 0;
   virtual bool runs_handlers() const { return false; }
 
+  // A host that is not listening must not hold up the Ethernet.
+  bool drops(const Header& header) const {
+    return !takes_frames_ && header.tag == WEIR_ETHERNET_QUEUE && is_datagram(header) &&
+           header.destination == network().self;
+  }
   void complete(std::uint32_t descriptor, const weir_work_outcome& outcome, Picos time);
 
   // What the way from the doorbell to the wire costs, beyond the memory accesses and any firmware that Weir runs.
@@ -44,6 +51,7 @@ class ChannelAdapter : public Endpoint {
 
  private:
   void ring(std::uint32_t descriptor, Access& access);
+  void update_interrupt(bool is_raised) { interrupt.set((is_raised_ = is_raised) && !is_masked_); }
   std::string problem_with(const weir_work& work) const;
 
   Param<Picos> register_time_{
@@ -52,6 +60,9 @@ class ChannelAdapter : public Endpoint {
   std::vector<std::unique_ptr<Registers>> registers_;
   std::set<std::uint32_t> quiet_;  // descriptors
   Picos last_completion_{0};
+  bool is_raised_ = false;
+  bool is_masked_ = false;
+  bool takes_frames_ = true;
   std::int64_t unfinished_ = 0;  // firmware may complete what was never posted
 
   Counter sends_{*this, "sends", "Sends posted"};

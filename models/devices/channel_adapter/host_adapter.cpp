@@ -72,7 +72,7 @@ bool HostAdapter::receive(Packet& packet) {
   switch (packet.header.kind) {
     case WEIR_KIND_MESSAGE:
     case WEIR_KIND_MESSAGE_END:
-      return inbox_.take(packet);
+      return drops(packet.header) || inbox_.take(packet);
     case WEIR_KIND_STREAM_CREDIT:
       outbox_.take_credit(packet);
       return true;

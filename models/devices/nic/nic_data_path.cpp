@@ -16,6 +16,7 @@ bool NicAdapter::receive(Packet& packet) {
 // A stream's credit may be for one of the host's sends, which only the firmware knows.
 bool NicAdapter::sort(weir_nic_source source, Port& port, Packet& packet) {
   const Header& header = packet.header;
+  if (drops(header)) return true;
   const Lane lane = lane_of(header.kind);
   const bool is_for_handlers = header.destination == network().self &&
                                (lane == invoke_lane || lane == stream_lane || header.kind == WEIR_KIND_STREAM_ASK);

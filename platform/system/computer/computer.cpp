@@ -17,8 +17,9 @@ Computer::Computer(const sc_module_name& name, const Config& config)
     : Node(name, config), processors_(*this, *cpus_, core_kind(), memory_kind(), loader_.needs()) {
   if (processors_.ram_base() != WEIR_RAM_BASE && part_list_.has_any_but("virt"))
     part_list_.reject("a part that does DMA needs the memory at its usual base");
+  if (loader_.linux_boot() != nullptr) part_list_.add("virt");
   parts_ = part_list_.build(*this);
-  if (loader_.runs_linux() && !loader_.allows_jobs()) {
+  if (loader_.runs_process() && !loader_.allows_jobs()) {
     if (!os_) map(WEIR_OS_BASE, [this](std::uint32_t) -> TargetSocket& { return os().add_port(); });
     loader_.allow_jobs(processors_, {"weir:images/adapter_kernel.elf", WEIR_IMAGE_ADAPTER_KERNEL, false});
   }
@@ -127,6 +128,7 @@ bool Computer::is_stuck(const Component& waiter) const {
 
 void Computer::describe_waits(std::vector<Finding>& findings) const {
   for (const auto& part : parts_) part->describe_waits(findings);
+  if (LinuxBoot* boot = loader_.linux_boot()) boot->guest().describe_waits(findings);
 }
 
 }  // namespace weir

@@ -46,6 +46,9 @@ class Computer : public Node {
   Port& add_port(const char* name) override;
   bool has_router() const override { return router_ != nullptr; }
   bool keeps_datagrams() const override { return std::ranges::any_of(parts_, &Part::keeps_datagrams); }
+  bool is_on_ethernet() const override {
+    return loader_.linux_boot() != nullptr && loader_.linux_boot()->has_adapter();
+  }
   std::string ports_parameter() const override { return part_list_.has("active_nic") ? "nic.ports" : ""; }
   const Param<Bytes>* mtu() const override;
   Volume* volume() override;

@@ -7,16 +7,14 @@
 
 #include <weir/abi/memory_map.h>
 
+#include "host_io/guest_memory.hpp"
+
 namespace weir {
 namespace {
 
-// The guest's mistake, which ends the run as a fault.
-struct BadCall {
-  std::string reason;
-};
-
 constexpr std::uint32_t kNotFound = 0xffffffff;
 constexpr std::uint32_t kLongestCause = 4096;
+constexpr std::uint32_t kLongestCopy = 1 << 20;
 // Each name takes the simulator's memory.
 constexpr std::size_t kMostGuestNames = 65'536;
 
@@ -25,7 +23,9 @@ constexpr std::size_t kMostGuestNames = 65'536;
 GuestServices::GuestServices(const std::string& name, Cpu& cpu, const Ram& ram)
     : registers(name.c_str()), cpu_(cpu), ram_(ram) {
   registers.lead_to(cpu.simulation().outside());
-  registers.on_write(WEIR_SERVICES_CALL, [this](std::uint32_t address, Access& access) { call(address, access); });
+  registers.on_write(WEIR_SERVICES_CALL, [this](std::uint32_t address, Access& access) {
+    if (const std::optional<std::string> mistake = call(address, nullptr)) access.refuse(*mistake);
+  });
   registers.on_read(WEIR_SERVICES_RESULT, [this](Access&) { return result_; });
   registers.on_read(WEIR_SERVICES_BOOT_RECORD, [this](Access&) { return boot_record_; });
   const auto print_to = [this](int stream) {
@@ -51,33 +51,53 @@ void GuestServices::flush() {
   if (console_) console_->flush();
 }
 
-std::string_view GuestServices::bytes_at(std::uint32_t address, std::uint32_t length) const {
+void GuestServices::serve_processes(Server first) {
+  copied_ = std::make_unique<std::string>();
+  cpu_.on_semihosting([this, first = std::move(first)] {
+    constexpr unsigned kA0 = 10, kA1 = 11;
+    if (cpu_.reg(kA0) != WEIR_SEMIHOSTING_SERVICE) return false;
+    if (const std::optional<std::string> mistake = call(cpu_.reg(kA1), first))
+      cpu_.simulation().fault({&cpu_, *mistake, cpu_.pc()});
+    cpu_.set_reg(kA0, result_);
+    return true;
+  });
+}
+
+std::string_view GuestServices::bytes_at(std::uint64_t address, std::uint32_t length) {
   if (length == 0) return {};
+  if (copied_ && cpu_.translates()) {
+    copied_->resize(std::min(length, kLongestCopy));
+    if (length > kLongestCopy || !cpu_.read_memory(address, {reinterpret_cast<std::uint8_t*>(copied_->data()), length}))
+      throw BadRequest(fmt::format("passed the simulator {} bytes at {:#x}, which it cannot read", length, address));
+    return *copied_;
+  }
   if (address < WEIR_RAM_BASE || !ram_.contains(address - WEIR_RAM_BASE, length)) {
-    throw BadCall{fmt::format("passed the simulator {} bytes at {:#x}, which are not in memory", length, address)};
+    throw BadRequest(fmt::format("passed the simulator {} bytes at {:#x}, which are not in memory", length, address));
   }
   return {reinterpret_cast<const char*>(ram_.peek(address - WEIR_RAM_BASE, length).data()), length};
 }
 
-std::string GuestServices::name_at(std::uint32_t address) const {
+std::string GuestServices::name_at(std::uint32_t address) {
   constexpr std::size_t kLongestName = 255;
   std::string name;
   for (char c = 0; (c = bytes_at(address + name.size(), 1)[0]) != '\0'; name += c) {
-    if (name.size() == kLongestName) throw BadCall{fmt::format("passed a name longer than {} bytes", kLongestName)};
+    if (name.size() == kLongestName) throw BadRequest(fmt::format("passed a name longer than {} bytes", kLongestName));
   }
   return name;
 }
 
-void GuestServices::call(std::uint32_t address, Access& access) {
+std::optional<std::string> GuestServices::call(std::uint64_t address, const Server& first) {
   try {
     weir_service_call request{};
     std::memcpy(&request, bytes_at(address, sizeof request).data(), sizeof request);
-    result_ = serve(request);
-  } catch (const BadCall& mistake) {
-    access.refuse(mistake.reason);
+    const std::optional<std::uint32_t> answer = first ? first(request) : std::nullopt;
+    result_ = answer ? *answer : serve(request);
+  } catch (const BadRequest& mistake) {
+    return mistake.what();
   } catch (const InputError&) {
     environment_->simulation().abandon(std::current_exception());
   }
+  return {};
 }
 
 std::uint32_t GuestServices::serve(const weir_service_call& call) {
@@ -85,9 +105,9 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
   const auto add_metric = [&](Measurement::Number amount) {
     const std::string name = name_at(call.name);
     if (!environment.measurement().add(name, amount))
-      throw BadCall{fmt::format("'{}' cannot name a guest's metric", name)};
+      throw BadRequest(fmt::format("'{}' cannot name a guest's metric", name));
     if (environment.measurement().guest_metrics().size() > kMostGuestNames)
-      throw BadCall{fmt::format("went past the limit of {} metrics", kMostGuestNames)};
+      throw BadRequest(fmt::format("went past the limit of {} metrics", kMostGuestNames));
   };
   switch (call.service) {
     case WEIR_SERVICE_EXIT:
@@ -114,19 +134,19 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
       environment.measurement().begin(&cpu_);
       return 0;
     case WEIR_SERVICE_END:
-      if (!environment.measurement().end(&cpu_)) throw BadCall{"ended a measured region that had not begun"};
+      if (!environment.measurement().end(&cpu_)) throw BadRequest("ended a measured region that had not begun");
       return 0;
     case WEIR_SERVICE_METRIC:
       add_metric(static_cast<std::int64_t>(call.value));
       return 0;
     case WEIR_SERVICE_METRIC_REAL:
       if (!std::isfinite(std::bit_cast<double>(call.value)))
-        throw BadCall{"reported a metric that is not a finite number"};
+        throw BadRequest("reported a metric that is not a finite number");
       add_metric(std::bit_cast<double>(call.value));
       return 0;
     case WEIR_SERVICE_OUTPUT: {
       const std::string name = name_at(call.name);
-      if (const auto problem = OutputFolder::problem_with(name)) throw BadCall{*problem};
+      if (const auto problem = OutputFolder::problem_with(name)) throw BadRequest(*problem);
       const std::string_view bytes = bytes_at(call.address, call.length);
       if (environment.guest_files().admit(bytes.size())) environment.outputs().append(name, bytes);
       return 0;
@@ -146,7 +166,7 @@ std::uint32_t GuestServices::serve(const weir_service_call& call) {
       return switches[call.value].node | (switches[call.value].is_active ? WEIR_NEIGHBOUR_IS_ACTIVE : 0);
     }
     default:
-      throw BadCall{fmt::format("asked the simulator for the unknown service {}", call.service)};
+      throw BadRequest(fmt::format("asked the simulator for the unknown service {}", call.service));
   }
 }
 

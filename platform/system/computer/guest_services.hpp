@@ -23,12 +23,19 @@ class GuestServices {
   // Prints what is left of unfinished lines.
   void flush();
 
+  // Lets the processes of an operating system call too, by semihosting and with virtual addresses. `first` sees each
+  // call before the usual services, and gives nothing for those that it leaves to them. It may throw BadRequest.
+  using Server = std::function<std::optional<std::uint32_t>(const weir_service_call&)>;
+  void serve_processes(Server first);
+  // These throw BadRequest. The bytes are good until the next call.
+  std::string_view bytes_at(std::uint64_t address, std::uint32_t length);
+  std::string name_at(std::uint32_t address);
+
  private:
   ConsoleLines& console();
-  void call(std::uint32_t address, Access& access);
+  // Returns the guest's mistake, if any.
+  std::optional<std::string> call(std::uint64_t address, const Server& first);
   std::uint32_t serve(const weir_service_call& call);
-  std::string_view bytes_at(std::uint32_t address, std::uint32_t length) const;
-  std::string name_at(std::uint32_t address) const;
 
   Cpu& cpu_;
   const Ram& ram_;
@@ -36,6 +43,7 @@ class GuestServices {
   std::uint32_t boot_record_ = 0;
   std::uint32_t result_ = 0;
   std::optional<ConsoleLines> console_;
+  std::unique_ptr<std::string> copied_;  // from virtual addresses; null unless it serves processes
 };
 
 }  // namespace weir

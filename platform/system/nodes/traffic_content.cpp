@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "base/rounding.hpp"
 #include "config/paths.hpp"
+#include "net/mac_table.hpp"
 #include "workloads/udp_frames.hpp"
 
 namespace weir {
@@ -31,9 +32,6 @@ class TypedMessages final : public MessageList {
   std::vector<Message> messages_;
   std::size_t longest_ = 0;
 };
-
-// As on Ethernet, a frame's header and two VLAN tags do not count against the MTU.
-constexpr std::uint32_t kFramingBytes = 22;
 
 std::uint32_t fitted_to_mtu(const ParamBase& culprit, const std::string& what, std::uint64_t bytes,
                             std::optional<std::uint32_t> set_mtu, std::uint32_t framing = 0) {
@@ -89,7 +87,7 @@ void TrafficContent::open(std::uint64_t system_seed) {
 std::uint32_t TrafficContent::longest_packet(std::optional<std::uint32_t> set_mtu) const {
   if (stream_) return fitted_to_mtu(args_, "they have", arg_bytes_.size(), set_mtu);
   if (!messages_->empty()) return fitted_to_mtu(messages_, "the longest message has", list_->longest(), set_mtu);
-  if (pcap_.empty()) return fitted_to_mtu(sizes_, "the longest frame has", list_->longest(), set_mtu, kFramingBytes);
+  if (pcap_.empty()) return fitted_to_mtu(sizes_, "the longest frame has", list_->longest(), set_mtu, kFrameOverhead);
   const std::string what = fmt::format("frame {} has", capture()->index_of_longest() + 1);
   if (list_->longest() > WEIR_MAX_MTU) {
     pcap_.reject(fmt::format(
@@ -97,7 +95,7 @@ std::uint32_t TrafficContent::longest_packet(std::optional<std::uint32_t> set_mt
         "capture with offload off and a smaller MTU, or leave them out with tshark -Y 'frame.len <= {}'",
         what, list_->longest(), WEIR_MAX_MTU, WEIR_MAX_MTU - capture()->link_layer().growth()));
   }
-  return fitted_to_mtu(pcap_, what, list_->longest(), set_mtu, kFramingBytes);
+  return fitted_to_mtu(pcap_, what, list_->longest(), set_mtu, kFrameOverhead);
 }
 
 Picos TrafficContent::captured_time(std::uint64_t index) const {

@@ -31,7 +31,7 @@ void TrafficPattern::aim(const Param<std::string>& to, const Attachment& network
     return;
   }
   if (const auto group = std::ranges::find(network.groups, *to, &MulticastGroup::name); group != network.groups.end()) {
-    only_ = WEIR_GROUP(group - network.groups.begin());
+    only_ = group->id;
     return;
   }
   targets_ = find_targets(*to, network);

@@ -92,7 +92,7 @@ class TrafficSource final : public TrafficNode {
   }
 
   void boot() {
-    marks_region_ = !environment_->programs_running();
+    marks_region_ = environment_->programs_running() == 0;
     if (handler_->empty()) return start();
     looking_up_ = true;
     Header question = header_for(runner_, WEIR_KIND_INVOKE);

@@ -163,7 +163,10 @@ ENGINE_CASE("An unhandled access fault names the core, cause, PC and address") {
 ENGINE_CASE("Hooks see semihosting calls and every watched store") {
   Rig rig(engine, untimed_core());
   int stores = 0;
-  rig.cpu().on_semihosting([&] { rig.cpu().set_reg(a0, rig.cpu().reg(a0) + 1); });
+  rig.cpu().on_semihosting([&] {
+    rig.cpu().set_reg(a0, rig.cpu().reg(a0) + 1);
+    return true;
+  });
   rig.cpu().on_store(kRamBase + 0x1008, 8, [&] { ++stores; });
   const Outcome& outcome = rig.execute(R"(
       auipc a1, 1; sd a1, 0(a1); sd a1, 8(a1); sd a1, 16(a1); sw a1, 12(a1); sd a1, 1(a1)

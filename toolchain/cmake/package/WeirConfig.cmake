@@ -2,6 +2,7 @@
 #
 #   WEIR_PREFIX, Weir::weir     where Weir is, and the program
 #   weir_add_handler, weir_add_host_program, weir_add_test    which need only the cross compiler
+#   weir_add_linux_program, weir_add_linux_module             for a host that boots Linux
 #   weir_add_rust_handler                                     which also needs Rust
 #   weir_add_plugin, weir_add_rtl_model                       which need a C++ compiler and SystemC
 #   Weir::models, with COMPONENTS models                      to link into an sc_main

@@ -71,6 +71,21 @@ function(weir_add_mpi_program name)
   _weir_add_image(${name} process ${ARGN})
 endfunction()
 
+# The same, for a host that boots Linux.
+function(weir_add_linux_program name)
+  _weir_add_image(${name} linux ${ARGN})
+endfunction()
+
+# weir_add_linux_module(<name> [KERNEL <folder>])
+#
+# Makes <name>.ko in the current build folder, by the Kbuild file in the current source folder. KERNEL is the tree in
+# which a kernel of your own was built. Without it, the module is for the kernel of `weir setup linux`.
+function(weir_add_linux_module name)
+  cmake_parse_arguments(arg "" KERNEL "" ${ARGN})
+  add_custom_target(${name} ALL COMMAND bash "${WEIR_PREFIX}/share/weir/linux/build_module"
+    "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}" ${arg_KERNEL} VERBATIM)
+endfunction()
+
 # weir_add_test(<name> <suite> [<argument of weir test>...])
 #
 # Has CTest run the suite, which leaves <name>.junit.xml in the current build folder.

@@ -13,13 +13,18 @@ constexpr const char* kKernel = "weir:images/switch_kernel.elf";
 const Presets kHandlerMemory{{"size", "256 MiB", assumed("ample for handlers' tables")}};
 
 // What an invocation of any of the images needs above its stack.
-std::uint64_t thread_local_bytes(const std::vector<HandlerImage>& images) {
-  std::uint64_t bytes = 0, alignment = 16;
+std::uint64_t thread_local_bytes(const std::vector<HandlerImage>& images, bool may_get_more) {
+  constexpr std::uint64_t kForLaterImages = 256;
+  std::uint64_t bytes = may_get_more ? kForLaterImages : 0, alignment = may_get_more ? 64 : 16;
   for (const HandlerImage& image : images) {
     bytes = std::max(bytes, image.elf->thread_locals().size);
     alignment = std::max(alignment, image.elf->thread_locals().alignment);
   }
   return round_up(bytes, alignment);
+}
+
+std::string startup_name(const HandlerImage& image) {
+  return "the start-up code of " + image.elf->path().filename().string();
 }
 
 }  // namespace
@@ -65,12 +70,11 @@ std::vector<HandlerImage> HandlerComplex::read_handlers(Environment& environment
     handlers_.reject(fmt::format("the images have {} handlers, but the jump table holds {}", names.size() - 1,
                                  WEIR_MAX_HANDLERS - 1));
   }
-  if (images.size() > WEIR_MAX_IMAGES)
-    handlers_.reject(
-        fmt::format("there are {} images, but the kernel loads at most {}", images.size(), WEIR_MAX_IMAGES));
+  if (images.size() + spare_images_ > WEIR_MAX_IMAGES)
+    handlers_.reject(fmt::format("there are {} images, but the kernel loads at most {}", images.size(),
+                                 WEIR_MAX_IMAGES - spare_images_));
   for (std::uint32_t id = names.size(); id < WEIR_STARTUP_HANDLER; ++id) names.push_back(fmt::format("handler {}", id));
-  for (const HandlerImage& image : images)
-    names.push_back("the start-up code of " + image.elf->path().filename().string());
+  std::ranges::transform(images, std::back_inserter(names), startup_name);
   active_side_->name_handlers(std::move(names));
   return images;
 }
@@ -89,7 +93,8 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
   const std::uint64_t buffers = active_side_->buffer_count();
   const std::uint64_t stack_bytes = round_up(stack_->count, 64);
   // Thread-local variables end with a cache line, so that a few share it with the top of the stack.
-  const std::uint64_t local_bytes = thread_local_bytes(images);
+  const std::uint64_t local_bytes = local_bytes_ = thread_local_bytes(images, spare_images_ != 0);
+  const std::size_t arenas = images.size() + spare_images_;
   const std::uint64_t spacing = round_up(stack_bytes + local_bytes, 64);
   const auto gap = static_cast<std::uint32_t>(spacing - stack_bytes - local_bytes);
   const std::uint32_t record = take(sizeof(weir_switch_boot));
@@ -98,9 +103,10 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
                               .stacks = take(buffers * spacing + gap) + gap,
                               .stack_bytes = static_cast<std::uint32_t>(stack_bytes),
                               .stack_spacing = static_cast<std::uint32_t>(spacing),
-                              .images = take(images.size() * sizeof(weir_boot_image)),
+                              .images = take(arenas * sizeof(weir_boot_image)),
                               .image_count = static_cast<std::uint32_t>(images.size()),
-                              .floating = has_floating_point() ? take(buffers * WEIR_FLOATING_BYTES) : 0};
+                              .floating = has_floating_point() ? take(buffers * WEIR_FLOATING_BYTES) : 0,
+                              .spare_images = spare_images_};
   if (next > memory_end) {
     throw kernel.error(
         fmt::format("does not fit: with the handlers' stacks it needs {} bytes, but {} has {}",
@@ -108,7 +114,7 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
         processors_.ram().size_param().where());
   }
   stacks_.place(boot.stacks, boot.stack_bytes, boot.stack_spacing);
-  std::vector<weir_boot_image> entries;
+  std::vector<weir_boot_image>& entries = places_;
   std::uint64_t image_bytes = 0;
   for (const HandlerImage& image : images) {
     const ElfImage::ThreadLocals& locals = image.elf->thread_locals();
@@ -126,8 +132,9 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
         fmt::format("does not fit: with the kernel and the other images it needs {} bytes, but {} has {}",
                     needed_end - WEIR_RAM_BASE + kept_bytes, processors_.ram().path(), processors_.ram().size()));
   }
+  const std::uint64_t unused = memory_end - std::min(needed_end, memory_end);
+  const std::uint64_t heap = round_down(unused / std::max<std::size_t>(arenas, 1), WEIR_IMAGE_ALIGNMENT);
   for (std::size_t i = 0; i < images.size(); ++i) {
-    const std::uint64_t heap = (memory_end - needed_end) / images.size() / WEIR_IMAGE_ALIGNMENT * WEIR_IMAGE_ALIGNMENT;
     weir_boot_image& entry = entries[i];
     entry.arena = take(round_up(images[i].memory_bytes, WEIR_IMAGE_ALIGNMENT) + heap, WEIR_IMAGE_ALIGNMENT);
     entry.arena_end = static_cast<std::uint32_t>(next);
@@ -136,6 +143,11 @@ std::uint32_t HandlerComplex::lay_out(Environment& environment, const ElfImage& 
     processors_.store(entry.bytes, images[i].bytes);
     processors_.store<std::uint32_t>(entry.relocations, images[i].relocations);
     environment.place(node_, *images[i].elf, std::int64_t{entry.arena} - entry.linked_at);
+  }
+  while (entries.size() < arenas) {
+    weir_boot_image& spare = entries.emplace_back();
+    spare.arena = take(heap, WEIR_IMAGE_ALIGNMENT);
+    spare.arena_end = static_cast<std::uint32_t>(next);
   }
   store_settings(images, entries);
   processors_.store<weir_boot_image>(boot.images, entries);
@@ -177,21 +189,42 @@ void HandlerComplex::measure(Environment& environment, const std::vector<Handler
   };
   for (std::uint32_t index = 0; index < *cpus_; ++index)
     active_side_->cpu_port(index).watch(views_.emplace_back(*processors_.cores()[index].cpu, stacks_, function_at));
+  for (std::uint32_t number = 0; number < images.size(); ++number) measure(number, images[number]);
+}
 
+// A later image's handler may have the name of an earlier one, and then adds to its figures.
+void HandlerComplex::measure(std::uint32_t number, const HandlerImage& image) {
   const auto settle = [this] {
     for (std::uint32_t index = 0; index < *cpus_; ++index) active_side_->cpu_port(index).settle();
   };
-  const auto add_figures = [&](std::uint32_t id, const std::string& name, const HandlerImage& image) {
-    figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
-                          [this, id] { return stacks_.deepest(id); });
-    active_side_->measure_handler(id, figures_.back());
+  const auto add_figures = [&](std::uint32_t id, const std::string& name) {
+    auto known = std::ranges::find(figures_, name, [](const HandlerFigures& any) { return any.config().name(); });
+    active_side_->measure_handler(id, known != figures_.end()
+                                          ? *known
+                                          : figures_.emplace_back(all_figures_.child(name), image.code_bytes, settle,
+                                                                  [this, id] { return stacks_.deepest(id); }));
   };
-  std::uint32_t id = WEIR_LOOKUP_HANDLER;
-  for (std::uint32_t number = 0; number < images.size(); ++number) {
-    const HandlerImage& image = images[number];
-    for (const std::string& name : image.handlers) add_figures(++id, name, image);
-    if (image.has_startups()) add_figures(WEIR_STARTUP_HANDLER + number, fmt::format("weir_startup{}", number), image);
+  for (const std::string& name : image.handlers) add_figures(++last_id_, name);
+  if (image.has_startups()) add_figures(WEIR_STARTUP_HANDLER + number, fmt::format("weir_startup{}", number));
+  ++loaded_images_;
+}
+
+void HandlerComplex::expect_image(Environment& environment, const Value& path, std::uint32_t number) {
+  const HandlerImage image(processors_.open_image(environment, path, WEIR_IMAGE_HANDLER));
+  if (number >= places_.size() || last_id_ + image.handlers.size() >= WEIR_MAX_HANDLERS)
+    throw image.elf->error(fmt::format("finds no room on {}", node_.path()));
+  if (number != loaded_images_) throw image.elf->error("cannot be loaded, since the load of another was cut short");
+  const weir_boot_image& place = places_[number];
+  if (image.memory_bytes > place.arena_end - place.arena) {
+    throw image.elf->error(fmt::format("needs {} bytes, but its share of {} is {}", image.memory_bytes,
+                                       processors_.ram().path(), place.arena_end - place.arena));
   }
+  if (image.elf->thread_locals().size > local_bytes_)
+    throw image.elf->error(fmt::format("has more than {} bytes of thread-local variables", local_bytes_));
+  for (std::uint32_t id = last_id_; const std::string& name : image.handlers) active_side_->name_handler(++id, name);
+  active_side_->name_handler(WEIR_STARTUP_HANDLER + number, startup_name(image));
+  measure(number, image);
+  environment.place(node_, *image.elf, std::int64_t{place.arena} - image.linked_at);
 }
 
 void HandlerComplex::load(Environment& environment, bool powered, std::uint64_t kept_bytes) {

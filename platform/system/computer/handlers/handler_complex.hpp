@@ -22,6 +22,11 @@ class HandlerComplex {
   // of memory are left alone.
   void load(Environment& environment, bool powered, std::uint64_t kept_bytes = 0);
 
+  // Keeps arenas for so many images that the node's host loads as it runs. Call it before load().
+  void keep_room_for(std::uint32_t images) { spare_images_ = images; }
+  // The kernel is about to load that file as its image of that number. Throws an InputError if it must not.
+  void expect_image(Environment& environment, const Value& path, std::uint32_t number);
+
   // True for one of these CPUs with no handler to run.
   bool is_idle_cpu(const Component& waiter) const;
 
@@ -34,6 +39,7 @@ class HandlerComplex {
   void store_settings(const std::vector<HandlerImage>& images, std::span<const weir_boot_image> places) const;
 
   void measure(Environment& environment, const std::vector<HandlerImage>& images);
+  void measure(std::uint32_t number, const HandlerImage& image);
 
   Component& node_;
   PathParam firmware_;
@@ -48,6 +54,11 @@ class HandlerComplex {
   std::deque<HandlerCore> views_;
   Component all_figures_{node_.child("handler")};
   std::deque<HandlerFigures> figures_;
+  std::uint32_t spare_images_ = 0;
+  std::vector<weir_boot_image> places_;  // by number
+  std::uint32_t loaded_images_ = 0;
+  std::uint32_t last_id_ = WEIR_LOOKUP_HANDLER;
+  std::uint64_t local_bytes_ = 0;
 };
 
 }  // namespace weir

@@ -41,15 +41,8 @@ void Launcher::add_registers(std::size_t core) {
   host_.cores()[core].bus.map(WEIR_LAUNCHER_BASE, WEIR_DEVICE_BYTES, registers.socket);
 }
 
-std::shared_ptr<Launcher::Job> Launcher::job_of(const Environment& environment) {
-  static std::map<const Environment*, std::weak_ptr<Job>> jobs;
-  std::shared_ptr<Job> job = jobs[&environment].lock();
-  if (!job) jobs[&environment] = job = std::make_shared<Job>();
-  return job;
-}
-
-std::uint32_t Launcher::enlist(const Environment& environment, std::uint32_t kernel_kind, NodeId id) {
-  job_ = job_of(environment);
+std::uint32_t Launcher::enlist(Environment& environment, std::uint32_t kernel_kind, NodeId id) {
+  job_ = environment.shared<Job>();
   roster_ = &job_->rosters[kernel_kind];
   std::vector<NodeId>& ids = roster_->ids;
   if (ids.empty() || ids.back() + 1 != id) roster_->runs.push_back({static_cast<std::uint16_t>(ids.size()), id});

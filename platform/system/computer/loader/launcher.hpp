@@ -19,7 +19,7 @@ class Launcher final : public Device {
   };
 
   // Returns the node's number there.
-  std::uint32_t enlist(const Environment& environment, std::uint32_t kernel_kind, NodeId id);
+  std::uint32_t enlist(Environment& environment, std::uint32_t kernel_kind, NodeId id);
   const Roster& roster() const { return *roster_; }
   // One for all nodes.
   const ProcessImage& image_of(const ElfImage& elf) const { return job_->images.try_emplace(&elf, elf).first->second; }
@@ -60,8 +60,6 @@ class Launcher final : public Device {
     bool in_barrier = false;
     bool has_left = false;
   };
-
-  static std::shared_ptr<Job> job_of(const Environment& environment);
 
   // Zeros, if a kernel of the user's own gives an address outside memory.
   template <class T>

@@ -5,10 +5,14 @@
 namespace weir {
 
 Loader::Loader(Device& node) : node_(node) {
+  if (*runs_ == "linux") {
+    linux_ = std::make_unique<LinuxBoot>(node, image_, args_);
+    return;
+  }
   // A bare program may lie where one for Linux would, if the memory is there.
   const bool has_moved_memory = *runs_ == "bare" && node.child("memory").find("base").user != nullptr;
-  runs_linux_ = *runs_ != "firmware" && head_.is_linux() && (head_.names_linux || !has_moved_memory);
-  if (*runs_ == "bare" && !runs_linux_) {
+  runs_process_ = *runs_ != "firmware" && head_.is_linux() && (head_.names_linux || !has_moved_memory);
+  if (*runs_ == "bare" && !runs_process_) {
     bare_ = std::make_unique<BareProgram>(node, args_);
   } else {
     boot_.emplace(node, args_, *runs_ == "bare" ? 8_MiB : 1_MiB);
@@ -21,12 +25,16 @@ Processors::Needs Loader::needs() const {
   static const Presets kRv64{{"isa", "rv64gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
   static const Presets kPaging{{"supervisor", "true", assumed("a process has virtual memory")}};
   static const Presets kLargeMemory{{"size", "16 GiB", assumed("it costs only what is touched")}};
-  if (*runs_ != "bare") return {.core = runs_linux_ ? &kPaging : nullptr};
-  return {head_.xlen == 32 ? &kRv32 : &kRv64, runs_linux_ ? &kLargeMemory : nullptr, !runs_linux_, true};
+  if (linux_) return {.core = &kRv64};
+  if (*runs_ != "bare") return {.core = runs_process_ ? &kPaging : nullptr};
+  return {head_.xlen == 32 ? &kRv32 : &kRv64, runs_process_ ? &kLargeMemory : nullptr, !runs_process_, true};
 }
 
+VirtGuest* Loader::virt_guest() const { return linux_ ? static_cast<VirtGuest*>(&linux_->guest()) : bare_.get(); }
+
 std::function<void(bool)> Loader::interrupt_input(Processors& processors) const {
-  if (!runs_linux_ || processors.cores().size() == 1) return processors.first().add_interrupt_input();
+  if (linux_) return [&wire = linux_->guest().adapter_interrupt](bool level) { wire.set(level); };
+  if (!runs_process_ || processors.cores().size() == 1) return processors.first().add_interrupt_input();
   std::vector<std::function<void(bool)>> inputs;
   for (Core& core : processors.cores()) inputs.push_back(core.add_interrupt_input());
   return [inputs](bool level) {
@@ -39,11 +47,16 @@ JobSoftware& Loader::allow_jobs(Processors& processors, JobSoftware::Kernel kern
 }
 
 void Loader::introduce(Environment& environment, NodeId self) {
-  is_in_job_ |= runs_linux_;
+  if (linux_) linux_->introduce(environment);
+  is_in_job_ |= runs_process_;
   if (is_in_job_) job_->enlist(environment, self);
 }
 
 bool Loader::load(Environment& environment, Processors& processors, NodeId self) {
+  if (linux_) {
+    linux_->load(environment, processors, self);
+    return true;
+  }
   if (bare_ && !has_image()) image_.reject("a machine needs a program to run");
   if (!has_image() || is_left_to_part_) return false;
   if (is_in_job_) {
@@ -82,11 +95,13 @@ bool Loader::load(Environment& environment, Processors& processors, NodeId self)
 // A host's program ends with the first hart that exits.
 bool Loader::exit_ends_program(const Processors& processors) const {
   const auto has_exited = [](const Core& core) { return core.cpu->halted(); };
-  return bare_ || is_in_job_ || (runs_program() && std::ranges::count_if(processors.cores(), has_exited) == 1);
+  return bare_ || linux_ || is_in_job_ ||
+         (runs_program() && std::ranges::count_if(processors.cores(), has_exited) == 1);
 }
 
 // In a job, it is the launcher that knows what each rank waits for.
 bool Loader::is_stuck(const Processors& processors, const Component& waiter) const {
+  if (linux_) return dynamic_cast<const Cpu*>(&waiter) == nullptr;
   if (&waiter == &processors.first_cpu()) return !is_in_job_;
   if (dynamic_cast<const Cpu*>(&waiter) != nullptr) return uses_all_cores_;
   return !runs_program() || is_in_job_ || !processors.first_cpu().halted();

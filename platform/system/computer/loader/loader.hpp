@@ -1,5 +1,6 @@
 #pragma once
 
+#include "system/computer/linux/linux_boot.hpp"
 #include "system/computer/loader/bare_program.hpp"
 #include "system/computer/loader/host_boot.hpp"
 #include "system/computer/loader/job_software.hpp"
@@ -13,11 +14,14 @@ class Loader {
 
   bool runs_program() const { return *runs_ == "program"; }
   bool has_image() const { return !image_.empty(); }
-  bool runs_linux() const { return runs_linux_; }
-  // Null unless the program is a bare one.
-  BareProgram* bare() const { return bare_.get(); }
+  // Whether the program is a static one for Linux, which the lightweight kernel runs.
+  bool runs_process() const { return runs_process_; }
+  // Null unless it boots Linux.
+  LinuxBoot* linux_boot() const { return linux_.get(); }
+  // Null unless the software can use the devices of `virt`.
+  VirtGuest* virt_guest() const;
   Processors::Needs needs() const;
-  // For a device's interrupt. It reaches the first core, or under the lightweight kernel any that enables it.
+  // For a device's interrupt. It reaches the first core, or under a kernel any that enables it.
   std::function<void(bool)> interrupt_input(Processors& processors) const;
 
   // For a part by which ranks can talk, in the computer's constructor.
@@ -40,15 +44,21 @@ class Loader {
       node_,
       "runs",
       "program",
-      {"program", "firmware", "bare"},
-      "A host or MPI program; the same kind of image as `firmware`, for which the run does not wait; or a bare "
-      "program, with semihosting. The first and the last also take a static Linux program"};
-  PathParam image_{node_, *runs_ == "firmware" ? "firmware" : "program", "",
-                   "The ELF file to run; without one, the cores stay off"};
+      {"program", "firmware", "bare", "linux"},
+      "A host or MPI program; the same kind of image as `firmware`, for which the run does not wait; a bare program, "
+      "with semihosting; or Linux. `program` and `bare` also take a static Linux program"};
+  PathParam image_{node_,
+                   *runs_ == "linux"      ? "kernel"
+                   : *runs_ == "firmware" ? "firmware"
+                                          : "program",
+                   "",
+                   *runs_ == "linux" ? "A flat Image or a vmlinux; by default Debian's"
+                                     : "The ELF file to run; without one, the cores stay off"};
   ListParam args_{node_, "args", ListParam::Of::texts, "The program's arguments"};
   ElfHead head_{*image_};
-  bool runs_linux_ = false;
+  bool runs_process_ = false;
   std::unique_ptr<BareProgram> bare_;
+  std::unique_ptr<LinuxBoot> linux_;
   std::optional<HostBoot> boot_;
   std::optional<JobSoftware> job_;
   JobSoftware::Network job_network_;

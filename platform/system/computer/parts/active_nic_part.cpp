@@ -86,6 +86,9 @@ class ActiveNicPart final : public Part {
   const Param<Bytes>* mtu() const override { return &nic_->mtu; }
 
   void load(Environment& environment) override {
+    if (LinuxBoot* boot = computer_.loader().linux_boot())
+      boot->guest().on_image = std::bind_front(&HandlerComplex::expect_image, &nic_->handlers, std::ref(environment));
+    nic_->handlers.keep_room_for(*spare_images_);
     nic_->handlers.load(environment, true, adapter_->sram_bytes());
     rules_.load(nic_->handlers.active_side(), environment);
     protocol_->load(environment, *firmware_);
@@ -103,6 +106,13 @@ class ActiveNicPart final : public Part {
   Param<std::uint32_t> ports_{*nic_,  "ports",
                               1,      "Links that it can have; with several, a switch inside it joins them",
                               kPaper, {{1, Router::kMostLinks}}};
+  Param<std::uint32_t> spare_images_{
+      *nic_,
+      "spare_images",
+      computer_.loader().linux_boot() != nullptr ? 4U : 0U,
+      "Handler images that its host can load as it runs, each with a share of the memory; 4 under Linux",
+      {},
+      {{0, 32}}};
   std::optional<Router> router_;
   std::unique_ptr<NicAdapter> adapter_ =
       make<NicAdapter>(computer_.child("adapter").with(kAdapterWithFirmware), WEIR_RAM_BASE,
@@ -114,7 +124,8 @@ class ActiveNicPart final : public Part {
 }  // namespace
 
 std::unique_ptr<Part> make_active_nic(Computer& computer) {
-  if (!computer.loader().runs_program()) computer.parts().reject("'active_nic' needs runs=program");
+  if (!computer.loader().runs_program() && computer.loader().linux_boot() == nullptr)
+    computer.parts().reject("'active_nic' needs runs=program or runs=linux");
   return std::make_unique<ActiveNicPart>(computer);
 }
 

@@ -39,6 +39,13 @@ void install_adapter(Computer& computer, ChannelAdapter& adapter, std::vector<st
   // A SeaStar's kernel takes only that chip's interrupts, and its ranks poll the adapter.
   if (computer.parts().has("seastar")) return;
   adapter.interrupt.connect(computer.loader().interrupt_input(processors));
+  if (LinuxBoot* boot = computer.loader().linux_boot()) {
+    std::vector<std::string> compatible{"weir,channel-adapter"};
+    if (computer.parts().has("active_nic")) compatible.insert(compatible.begin(), "weir,active-nic");
+    boot->set_adapter(std::move(compatible));
+    boot->guest().on_power_off = [&adapter] { adapter.take_frames(false); };
+    adapter.take_frames(false);
+  }
   if (computer.loader().runs_program())
     computer.loader().allow_jobs(processors, {"weir:images/adapter_kernel.elf", WEIR_IMAGE_ADAPTER_KERNEL});
 }

@@ -170,7 +170,7 @@ void SeaStarPart::go_down() {
 
 // Others may wait for this node in vain, so a report names it. That alone must not make a run stuck.
 void SeaStarPart::describe_waits(std::vector<Finding>& findings) const {
-  if (environment_ == nullptr || !environment_->programs_running()) return;
+  if (environment_ == nullptr || environment_->programs_running() == 0) return;
   if (*power_.off) {
     findings.push_back({&computer_, "is off"});
   } else if (record_.boots != 0 || (!is_up_ && computer_.loader().has_image())) {

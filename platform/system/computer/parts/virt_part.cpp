@@ -9,15 +9,10 @@
 namespace weir {
 namespace {
 
-constexpr std::uint64_t kFinisherBase = 0x100000;
-constexpr std::uint64_t kFinisherBytes = 0x1000;
-constexpr std::uint64_t kPlicBase = 0xc000000;
-constexpr std::uint64_t kUartBase = 0x10000000;
-constexpr unsigned kUartSource = 10;
-
 class VirtPart final : public Part, private Uart::Terminal {
  public:
-  explicit VirtPart(Computer& computer) : computer_(computer) {
+  VirtPart(Computer& computer, VirtGuest& guest) : computer_(computer), guest_(guest) {
+    using namespace virt;
     for (Core& core : computer.processors().cores()) {
       plic_->add_context().connect(core.add_interrupt_input());
       plic_->add_context().connect(core.cpu->interrupt_input(Cpu::Interrupt::supervisor_external));
@@ -26,6 +21,7 @@ class VirtPart final : public Part, private Uart::Terminal {
       map(core, kUartBase, Uart::kSize, [this](Transaction& access) { uart_->transport(access); });
     }
     uart_->interrupt.connect([this](bool level) { plic_->set_source(kUartSource, level); });
+    guest.adapter_interrupt.connect([this](bool level) { plic_->set_source(kAdapterSource, level); });
   }
 
  private:
@@ -38,31 +34,30 @@ class VirtPart final : public Part, private Uart::Terminal {
 
   // The low half of the word says how the program ends, and the high half gives a failure its code.
   void finish(Transaction& transaction, const Cpu& cpu) {
-    constexpr std::uint16_t kPass = 0x5555;
-    constexpr std::uint16_t kFail = 0x3333;
     transaction.set_response_status(tlm::TLM_OK_RESPONSE);
     const std::span<std::uint8_t> data = data_of(transaction);
     if (transaction.is_read()) std::ranges::fill(data, 0);
     if (!transaction.is_write() || transaction.get_address() != 0) return;
     std::array<std::uint16_t, 2> halves{};
     std::memcpy(halves.data(), data.data(), std::min(data.size(), sizeof halves));
-    if (halves[0] == kPass) host().exit(0, cpu);
-    if (halves[0] == kFail) host().exit(halves[1] % 256 != 0 ? halves[1] % 256 : 1, cpu);
+    if (halves[0] == virt::pass) guest_.power_off(0, cpu);
+    if (halves[0] == virt::fail) guest_.power_off(halves[1] % 256 != 0 ? halves[1] % 256 : 1, cpu);
+    if (halves[0] == virt::reset) guest_.reset(cpu);
   }
 
-  HostLink& host() const { return computer_.loader().bare()->host(); }
-
-  void print(char character) override { host().console().print(STDOUT_FILENO, {&character, 1}); }
+  void print(char character) override { guest_.print(character); }
   // While all harts sleep, simulated time would otherwise race to its end as the user thinks.
   bool has_input(Picos patience) override {
+    if (guest_.keyboard() == nullptr) return false;
     const auto works = [](const Core& core) { return core.cpu->is_running(); };
     const bool waits = patience != 0ns && std::ranges::none_of(computer_.processors().cores(), works);
-    return host().console().has_input(STDOUT_FILENO, waits ? static_cast<int>(patience / 1ms) : 0);
+    return guest_.keyboard()->has_input(STDOUT_FILENO, waits ? static_cast<int>(patience / 1ms) : 0);
   }
-  bool input_has_ended() const override { return host().console().input_has_ended(); }
-  std::uint8_t take_input() override { return host().console().read(STDOUT_FILENO); }
+  bool input_has_ended() const override { return guest_.keyboard() == nullptr || guest_.keyboard()->input_has_ended(); }
+  std::uint8_t take_input() override { return guest_.keyboard()->read(STDOUT_FILENO); }
 
   Computer& computer_;
+  VirtGuest& guest_;
   std::unique_ptr<Plic> plic_ = make<Plic>(computer_.child("plic"));
   std::unique_ptr<Uart> uart_ = make<Uart>(computer_.child("uart"), static_cast<Uart::Terminal&>(*this));
   std::deque<TargetSocket> sockets_;
@@ -71,9 +66,10 @@ class VirtPart final : public Part, private Uart::Terminal {
 }  // namespace
 
 std::unique_ptr<Part> make_virt(Computer& computer) {
-  if (computer.loader().runs_linux()) return std::make_unique<Part>();  // It could reach none of them.
-  if (computer.loader().bare() == nullptr) computer.parts().reject("'virt' needs runs=bare");
-  return std::make_unique<VirtPart>(computer);
+  if (computer.loader().runs_process()) return std::make_unique<Part>();  // It could reach none of them.
+  VirtGuest* guest = computer.loader().virt_guest();
+  if (guest == nullptr) computer.parts().reject("'virt' needs runs=bare or runs=linux");
+  return std::make_unique<VirtPart>(computer, *guest);
 }
 
 }  // namespace weir

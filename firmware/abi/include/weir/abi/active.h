@@ -101,7 +101,8 @@ enum weir_dispatch_register {
   WEIR_DISPATCH_ACCESS_FAULT = 0x24,  // write: its stack pointer, after a load or store that trapped; for the checkers
   WEIR_DISPATCH_LENGTH = 0x28,        // read: the length of its message
   // Write, before ENABLE: a function to run as the handler in TABLE_ID. After ENABLE the active side invokes these on
-  // CPU 0, each when the last has returned, and only then takes invocations from the network.
+  // CPU 0, each when the last has returned, and only then takes invocations from the network. For an image that is
+  // loaded later, the kernel writes both again.
   WEIR_DISPATCH_STARTUP = 0x2c,
 };
 
@@ -109,6 +110,7 @@ enum weir_dispatch_register {
 #define WEIR_NEXT_FRESH 0x10000U  // it has not run yet
 
 // The kernel's own handler. Its argument is a handler's name, and it replies with a struct weir_lookup_reply.
+// It also loads images; see boot.h.
 #define WEIR_LOOKUP_HANDLER 0
 #define WEIR_LOOKUP_QUEUE 0xffff  // for that reply. A node asks for one name at a time.
 // An image's start-up functions run as this handler plus the image's number. No packet can name it.

@@ -8,6 +8,9 @@ enum weir_adapter_register {
   WEIR_ADAPTER_DOORBELL = 0x00,     // write
   WEIR_ADAPTER_ACKNOWLEDGE = 0x04,  // write: lowers the interrupt, which each completion raises
   WEIR_ADAPTER_MTU = 0x08,          // read
+  WEIR_ADAPTER_MASK = 0x0c,         // write: 1 holds the interrupt back, and 0 lets it through again
+  // Write: whether it takes messages for WEIR_ETHERNET_QUEUE, or drops them. On a Linux host it starts as 0.
+  WEIR_ADAPTER_TAKE_FRAMES = 0x10,
 };
 
 enum weir_work_operation {

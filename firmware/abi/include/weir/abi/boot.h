@@ -88,4 +88,31 @@ struct weir_switch_boot {
   uint32_t images;         // an array of struct weir_boot_image
   uint32_t image_count;
   uint32_t floating;  // for each context, room for the floating-point registers; 0 if no CPU has any
+  // Further entries of `images`, for those that the node's own host loads later. Only their arenas are filled in.
+  uint32_t spare_images;
+};
+
+// A host loads an image by invocations of WEIR_LOOKUP_HANDLER on CPU 0, whose arguments start with a zero byte. Each
+// is answered by a struct weir_load_reply.
+enum weir_load_step {
+  WEIR_LOAD_BEGIN,   // asks where the image would go
+  WEIR_LOAD_WRITE,   // the bytes that follow the request, which are relocated, belong at `offset` in the arena
+  WEIR_LOAD_FINISH,  // a struct weir_boot_image follows, with its `thread_` members and its start-up code
+};
+
+struct weir_load_request {
+  uint8_t zero;
+  uint8_t step;
+  uint16_t handlers;  // that the image has
+  uint32_t offset;
+  uint64_t digest;  // tells images apart
+};
+
+enum weir_load_status { WEIR_LOAD_OK, WEIR_LOAD_IS_THERE, WEIR_LOAD_NO_ARENA, WEIR_LOAD_NO_IDS, WEIR_LOAD_REFUSED };
+
+struct weir_load_reply {
+  uint32_t status;
+  uint32_t number;  // of the image
+  uint32_t arena;
+  uint32_t arena_end;
 };

@@ -9,8 +9,11 @@
 #define WEIR_MAX_NODES 32768
 // In place of a node's ID: the system's multicast groups, in the order in which its file names them.
 #define WEIR_GROUP(number) (0xf000 + (number))
-#define WEIR_MAX_GROUPS 4095
-#define WEIR_USER_QUEUES 0x8000  // the libraries use the rest
+#define WEIR_MAX_GROUPS 4094
+// The group `ethernet`. A datagram for it is an Ethernet frame, which switches deliver by its address.
+#define WEIR_ETHERNET WEIR_GROUP(WEIR_MAX_GROUPS)
+#define WEIR_USER_QUEUES 0x8000     // the libraries use the rest
+#define WEIR_ETHERNET_QUEUE 0x7fff  // where an adapter puts those frames
 // In place of the number of a node's port.
 #define WEIR_HOST_PORT 0xfffe  // between a NIC and its host
 #define WEIR_NO_PORT 0xffff

@@ -25,7 +25,28 @@ enum weir_service {
   WEIR_SERVICE_REFUSE,       // the `length` bytes at `address` say what is wrong with the user's input
   // Gives the ID of switch number `value` among those that are linked to node `address`, or -1 past the last.
   WEIR_SERVICE_NEIGHBOUR,
+
+  // These are only for Linux hosts. Their "bytes" are the `length` bytes at `address`.
+  WEIR_SERVICE_PRINT,       // prints the bytes to the file descriptor `value`, which is 1 or 2
+  WEIR_SERVICE_INPUT,       // gives the next byte of standard input, WEIR_INPUT_NOT_YET or WEIR_INPUT_ENDED
+  WEIR_SERVICE_FILE,        // starts the output file whose path in the output folder is the bytes
+  WEIR_SERVICE_FILE_DATA,   // appends the bytes to that
+  WEIR_SERVICE_IMAGE_DATA,  // the bytes are those at offset `value` of a handler image's ELF file
+  // The NIC is about to load that file, which is called `name`, as its image number `value`. Gives 0 if it may.
+  WEIR_SERVICE_IMAGE,
+  // The bytes have a line for each process, if none has run for WEIR_QUIET_SECONDS or has a timer. Else there are none.
+  WEIR_SERVICE_WAITS,
 };
+
+#define WEIR_INPUT_NOT_YET 0x100
+#define WEIR_INPUT_ENDED 0x101
+// How long the simulator may wait for a byte of input, and the guest should before it asks again.
+#define WEIR_INPUT_PATIENCE_MS 10
+// Longer than Linux goes on sending a TCP segment again.
+#define WEIR_QUIET_SECONDS 1000
+// Under Linux, a process makes a semihosting call of this number with a struct weir_service_call. Addresses are
+// virtual.
+#define WEIR_SEMIHOSTING_SERVICE 0x100
 
 // Added to the ID of a switch that can run handlers.
 #define WEIR_NEIGHBOUR_IS_ACTIVE 0x10000

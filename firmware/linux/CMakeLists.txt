@@ -1,0 +1,21 @@
+file(GLOB library CONFIGURE_DEPENDS library/*.c)
+list(TRANSFORM host_library PREPEND "${WEIR_FIRMWARE}/")
+weir_guest_runtime(linux ${library} ${host_library})
+file(GLOB agent CONFIGURE_DEPENDS agent/*.c)
+weir_guest_image(linux_agent linux SOURCES ${agent})
+
+# The driver needs a kernel's headers, so `weir setup linux` builds it. The cache has one for each version of its sources.
+file(GLOB_RECURSE driver CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" driver/*)
+foreach(file IN LISTS driver ITEMS build_module setup start)
+  configure_file("${file}" "${WEIR_SHIPPED}/linux/${file}" COPYONLY)
+endforeach()
+set(hashes)
+foreach(file IN LISTS driver ITEMS ../abi/include/weir/abi/adapter.h ../abi/include/weir/abi/device_file.h
+    ../abi/include/weir/abi/packet.h)
+  file(SHA256 "${CMAKE_CURRENT_SOURCE_DIR}/${file}" hash)
+  string(APPEND hashes ${hash})
+endforeach()
+string(SHA256 version "${hashes}")
+string(SUBSTRING ${version} 0 12 version)
+file(WRITE "${WEIR_SHIPPED}/linux/driver.version" ${version})
+install(DIRECTORY "${WEIR_SHIPPED}/linux" DESTINATION share/weir)
