@@ -13,6 +13,13 @@ weir_guest_image(portals_trials process SOURCES system/guests/portals/trials.c s
 file(GLOB mpi_checks CONFIGURE_DEPENDS system/guests/mpi/*.c)
 weir_guest_image(mpi_checks process SOURCES ${mpi_checks} FOLDER "${guests}")
 
+# What Linux hosts find in /files.
+file(GLOB linux_sources CONFIGURE_DEPENDS system/guests/linux/host/*.c)
+foreach(source IN LISTS linux_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  weir_guest_image(${name} linux SOURCES "${source}" FOLDER "${guests}/linux")
+endforeach()
+
 find_package(Catch2 QUIET)
 if(NOT Catch2_FOUND AND WEIR_STRICT)
   message(FATAL_ERROR "The unit tests need Catch2")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.linux import Linux
 from support.mistakes import Mistakes
 from support.simulator import Weir
 
@@ -48,6 +49,11 @@ workloads:
   input: {{model: text, size: 20 KB, path: $input}}
 """,
     )
+
+
+@pytest.fixture
+def linux(weir: Weir, guests: Path) -> Linux:
+    return Linux(weir, guests)
 
 
 @pytest.fixture

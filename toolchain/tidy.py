@@ -13,6 +13,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 TIDY = "clang-tidy-19"
@@ -23,7 +24,8 @@ INCLUDE_FLAGS = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
 CPP_FLAGS = ["-std=c++20", "-DSC_CPLUSPLUS=201703L", "-DSC_INCLUDE_DYNAMIC_PROCESSES", '-DWEIR_VERSION="0"']
 CPP_FLAGS += ['-DWEIR_HEADERS_HASH="0"', '-DWEIR_SYSTEM_CALL_NAMES=""']
 CPP_FLAGS += ["-isystem", "/usr/share/verilator/include"]
-PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir-tidy"
+CACHES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+PASSED = CACHES / "weir-tidy"
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,32 @@ def guest_cpp_unit(source: Path) -> Unit:
     )
 
 
+def module_unit(source: Path) -> Unit:
+    """With the kernel's headers, which `weir setup linux` gets."""
+    built = (CACHES / "weir/linux/headers").resolve(strict=True)
+    common = built.with_name(built.name.replace("riscv64", "common"))
+    folders = [
+        tree / folder / kind
+        for kind in ("", "uapi")
+        for tree, folder in product((common, built), ("arch/riscv/include", "arch/riscv/include/generated", "include"))
+    ]
+    flags = ["-std=gnu11", "--target=riscv64-linux-gnu", "-nostdinc", "-D__KERNEL__", "-DMODULE", "-w"]
+    flags += ['-DKBUILD_MODNAME="weir"', f"-I{source.parent}/shim", f"-isystem{built}/include/generated/uapi"]
+    flags += [f"-isystem{folder}" for folder in folders]
+    flags += ["-include", "linux/kconfig.h", "-include", "linux/compiler_types.h"]
+    return Unit(str(source), [source], flags)
+
+
 def c_unit(source: Path) -> Unit:
+    if source.with_name("Kbuild").exists():
+        return module_unit(source)
     if "drivers" in source.parts:  # a test's native program around an application's code
         return Unit(str(source), [source], [f"-I{folder}" for folder in sorted(Path("handlers").glob("*/"))])
     headers = {path.name for path in with_includes([source])}
     is_process = source.stem.endswith("_process") or bool({"mpi.h", "process.h"} & headers)
-    if is_process or {"process", "linux"} & set(source.parts):
-        return Unit(str(source), [source], ["-std=gnu11", "--target=riscv64-linux-gnu"])
+    if is_process or "linux.h" in headers or {"process", "linux"} & set(source.parts):
+        for_driver = ["-DWEIR_ON_LINUX"] if "linux/library" in str(source) else []
+        return Unit(str(source), [source], ["-std=gnu11", "--target=riscv64-linux-gnu", *for_driver])
     is_bare = bool({"libc", "bare"} & set(source.parts))
     xlen = 64 if is_bare or {"host.h", "job.h"} & headers else 32
     flags = ["-std=gnu11", f"--target=riscv{xlen}", "-nostdlibinc", "-isystem", picolibc_headers()]

@@ -10,8 +10,8 @@ foreach(file IN LISTS driver ITEMS build_module setup start)
   configure_file("${file}" "${WEIR_SHIPPED}/linux/${file}" COPYONLY)
 endforeach()
 set(hashes)
-foreach(file IN LISTS driver ITEMS ../abi/include/weir/abi/adapter.h ../abi/include/weir/abi/device_file.h
-    ../abi/include/weir/abi/packet.h)
+foreach(file IN LISTS driver ITEMS build_module ../abi/include/weir/abi/adapter.h
+    ../abi/include/weir/abi/device_file.h ../abi/include/weir/abi/packet.h)
   file(SHA256 "${CMAKE_CURRENT_SOURCE_DIR}/${file}" hash)
   string(APPEND hashes ${hash})
 endforeach()

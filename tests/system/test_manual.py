@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from support.walkthrough import follow
+
 TESTS = Path(__file__).parent
 
 
@@ -66,3 +68,12 @@ def test_the_readme_counts_the_claims_as_the_validation_pages_do():
     assert len(rows) == 4
     for page, count in rows:
         assert f"\n{count} claims hold." in (root / page).read_text(), page
+
+
+def test_the_pages_on_linux_can_be_followed(linux, build_dir):
+    linux.weir.write("hello.sh", examples("linux.md", "sh")[1])
+    for name, text in zip(["add.c", "handler.c"], examples("linux-driver.md", "c"), strict=True):
+        linux.weir.write(f"files/{name}", text)
+    for page in ("linux.md", "linux-driver.md"):
+        follow(page, linux.weir.folder, build_dir)
+    assert "1 packets received" in (linux.weir.folder / "run/ping.txt").read_text()

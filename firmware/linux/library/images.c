@@ -62,7 +62,8 @@ static uint64_t symbol_or(const struct elf* elf, const char* name, uint64_t othe
     const uint64_t names = SECTION(elf, SECTION(elf, table, sh_link), sh_offset);
     const uint64_t first = SECTION(elf, table, sh_offset), step = SECTION(elf, table, sh_entsize);
     for (uint64_t at = first, end = first + SECTION(elf, table, sh_size); at < end; at += step) {
-      if (strncmp(part(elf, names + FIELD(elf, Sym, at, st_name), bytes), name, bytes) == 0)
+      const uint64_t text = names + FIELD(elf, Sym, at, st_name);
+      if (text + bytes <= elf->size && memcmp(part(elf, text, bytes), name, bytes) == 0)
         return FIELD(elf, Sym, at, st_value);
     }
   }
@@ -147,9 +148,13 @@ static void send_image(const struct elf* elf, struct image* image, struct weir_l
                        struct weir_load_reply place) {
   // The simulator checks it for the NIC's cores, and needs its symbols for reports and GDB.
   weir_service_with(WEIR_SERVICE_IMAGE_DATA, 0, elf->bytes, elf->size);
-  if (weir_service(&(struct weir_service_call){
-          .service = WEIR_SERVICE_IMAGE, .name = address_of(elf->path), .value = place.number}) != 0)
-    exit(1);
+  weir_service(
+      &(struct weir_service_call){.service = WEIR_SERVICE_IMAGE, .name = address_of(elf->path), .value = place.number});
+  char problem[1024] = "";
+  for (size_t i = 0; i + 1 < sizeof problem; i++) {
+    if ((problem[i] = (char)weir_service_with(WEIR_SERVICE_IMAGE_PROBLEM, i, NULL, 0)) == '\0') break;
+  }
+  if (problem[0] != '\0') weir_fail(problem);
 
   const uint32_t move = place.arena - image->linked_at;
   relocate(elf, image, move);

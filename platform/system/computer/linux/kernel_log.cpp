@@ -21,8 +21,9 @@ std::optional<std::string> KernelLog::add(char character) {
 }
 
 std::vector<Finding> KernelLog::panic(const Component& node) const {
-  const auto message = std::ranges::find_if(lines_, [](const std::string& line) { return line.starts_with(kPanic); });
-  if (message == lines_.end()) return {};
+  const auto message =
+      std::find_if(lines_.rbegin(), lines_.rend(), [](const auto& line) { return line.starts_with(kPanic); });
+  if (message == lines_.rend()) return {};
   std::vector<Finding> findings{{&node, *message}};
   static const std::regex kTells(R"(^(Unable to handle|kernel BUG|Oops|Initramfs unpack|epc : \w+\+| ?\[<))");
   for (const std::string& line : lines_) {

@@ -136,11 +136,14 @@ Cpio LinuxBoot::own_files(LinuxHosts& all) const {
   return archive;
 }
 
-// An oops is a driver's fault, which must not pass unseen.
+// An oops is a driver's fault, which must not pass unseen. The ciphers' self-tests and the search for randomness in the
+// clock's jitter would take more than half of the boot.
 std::string LinuxBoot::command_line(bool needs_own_init) const {
   constexpr std::size_t kLongest = 1023;
-  const std::string line = fmt::format("console=ttyS0 earlycon panic=-1 oops=panic {}{}",
-                                       needs_own_init ? "rdinit=/weir/bin/weir " : "", *append_);
+  const std::string line = fmt::format(
+      "console=ttyS0 earlycon panic=-1 oops=panic cryptomgr.notests "
+      "initcall_blacklist=jent_mod_init {}{}",
+      needs_own_init ? "rdinit=/weir/bin/weir " : "", *append_);
   if (line.size() > kLongest) append_.reject(fmt::format("a kernel's command line has at most {} bytes", kLongest));
   return std::string(trim(line));
 }

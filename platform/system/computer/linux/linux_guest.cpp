@@ -93,7 +93,10 @@ std::optional<std::uint32_t> LinuxGuest::serve(GuestServices& services, const we
       if (environment_->guest_files().admit(call.length)) image_.replace(call.value, std::string::npos, bytes());
       return 0;
     case WEIR_SERVICE_IMAGE:
-      return accepts_image(services.name_at(call.name), call.value) ? 0 : 1;
+      image_problem_ = problem_with_image(services.name_at(call.name), call.value);
+      return 0;
+    case WEIR_SERVICE_IMAGE_PROBLEM:
+      return call.value < image_problem_.size() ? static_cast<std::uint8_t>(image_problem_[call.value]) : 0;
     case WEIR_SERVICE_WAITS:
       note_waits(bytes());
       return 0;
@@ -123,7 +126,7 @@ void LinuxGuest::start_output(const std::filesystem::path& name) {
 }
 
 // Debuggers want a file.
-bool LinuxGuest::accepts_image(const std::string& name, std::uint32_t number) {
+std::string LinuxGuest::problem_with_image(const std::string& name, std::uint32_t number) {
   const auto folder =
       environment_->guest_files().new_temporary_place(fmt::format("/tmp/{}.{}", node_.path(), ++images_));
   if (!on_image || !folder) throw BadRequest("described a handler image, but has no NIC");
@@ -132,14 +135,13 @@ bool LinuxGuest::accepts_image(const std::string& name, std::uint32_t number) {
   std::ofstream(file, std::ios::binary) << std::exchange(image_, {});
   try {
     on_image({file}, number);
-    return true;
+    return "";
   } catch (const InputError& error) {
     // The process fails, and not the run.
     std::string message = error.what();
     if (const std::size_t at = message.find(file); at != std::string::npos)
       message.replace(at, file.native().size(), name);
-    console().print(STDERR_FILENO, message + "\n");
-    return false;
+    return message;
   }
 }
 

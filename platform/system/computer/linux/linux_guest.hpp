@@ -41,7 +41,7 @@ class LinuxGuest final : public VirtGuest {
   void end_program(int code);
   std::uint32_t next_input();
   void start_output(const std::filesystem::path& name);
-  bool accepts_image(const std::string& name, std::uint32_t number);
+  std::string problem_with_image(const std::string& name, std::uint32_t number);
   void note_waits(std::string_view lines);
   LinuxHosts& all() const { return *environment_->shared<LinuxHosts>(); }
 
@@ -54,6 +54,7 @@ class LinuxGuest final : public VirtGuest {
   KernelLog log_;
   std::ofstream output_;
   std::string image_;
+  std::string image_problem_;
   unsigned images_ = 0;
 };
 

@@ -32,8 +32,9 @@ enum weir_service {
   WEIR_SERVICE_FILE,        // starts the output file whose path in the output folder is the bytes
   WEIR_SERVICE_FILE_DATA,   // appends the bytes to that
   WEIR_SERVICE_IMAGE_DATA,  // the bytes are those at offset `value` of a handler image's ELF file
-  // The NIC is about to load that file, which is called `name`, as its image number `value`. Gives 0 if it may.
+  // The NIC is about to load that file, which is called `name`, as its image number `value`.
   WEIR_SERVICE_IMAGE,
+  WEIR_SERVICE_IMAGE_PROBLEM,  // gives character `value` of the reason why it must not, or 0 past the end
   // The bytes have a line for each process, if none has run for WEIR_QUIET_SECONDS or has a timer. Else there are none.
   WEIR_SERVICE_WAITS,
 };
