@@ -222,6 +222,17 @@ def test_bad_input_is_refused_before_the_boot(linux, settings, message):
     assert message in run.stderr
 
 
+def test_no_output_replaces_one_of_the_files(linux):
+    original = linux.weir.write("files/data", "mine")
+    script = linux.weir.write("script.sh", "mkdir /out/files; echo new >/out/files/data")
+    for out in ("files", "."):
+        run = linux.weir(
+            "run", "linux/host", f"--set=script={script}", "--set=files=files", "--set=timing=none", "--out", out
+        )
+        assert run.code == 2 and "--out" in run.stderr
+        assert original.read_text() == "mine"
+
+
 def test_without_the_cache_or_a_mirror_the_errors_say_what_to_do(weir, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(weir.folder / "cache"))
     monkeypatch.setenv("WEIR_DEBIAN_MIRROR", f"file://{weir.folder}/nowhere")

@@ -98,7 +98,7 @@ void ChannelAdapter::complete(std::uint32_t descriptor, const weir_work_outcome&
 
 bool is_standing_receive(const weir_work& work) {
   return work.operation == WEIR_WORK_RECEIVE &&
-         (work.header.tag == WEIR_FIRST_KERNEL_QUEUE || work.header.tag == WEIR_ETHERNET_QUEUE);
+         (work.header.tag == WEIR_FIRST_KERNEL_QUEUE || work.header.destination == WEIR_ETHERNET);
 }
 
 std::string describe_receive(const weir_work& work, const Attachment& network) {

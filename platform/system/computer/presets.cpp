@@ -21,6 +21,8 @@ const Presets kHost{{"parts", "channel_adapter"},
 
 const Presets kNicHost{kHost, {{"parts", "active_nic"}}};
 
+const Presets kLinuxHost{kNicHost, {{"runs", "linux"}}};
+
 const Presets kSeaStarHost{
     {"parts", "seastar"},
     {"timing", "opteron"},
@@ -82,6 +84,7 @@ const Preset<kPlainComputer>::Named kComputerNode{"computer", "Cores and memory,
 const Preset<kMachine>::Named kMachineNode{"machine", "A bare computer with semihosting and HTIF, as in weir exec"};
 const Preset<kHost>::Named kHostNode{"host", "A computer with a channel adapter"};
 const Preset<kNicHost>::Named kNicHostNode{"nic_host", "A computer with a multi-core NIC that runs handlers"};
+const Preset<kLinuxHost>::Named kLinuxHostNode{"linux_host", "A nic_host that boots Linux"};
 const Preset<kSeaStarHost>::Named kSeaStarNode{"seastar", "A host with a SeaStar: a NIC with a core, and a 3D router"};
 const Preset<kSmpHost>::Named kSmpHostNode{"smp_host", "Up to 64 harts on a memory bus, with a bridge to a cluster"};
 const Preset<kNetworkInterface>::Named kInterfaceNode{"network_interface",

@@ -203,6 +203,8 @@ class TrafficSource final : public TrafficNode {
       const NodeId destination = pattern_.next();
       Packet packet{header_for(handler_->empty() ? destination : runner_, kind),
                     content_.message(sent_messages_.value())};
+      if (const MulticastGroup* ethernet = network_.group(WEIR_ETHERNET); ethernet != nullptr && !queue_.is_set())
+        packet.header.tag = ethernet->has(destination) ? WEIR_ETHERNET_QUEUE : 0;
       packet.header.address = WEIR_DATAGRAM | (kind == WEIR_KIND_PACKET ? destination : 0);
       packet.lineage.born = due;
       offer(packet.payload.size());

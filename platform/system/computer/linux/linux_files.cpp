@@ -20,8 +20,9 @@ bool is_program(const fs::path& file) {
 // Packs a folder of this machine. A link that leads out of it is followed, since its target would not be there.
 class FolderPacker {
  public:
-  FolderPacker(Cpio& archive, const Value& root, const Param<Bytes>& memory, const OutputFolder& outputs)
+  FolderPacker(Cpio& archive, const Value& root, const Param<Bytes>& memory, OutputFolder& outputs)
       : archive_(archive), where_(root.where), root_(resolve(root)), memory_(memory), outputs_(outputs) {
+    if (outputs.is_at(root_)) throw InputError(where_, "the folder of `files` cannot be that of --out too");
     add_folder(root_, "files");
   }
 
@@ -45,6 +46,7 @@ class FolderPacker {
       if (!outputs_.is_at(path)) add_folder(path, name);
     } else if (is_regular_file(path)) {
       take_room(file_size(path));
+      outputs_.protect(path);
       note_read_in_folder(root_.filename() / name.substr(name.find('/') + 1), path);
       archive_.add_file(name, read_whole_file(path, kLargestBootFile, where_), is_program(path));
     }
@@ -71,7 +73,7 @@ class FolderPacker {
   std::string where_;
   fs::path root_;
   const Param<Bytes>& memory_;
-  const OutputFolder& outputs_;
+  OutputFolder& outputs_;
   std::set<fs::path> open_folders_;
   std::uint64_t needed_ = 96 << 20;  // for the kernel
 };
@@ -132,7 +134,7 @@ const std::string& LinuxFiles::tools() {
   return tools_.bytes();
 }
 
-const std::string& LinuxFiles::folder(const Value& path, const Param<Bytes>& memory, const OutputFolder& outputs) {
+const std::string& LinuxFiles::folder(const Value& path, const Param<Bytes>& memory, OutputFolder& outputs) {
   const auto [archive, is_new] = folders_.try_emplace(resolve(path));
   if (is_new) FolderPacker(archive->second, path, memory, outputs);
   return archive->second.bytes();

@@ -22,7 +22,7 @@ class LinuxFiles {
 
   // Two archives: all of /weir that is the same on each host, and a folder as /files.
   const std::string& tools();
-  const std::string& folder(const Value& path, const Param<Bytes>& memory, const OutputFolder& outputs);
+  const std::string& folder(const Value& path, const Param<Bytes>& memory, OutputFolder& outputs);
 
  private:
   std::map<std::filesystem::path, std::string> files_;

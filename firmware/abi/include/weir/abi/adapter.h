@@ -55,7 +55,7 @@ struct weir_work_outcome {
 
 struct weir_work {
   // To send: the first packet's header; the adapter cuts the data into packets. To receive: `tag` is the queue, and
-  // `source` the sender or WEIR_ANY_NODE.
+  // `source` the sender or WEIR_ANY_NODE. With WEIR_ETHERNET as its `destination`, a deadlock's report leaves it out.
   struct weir_header header;
   uint32_t operation;
   uint32_t buffer;
