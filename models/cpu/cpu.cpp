@@ -33,11 +33,15 @@ Cpu::Cpu(const sc_module_name& name, const Config& config, std::uint64_t hart_id
 
 iss::Hart::Options Cpu::hart_options(std::uint64_t hart_id) const {
   const SimulationOptions& options = simulation().options();
-  const bool translates = *options.engine == "translator";
+  const bool translates = *options.engine != "interpreter";
+  const iss::WarmUp warm_up = *options.engine == "eager_translator" ? iss::WarmUp{.cold_runs = 0} : iss::WarmUp{};
   try {
-    return {iss::Isa(*isa_, *has_supervisor_), hart_id,
-            translates ? iss::EngineKind::translator : iss::EngineKind::interpreter, options.is_reference(),
-            *options.instruction_limit != 0 ? *options.instruction_limit : UINT64_MAX};
+    return {iss::Isa(*isa_, *has_supervisor_),
+            hart_id,
+            translates ? iss::EngineKind::translator : iss::EngineKind::interpreter,
+            options.is_reference(),
+            *options.instruction_limit != 0 ? *options.instruction_limit : UINT64_MAX,
+            warm_up};
   } catch (const std::invalid_argument& error) {
     isa_.reject(error.what());
   }

@@ -145,6 +145,7 @@ Cycles OperandCost::cycles(const PipelineTiming& pipeline, uint64_t first, uint6
 Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& rules, const PipelineTiming& pipeline)
     : key(key), room(code.size()) {
   std::vector<Instruction> instructions;
+  instructions.reserve(kMostInstructions);
   size_t end = 0;
   for (size_t at = 0; at < code.size() && instructions.size() < kMostInstructions;) {
     const size_t length = whole_instruction(code.subspan(at));
@@ -165,6 +166,7 @@ Block::Block(BlockKey key, std::span<const std::byte> code, const BlockRules& ru
     if (schedule.size() < instructions.size()) throw std::length_error("its schedule lacks some instructions");
     return schedule;
   });
+  ops.reserve(instructions.size() + 3 + (end >> rules.fetch.line_shift));  // with its fetches and its end
   Layout layout(*this, rules, pipeline);
   for (size_t i = 0; i < instructions.size(); ++i) layout.add(std::span(instructions).subspan(i), costs[i]);
   layout.finish();

@@ -49,7 +49,13 @@ struct Op {
 
 enum class EngineKind : uint8_t { interpreter, translator };
 
-constexpr unsigned kRunsToHeat = 500;
+// How often a block is interpreted before it is translated, and then runs before it is translated again.
+struct WarmUp {
+  unsigned cold_runs = 100;
+  unsigned careful_runs = 500;
+
+  bool operator==(const WarmUp&) const = default;
+};
 
 // Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
 struct BlockRules {
@@ -62,7 +68,7 @@ struct BlockRules {
   BranchRule branches{};
   // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
   bool has_one_ram = true;
-  unsigned runs_to_heat = kRunsToHeat;  // See x86::Translation.
+  WarmUp warm_up{};
   // The one of the fast tables that serves most accesses.
   enum class Table : uint8_t { lines, windows, shared_windows } likeliest = Table::lines;
   const std::set<Address>* probed_entries = nullptr;  // Without these, blocks have no probes at all.

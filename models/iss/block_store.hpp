@@ -13,7 +13,7 @@ namespace weir::iss {
 // store is replaced by a fresh one, and lives on until the last hart has moved over.
 class BlockStore {
  public:
-  static constexpr size_t kFirstCapacity = 5 << 16;  // In ops.
+  static constexpr size_t kFirstCapacity = 5 << 16;  // In ops that have been translated.
   static constexpr size_t kLargestCapacity = 1 << 22;
 
   // The store that is in use for these rules, unless it is full. A new one is larger than the one that was
@@ -29,7 +29,7 @@ class BlockStore {
   uint32_t number_of(BlockKey key) { return numbers_.hint(key); }
   // Puts in it the block that `code` starts with.
   const Block& link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
-  bool full() const { return ops_ >= capacity_ || engine_->full(); }
+  bool full() const { return ops_ >= kLargestCapacity || engine_->full(); }
   Engine& engine() { return *engine_; }
 
  private:

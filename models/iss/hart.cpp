@@ -20,7 +20,7 @@ Hart::Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timin
       single_steps_(single_steps(rules_)),
       instruction_limit_(options.instruction_limit),
       is_careful_(options.is_careful) {
-  rules_.runs_to_heat = options.runs_to_heat;
+  rules_.warm_up = options.warm_up;
   memory_.adapt(rules_);
   pipeline.watch(state.predictor);
 }

@@ -35,7 +35,7 @@ class Hart {
     EngineKind engine = EngineKind::interpreter;
     bool is_careful = false;  // It takes one step at a time, and none out of order.
     uint64_t instruction_limit = UINT64_MAX;
-    unsigned runs_to_heat = kRunsToHeat;
+    WarmUp warm_up{};
   };
 
   Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);
@@ -87,6 +87,9 @@ class Hart {
   std::optional<Address> moved_pc() const { return observation_ ? observation_->moved_pc : std::nullopt; }
   void set_csr(unsigned number, uint64_t value);
   void reread_code();
+
+  // For the engine, which has a new way into a block that is linked. If it is vacant, the hart finds the block again.
+  void relink(BlockKey key, const void* entry) { jumps_.put(store_->number_of(key), entry); }
 
   // ---- For the meanings of instructions.
 

@@ -41,7 +41,8 @@ class SimulationOptions : public Component {
  public:
   using Component::Component;
 
-  Choice engine{*this, "engine", kDefaultEngine, {"translator", "interpreter"}, "What executes guest code"};
+  Choice engine{
+      *this, "engine", kDefaultEngine, {"translator", "interpreter", "eager_translator"}, "What executes guest code"};
   Choice schedule{*this, "schedule", "fast", {"fast", "reference"}, "How steps are ordered; the results are the same"};
   Param<Picos> quantum{*this, "quantum",  0ns, "How far cores may disregard each other; more than 0 ns is inexact",
                        {},    {{0ns, 1s}}};

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-ENGINES = ("interpreter", "translator")
+ENGINES = ("interpreter", "translator", "eager_translator")
 TIMINGS = ("none", "embedded", "host")
 XLENS = (32, 64)
 

@@ -20,8 +20,8 @@ class FlatMachine : private iss::Environment {
   static constexpr std::size_t kBytes = 1 << 16;
 
   FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing,
-              unsigned runs_to_heat = 0)
-      : hart({.isa = iss::Isa(isa), .engine = engine, .runs_to_heat = runs_to_heat}, pipeline, timing, *this) {
+              iss::WarmUp warm_up = {0, 0})
+      : hart({.isa = iss::Isa(isa), .engine = engine, .warm_up = warm_up}, pipeline, timing, *this) {
     hart.state.pc = kBase;
   }
 

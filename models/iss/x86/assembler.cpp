@@ -24,6 +24,7 @@ Assembler::Assembler(void* memory, size_t bytes, Callbacks callbacks)
   for (int host = 0; host < 16; ++host) float_hosts_.emplace_back(host);
   emit_float_masks();
   emit_enter_and_leave();
+  emit_run_cold();
   for (size_t index = 0; index < refills_.size(); ++index) refills_[index] = emit_refill(index);
   grow_log_ = emit_unseen_call(callbacks.grow_log);
   heat = emit_unseen_call(callbacks.heat);
@@ -63,6 +64,33 @@ void Assembler::emit_enter_and_leave() {
   test(r15, r15);
   jns(leave);
   jump_to_key();
+}
+
+void Assembler::emit_run_cold() {
+  align(16);
+  run_cold_ = getCurr();
+  save_hart();
+  mov(rdi, qword[rsp]);
+  mov(rsi, reinterpret_cast<uintptr_t>(callbacks_.context));
+  mov(rdx, rcx);
+  mov(rax, reinterpret_cast<uintptr_t>(callbacks_.run_cold));
+  call(rax);
+  restore_hart();
+  jmp(dispatch_);
+}
+
+const void* Assembler::begin_entry(const Translation& translation) {
+  align(8);
+  if (reinterpret_cast<uintptr_t>(getCurr()) % 16 == 0) dq(0);
+  dq(reinterpret_cast<uintptr_t>(&translation));
+  return getCurr();
+}
+
+const void* Assembler::emit_cold_entry(const Translation& translation) {
+  const void* entry = begin_entry(translation);
+  mov(rcx, reinterpret_cast<uintptr_t>(&translation));
+  jmp(run_cold_);
+  return entry;
 }
 
 Assembler::Interpreting Assembler::emit_interpret() {

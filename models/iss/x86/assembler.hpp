@@ -9,6 +9,7 @@
 #include "iss/memory_unit.hpp"
 #include "iss/x86/knowledge.hpp"
 #include "iss/x86/register_map.hpp"
+#include "iss/x86/translation.hpp"
 
 namespace weir::iss::x86 {
 
@@ -30,6 +31,7 @@ class Assembler : public Xbyak::CodeGenerator {
     using Unseen = void (*)(Hart& hart, void* context, void* argument);
 
     Next (*interpret)(Hart& hart, const Op* op);
+    void (*run_cold)(Hart& hart, void* context, Translation& translation);
     Unseen grow_log;
     Unseen heat;
     void* context;
@@ -43,6 +45,14 @@ class Assembler : public Xbyak::CodeGenerator {
   const void* leave = nullptr;    // Returns from `enter` with the PC taken from rax.
   const void* heat = nullptr;     // For the Translation in rcx.
   const void* promote = nullptr;  // Swaps the entries of the data slot whose offset is in rcx.
+
+  // A way into a block, before which translation_at() finds the Translation.
+  const void* begin_entry(const Translation& translation);
+  static const Translation& translation_at(const void* entry) {
+    return *static_cast<const Translation* const*>(entry)[-1];
+  }
+  // One that leads to Callbacks::run_cold.
+  const void* emit_cold_entry(const Translation& translation);
 
   // Before each block. Its code must then borrow the map's registers, and give them back before it jumps away.
   void use(RegisterMap map);
@@ -138,6 +148,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void note_copy(unsigned guest);
   void emit_float_masks();
   void emit_enter_and_leave();
+  void emit_run_cold();
   Interpreting emit_interpret();
   void emit_call(const std::function<void()>& call_and_take_result);
   const void* emit_refill(size_t index);
@@ -151,6 +162,7 @@ class Assembler : public Xbyak::CodeGenerator {
   Callbacks callbacks_;
   RegisterMap map_;
   const void* dispatch_ = nullptr;  // Goes on at State::pc.
+  const void* run_cold_ = nullptr;  // For the Translation in rcx.
   std::array<const void*, std::tuple_size_v<Refills>> refills_{};
   const void* grow_log_ = nullptr;
   Interpreting without_loans_;

@@ -8,11 +8,7 @@ using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names
 
 void BlockEmitter::emit() {
   as_.use(RegisterMap(block_));
-  // Before the entry, for Engine::block_at().
-  as_.align(8);
-  if (reinterpret_cast<uintptr_t>(as_.getCurr()) % 16 == 0) as_.dq(0);
-  as_.dq(reinterpret_cast<uintptr_t>(&translation_));
-  const void* entry = as_.getCurr();
+  const void* entry = as_.begin_entry(translation_);
   as_.borrow_registers();
   as_.L(body_);
   if (!is_hot_) emit_countdown();
@@ -36,7 +32,7 @@ void BlockEmitter::emit() {
 void BlockEmitter::emit_countdown() {
   translation_.countdown = as_.getCurr();
   translation_.steps.resize(block_.ops.size());
-  as_.dec(dword[rip + &translation_.heat.runs_left]);
+  as_.dec(dword[rip + &translation_.heat->runs_left]);
   as_.js(set_aside(rare_, [this](Aside& /*aside*/) {
            as_.mov(rcx, reinterpret_cast<uintptr_t>(&translation_));
            as_.call(as_.heat);

@@ -47,7 +47,7 @@ class BlockEmitter {
   const Label& unusual();
   Detours& detours_of(const Op& op) const { return translation_.detours[&op - block_.ops.data()]; }
   void count_detour(const Op& op, uint16_t Detours::* kind);
-  bool is_often(unsigned detours, unsigned one_in) const { return detours * one_in > rules_.runs_to_heat; }
+  bool is_often(unsigned detours, unsigned one_in) const { return detours * one_in > rules_.warm_up.careful_runs; }
   bool is_troubled(const Op& op) const;
   void require_not_ahead();
   bool is_aligned(Address target) const { return rules_.isa.has(kC) || target % 4 == 0; }

@@ -72,7 +72,7 @@ void BlockEmitter::emit_store_conditional(const Instruction& instruction, unsign
 }
 
 void BlockEmitter::emit_modify(const Instruction& instruction, unsigned bytes) {
-  if (!is_careful_ && !translation_.heat.has_been_ahead) require_not_ahead();
+  if (!is_careful_ && !translation_.heat->has_been_ahead) require_not_ahead();
   find_atomically(instruction, {AccessKind::load, AccessKind::store}, bytes);
   const Xbyak::RegExp old_value = as_.home_of(kSinkRegister);
   emit_logged(rcx, bytes, [this, &instruction, bytes, old_value](const Xbyak::RegExp& place) {

@@ -136,12 +136,12 @@ void BlockEmitter::emit_store(const Instruction& instruction, unsigned bytes) {
 
 void BlockEmitter::emit_logged(Xbyak::RegExp place, unsigned bytes,
                                const std::function<void(const Xbyak::RegExp&)>& store) {
-  if (!is_careful_ && !translation_.heat.has_been_ahead) {
+  if (!is_careful_ && !translation_.heat->has_been_ahead) {
     require_not_ahead();
     return store(place);
   }
   Aside& logged = set_aside(exits_, [=, this](Aside& aside) {
-    if (!is_hot_) as_.mov(byte[rip + &translation_.heat.has_been_ahead], 1);
+    if (!is_hot_) as_.mov(byte[rip + &translation_.heat->has_been_ahead], 1);
     as_.lea(rcx, ptr[place]);
     as_.note(bytes);
     store(rcx);

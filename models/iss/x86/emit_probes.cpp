@@ -28,7 +28,7 @@ constexpr size_t window_of(unsigned lane) { return kTables + offsetof(FastTables
 Xbyak::RegExp BlockEmitter::host_address(const Op& op, AccessKind access, unsigned bytes) {
   const Span span{op.instruction.rs1, op.instruction.imm, bytes, lane_of(block_.privilege(), access)};
   // The step must not be given up once a window has counted it.
-  if (!is_careful_ && access == AccessKind::store && !translation_.heat.has_been_ahead) require_not_ahead();
+  if (!is_careful_ && access == AccessKind::store && !translation_.heat->has_been_ahead) require_not_ahead();
   is_careful_ ? find_carefully(op, span) : find_at_once(op, span);
   return rcx + as_.in_register(span.base, 64, rax) + span.first;
 }
@@ -89,7 +89,7 @@ BlockEmitter::Table BlockEmitter::table_of(const Op& op) const {
 // Whether it goes to either line of a slot, so that the processor could not guess a branch on which.
 bool BlockEmitter::alternates(const Op& op) const {
   return table_of(op) == Table::lines && is_often(detours_of(op).to_second_line, 8) &&
-         !is_often(detours_of(op).to_refill, 4) && !translation_.heat.has_been_ahead;
+         !is_often(detours_of(op).to_refill, 4) && !translation_.heat->has_been_ahead;
 }
 
 // Such a step costs later ones what is known of lines, but a miss does not leave the hot version.

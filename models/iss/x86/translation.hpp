@@ -7,9 +7,9 @@
 
 namespace weir::iss::x86 {
 
-// A block is translated twice. In the careful version each step checks all that it relies on, and counts how often that
-// fails. Once the block is hot, a second version makes each check only once, in the way that has worked best. When a
-// check fails there, it goes on at the same step of the careful version.
+// A block is interpreted while it is cold, and then translated twice. In the careful version each step checks all that
+// it relies on, and counts how often that fails. Once the block is hot, a second version makes each check only once, in
+// the way that has worked best. When a check fails there, it goes on at the same step of the careful version.
 struct Translation {
   // These two lie where translated code can address them.
   struct Heat {
@@ -25,11 +25,12 @@ struct Translation {
 
   const Block& block;
   BlockNumbers& numbers;
-  Heat& heat;
-  std::span<Detours> detours;        // By step.
+  unsigned cold_runs_left;
+  Heat* heat = nullptr;
+  std::span<Detours> detours{};      // By step.
   std::vector<const void*> steps{};  // Where each starts in the careful version.
   const void* countdown = nullptr;   // The instruction that counts the runs, which is replaced by a jump.
-  const void* entry = nullptr;       // Of the latest version.
+  const void* entry = nullptr;       // Of the latest version, if there is one.
 };
 
 }  // namespace weir::iss::x86

@@ -41,23 +41,21 @@ class Translator final : public Engine {
       : rules_(std::move(rules)),
         space_(capacity_in_ops * (kBytesPerOp + kCountBytesPerOp)),
         code_bytes_(capacity_in_ops * kBytesPerOp),
+        ops_left_(static_cast<int64_t>(capacity_in_ops)),
         counts_(static_cast<std::byte*>(space_.start()) + code_bytes_, capacity_in_ops * kCountBytesPerOp,
                 std::pmr::null_memory_resource()),
-        assembler_(space_.start(), code_bytes_, {interpret_step, grow_log, heat, this}) {}
+        assembler_(space_.start(), code_bytes_, {interpret_step, run_cold, grow_log, heat, this}) {}
 
   const void* prepare(const Block& block, BlockNumbers& numbers) override {
-    std::pmr::polymorphic_allocator<> counts(&counts_);
-    auto* heat =
-        counts.new_object<Translation::Heat>(Translation::Heat{static_cast<int32_t>(rules_.runs_to_heat), false});
-    const std::span detours(counts.allocate_object<Translation::Detours>(block.ops.size()), block.ops.size());
-    std::ranges::uninitialized_value_construct(detours);
-    Translation& translation = translations_.emplace_back(Translation{block, numbers, *heat, detours});
-    BlockEmitter(assembler_, rules_, translation).emit();
-    return translation.entry;
+    Translation& translation = translations_.emplace_back(Translation{block, numbers, rules_.warm_up.cold_runs});
+    return translation.cold_runs_left == 0 ? translate(translation) : assembler_.emit_cold_entry(translation);
   }
-  const void* latest(const void* entry) const override { return translation_at(entry).entry; }
-  const Block& block_at(const void* entry) const override { return translation_at(entry).block; }
-  bool full() const override { return assembler_.getSize() + kMostBytesOfBlock > code_bytes_; }
+  const void* latest(const void* entry) const override {
+    const void* translated = Assembler::translation_at(entry).entry;
+    return translated != nullptr ? translated : entry;
+  }
+  const Block& block_at(const void* entry) const override { return Assembler::translation_at(entry).block; }
+  bool full() const override { return ops_left_ <= 0 || !has_room(); }
   const void* vacant() const override { return assembler_.leave; }
 
   void run(Hart& hart) override {
@@ -70,8 +68,38 @@ class Translator final : public Engine {
   static constexpr size_t kCountBytesPerOp = 16;
   static constexpr size_t kMostBytesOfBlock = 1 << 18;
 
-  static const Translation& translation_at(const void* entry) {
-    return *static_cast<const Translation* const*>(entry)[-1];
+  bool has_room() const { return assembler_.getSize() + kMostBytesOfBlock <= code_bytes_; }
+
+  const void* translate(Translation& translation) {
+    const size_t ops = translation.block.ops.size();
+    std::pmr::polymorphic_allocator<> counts(&counts_);
+    const Translation::Heat heat{static_cast<int32_t>(rules_.warm_up.careful_runs), false};
+    translation.heat = counts.new_object<Translation::Heat>(heat);
+    translation.detours = {counts.allocate_object<Translation::Detours>(ops), ops};
+    std::ranges::uninitialized_value_construct(translation.detours);
+    ops_left_ -= static_cast<int64_t>(ops);
+    BlockEmitter(assembler_, rules_, translation).emit();
+    return translation.entry;
+  }
+
+  // Each hart comes here once more after the block has been translated, since its table may lack room for the blocks
+  // that the translation names.
+  static void run_cold(Hart& hart, void* context, Translation& translation) noexcept {
+    auto& self = *static_cast<Translator*>(context);
+    const Block& block = translation.block;
+    hart.state.pc = block.pc();
+    try {
+      if (translation.cold_runs_left != 0) {
+        --translation.cold_runs_left;
+        for (Next op = block.ops.data(); op != nullptr;) op = op->run(hart, op);
+      } else if (translation.entry != nullptr) {
+        hart.relink(block.key, translation.entry);
+      } else {
+        hart.relink(block.key, self.full() ? self.vacant() : self.translate(translation));
+      }
+    } catch (...) {
+      hart.state.fail();
+    }
   }
 
   static Next interpret_step(Hart& hart, const Op* op) noexcept {
@@ -89,8 +117,8 @@ class Translator final : public Engine {
   static void heat(Hart& hart, void* context, void* argument) noexcept {
     auto& self = *static_cast<Translator*>(context);
     auto& translation = *static_cast<Translation*>(argument);
-    translation.heat.runs_left = INT32_MAX;
-    if (self.full()) return;
+    translation.heat->runs_left = INT32_MAX;
+    if (!self.has_room()) return;
     const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
     const bool is_linked = linked == translation.entry;
     try {
@@ -104,6 +132,7 @@ class Translator final : public Engine {
   BlockRules rules_;
   CodeSpace space_;
   size_t code_bytes_;
+  int64_t ops_left_;
   // Near the code, but in other pages: a store to one with code in it would empty the processor's pipeline.
   std::pmr::monotonic_buffer_resource counts_;
   std::deque<Translation> translations_;

@@ -110,10 +110,10 @@ class Rig : public Bench {
 };
 
 // A case for each engine, since a process can hold only one simulation. The body gets `engine`.
-#define WEIR_ENGINE_CASE_NAMED(name, body)                  \
-  static void body(const std::string& engine);              \
-  TEST_CASE(name " (interpreter)") { body("interpreter"); } \
-  TEST_CASE(name " (translator)") { body("translator"); }   \
+#define WEIR_ENGINE_CASE_NAMED(name, body)                      \
+  static void body(const std::string& engine);                  \
+  TEST_CASE(name " (interpreter)") { body("interpreter"); }     \
+  TEST_CASE(name " (translator)") { body("eager_translator"); } \
   static void body(const std::string& engine)
 #define ENGINE_CASE(name) WEIR_ENGINE_CASE_NAMED(name, INTERNAL_CATCH_UNIQUE_NAME(engine_case_))
 

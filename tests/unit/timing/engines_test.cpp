@@ -81,9 +81,9 @@ class SeesEverything : public iss::MemoryTiming {
 
 struct TimedMachine : Root {
   TimedMachine(const char* isa, iss::EngineKind engine, const Assignments& timing, bool skips_hits,
-               unsigned runs_to_heat = 0)
+               iss::WarmUp warm_up = {0, 0})
       : Root(timing),
-        flat(isa, engine, *pipeline, skips_hits ? static_cast<iss::MemoryTiming&>(hierarchy) : observer, runs_to_heat) {
+        flat(isa, engine, *pipeline, skips_hits ? static_cast<iss::MemoryTiming&>(hierarchy) : observer, warm_up) {
     hierarchy.map(iss::AddressRange::of(FlatMachine::kBase, FlatMachine::kBytes), 0, *dram);
   }
 
@@ -195,7 +195,7 @@ TEST_CASE("The engines agree to the cycle on random code under every timing mode
     for (const auto& [name, timing] : kTimings) {
       CAPTURE(name);
       TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
-      TimedMachine translated(isa, iss::EngineKind::translator, timing, true, 1);
+      TimedMachine translated(isa, iss::EngineKind::translator, timing, true, {0, 1});
       compare(isa, interpreted, translated);
     }
   }
@@ -207,7 +207,7 @@ TEST_CASE("The engines agree to the cycle on random loops, before and after they
       for (const bool is_disturbed : {false, true}) {
         CAPTURE(name, is_disturbed);
         TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
-        TimedMachine translated(isa, iss::EngineKind::translator, timing, true, is_disturbed ? 16 : 17);
+        TimedMachine translated(isa, iss::EngineKind::translator, timing, true, {2, is_disturbed ? 16U : 17U});
         is_disturbed ? compare(isa, interpreted, translated, kLoops) : compare(isa, translated, interpreted, kLoops);
       }
     }
