@@ -7,12 +7,16 @@ namespace {
 
 void for_entries_in(LineTable& table, AddressRange range, auto visit) {
   const Address first = table.shape.line_of(range.first);
-  const bool may_be_anywhere = table.mixes_slots && (Address{table.shape.slot_mask} << table.shape.shift) >= kPageBytes;
-  table.shape.for_slots_of(may_be_anywhere ? AddressRange::everything() : range, [&](unsigned index) {
+  const auto visit_slot = [&](unsigned index) {
     LineTable::Slot& slot = table.slots[index];
     if (slot.front.line - first <= range.last - first) visit(slot.front);
     if (slot.second.line - first <= range.last - first) visit(slot.second);
-  });
+  };
+  if (!table.mixes_slots) return table.shape.for_slots_of(range, visit_slot);
+  if (page_of(range.first) != page_of(range.last)) return table.shape.for_slots_of(AddressRange::everything(), visit_slot);
+  // Only the offset in the page is known of their virtual addresses.
+  for (Address page = 0; page <= Address{table.shape.slot_mask} << table.shape.shift; page += kPageBytes)
+    table.shape.for_slots_of({page + range.first % kPageBytes, page + range.last % kPageBytes}, visit_slot);
 }
 
 constexpr std::array kStoreLanes{lane_of(Privilege::machine, AccessKind::store),
@@ -45,7 +49,7 @@ void LineTable::drop(AddressRange range) {
   const Address first = shape.line_of(range.first);
   shape.for_slots_of(range, [&](unsigned index) {
     for (Entry* entry : {&slots[index].front, &slots[index].second}) {
-      for (Address& tag : entry->tags) tag = tag - first <= range.last - first ? kNoLine : tag;
+      if (entry->virtual_line() - first <= range.last - first) entry->close();
     }
   });
 }

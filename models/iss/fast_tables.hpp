@@ -60,6 +60,8 @@ struct LineTable {
     Address line;                      // physical
     uintptr_t to_host;                 // Added to a virtual address.
 
+    // Its open lanes all have the same one.
+    Address virtual_line() const { return tags[0] & tags[1] & tags[2] & tags[3]; }
     void close() { tags.fill(kNoLine); }
   };
 

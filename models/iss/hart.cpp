@@ -63,17 +63,17 @@ void Hart::find_block() {
 
 // That block has just been read from the page of `pc`.
 void Hart::note_code_page(Address pc, BlockKey key) {
-  memory_.code_pages()->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key));
+  memory_.code_pages()->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key),
+[this](Address physical) { return memory_.whole_page(physical); });
 }
 
-// False if the page has moved, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to find.
+// False if the page has moved or changed, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to find.
 bool Hart::is_from_present_page(Address pc, bool may_walk) {
   const BlockKey page = block_key(page_of(pc), state.privilege);
   const std::optional<Address> physical = memory_.locate_code(pc, may_walk);
   if (!physical) return may_walk;
   if (memory_.code_pages()->is_at(page, *physical)) return true;
-  if (may_walk) memory_.code_pages()->place(page, *physical, jumps_);
-  return false;
+  return may_walk && memory_.code_pages()->place(page, *physical, memory_.whole_page(*physical), jumps_);
 }
 
 // Makes one instruction a block of its own, where a longer one would reach past the end of executable memory.
@@ -287,8 +287,9 @@ Next Hart::prefetch(const Op* op, Address address) {
 Next Hart::fence_code(const Op* op) {
   if (!reach(op)) return nullptr;
   timing_.invalidate_code();
-  if (!rules_.fetch.is_free) state.tables.code.drop(AddressRange::everything());
-  if (has_few_blocks_unchanged()) return proceed(op);
+  if (!rules_.fetch.is_free || memory_.is_paging()) state.tables.code.drop(AddressRange::everything());
+  if (memory_.is_paging()) memory_.code_pages()->fence_code();
+  if (memory_.is_paging() || has_few_blocks_unchanged()) return proceed(op);
   code_is_stale_ = true;
   return leave_after(op);
 }
@@ -296,7 +297,7 @@ Next Hart::fence_code(const Op* op) {
 // Comparing a few is quicker than finding each again.
 bool Hart::has_few_blocks_unchanged() {
   constexpr size_t kFew = 16;
-  return !memory_.is_paging() && jumps_.used().size() <= kFew &&
+  return jumps_.used().size() <= kFew &&
          std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
            const Block& block = store_->engine().block_at(jumps_.at(number));
            return block.matches(memory_.code_at(block.pc()));

@@ -114,6 +114,13 @@ class Hart {
     return host != nullptr ? host : memory_.refill(access, address, {*op, state.privilege, bytes});
   }
 
+  // Likewise, but the step must then end with go_on_after().
+  std::byte* find_misaligned(const Op* op, Address address, AccessKind access, unsigned bytes) {
+    if (address % bytes == 0 || !skips_second_ways() || memory_.pretends()) return nullptr;
+    return memory_.find_misaligned(access, address, {*op, state.privilege, bytes});
+  }
+  Next go_on_after(const Op* op);
+
   // Stands for reach(), if find_again() has paid for the access but held its memory back.
   std::byte* take_held_back() {
     needs_attention_ = false;
@@ -172,7 +179,6 @@ class Hart {
   }
   void start_block();
   void interpret(Next op);
-  Next go_on_after(const Op* op);
   Next pause(const Op* op);
   Next put_off(const Op* op);
   bool may_run_ahead() const { return !is_careful_ && !is_replaying_ && !memory_.has_volatile_region(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <unordered_map>
 #include <vector>
 
@@ -22,9 +23,15 @@ class KnownPages {
     return serves(page) ? page : search(address);
   }
 
+  bool may_have_smaller_within(const Page& page) const {
+    const unsigned shift = page.walk.page_shift;
+    return shift > kAreaShift || (shift != kPageShift && areas_with_small_[area_of(page.range.first)]);
+  }
+
   // It must overlap no other.
   const Page& add(const Page& page) {
     shifts_ |= uint64_t{1} << page.walk.page_shift;
+    if (page.walk.page_shift == kPageShift) areas_with_small_[area_of(page.range.first)] = true;
     small_.grow_for(size());
     large_.grow_for(size());
     return pages_[key_of(page.range.first, page.walk.page_shift)] = page;
@@ -39,6 +46,7 @@ class KnownPages {
       return;
     }
     std::erase_if(pages_, [&](const auto& known) { return known.second.range.overlaps(range); });
+    if (pages_.empty()) areas_with_small_.reset();
     for (auto* pages : {&small_.pages, &large_.pages}) std::ranges::fill(*pages, nullptr);
   }
 
@@ -59,6 +67,11 @@ class KnownPages {
     std::vector<const Page*> pages = std::vector<const Page*>(mask + 1);
   };
 
+  // An area holds the second smallest page of any kind of table.
+  static constexpr unsigned kAreaShift = 22;
+  static constexpr size_t kAreas = 1024;
+
+  static size_t area_of(Address address) { return (address >> kAreaShift) % kAreas; }
   static uint64_t key_of(Address address, unsigned shift) { return address >> shift | uint64_t{shift} << 56; }
 
   [[gnu::noinline]] const Page* search(Address address) const {
@@ -74,6 +87,7 @@ class KnownPages {
   mutable Recent<kPageShift> small_;
   mutable Recent<kPageShift + 9> large_;
   std::unordered_map<uint64_t, Page> pages_;
+  std::bitset<kAreas> areas_with_small_;
   uint64_t shifts_ = 0;  // a bit for each size of page that it has seen
 };
 

@@ -26,6 +26,7 @@ MemoryUnit::MemoryUnit(State& state, const Isa& isa, const Pmp& pmp, MemoryTimin
       environment_(environment),
       fetch_rule_(timing.fetch_rule()),
       data_rule_(timing.data_rule()),
+      misaligned_cycles_(timing.misaligned_cycles()),
       window_(miss_window, isa.xlen()) {
   state.memory = this;
   choose_refills();
@@ -110,6 +111,34 @@ std::byte* MemoryUnit::refill_for_free(AccessKind access, Address address, Miss 
   return host_pointer(address, to_host);
 }
 
+// Only if its block can go on afterwards.
+std::byte* MemoryUnit::refill_misaligned(AccessKind access, Address address, Miss miss) {
+  const Meter& meter = state_.meter;
+  const bool has_time = meter.in_slice() && meter.cycles() + misaligned_cycles_ < meter.deadline;
+  return has_time && !miss.is_reached() ? find_misaligned(access, address, miss) : nullptr;
+}
+
+std::byte* MemoryUnit::find_misaligned(AccessKind access, Address address, Miss miss) {
+  FastTables& tables = state_.tables;
+  const Address last = address + miss.bytes() - 1;
+  if (page_of(address) != page_of(last)) return nullptr;
+
+  const auto find_byte = [&](Address byte) {
+    if (const LineTable::Entry* entry = tables.data.find<1>(miss.lane(access), byte))
+      return host_pointer(byte, entry->to_host);
+    std::byte* const host = tables.find_second(miss.lane(access), byte, 1);
+    return host != nullptr ? host : refill_for_free(access, byte, miss.of_one_byte());
+  };
+  std::byte* const host = find_byte(address);
+  if (host == nullptr) return nullptr;
+  if (tables.data.shape.line_of(last) > address) {
+    if (find_byte(last) != host + miss.bytes() - 1) return nullptr;
+    --tables.uncached_accesses;  // The cache counts it as two accesses.
+  }
+  state_.meter.spend(Activity::busy, misaligned_cycles_);
+  return host;
+}
+
 std::byte* MemoryUnit::refill_in_order(AccessKind access, Address address, Miss miss) {
   if (!is_sharing_) return refill(access, address, miss.reached());
   const PlainRam* found = plain_ram_for(access, address, miss);
@@ -173,7 +202,7 @@ Completion MemoryUnit::transfer(AccessKind access, Address address, std::span<st
 Completion MemoryUnit::transfer_misaligned(AccessKind access, Address address, std::span<std::byte> data, bool locked) {
   const Reach* whole = reach_for(access, AddressRange::of(address, data.size()));
   const bool in_memory = whole != nullptr;
-  if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, timing_.misaligned_cycles());
+  if (in_memory && whole->ram != nullptr) state_.meter.spend(Activity::busy, misaligned_cycles_);
 
   const Address line = state_.tables.data.shape.line_bytes();
   for (bool has_begun = locked; !data.empty(); has_begun = true) {

@@ -33,6 +33,9 @@ class MemoryUnit {
   }
   // After a refill() whose stall ended the slice: the access is paid for, but its block must not just go on.
   std::byte* take_held_back();
+  // Pays for a misaligned access that hits in each of its lines. Like any hit it need not be reached, and must not be
+  // when the hart goes back, since that happens in the middle of another's access.
+  std::byte* find_misaligned(AccessKind access, Address address, Miss miss);
   // For a load or store that has been reached.
   std::byte* refill_in_order(AccessKind access, Address address, Miss miss);
 
@@ -65,6 +68,7 @@ class MemoryUnit {
   void fence_pages(std::optional<Address> address);
   // The physical page of that code. Only if it `may_walk` can that be one which it has not translated yet.
   std::optional<Address> locate_code(Address pc, bool may_walk);
+  CodePages::Bytes whole_page(Address physical);
 
   // Whether a store or a device can be expected to end the reservation. A data buffer reports no writes.
   bool can_wait_for_store() const { return reservation_ && reservation_->reports_writes; }
@@ -300,6 +304,7 @@ class MemoryUnit {
 
   // Only memory that costs nothing can be refilled out of order, or while other harts use it.
   [[gnu::noinline, gnu::flatten]] std::byte* refill_for_free(AccessKind access, Address address, Miss miss);
+  [[gnu::noinline]] std::byte* refill_misaligned(AccessKind access, Address address, Miss miss);
   [[gnu::noinline, gnu::cold]] std::byte* hold_back(std::byte* host, std::span<Address> tags);
   AddressRange host_line(Address address, uintptr_t to_host) const {
     const LineTable::Shape& shape = state_.tables.data.shape;
@@ -319,6 +324,7 @@ class MemoryUnit {
   Environment& environment_;
   SkipRule fetch_rule_;
   SkipRule data_rule_;
+  const Cycles misaligned_cycles_;
   MissWindow window_;
 
   std::array<Reaches, 2> reaches_;          // By is_user().

@@ -109,7 +109,7 @@ Completion MemoryUnit::walk(AccessKind access, Address& address) {
   }
   fence_pages(address);
   if (paging_->pages.size() >= kMostKnownPages) fence_pages({});
-  if (page.walk.page_shift != kPageShift) forget_pages(page.range);  // Smaller pages may have been there.
+  if (paging_->pages.may_have_smaller_within(page)) forget_pages(page.range);
   paging_->pages.add(page);
   look_up(access, address);
   return Completion::done;
@@ -134,6 +134,14 @@ std::byte* MemoryUnit::page_table_entry(AccessKind access, Address physical, uns
 std::optional<Address> MemoryUnit::locate_code(Address pc, bool may_walk) {
   const bool is_found = may_walk ? walk(AccessKind::fetch, pc) == Completion::done : look_up(AccessKind::fetch, pc);
   return is_found ? std::optional(page_of(pc)) : std::nullopt;
+}
+
+CodePages::Bytes MemoryUnit::whole_page(Address physical) {
+  const AddressRange page = AddressRange::of(physical, kPageBytes);
+  const auto region = std::ranges::find_if(regions_, [page](const Region& known) { return known.range.contains(page); });
+  if (region == regions_.end() || region->ram == nullptr) return {};
+  if (is_sharing_) region->ram->expect(region->host_range(page), AccessKind::fetch);
+  return {host_pointer(physical, region->to_host), kPageBytes};
 }
 
 // Neither part happens unless both pages allow it.

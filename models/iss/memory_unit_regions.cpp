@@ -90,7 +90,7 @@ void MemoryUnit::adapt(BlockRules& rules) {
   const SkipRule before = data_rule_;
   if (data_rule_.is_free && is_sharing_) data_rule_.line_shift = SharedWindow::kLineShift;
   if (data_rule_.is_free && (is_sharing_ || paging_)) data_rule_.keeps_second = true;
-  if (paging_ && (!data_rule_.is_free || is_sharing_)) data_rule_ = for_pages(data_rule_);
+  if (paging_ && !data_rule_.is_free) data_rule_ = for_pages(data_rule_);
   if (paging_ && !fetch_rule_.is_free && fetch_rule_ != for_pages(fetch_rule_)) {
     fetch_rule_ = for_pages(fetch_rule_);
     state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);

@@ -14,6 +14,7 @@ class Miss {
 
   unsigned bytes() const { return (word_ & 0xff) + 1; }
   bool is_aligned(Address address) const { return (address & word_ & 0xff) == 0; }
+  Miss of_one_byte() const { return Miss(word_ & ~uint64_t{0xff}); }
   unsigned lane(AccessKind access) const { return lane_of(static_cast<Privilege>(word_ >> 8 & 1), access); }
   bool may_overlap() const { return (word_ >> 9 & 1) != 0; }
   // Once its step has been reached, it is in order even outside a slice.

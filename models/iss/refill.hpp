@@ -31,6 +31,8 @@ template <class Model, AccessKind Access, bool IsPaged>
 template <class Model, bool IsPaged>
 std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss) {
   constexpr bool kMayBeFree = std::is_reference_v<Model>;
+  if (!miss.is_aligned(address) && !pretends_) [[unlikely]]
+    return refill_misaligned(access, address, miss);
   if (is_out_of_order(miss) || (kMayBeFree && data_rule_.is_free)) [[unlikely]]
     return kMayBeFree || pretends_ ? refill_for_free(access, address, miss) : nullptr;
   const PlainRam* const ram = plain_ram_for<IsPaged>(access, address, miss);

@@ -89,6 +89,10 @@ struct MemoryStep {
       move(host);
       return op + 1;
     }
+    if (std::byte* host = hart.find_misaligned(op, address, Access, Bytes)) {
+      move(host);
+      return hart.go_on_after(op);
+    }
     MemoryUnit& memory = hart.memory();
     std::byte* host = hart.take_held_back();
     if (host == nullptr) {

@@ -23,13 +23,18 @@ void BlockEmitter::emit_fetch(const Op& op) {
   const Xbyak::RegExp behind = as_.in_state(kCodeTable + offsetof(CodeTable, behind) +
                                             slot * sizeof(CodeTable::Behind) + offsetof(CodeTable::Behind, second));
   if (std::ranges::count(as_.known.code_lines, line) != 0) return;
+  // Nothing is known yet at the start of a block, so there a miss costs the hot version nothing.
+  const bool is_first = &op == block_.ops.data() && first_way_back() == nullptr;
+  const bool refills = is_careful_ || is_first || is_often(detours_of(op).all, 64);
+  if (refills) as_.known.forget_lines();
   as_.known.code_lines.push_back(line);
   const Label& slow = unusual();
 
   as_.mov(rax, CodeTable::entry_for(line, block_.privilege()));
   as_.cmp(rax, qword[front]);
-  if (!is_careful_) return as_.jne(slow);
-  Aside& missed = set_aside(rare_, [=, this, &op, &slow](Aside& aside) {
+  if (!refills) return as_.jne(slow);
+  as_.spare();
+  Aside& missed = set_aside(is_careful_ ? rare_ : learning_, [=, this, &op, &slow, copied = as_.known.copied](Aside& aside) {
     Label no_line;
     count_detour(op, &Detours::all);
     if (shape.keeps_second) {
@@ -48,6 +53,7 @@ void BlockEmitter::emit_fetch(const Op& op) {
     as_.mov(rax, rules_.isa.wrap(op.pc + op.instruction.imm));
     as_.mov(rcx, std::bit_cast<uint64_t>(Miss(op, block_.privilege(), op.instruction.bits)));
     as_.refill(AccessKind::fetch);
+    as_.copy_again(copied);
     as_.jnz(aside.back);
     as_.jmp(slow);
   });

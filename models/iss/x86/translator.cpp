@@ -14,15 +14,17 @@
 namespace weir::iss::x86 {
 namespace {
 
-// Address space for code, which is committed only as it is filled.
+// Address space for code and then data, which is committed only as it is filled.
 class CodeSpace {
  public:
-  explicit CodeSpace(size_t bytes)
-      : bytes_(bytes),
-        start_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+  CodeSpace(size_t code_bytes, size_t data_bytes)
+      : bytes_(code_bytes + data_bytes),
+        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
                     0)) {
     if (start_ == MAP_FAILED)
       throw std::runtime_error("cannot map memory for translated code; try sim.engine=interpreter");
+    // A kernel's code lies on more small pages than the processor's TLB holds. Most programs never get this far.
+    madvise(static_cast<std::byte*>(start_) + kBytesInSmallPages, code_bytes - kBytesInSmallPages, MADV_HUGEPAGE);
   }
   CodeSpace(const CodeSpace&) = delete;
   CodeSpace& operator=(const CodeSpace&) = delete;
@@ -31,6 +33,8 @@ class CodeSpace {
   void* start() const { return start_; }
 
  private:
+  static constexpr size_t kBytesInSmallPages = 2 << 20;
+
   size_t bytes_;
   void* start_;
 };
@@ -39,7 +43,7 @@ class Translator final : public Engine {
  public:
   Translator(BlockRules rules, size_t capacity_in_ops)
       : rules_(std::move(rules)),
-        space_(capacity_in_ops * (kBytesPerOp + kCountBytesPerOp)),
+        space_(capacity_in_ops * kBytesPerOp, capacity_in_ops * kCountBytesPerOp),
         code_bytes_(capacity_in_ops * kBytesPerOp),
         ops_left_(static_cast<int64_t>(capacity_in_ops)),
         counts_(static_cast<std::byte*>(space_.start()) + code_bytes_, capacity_in_ops * kCountBytesPerOp,
