@@ -68,6 +68,7 @@ struct BlockRules {
   BranchRule branches{};
   // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
   bool has_one_ram = true;
+  bool mixes_sets = false;  // See TableShape.
   WarmUp warm_up{};
   // The one of the fast tables that serves most accesses.
   enum class Table : uint8_t { lines, windows, shared_windows } likeliest = Table::lines;

@@ -12,11 +12,17 @@ void for_entries_in(LineTable& table, AddressRange range, auto visit) {
     if (slot.front.line - first <= range.last - first) visit(slot.front);
     if (slot.second.line - first <= range.last - first) visit(slot.second);
   };
-  if (!table.mixes_slots) return table.shape.for_slots_of(range, visit_slot);
-  if (page_of(range.first) != page_of(range.last)) return table.shape.for_slots_of(AddressRange::everything(), visit_slot);
-  // Only the offset in the page is known of their virtual addresses.
-  for (Address page = 0; page <= Address{table.shape.slot_mask} << table.shape.shift; page += kPageBytes)
-    table.shape.for_slots_of({page + range.first % kPageBytes, page + range.last % kPageBytes}, visit_slot);
+  const bool goes_by_virtual = table.mixes_sets && table.shape.colour_bits == 0;
+  goes_by_virtual ? table.shape.for_slots_of_any_colour(range, visit_slot) : table.shape.for_slots_of(range, visit_slot);
+}
+
+// Gives a function of a slot's index.
+auto closing_virtual(LineTable& table, AddressRange range) {
+  return [&table, first = table.shape.line_of(range.first), last = range.last](unsigned index) {
+    for (LineTable::Entry* entry : {&table.slots[index].front, &table.slots[index].second}) {
+      if (entry->virtual_line() - first <= last - first) entry->close();
+    }
+  };
 }
 
 constexpr std::array kStoreLanes{lane_of(Privilege::machine, AccessKind::store),
@@ -46,17 +52,19 @@ void LineTable::drop_physical(AddressRange range) {
 
 void LineTable::drop(AddressRange range) {
   if (!is_paged) return drop_physical(range);
-  const Address first = shape.line_of(range.first);
-  shape.for_slots_of(range, [&](unsigned index) {
-    for (Entry* entry : {&slots[index].front, &slots[index].second}) {
-      if (entry->virtual_line() - first <= range.last - first) entry->close();
-    }
-  });
+  if (shape.colour_bits == 0) return drop(range, 0);
+  shape.for_slots_of_any_colour(range, closing_virtual(*this, range));
+}
+
+void LineTable::drop(AddressRange range, Address to_physical) {
+  const Address offset = shape.colour_bits != 0 ? to_physical : 0;
+  shape.for_slots_of({range.first + offset, range.last + offset}, closing_virtual(*this, range));
 }
 
 void LineTable::reshape(SkipRule rule, MemoryTiming& timing) {
-  for (Address slot = 0; slot <= shape.slot_mask; ++slot) report_order(slot << shape.shift, AccessKind::load, timing);
-  shape = Shape(rule);
+  for (unsigned slot = 0; slot <= shape.slot_mask; ++slot) report_order(slots[slot], AccessKind::load, timing);
+  shape = Shape(rule, mixes_sets);
+  colours.clear(shape);
   clear();
 }
 
@@ -72,12 +80,13 @@ void CodeTable::clear() {
   std::fill_n(behind.begin(), shape.slot_mask + 1, Behind{kVacant, kVacant});
 }
 
-void CodeTable::reshape(SkipRule rule, std::vector<Sources>& storage, MemoryTiming& timing) {
+void CodeTable::reshape(SkipRule rule, bool mixes_sets, std::vector<Sources>& storage, MemoryTiming& timing) {
   for (unsigned slot = 0; slot <= shape.slot_mask; ++slot) {
     if ((front[slot] | kClosed) != behind[slot].last_seen)
       timing.touch(AccessKind::fetch, sources != nullptr ? sources[slot].other : shape.line_of(front[slot]));
   }
-  shape = Shape(rule);
+  shape = Shape(rule, mixes_sets);
+  colours.clear(shape);
   storage.assign(shape.slot_mask + 1, {});
   sources = storage.data();
   clear();
@@ -87,11 +96,12 @@ void CodeTable::drop(AddressRange range) {
   if (opened.empty()) return;
   if (range.contains(AddressRange{shape.line_of(opened.first), opened.last})) range = std::exchange(opened, {});
   const Address first = shape.line_of(range.first);
-  shape.for_slots_of(range, [&](unsigned index) {
+  const auto close = [&](unsigned index) {
     for (Entry* entry : {&front[index], &behind[index].second}) {
       if (shape.line_of(*entry) - first <= range.last - first) *entry |= kClosed;
     }
-  });
+  };
+  shape.colour_bits != 0 ? shape.for_slots_of_any_colour(range, close) : shape.for_slots_of(range, close);
 }
 
 void Window::open(AddressRange range, uintptr_t offset) {
@@ -102,7 +112,7 @@ void Window::open(AddressRange range, uintptr_t offset) {
 }
 
 std::byte* FastTables::find_second(unsigned lane, Address address, unsigned bytes) {
-  const unsigned index = data.shape.slot_of(address);
+  const unsigned index = data.slot_of(address);
   LineTable::Slot& slot = data.slots[index];
   if (slot.second.tags[lane] != data.tag_for(address, bytes)) return nullptr;
   std::swap(slot.front, slot.second);
@@ -111,7 +121,7 @@ std::byte* FastTables::find_second(unsigned lane, Address address, unsigned byte
 }
 
 bool FastTables::holds_second(Address pc, Privilege privilege) {
-  const unsigned index = code.shape.slot_of(pc);
+  const unsigned index = code.slot_of(pc);
   if (code.behind[index].second != CodeTable::entry_for(code.shape.line_of(pc), privilege)) return false;
   std::swap(code.front[index], code.behind[index].second);
   undo.note(index, UndoLog::kCodeSwap);

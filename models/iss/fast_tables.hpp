@@ -32,12 +32,15 @@ struct TableShape {
   unsigned slot_mask;
   Address line_mask;
   bool keeps_second;
+  uint32_t colour_bits;  // Those of an address above its page's offset that pick a slot, if it must be the physical one.
 
-  explicit TableShape(SkipRule rule)
+  // With `mixes_sets`, a virtual address may lie in another set than its physical one.
+  explicit TableShape(SkipRule rule, bool mixes_sets = false)
       : shift(rule.line_shift),
         slot_mask(std::clamp(rule.sets * std::max(rule.spread, 1U), 1U, Slots) - 1),
         line_mask(~Address{0} << shift),
-        keeps_second(rule.keeps_second || rule.spread != 0) {}
+        keeps_second(rule.keeps_second || rule.spread != 0),
+        colour_bits(mixes_sets && !rule.is_free ? page_of(slot_mask << shift) : 0) {}
   Address line_bytes() const { return -line_mask; }
   Address line_of(Address address) const { return address & line_mask; }
   unsigned slot_of(Address address) const { return address >> shift & slot_mask; }
@@ -47,6 +50,33 @@ struct TableShape {
     const Address more_slots = std::min<Address>((range.last - line_of(range.first)) >> shift, slot_mask);
     for (Address i = 0; i <= more_slots; ++i) visit((slot_of(range.first) + i) & slot_mask);
   }
+  // The same, where only the offset in the page is known of the addresses that picked the slots.
+  void for_slots_of_any_colour(AddressRange range, auto visit) const {
+    if (page_of(range.first) != page_of(range.last)) return for_slots_of(AddressRange::everything(), visit);
+    for (Address page = 0; page <= Address{slot_mask} << shift; page += kPageBytes)
+      for_slots_of({page + range.first % kPageBytes, page + range.last % kPageBytes}, visit);
+  }
+};
+
+// For each virtual page, the colour bits in which its physical address differs. Pages share places here, so it is a
+// guess, and a wrong one leads to a slot that lacks the line. It is untouched unless the shape has such bits.
+struct Colours {
+  static constexpr unsigned kPages = 1024;
+  static constexpr unsigned place_of(Address address) { return (address >> kPageShift) % kPages; }
+
+  unsigned slot_of(const auto& shape, Address address) const {
+    return shape.slot_of(shape.colour_bits != 0 ? address ^ differences[place_of(address)] : address);
+  }
+  // Returns the slot.
+  unsigned learn(const auto& shape, Address address, Address physical) {
+    if (shape.colour_bits != 0) address ^= differences[place_of(address)] = (address ^ physical) & shape.colour_bits;
+    return shape.slot_of(address);
+  }
+  void clear(const auto& shape) {
+    if (shape.colour_bits != 0) differences.fill(0);
+  }
+
+  std::array<uint32_t, kPages> differences;
 };
 
 // Entries for lines of data. A slot stands for a cache set, and its `front` is that set's most recently used line.
@@ -79,25 +109,25 @@ struct LineTable {
   Address tag_for(Address address, unsigned bytes) const {
     return std::min(address & (shape.line_mask | (bytes - 1)), kNoLine - 1);
   }
+  unsigned slot_of(Address address) const { return colours.slot_of(shape, address); }
   template <size_t Bytes>
   const Entry* find(unsigned lane, Address address) const {
-    const Entry& entry = slots[shape.slot_of(address)].front;
+    const Entry& entry = slots[slot_of(address)].front;
     return entry.tags[lane] == tag_for(address, Bytes) ? &entry : nullptr;
   }
 
   // Before the model sees an access: makes its line the most recently used of its set.
   Entry& claim(Address address, Address physical, AccessKind access, auto& model) {
-    report_order(address, access, model);
-    return promote(address, physical);
+    Slot& slot = slots[colours.learn(shape, address, physical)];
+    report_order(slot, access, model);
+    return promote(slot, physical);
   }
 
   // The steps of claim().
-  void report_order(Address address, AccessKind access, auto& model) const {
-    const Slot& slot = slots[shape.slot_of(address)];
+  static void report_order(const Slot& slot, AccessKind access, auto& model) {
     if (slot.front.line != slot.last_seen) model.touch(access, slot.front.line);
   }
-  Entry& promote(Address address, Address physical) {
-    Slot& slot = slots[shape.slot_of(address)];
+  Entry& promote(Slot& slot, Address physical) const {
     const Address line = shape.line_of(physical);
     slot.last_seen = line;
     if (slot.front.line == line) return slot.front;
@@ -111,6 +141,8 @@ struct LineTable {
   void reshape(SkipRule rule, MemoryTiming& timing);
 
   void drop(AddressRange range);
+  // Quicker, if all of the range has one offset to physical addresses.
+  void drop(AddressRange range, Address to_physical);
   // These three take physical addresses. The first says whether someone else's access would conflict with an entry.
   bool conflicts_with(AddressRange range, AccessKind access);
   void drop_physical(AddressRange range);
@@ -124,8 +156,9 @@ struct LineTable {
 
   Shape shape;
   bool is_paged = false;           // Virtual and physical addresses may differ.
-  bool mixes_slots = false;        // They may then pick different slots, unless the offset in a page does that alone.
+  bool mixes_sets = false;         // They may then lie in different sets.
   std::array<Slot, kSlots> slots;  // Those past the shape's mask are never touched.
+  Colours colours;
 };
 
 // The same for code. An entry is one word, and those of consecutive lines lie together: with thousands of cores, each
@@ -152,11 +185,12 @@ struct CodeTable {
 
   explicit CodeTable(SkipRule rule) : shape(rule) { clear(); }
 
+  unsigned slot_of(Address address) const { return colours.slot_of(shape, address); }
   bool holds(Address address, Privilege privilege) const {
-    return front[shape.slot_of(address)] == entry_for(shape.line_of(address), privilege);
+    return front[slot_of(address)] == entry_for(shape.line_of(address), privilege);
   }
   Entry& claim(Address address, Address physical, auto& model) {
-    const unsigned slot = shape.slot_of(address);
+    const unsigned slot = colours.learn(shape, address, physical);
     Entry& entry = front[slot];
     auto& [second, last_seen] = behind[slot];
     const bool has_swapped = (entry | kClosed) != last_seen;
@@ -187,7 +221,7 @@ struct CodeTable {
     for (Entry* entry : {&front[slot], &behind[slot].second}) *entry |= shape.line_of(*entry) == line ? kClosed : 0;
   }
   // Tells the model of the order in every slot, and starts again with that rule and with virtual addresses.
-  void reshape(SkipRule rule, std::vector<Sources>& storage, MemoryTiming& timing);
+  void reshape(SkipRule rule, bool mixes_sets, std::vector<Sources>& storage, MemoryTiming& timing);
   void clear();
 
   Shape shape;
@@ -195,6 +229,7 @@ struct CodeTable {
   Sources* sources = nullptr;  // By slot, once it pages.
   std::array<Entry, kSlots> front;
   std::array<Behind, kSlots> behind;
+  Colours colours;
 };
 
 // An entry for a range that no cache stands before: a data buffer, or all of RAM when timing is off.

@@ -139,7 +139,7 @@ class MemoryUnit {
   struct Paging {
     KnownPages pages;
     bool mixes_sets = false;
-    std::vector<Address> user_pages;  // for which supervisor mode may have entries
+    std::vector<std::pair<Address, Address>> user_pages;  // for which supervisor mode may have entries, with to_physical
     std::vector<CodeTable::Sources> code_sources;
     CodePages code_pages;
   };
@@ -200,9 +200,8 @@ class MemoryUnit {
     return true;
   }
   std::byte* page_table_entry(AccessKind access, Address physical, unsigned bytes);
-  void forget_pages(AddressRange range);
+  void forget_pages(AddressRange range, std::optional<Address> to_physical = {});
   void start_paging();
-  SkipRule for_pages(SkipRule rule) const;
   // Whether the latest translation is the first to move a line to another set. If it is of RAM, mix_sets() must follow.
   bool moves_to_other_set() const { return (to_virtual_ & unmixed_set_bits_) != 0; }
   void mix_sets();

@@ -29,55 +29,47 @@ void MemoryUnit::set_context(const Rights& for_data, const PageTable& table) {
   }
   if (!paging_ || rights_.reaches_user_pages) return;
   if (paging_->user_pages.size() > kMostUserPages) protection_changed();
-  for (const Address page : paging_->user_pages) state_.tables.data.drop(AddressRange::of(page, kPageBytes));
+  for (const auto& [page, to_physical] : paging_->user_pages) state_.tables.data.drop(AddressRange::of(page, kPageBytes), to_physical);
   paging_->user_pages.clear();
-}
-
-// A cache's set is picked by the physical address. Once some page lies in other sets than its virtual address would,
-// only the offset in the page can pick a slot.
-SkipRule MemoryUnit::for_pages(SkipRule rule) const {
-  if (paging_->mixes_sets) rule.sets = std::min(rule.sets, 1U << (kPageShift - std::min(rule.line_shift, kPageShift)));
-  rule.spread = 0;
-  return rule;
 }
 
 void MemoryUnit::start_paging() {
   paging_ = std::make_unique<Paging>();
-  state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
+  state_.tables.code.reshape(fetch_rule_, paging_->mixes_sets, paging_->code_sources, timing_);
   state_.tables.data.is_paged = true;
   protection_changed();
   timing_.start_paging();
   choose_refills();
 }
 
-// The tables then stay empty until the hart has adapted.
+// A cache's set is picked by the physical address, which the tables must guess from now on. They stay empty until the hart has adapted.
 void MemoryUnit::mix_sets() {
   unmixed_set_bits_ = 0;
-  paging_->mixes_sets = state_.tables.data.mixes_slots = wants_new_rules_ = true;
-  state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
+  paging_->mixes_sets = state_.tables.data.mixes_sets = wants_new_rules_ = true;
+  state_.tables.code.reshape(fetch_rule_, paging_->mixes_sets, paging_->code_sources, timing_);
   state_.tables.data.reshape(data_rule_, timing_);
   protection_changed();
   state_.meter.end_slice();
 }
 
 void MemoryUnit::add_user_page(Address address) {
-  std::vector<Address>& pages = paging_->user_pages;
-  if (pages.size() <= kMostUserPages && std::ranges::count(pages, page_of(address)) == 0)
-    pages.push_back(page_of(address));
+  auto& pages = paging_->user_pages;
+  const std::pair page(page_of(address), page_->to_physical);
+  if (pages.size() <= kMostUserPages && std::ranges::count(pages, page) == 0) pages.push_back(page);
 }
 
 void MemoryUnit::fence_pages(std::optional<Address> address) {
   if (!paging_) return;
   if (!address) return forget_pages(AddressRange::everything());
-  if (const Page* page = paging_->pages.find(*address)) forget_pages(page->range);
+  if (const Page* page = paging_->pages.find(*address)) forget_pages(page->range, page->to_physical);
 }
 
-void MemoryUnit::forget_pages(AddressRange range) {
+void MemoryUnit::forget_pages(AddressRange range, std::optional<Address> to_physical) {
   paging_->pages.erase(range);
   paging_->code_pages.forget_translations();
   timing_.forget_pages(range);
   state_.tables.code.drop(range);
-  state_.tables.data.drop(range);
+  to_physical ? state_.tables.data.drop(range, *to_physical) : state_.tables.data.drop(range);
 }
 
 // ---- Translating

@@ -90,17 +90,16 @@ void MemoryUnit::adapt(BlockRules& rules) {
   const SkipRule before = data_rule_;
   if (data_rule_.is_free && is_sharing_) data_rule_.line_shift = SharedWindow::kLineShift;
   if (data_rule_.is_free && (is_sharing_ || paging_)) data_rule_.keeps_second = true;
-  if (paging_ && !data_rule_.is_free) data_rule_ = for_pages(data_rule_);
-  if (paging_ && !fetch_rule_.is_free && fetch_rule_ != for_pages(fetch_rule_)) {
-    fetch_rule_ = for_pages(fetch_rule_);
-    state_.tables.code.reshape(fetch_rule_, paging_->code_sources, timing_);
-  }
+  if (paging_) data_rule_.spread = 0;
+  if (paging_ && std::exchange(fetch_rule_.spread, 0) != 0)
+    state_.tables.code.reshape(fetch_rule_, paging_->mixes_sets, paging_->code_sources, timing_);
   if (data_rule_ != before) state_.tables.data.reshape(data_rule_, timing_);
   const auto set_bits = [](SkipRule rule) { return (Address{std::max(rule.sets, 1U)} << rule.line_shift) - 1; };
   if (paging_ && !paging_->mixes_sets)
     unmixed_set_bits_ = set_bits(data_rule_) | (fetch_rule_.is_free ? 0 : set_bits(fetch_rule_));
   rules.fetch = fetch_rule_;
   rules.data = data_rule_;
+  rules.mixes_sets = paging_ && paging_->mixes_sets && !(fetch_rule_.is_free && data_rule_.is_free);
   rules.has_one_ram = rams_ != Rams::several && !paging_;
   using enum BlockRules::Table;
   rules.likeliest = !data_rule_.is_free || paging_ ? lines : is_sharing_ ? shared_windows : windows;

@@ -42,7 +42,7 @@ std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss
   if (state_.meter.in_slice() || miss.is_reached()) [[likely]]
     return host;
   LineTable& table = state_.tables.data;
-  return hold_back(host, table.slots[table.shape.slot_of(address)].front.tags);
+  return hold_back(host, table.slots[table.slot_of(address)].front.tags);
 }
 
 template <class Model, bool IsPaged>
@@ -77,7 +77,7 @@ std::byte* MemoryUnit::refill_code(Address address, Miss miss) {
   CodeTable& table = state_.tables.code;
   return state_.meter.in_slice() || miss.is_reached()
              ? host
-             : hold_back(host, {&table.front[table.shape.slot_of(address)], 1});
+             : hold_back(host, {&table.front[table.slot_of(address)], 1});
 }
 
 }  // namespace weir::iss

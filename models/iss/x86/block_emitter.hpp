@@ -63,6 +63,7 @@ class BlockEmitter {
   // emit_memory.cpp
   bool emit_memory(const Op& op);
   void emit_fetch(const Op& op);
+  void emit_second_fetch(Address line, const Label& hit);
   void emit_load(const Instruction& instruction, unsigned bytes, bool is_signed);
   void emit_float_load(const Instruction& instruction, unsigned bytes);
   void emit_float_store(const Instruction& instruction, unsigned bytes);

@@ -10,46 +10,40 @@ using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the names
 
 namespace {
 
-constexpr size_t kCodeTable = offsetof(State, tables) + offsetof(FastTables, code);
+constexpr size_t kFronts = offsetof(State, tables.code.front);
+constexpr size_t kCodeColours = offsetof(State, tables.code.colours);
 
 }  // namespace
 
 void BlockEmitter::emit_fetch(const Op& op) {
   if (rules_.fetch.sets == 0) return as_.interpret(op);
-  const CodeTable::Shape shape(rules_.fetch);
+  const CodeTable::Shape shape(rules_.fetch, rules_.mixes_sets);
   const Address line = shape.line_of(rules_.isa.wrap(op.pc + op.instruction.imm));
-  const size_t slot = shape.slot_of(line);
-  const Xbyak::RegExp front = as_.in_state(kCodeTable + offsetof(CodeTable, front) + slot * sizeof(CodeTable::Entry));
-  const Xbyak::RegExp behind = as_.in_state(kCodeTable + offsetof(CodeTable, behind) +
-                                            slot * sizeof(CodeTable::Behind) + offsetof(CodeTable::Behind, second));
   if (std::ranges::count(as_.known.code_lines, line) != 0) return;
-  // Nothing is known yet at the start of a block, so there a miss costs the hot version nothing.
+  // Nothing is known yet at the start of a block, so there a refill costs the hot version nothing.
   const bool is_first = &op == block_.ops.data() && first_way_back() == nullptr;
   const bool refills = is_careful_ || is_first || is_often(detours_of(op).all, 64);
-  if (refills) as_.known.forget_lines();
+  if (refills) {
+    as_.known.forget_lines();
+    as_.spare();
+  }
   as_.known.code_lines.push_back(line);
   const Label& slow = unusual();
 
+  Xbyak::RegExp front = as_.in_state(kFronts + shape.slot_of(line) * sizeof(CodeTable::Entry));
+  if (shape.colour_bits != 0) {
+    as_.spare();
+    as_.mov(ecx, dword[as_.in_state(kCodeColours + Colours::place_of(line) * sizeof(uint32_t))]);
+    as_.shr(ecx, static_cast<int>(shape.shift));
+    as_.xor_(ecx, shape.slot_of(line));
+    front = as_.in_state(kFronts) + rcx * sizeof(CodeTable::Entry);
+  }
   as_.mov(rax, CodeTable::entry_for(line, block_.privilege()));
   as_.cmp(rax, qword[front]);
   if (!refills) return as_.jne(slow);
-  as_.spare();
   Aside& missed = set_aside(is_careful_ ? rare_ : learning_, [=, this, &op, &slow, copied = as_.known.copied](Aside& aside) {
-    Label no_line;
     count_detour(op, &Detours::all);
-    if (shape.keeps_second) {
-      as_.cmp(rax, qword[behind]);
-      as_.jne(no_line);
-      as_.mov(rcx, qword[front]);
-      as_.mov(qword[behind], rcx);
-      as_.mov(qword[front], rax);
-      as_.cmp(as_.next_in_log(), 0);
-      as_.je(aside.back);
-      as_.mov(ecx, slot);
-      as_.note(UndoLog::kCodeSwap);
-      as_.jmp(aside.back);
-    }
-    as_.L(no_line);
+    if (shape.keeps_second) emit_second_fetch(line, aside.back);
     as_.mov(rax, rules_.isa.wrap(op.pc + op.instruction.imm));
     as_.mov(rcx, std::bit_cast<uint64_t>(Miss(op, block_.privilege(), op.instruction.bits)));
     as_.refill(AccessKind::fetch);
@@ -59,6 +53,27 @@ void BlockEmitter::emit_fetch(const Op& op) {
   });
   as_.jne(missed.start);
   as_.L(missed.back);
+}
+
+// FastTables::holds_second(), for the entry in rax. With colours, rcx holds the slot's index.
+void BlockEmitter::emit_second_fetch(Address line, const Label& hit) {
+  static_assert(sizeof(CodeTable::Behind) == 16 && offsetof(CodeTable::Behind, second) == 0);
+  const CodeTable::Shape shape(rules_.fetch, rules_.mixes_sets);
+  const Xbyak::Address front = qword[as_.in_state(kFronts) + rcx * 4];
+  const Xbyak::Address second = qword[as_.in_state(offsetof(State, tables.code.behind)) + rcx * 8];
+  Label no_line;
+  shape.colour_bits != 0 ? as_.add(ecx, ecx) : as_.mov(ecx, 2 * shape.slot_of(line));
+  as_.cmp(rax, second);
+  as_.jne(no_line, Assembler::T_SHORT);
+  as_.movq(xmm0, front);
+  as_.mov(front, rax);
+  as_.movq(second, xmm0);
+  as_.cmp(as_.next_in_log(), 0);
+  as_.je(hit);
+  as_.shr(ecx, 1);
+  as_.note(UndoLog::kCodeSwap);
+  as_.jmp(hit);
+  as_.L(no_line);
 }
 
 bool BlockEmitter::emit_memory(const Op& op) {

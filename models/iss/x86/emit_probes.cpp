@@ -205,14 +205,20 @@ void BlockEmitter::address_in_rax(Span span) { as_.lea(rax, ptr[as_.in_register(
 // Leaves the address in rax, and the slot's offset in rcx.
 void BlockEmitter::find_slot(Span span) {
   constexpr int kSlotShift = std::countr_zero(sizeof(LineTable::Slot));
-  const LineTable::Shape shape(rules_.data);
+  const LineTable::Shape shape(rules_.data, rules_.mixes_sets);
   const int shift = static_cast<int>(shape.shift) - kSlotShift;
   address_in_rax(span);
   as_.spare();
-  if (shift < 0 && shift >= -3) {
+  if (shape.colour_bits == 0 && shift < 0 && shift >= -3) {
     as_.lea(ecx, ptr[rax * (1 << -shift)]);
   } else {
     as_.mov(ecx, eax);
+    if (shape.colour_bits != 0) {
+      as_.shr(ecx, kPageShift);
+      as_.and_(ecx, Colours::kPages - 1);
+      as_.mov(ecx, dword[as_.in_state(kTables + offsetof(FastTables, data.colours)) + rcx * 4]);
+      as_.xor_(ecx, eax);
+    }
     if (shift != 0) shift > 0 ? as_.shr(ecx, shift) : as_.shl(ecx, -shift);
   }
   as_.and_(ecx, shape.slot_mask << kSlotShift);
