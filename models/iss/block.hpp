@@ -57,6 +57,9 @@ struct WarmUp {
   bool operator==(const WarmUp&) const = default;
 };
 
+// The ops in a store of blocks. Linux and its shell need about a fifth of that.
+constexpr size_t kStoreCapacity = 1 << 22;
+
 // Everything but the code itself that shapes a block or its translation. Cores that agree on it share both.
 struct BlockRules {
   Isa isa;
@@ -70,6 +73,7 @@ struct BlockRules {
   bool has_one_ram = true;
   bool mixes_sets = false;  // See TableShape.
   WarmUp warm_up{};
+  size_t capacity = kStoreCapacity;
   // The one of the fast tables that serves most accesses.
   enum class Table : uint8_t { lines, windows, shared_windows } likeliest = Table::lines;
   const std::set<Address>* probed_entries = nullptr;  // Without these, blocks have no probes at all.

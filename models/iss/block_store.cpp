@@ -5,23 +5,21 @@
 
 namespace weir::iss {
 
-std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules, const BlockStore* outgrown) {
+std::shared_ptr<BlockStore> BlockStore::shared(const BlockRules& rules) {
   static std::vector<std::weak_ptr<BlockStore>> stores;
   std::erase_if(stores, [](const auto& store) { return store.expired(); });
   for (const auto& candidate : stores) {
     auto store = candidate.lock();
     if (store->rules_ == rules && !store->full()) return store;
   }
-  const size_t capacity = outgrown == nullptr ? kFirstCapacity : std::min(4 * outgrown->capacity_, kLargestCapacity);
-  auto store = std::make_shared<BlockStore>(rules, capacity);
+  auto store = std::make_shared<BlockStore>(rules);
   stores.push_back(store);
   return store;
 }
 
-BlockStore::BlockStore(BlockRules rules, size_t capacity)
+BlockStore::BlockStore(BlockRules rules)
     : rules_(std::move(rules)),
-      capacity_(capacity),
-      engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_, capacity)
+      engine_(rules_.engine == EngineKind::translator ? x86::make_translator(rules_)
                                                       : std::make_unique<Interpreter>()) {}
 
 const Block& BlockStore::link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code,

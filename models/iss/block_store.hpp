@@ -13,14 +13,10 @@ namespace weir::iss {
 // store is replaced by a fresh one, and lives on until the last hart has moved over.
 class BlockStore {
  public:
-  static constexpr size_t kFirstCapacity = 5 << 16;  // In ops that have been translated.
-  static constexpr size_t kLargestCapacity = 1 << 22;
+  // The store that is in use for these rules, unless it is full.
+  static std::shared_ptr<BlockStore> shared(const BlockRules& rules);
 
-  // The store that is in use for these rules, unless it is full. A new one is larger than the one that was
-  // `outgrown`, if any, so that a large program is not translated again on every pass.
-  static std::shared_ptr<BlockStore> shared(const BlockRules& rules, const BlockStore* outgrown);
-
-  BlockStore(BlockRules rules, size_t capacity);
+  explicit BlockStore(BlockRules rules);
 
   // Makes it an empty table for this store's blocks.
   void adopt(JumpTable& jumps) const { jumps.reset(numbers_, engine_->vacant()); }
@@ -29,7 +25,7 @@ class BlockStore {
   uint32_t number_of(BlockKey key) { return numbers_.hint(key); }
   // Puts in it the block that `code` starts with.
   const Block& link(JumpTable& jumps, BlockKey key, std::span<const std::byte> code, const PipelineTiming& pipeline);
-  bool full() const { return ops_ >= kLargestCapacity || engine_->full(); }
+  bool full() const { return ops_ >= rules_.capacity || engine_->full(); }
   Engine& engine() { return *engine_; }
 
  private:
@@ -43,7 +39,6 @@ class BlockStore {
                              const PipelineTiming& pipeline);
 
   BlockRules rules_;
-  size_t capacity_;
   BlockNumbers numbers_;
   std::unique_ptr<Engine> engine_;
   std::deque<Version> versions_;

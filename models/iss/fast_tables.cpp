@@ -13,7 +13,8 @@ void for_entries_in(LineTable& table, AddressRange range, auto visit) {
     if (slot.second.line - first <= range.last - first) visit(slot.second);
   };
   const bool goes_by_virtual = table.mixes_sets && table.shape.colour_bits == 0;
-  goes_by_virtual ? table.shape.for_slots_of_any_colour(range, visit_slot) : table.shape.for_slots_of(range, visit_slot);
+  goes_by_virtual ? table.shape.for_slots_of_any_colour(range, visit_slot)
+                  : table.shape.for_slots_of(range, visit_slot);
 }
 
 // Gives a function of a slot's index.

@@ -32,7 +32,8 @@ struct TableShape {
   unsigned slot_mask;
   Address line_mask;
   bool keeps_second;
-  uint32_t colour_bits;  // Those of an address above its page's offset that pick a slot, if it must be the physical one.
+  uint32_t
+      colour_bits;  // Those of an address above its page's offset that pick a slot, if it must be the physical one.
 
   // With `mixes_sets`, a virtual address may lie in another set than its physical one.
   explicit TableShape(SkipRule rule, bool mixes_sets = false)

@@ -21,6 +21,7 @@ Hart::Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timin
       instruction_limit_(options.instruction_limit),
       is_careful_(options.is_careful) {
   rules_.warm_up = options.warm_up;
+  rules_.capacity = options.capacity;
   memory_.adapt(rules_);
   pipeline.watch(state.predictor);
 }
@@ -64,10 +65,11 @@ void Hart::find_block() {
 // That block has just been read from the page of `pc`.
 void Hart::note_code_page(Address pc, BlockKey key) {
   memory_.code_pages()->add_block(block_key(page_of(pc), state.privilege), store_->number_of(key),
-[this](Address physical) { return memory_.whole_page(physical); });
+                                  [this](Address physical) { return memory_.whole_page(physical); });
 }
 
-// False if the page has moved or changed, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to find.
+// False if the page has moved or changed, whose blocks it then unlinks if it `may_walk`. A fault is for the fetch to
+// find.
 bool Hart::is_from_present_page(Address pc, bool may_walk) {
   const BlockKey page = block_key(page_of(pc), state.privilege);
   const std::optional<Address> physical = memory_.locate_code(pc, may_walk);
@@ -94,7 +96,7 @@ void Hart::forget_code() {
   if (store_ && !store_->full()) {
     jumps_.clear();
   } else {
-    store_ = BlockStore::shared(rules_, store_.get());
+    store_ = BlockStore::shared(rules_);
     store_->adopt(jumps_);
   }
   if (memory_.is_paging()) memory_.code_pages()->clear();
@@ -297,8 +299,7 @@ Next Hart::fence_code(const Op* op) {
 // Comparing a few is quicker than finding each again.
 bool Hart::has_few_blocks_unchanged() {
   constexpr size_t kFew = 16;
-  return jumps_.used().size() <= kFew &&
-         std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
+  return jumps_.used().size() <= kFew && std::ranges::all_of(jumps_.used(), [this](uint32_t number) {
            const Block& block = store_->engine().block_at(jumps_.at(number));
            return block.matches(memory_.code_at(block.pc()));
          });

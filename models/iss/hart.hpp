@@ -36,6 +36,7 @@ class Hart {
     bool is_careful = false;  // It takes one step at a time, and none out of order.
     uint64_t instruction_limit = UINT64_MAX;
     WarmUp warm_up{};
+    size_t capacity = kStoreCapacity;
   };
 
   Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);

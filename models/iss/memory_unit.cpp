@@ -108,7 +108,8 @@ std::byte* MemoryUnit::refill_for_free(AccessKind access, Address address, Miss 
   if (ram->shared != nullptr && !ram->shared->claim_if_free(ram->user, host_line(address, to_host), access))
     return nullptr;
   LineTable& table = state_.tables.data;
-  admit<true>(table.promote(table.slots[table.shape.slot_of(address)], address - to_virtual_), miss.lane(access), true, to_host);
+  admit<true>(table.promote(table.slots[table.shape.slot_of(address)], address - to_virtual_), miss.lane(access), true,
+              to_host);
   return host_pointer(address, to_host);
 }
 

@@ -139,7 +139,8 @@ class MemoryUnit {
   struct Paging {
     KnownPages pages;
     bool mixes_sets = false;
-    std::vector<std::pair<Address, Address>> user_pages;  // for which supervisor mode may have entries, with to_physical
+    std::vector<std::pair<Address, Address>>
+        user_pages;  // for which supervisor mode may have entries, with to_physical
     std::vector<CodeTable::Sources> code_sources;
     CodePages code_pages;
   };

@@ -29,7 +29,8 @@ void MemoryUnit::set_context(const Rights& for_data, const PageTable& table) {
   }
   if (!paging_ || rights_.reaches_user_pages) return;
   if (paging_->user_pages.size() > kMostUserPages) protection_changed();
-  for (const auto& [page, to_physical] : paging_->user_pages) state_.tables.data.drop(AddressRange::of(page, kPageBytes), to_physical);
+  for (const auto& [page, to_physical] : paging_->user_pages)
+    state_.tables.data.drop(AddressRange::of(page, kPageBytes), to_physical);
   paging_->user_pages.clear();
 }
 
@@ -42,7 +43,8 @@ void MemoryUnit::start_paging() {
   choose_refills();
 }
 
-// A cache's set is picked by the physical address, which the tables must guess from now on. They stay empty until the hart has adapted.
+// A cache's set is picked by the physical address, which the tables must guess from now on. They stay empty until the
+// hart has adapted.
 void MemoryUnit::mix_sets() {
   unmixed_set_bits_ = 0;
   paging_->mixes_sets = state_.tables.data.mixes_sets = wants_new_rules_ = true;
@@ -130,7 +132,8 @@ std::optional<Address> MemoryUnit::locate_code(Address pc, bool may_walk) {
 
 CodePages::Bytes MemoryUnit::whole_page(Address physical) {
   const AddressRange page = AddressRange::of(physical, kPageBytes);
-  const auto region = std::ranges::find_if(regions_, [page](const Region& known) { return known.range.contains(page); });
+  const auto region =
+      std::ranges::find_if(regions_, [page](const Region& known) { return known.range.contains(page); });
   if (region == regions_.end() || region->ram == nullptr) return {};
   if (is_sharing_) region->ram->expect(region->host_range(page), AccessKind::fetch);
   return {host_pointer(physical, region->to_host), kPageBytes};

@@ -75,9 +75,8 @@ std::byte* MemoryUnit::refill_code(Address address, Miss miss) {
   charge_for_code(model, reach, address, code, state_.meter.cycles() + miss.cycle());
   std::byte* const host = host_pointer(physical, reach.to_host);
   CodeTable& table = state_.tables.code;
-  return state_.meter.in_slice() || miss.is_reached()
-             ? host
-             : hold_back(host, {&table.front[table.slot_of(address)], 1});
+  return state_.meter.in_slice() || miss.is_reached() ? host
+                                                      : hold_back(host, {&table.front[table.slot_of(address)], 1});
 }
 
 }  // namespace weir::iss

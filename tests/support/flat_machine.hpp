@@ -15,13 +15,15 @@ inline constexpr std::array kBothEngines{iss::EngineKind::interpreter, iss::Engi
 // A hart with RAM and no devices, and no SystemC.
 class FlatMachine : private iss::Environment {
  public:
+  static constexpr std::size_t kCapacity = 1 << 18;  // of its store of blocks
   static constexpr iss::Address kBase = 0x80000000;
   static constexpr iss::Address kOtherBase = 0x40000000;
   static constexpr std::size_t kBytes = 1 << 16;
 
   FlatMachine(const char* isa, iss::EngineKind engine, iss::PipelineTiming& pipeline, iss::MemoryTiming& timing,
               iss::WarmUp warm_up = {0, 0})
-      : hart({.isa = iss::Isa(isa), .engine = engine, .warm_up = warm_up}, pipeline, timing, *this) {
+      : hart({.isa = iss::Isa(isa), .engine = engine, .warm_up = warm_up, .capacity = kCapacity}, pipeline, timing,
+             *this) {
     hart.state.pc = kBase;
   }
 

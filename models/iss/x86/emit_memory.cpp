@@ -41,16 +41,17 @@ void BlockEmitter::emit_fetch(const Op& op) {
   as_.mov(rax, CodeTable::entry_for(line, block_.privilege()));
   as_.cmp(rax, qword[front]);
   if (!refills) return as_.jne(slow);
-  Aside& missed = set_aside(is_careful_ ? rare_ : learning_, [=, this, &op, &slow, copied = as_.known.copied](Aside& aside) {
-    count_detour(op, &Detours::all);
-    if (shape.keeps_second) emit_second_fetch(line, aside.back);
-    as_.mov(rax, rules_.isa.wrap(op.pc + op.instruction.imm));
-    as_.mov(rcx, std::bit_cast<uint64_t>(Miss(op, block_.privilege(), op.instruction.bits)));
-    as_.refill(AccessKind::fetch);
-    as_.copy_again(copied);
-    as_.jnz(aside.back);
-    as_.jmp(slow);
-  });
+  Aside& missed =
+      set_aside(is_careful_ ? rare_ : learning_, [=, this, &op, &slow, copied = as_.known.copied](Aside& aside) {
+        count_detour(op, &Detours::all);
+        if (shape.keeps_second) emit_second_fetch(line, aside.back);
+        as_.mov(rax, rules_.isa.wrap(op.pc + op.instruction.imm));
+        as_.mov(rcx, std::bit_cast<uint64_t>(Miss(op, block_.privilege(), op.instruction.bits)));
+        as_.refill(AccessKind::fetch);
+        as_.copy_again(copied);
+        as_.jnz(aside.back);
+        as_.jmp(slow);
+      });
   as_.jne(missed.start);
   as_.L(missed.back);
 }

@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory_resource>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "iss/hart.hpp"
 #include "iss/x86/block_emitter.hpp"
@@ -19,8 +20,8 @@ class CodeSpace {
  public:
   CodeSpace(size_t code_bytes, size_t data_bytes)
       : bytes_(code_bytes + data_bytes),
-        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-                    0)) {
+        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                    -1, 0)) {
     if (start_ == MAP_FAILED)
       throw std::runtime_error("cannot map memory for translated code; try sim.engine=interpreter");
     // A kernel's code lies on more small pages than the processor's TLB holds. Most programs never get this far.
@@ -41,12 +42,12 @@ class CodeSpace {
 
 class Translator final : public Engine {
  public:
-  Translator(BlockRules rules, size_t capacity_in_ops)
+  explicit Translator(BlockRules rules)
       : rules_(std::move(rules)),
-        space_(capacity_in_ops * kBytesPerOp, capacity_in_ops * kCountBytesPerOp),
-        code_bytes_(capacity_in_ops * kBytesPerOp),
-        ops_left_(static_cast<int64_t>(capacity_in_ops)),
-        counts_(static_cast<std::byte*>(space_.start()) + code_bytes_, capacity_in_ops * kCountBytesPerOp,
+        code_bytes_(code_bytes_for(rules_.capacity)),
+        ops_left_(code_bytes_ / kBytesPerOp),
+        space_(code_bytes_, ops_left_ * kCountBytesPerOp),
+        counts_(static_cast<std::byte*>(space_.start()) + code_bytes_, ops_left_ * kCountBytesPerOp,
                 std::pmr::null_memory_resource()),
         assembler_(space_.start(), code_bytes_, {interpret_step, run_cold, grow_log, heat, this}) {}
 
@@ -59,7 +60,9 @@ class Translator final : public Engine {
     return translated != nullptr ? translated : entry;
   }
   const Block& block_at(const void* entry) const override { return Assembler::translation_at(entry).block; }
-  bool full() const override { return ops_left_ <= 0 || !has_room(); }
+  bool full() const override {
+    return ops_left_ < kMostOpsOfBlock || assembler_.getSize() + kMostBytesOfBlock > code_bytes_;
+  }
   const void* vacant() const override { return assembler_.leave; }
 
   void run(Hart& hart) override {
@@ -71,8 +74,16 @@ class Translator final : public Engine {
   static constexpr size_t kBytesPerOp = 384;  // Only stores take more.
   static constexpr size_t kCountBytesPerOp = 16;
   static constexpr size_t kMostBytesOfBlock = 1 << 18;
+  static constexpr size_t kMostOpsOfBlock = 1 << 10;
+  static constexpr size_t kLeastBytes = 4 << 20;
 
-  bool has_room() const { return assembler_.getSize() + kMostBytesOfBlock <= code_bytes_; }
+  // `ulimit -v` counts even what is only reserved.
+  static size_t code_bytes_for(size_t capacity) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    const size_t most = std::min<uint64_t>(capacity * kBytesPerOp, limit.rlim_cur / 8);
+    return std::max(most, kLeastBytes) & -kLeastBytes;
+  }
 
   const void* translate(Translation& translation) {
     const size_t ops = translation.block.ops.size();
@@ -81,7 +92,7 @@ class Translator final : public Engine {
     translation.heat = counts.new_object<Translation::Heat>(heat);
     translation.detours = {counts.allocate_object<Translation::Detours>(ops), ops};
     std::ranges::uninitialized_value_construct(translation.detours);
-    ops_left_ -= static_cast<int64_t>(ops);
+    ops_left_ -= ops;
     BlockEmitter(assembler_, rules_, translation).emit();
     return translation.entry;
   }
@@ -122,7 +133,7 @@ class Translator final : public Engine {
     auto& self = *static_cast<Translator*>(context);
     auto& translation = *static_cast<Translation*>(argument);
     translation.heat->runs_left = INT32_MAX;
-    if (!self.has_room()) return;
+    if (self.full()) return;
     const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
     const bool is_linked = linked == translation.entry;
     try {
@@ -134,9 +145,9 @@ class Translator final : public Engine {
   }
 
   BlockRules rules_;
-  CodeSpace space_;
   size_t code_bytes_;
-  int64_t ops_left_;
+  size_t ops_left_;
+  CodeSpace space_;
   // Near the code, but in other pages: a store to one with code in it would empty the processor's pipeline.
   std::pmr::monotonic_buffer_resource counts_;
   std::deque<Translation> translations_;
@@ -145,15 +156,13 @@ class Translator final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_translator(const BlockRules& rules, size_t capacity_in_ops) {
-  return std::make_unique<Translator>(rules, capacity_in_ops);
-}
+std::unique_ptr<Engine> make_translator(const BlockRules& rules) { return std::make_unique<Translator>(rules); }
 
 }  // namespace weir::iss::x86
 
 #else
 
-std::unique_ptr<weir::iss::Engine> weir::iss::x86::make_translator(const BlockRules&, size_t) {
+std::unique_ptr<weir::iss::Engine> weir::iss::x86::make_translator(const BlockRules&) {
   throw std::runtime_error("the translator needs an x86-64 host; use sim.engine=interpreter");
 }
 

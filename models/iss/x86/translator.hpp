@@ -6,7 +6,7 @@
 
 namespace weir::iss::x86 {
 
-// An engine that turns up to `capacity_in_ops` steps into x86-64 code. Throws std::runtime_error on any other host.
-std::unique_ptr<Engine> make_translator(const BlockRules& rules, size_t capacity_in_ops);
+// An engine that turns blocks into x86-64 code. Throws std::runtime_error on any other host.
+std::unique_ptr<Engine> make_translator(const BlockRules& rules);
 
 }  // namespace weir::iss::x86

@@ -188,7 +188,7 @@ TEST_CASE("A guest can generate more code than a store of blocks holds") {
    1: add t1, t1, t2; sw t1, 0(t0); fence.i
    2: lui a1, 0; add a0, a0, a1; .rept 59; nop; .endr; addi a2, a2, -1; bnez a2, 1b
       ebreak)");
-  static_assert(9000 * 64 > iss::BlockStore::kFirstCapacity);
+  static_assert(9000 * 64 > 2 * FlatMachine::kCapacity);
   CHECK(program.machine.run_until(1000000) == iss::Stop::unhandled_trap);
   CHECK(program.a(0) == 4096ULL * 9000 * 9001 / 2);
 }
