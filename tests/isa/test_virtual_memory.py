@@ -69,6 +69,20 @@ def test_a_tlb_miss_reads_each_level_through_the_second_level_cache(weir_program
     assert more["l2.hits"] + more["l2.misses"] == (more["tlb.data_misses"] - 1) * (3 if xlen == 64 else 2) + 1
 
 
+# The host's data cache has two ways of four pages. Three pages of one colour push each other out, and eight of all
+# colours fit.
+@pytest.mark.parametrize(("pages", "step", "physical_step", "misses"), [(3, 1, 4, 3 * 64), (8, 4, 1, 0), (8, 3, 1, 0)])
+def test_a_lines_physical_address_picks_its_set(
+    weir_program, harnessed, tmp_path, engine, pages, step, physical_step, misses
+):
+    def misses_in(rounds):
+        sizes = {"PAGES": pages, "STEP": step, "PHYSICAL_STEP": physical_step, "ROUNDS": rounds}
+        elf = harnessed("coloured_pages", flags=[f"-D{name}={value}" for name, value in sizes.items()])
+        return counters_of(weir_program, elf, tmp_path, "host", engine)[1]["host0.cpu0.dcache.misses"]
+
+    assert misses_in(40) - misses_in(10) == 30 * misses
+
+
 def test_a_backtrace_follows_the_page_table(weir_program, high_kernel):
     result = run(weir_command(weir_program, high_kernel(faults=1)))
     report = result.stderr.decode()

@@ -1,11 +1,9 @@
 // Four harts count together through a page that each has at another address, and then the page is moved.
 #include <stdatomic.h>
 
-#include "paging.h"
+#include "window.h"
 
-enum { HARTS = 4, ROUNDS = 500, TOP = FEWEST_LEVELS - 1 };
-
-#define WINDOW ((uintptr_t)0x40000000)
+enum { HARTS = 4, ROUNDS = 500 };
 
 struct page {
   _Alignas(PAGE) atomic_uint lock;
@@ -13,7 +11,6 @@ struct page {
   volatile uint32_t own[HARTS];
 };
 
-static struct table tables[FEWEST_LEVELS];
 static struct page pages[2];
 static atomic_uint step;
 
@@ -22,7 +19,7 @@ static void wait_for_step(unsigned number) {
 }
 
 static void map_for_all(const struct page* page) {
-  for (int hart = 0; hart < HARTS; hart++) tables[0].entries[hart] = entry_for((uintptr_t)page, PTE_V | PTE_R | PTE_W);
+  for (int hart = 0; hart < HARTS; hart++) window_tables[0].entries[hart] = entry_for((uintptr_t)page, PTE_V | PTE_R | PTE_W);
 }
 
 static void count(uintptr_t hart) {
@@ -39,19 +36,14 @@ static void count(uintptr_t hart) {
 
 void other_hart(uintptr_t id) {
   wait_for_step(1);
-  use_table(&tables[TOP], FEWEST_LEVELS);
-  enter_supervisor_mode();
+  enter_window();
   count(id);
   wait_for_step(2 + HARTS);
   count(id);
 }
 
 int main(void) {
-  for (int level = TOP; level > 0; level--)
-    tables[level].entries[index_of(WINDOW, level)] = entry_for((uintptr_t)&tables[level - 1], PTE_V);
-  tables[TOP].entries[index_of(RAM_START, TOP)] = leaf_for(RAM_START, TOP, PTE_ALL);
-  use_table(&tables[TOP], FEWEST_LEVELS);
-  enter_supervisor_mode();
+  enter_window();
   for (unsigned half = 0; half < 2; half++) {
     map_for_all(&pages[half]);
     atomic_fetch_add(&step, 1);
@@ -62,6 +54,6 @@ int main(void) {
     CHECK(page->total == HARTS * ROUNDS);
     for (int hart = 0; hart < HARTS; hart++) CHECK(page->own[hart] == ROUNDS);
   }
-  CHECK((tables[0].entries[HARTS - 1] & PTE_ALL) == (PTE_ALL & ~PTE_X));
+  CHECK((window_tables[0].entries[HARTS - 1] & PTE_ALL) == (PTE_ALL & ~PTE_X));
   return 0;
 }
