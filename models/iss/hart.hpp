@@ -35,7 +35,8 @@ class Hart {
     EngineKind engine = EngineKind::interpreter;
     bool is_careful = false;  // It takes one step at a time, and none out of order.
     uint64_t instruction_limit = UINT64_MAX;
-    unsigned runs_to_heat = kRunsToHeat;
+    WarmUp warm_up{};
+    size_t capacity = kStoreCapacity;
   };
 
   Hart(const Options& options, PipelineTiming& pipeline, MemoryTiming& timing, Environment& environment);
@@ -88,6 +89,9 @@ class Hart {
   void set_csr(unsigned number, uint64_t value);
   void reread_code();
 
+  // For the engine, which has a new way into a block that is linked. If it is vacant, the hart finds the block again.
+  void relink(BlockKey key, const void* entry) { jumps_.put(store_->number_of(key), entry); }
+
   // ---- For the meanings of instructions.
 
   Next leave(Tally cost, Address next_pc) {
@@ -110,6 +114,13 @@ class Hart {
     std::byte* host = skips_second_ways() ? state.tables.find_second(lane, address, bytes) : nullptr;
     return host != nullptr ? host : memory_.refill(access, address, {*op, state.privilege, bytes});
   }
+
+  // Likewise, but the step must then end with go_on_after().
+  std::byte* find_misaligned(const Op* op, Address address, AccessKind access, unsigned bytes) {
+    if (address % bytes == 0 || !skips_second_ways() || memory_.pretends()) return nullptr;
+    return memory_.find_misaligned(access, address, {*op, state.privilege, bytes});
+  }
+  Next go_on_after(const Op* op);
 
   // Stands for reach(), if find_again() has paid for the access but held its memory back.
   std::byte* take_held_back() {
@@ -169,7 +180,6 @@ class Hart {
   }
   void start_block();
   void interpret(Next op);
-  Next go_on_after(const Op* op);
   Next pause(const Op* op);
   Next put_off(const Op* op);
   bool may_run_ahead() const { return !is_careful_ && !is_replaying_ && !memory_.has_volatile_region(); }

@@ -31,6 +31,8 @@ template <class Model, AccessKind Access, bool IsPaged>
 template <class Model, bool IsPaged>
 std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss) {
   constexpr bool kMayBeFree = std::is_reference_v<Model>;
+  if (!miss.is_aligned(address) && !pretends_) [[unlikely]]
+    return refill_misaligned(access, address, miss);
   if (is_out_of_order(miss) || (kMayBeFree && data_rule_.is_free)) [[unlikely]]
     return kMayBeFree || pretends_ ? refill_for_free(access, address, miss) : nullptr;
   const PlainRam* const ram = plain_ram_for<IsPaged>(access, address, miss);
@@ -40,7 +42,7 @@ std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss
   if (state_.meter.in_slice() || miss.is_reached()) [[likely]]
     return host;
   LineTable& table = state_.tables.data;
-  return hold_back(host, table.slots[table.shape.slot_of(address)].front.tags);
+  return hold_back(host, table.slots[table.slot_of(address)].front.tags);
 }
 
 template <class Model, bool IsPaged>
@@ -73,9 +75,8 @@ std::byte* MemoryUnit::refill_code(Address address, Miss miss) {
   charge_for_code(model, reach, address, code, state_.meter.cycles() + miss.cycle());
   std::byte* const host = host_pointer(physical, reach.to_host);
   CodeTable& table = state_.tables.code;
-  return state_.meter.in_slice() || miss.is_reached()
-             ? host
-             : hold_back(host, {&table.front[table.shape.slot_of(address)], 1});
+  return state_.meter.in_slice() || miss.is_reached() ? host
+                                                      : hold_back(host, {&table.front[table.slot_of(address)], 1});
 }
 
 }  // namespace weir::iss
