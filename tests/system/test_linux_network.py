@@ -108,7 +108,7 @@ def test_tcp_goes_through_a_handler_that_changes_and_drops_its_segments(linux, p
 def test_test_equipment_talks_to_a_host(linux):
     request = "ffffffffffff 0a0000000009 0806 0001 0800 0604 0001 0a0000000009 0a000009 000000000000 0a000001"
     source = {"model": "traffic_source", "to": "host0", "messages": [f"hex:{request}"], "message_count": 20}
-    nodes = {"host0": {"model": "nic_host"}, "source0": {**source, "rate": "4 kb/s", "save_pcap": "got.pcap"}}
+    nodes = {"host0": {"model": "nic_host"}, "source0": {**source, "rate": "4 Kbit/s", "save_pcap": "got.pcap"}}
     system = own_system(linux, nodes, links=[["host0", "source0"]], groups={"ethernet": ["source0"]})
     run = linux.run("sleep 1", system).ok()
     assert ["2", "10.0.0.1"] in fields(run.out / "got.pcap", "arp.opcode", "arp.src.proto_ipv4")

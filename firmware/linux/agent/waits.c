@@ -33,6 +33,18 @@ static bool has_timer(void) {
   return found;
 }
 
+// The sixth column starts with the kind of a socket's timer. One that keeps a connection alive waits for hours.
+static bool has_tcp_timer(const char* table) {
+  FILE* list = fopen(table, "r");
+  if (list == NULL) return false;
+  bool found = false;
+  char kind[3];
+  for (char line[256]; fgets(line, sizeof line, list) != NULL;)
+    found |= sscanf(line, "%*s %*s %*s %*s %*s %2[0-9]", kind) == 1 && strcmp(kind, "00") != 0;
+  fclose(list);
+  return found;
+}
+
 static unsigned long number_after(const char* text, const char* label) {
   const char* found = strstr(text, label);
   return found != NULL ? strtoul(found + strlen(label), NULL, 10) : 0;
@@ -62,7 +74,8 @@ void report_waits(void) {
   globfree(&threads);
   fputc('\n', report);
   fclose(report);
-  is_stuck &= history == last_history && !has_timer();
+  is_stuck &=
+      history == last_history && !has_timer() && !has_tcp_timer("/proc/net/tcp") && !has_tcp_timer("/proc/net/tcp6");
   last_history = history;
   weir_service_with(WEIR_SERVICE_WAITS, 0, lines, is_stuck ? length : 0);
   free(lines);
