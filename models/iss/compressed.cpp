@@ -9,7 +9,7 @@ namespace {
 
 class Expander {
  public:
-  Expander(uint32_t bits, bool rv64) : bits_(bits), rv64_(rv64) {}
+  Expander(uint32_t bits, const Isa& isa) : bits_(bits), rv64_(isa.has(kRv64)), has_zcb_(isa.has(kZcb)) {}
 
   Instruction expand() const {
     switch (at(1, 0)) {
@@ -65,6 +65,23 @@ class Expander {
       case 7:
         return rv64_ ? make(sd, 0, base, data, doubleword) : make(fsw, 0, base, kF0 + data, word);
       default:
+        return reserved_if(!has_zcb_, narrow_access(base, data));
+    }
+  }
+
+  Instruction narrow_access(uint32_t base, uint32_t data) const {
+    const uint32_t byte = at(5, 5, 1) | at(6, 6);
+    const uint32_t half = at(5, 5, 1);
+    switch (at(12, 10)) {
+      case 0:
+        return make(lbu, data, base, 0, byte);
+      case 1:
+        return make(at(6, 6) != 0 ? lh : lhu, data, base, 0, half);
+      case 2:
+        return make(sb, 0, base, data, byte);
+      case 3:
+        return reserved_if(at(6, 6) != 0, make(sh, 0, base, data, half));
+      default:
         return {};
     }
   }
@@ -98,7 +115,7 @@ class Expander {
   }
 
   Instruction arithmetic() const {
-    constexpr std::array kBinary{sub, xor_, or_, and_, subw, addw, illegal, illegal};
+    constexpr std::array kBinary{sub, xor_, or_, and_, subw, addw, mul};
     const uint32_t rd = 8 + at(9, 7);
     switch (at(11, 10)) {
       case 0:
@@ -108,8 +125,16 @@ class Expander {
       case 2:
         return make(andi, rd, rd, 0, small_immediate());
       default:
-        return make(kBinary[at(12, 12, 2) | at(6, 5)], rd, rd, 8 + at(4, 2), 0);
+        const uint32_t which = at(12, 12, 2) | at(6, 5);
+        if (which == kBinary.size()) return reserved_if(!has_zcb_, unary(rd));
+        return reserved_if(kBinary[which] == mul && !has_zcb_, make(kBinary[which], rd, rd, 8 + at(4, 2), 0));
     }
+  }
+
+  Instruction unary(uint32_t rd) const {
+    const std::array opcodes{andi, sext_b, rv64_ ? zext_h : zext_h_rv32, sext_h, add_uw, xori, illegal, illegal};
+    const Opcode opcode = opcodes[at(4, 2)];
+    return make(opcode, rd, rd, 0, opcode == andi ? 0xff : opcode == xori ? -1 : 0);
   }
 
   Instruction quadrant2() const {
@@ -148,10 +173,11 @@ class Expander {
 
   uint32_t bits_;
   bool rv64_;
+  bool has_zcb_;
 };
 
 }  // namespace
 
-Instruction expand_compressed(uint32_t bits, bool rv64) { return Expander(bits, rv64).expand(); }
+Instruction expand_compressed(uint32_t bits, const Isa& isa) { return Expander(bits, isa).expand(); }
 
 }  // namespace weir::iss

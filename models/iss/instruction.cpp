@@ -8,6 +8,7 @@
 #include "iss/bits.hpp"
 #include "iss/compressed.hpp"
 #include "iss/csr_names.hpp"
+#include "iss/semantics/cryptography.hpp"
 
 namespace weir::iss {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 //   d s t     rd, rs1, rs2               D S T R   the same and rs3, as float registers
 //   i o p     load, store and prefetch offsets     b j   branch and jump targets
 //   u h       upper immediate, shift amount        c z   CSR number, CSR immediate       m   rounding mode
+//   y n       AES's byte and round numbers
 struct Format {
   uint32_t fixed;
   std::string_view operands;
@@ -36,6 +38,8 @@ constexpr Format shift{0xfc00707f, "d,s,h"};
 constexpr Format shift_word{0xfe00707f, "d,s,h"};
 constexpr Format unary{0xfff0707f, "d,s"};
 constexpr Format binary{0xfe00707f, "d,s,t"};
+constexpr Format byte_select{0x3e00707f, "d,s,t,y"};
+constexpr Format round_number{0xff00707f, "d,s,n"};
 constexpr Format sources{0xfe007fff, "s,t"};
 constexpr Format csr{0x0000707f, "d,c,s"};
 constexpr Format csr_immediate{0x0000707f, "d,c,z"};
@@ -87,6 +91,8 @@ void decode_operand(char operand, uint32_t bits, Instruction& out) {
     case 'j': out.imm = sign_extend(at(31, 31, 20) | at(30, 21, 1) | at(20, 20, 11) | at(19, 12, 12), 21); break;
     case 'u': out.imm = static_cast<int32_t>(at(31, 12, 12)); break;
     case 'h': out.imm = static_cast<int32_t>(at(25, 20)); break;
+    case 'y': out.imm = static_cast<int32_t>(at(31, 30)); break;
+    case 'n': out.imm = static_cast<int32_t>(at(23, 20)); break;
     case 'c': out.imm = static_cast<int32_t>(at(31, 20)); break;
     default: break;
   }
@@ -105,7 +111,8 @@ Instruction decode_full_size(uint32_t bits, const Isa& isa) {
 bool is_legal(const Instruction& instruction, const Isa& isa) {
   const Row& row = row_of(instruction.opcode);
   const bool shifts_too_far = row.format.operands.ends_with('h') && instruction.imm >= static_cast<int>(isa.xlen());
-  return instruction.opcode != Opcode::illegal && isa.has(row.features) && !shifts_too_far;
+  const bool has_no_round = instruction.opcode == Opcode::aes64ks1i && instruction.imm > aes::kLastRoundNumber;
+  return instruction.opcode != Opcode::illegal && isa.has(row.features) && !shifts_too_far && !has_no_round;
 }
 
 std::string csr_name(unsigned number) {
@@ -130,7 +137,7 @@ std::string print_operand(char operand, const Instruction& instruction, Address 
     case 's': case 'S': return std::string(register_name(instruction.rs1));
     case 't': case 'T': return std::string(register_name(instruction.rs2));
     case 'R': return std::string(register_name(instruction.rs3));
-    case 'i': case 'o': case 'p': return std::to_string(instruction.imm);
+    case 'i': case 'o': case 'p': case 'y': case 'n': return std::to_string(instruction.imm);
     case 'b': case 'j': return fmt::format("{:#x}", pc + instruction.imm);
     case 'u': return fmt::format("{:#x}", static_cast<uint32_t>(instruction.imm) >> 12);
     case 'h': return fmt::format("{:#x}", instruction.imm);
@@ -154,7 +161,7 @@ Instruction decode(uint32_t bits, const Isa& isa) {
   if (length == 4) {
     instruction = decode_full_size(bits, isa);
   } else if (isa.has(kC)) {
-    instruction = expand_compressed(bits, isa.has(kRv64));
+    instruction = expand_compressed(bits, isa);
   }
   if (!is_legal(instruction, isa)) instruction = {};
   instruction.length = length;

@@ -44,11 +44,14 @@ Isa::Isa(std::string_view text, bool has_supervisor) {
   }
 }
 
+std::string Isa::fullest(unsigned xlen) { return fmt::format("rv{}gc_zicond_zawrs_zcb_zba_zbb_zbc_zbs_zkn", xlen); }
+
 uint64_t Isa::misa() const {
   const auto bit = [](char letter) { return uint64_t{1} << (letter - 'a'); };
   uint64_t value = bit('u') | (has(kSupervisor) ? bit('s') : 0) | (has(kRv64) ? uint64_t{2} << 62 : uint64_t{1} << 30);
   for (const Extension& extension : kExtensions) {
-    if (extension.name.size() == 1 && extension.name != "g" && has(extension.features)) value |= bit(extension.name[0]);
+    if (extension.name.size() == 1 && !extension.is_shorthand && has(extension.features))
+      value |= bit(extension.name[0]);
   }
   return value;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace weir::iss {
@@ -15,16 +16,33 @@ enum Feature : uint32_t {
   kF = 1 << 4,
   kD = 1 << 5,
   kC = 1 << 6,
-  kZba = 1 << 7,
-  kZbb = 1 << 8,
-  kZawrs = 1 << 9,
-  kSupervisor = 1 << 10,  // with Sstc, and Sv32 or Sv39 and Sv48
+  kSupervisor = 1 << 7,  // with Sstc, and Sv32 or Sv39 and Sv48
+  // What two extensions share. An extension's own bit is the highest that it brings.
+  kZbbOrZbkb = 1 << 8,
+  kZkndOrZkne = 1 << 9,
+  // Where either of two would do, a report names the later.
+  kZawrs = 1 << 10,
+  kZba = 1 << 11,
+  kZbkb = 1 << 12,
+  kZbb = 1 << 13,
+  kZbkc = 1 << 14,
+  kZbc = 1 << 15,
+  kZbkx = 1 << 16,
+  kZbs = 1 << 17,
+  kZcb = 1 << 18,
+  kZicond = 1 << 19,
+  kZknd = 1 << 20,
+  kZkne = 1 << 21,
+  kZknh = 1 << 22,
 };
 
 class Isa {
  public:
   // Reads a string such as "rv64gc_zba". Throws std::invalid_argument, which names the part at fault.
   explicit Isa(std::string_view text, bool has_supervisor = false);
+
+  // With every extension that Weir has.
+  static std::string fullest(unsigned xlen);
 
   bool has(uint32_t features) const { return (features_ & features) == features; }
   unsigned xlen() const { return has(kRv64) ? 64 : 32; }

@@ -21,43 +21,13 @@ struct Unmodelled {
 // Of the well-known extensions that no core here has. The first row that matches wins.
 // clang-format off
 constexpr auto kUnmodelled = std::to_array<Unmodelled>({
-    {"Zbs", "bclr", 0xfe00707f, 0x48001033},               {"Zbs", "bext", 0xfe00707f, 0x48005033},
-    {"Zbs", "binv", 0xfe00707f, 0x68001033},               {"Zbs", "bset", 0xfe00707f, 0x28001033},
-    {"Zbs", "bclri", 0xfc00707f, 0x48001013},              {"Zbs", "bexti", 0xfc00707f, 0x48005013},
-    {"Zbs", "binvi", 0xfc00707f, 0x68001013},              {"Zbs", "bseti", 0xfc00707f, 0x28001013},
-    {"Zbc", "clmul", 0xfe00707f, 0x0a001033},              {"Zbc", "clmulr", 0xfe00707f, 0x0a002033},
-    {"Zbc", "clmulh", 0xfe00707f, 0x0a003033},
-    {"Zbkb", "pack", 0xfe00707f, 0x08004033},              {"Zbkb", "packh", 0xfe00707f, 0x08007033},
-    {"Zbkb", "packw", 0xfe00707f, 0x0800403b},             {"Zbkb", "brev8", 0xfff0707f, 0x68705013},
-    {"Zbkb", "zip", 0xfff0707f, 0x08f01013},               {"Zbkb", "unzip", 0xfff0707f, 0x08f05013},
-    {"Zbkx", "xperm4", 0xfe00707f, 0x28002033},            {"Zbkx", "xperm8", 0xfe00707f, 0x28004033},
-    {"Zknh", "sha256sum0", 0xfff0707f, 0x10001013},        {"Zknh", "sha256sum1", 0xfff0707f, 0x10101013},
-    {"Zknh", "sha256sig0", 0xfff0707f, 0x10201013},        {"Zknh", "sha256sig1", 0xfff0707f, 0x10301013},
-    {"Zknh", "sha512sum0", 0xfff0707f, 0x10401013},        {"Zknh", "sha512sum1", 0xfff0707f, 0x10501013},
-    {"Zknh", "sha512sig0", 0xfff0707f, 0x10601013},        {"Zknh", "sha512sig1", 0xfff0707f, 0x10701013},
-    {"Zknh", "sha512sum0r", 0xfe00707f, 0x50000033},       {"Zknh", "sha512sum1r", 0xfe00707f, 0x52000033},
-    {"Zknh", "sha512sig0l", 0xfe00707f, 0x54000033},       {"Zknh", "sha512sig1l", 0xfe00707f, 0x56000033},
-    {"Zknh", "sha512sig0h", 0xfe00707f, 0x5c000033},       {"Zknh", "sha512sig1h", 0xfe00707f, 0x5e000033},
-    {"Zkne", "aes32esi", 0x3e00707f, 0x22000033},          {"Zkne", "aes32esmi", 0x3e00707f, 0x26000033},
-    {"Zkne", "aes64es", 0xfe00707f, 0x32000033},           {"Zkne", "aes64esm", 0xfe00707f, 0x36000033},
-    {"Zkne", "aes64ks1i", 0xff00707f, 0x31001013},         {"Zkne", "aes64ks2", 0xfe00707f, 0x7e000033},
-    {"Zknd", "aes32dsi", 0x3e00707f, 0x2a000033},          {"Zknd", "aes32dsmi", 0x3e00707f, 0x2e000033},
-    {"Zknd", "aes64ds", 0xfe00707f, 0x3a000033},           {"Zknd", "aes64dsm", 0xfe00707f, 0x3e000033},
-    {"Zknd", "aes64im", 0xfff0707f, 0x30001013},
     {"Zksed", "sm4ed", 0x3e00707f, 0x30000033},            {"Zksed", "sm4ks", 0x3e00707f, 0x34000033},
     {"Zksh", "sm3p0", 0xfff0707f, 0x10801013},             {"Zksh", "sm3p1", 0xfff0707f, 0x10901013},
-    {"Zicond", "czero.eqz", 0xfe00707f, 0x0e005033},       {"Zicond", "czero.nez", 0xfe00707f, 0x0e007033},
     {"Zicbom", "cbo.inval", 0xfff07fff, 0x0000200f},       {"Zicbom", "cbo.clean", 0xfff07fff, 0x0010200f},
     {"Zicbom", "cbo.flush", 0xfff07fff, 0x0020200f},
     {"Zicboz", "cbo.zero", 0xfff07fff, 0x0040200f},
     {"Zacas", "amocas", 0xf800007f, 0x2800002f},
     {"Zabha", "an atomic operation on 1 or 2 bytes", 0x0000607f, 0x0000002f},
-    {"Zcb", "c.lbu", 0x0000fc03, 0x00008000},              {"Zcb", "c.lhu", 0x0000fc43, 0x00008400},
-    {"Zcb", "c.lh", 0x0000fc43, 0x00008440},               {"Zcb", "c.sb", 0x0000fc03, 0x00008800},
-    {"Zcb", "c.sh", 0x0000fc43, 0x00008c00},               {"Zcb", "c.zext.b", 0x0000fc7f, 0x00009c61},
-    {"Zcb", "c.sext.b", 0x0000fc7f, 0x00009c65},           {"Zcb", "c.zext.h", 0x0000fc7f, 0x00009c69},
-    {"Zcb", "c.sext.h", 0x0000fc7f, 0x00009c6d},           {"Zcb", "c.zext.w", 0x0000fc7f, 0x00009c71},
-    {"Zcb", "c.not", 0x0000fc7f, 0x00009c75},              {"Zcb", "c.mul", 0x0000fc63, 0x00009c41},
     {"Zcmp", "cm.push", 0x0000ff03, 0x0000b802},           {"Zcmp", "cm.pop", 0x0000ff03, 0x0000ba02},
     {"Zcmp", "cm.popretz", 0x0000ff03, 0x0000bc02},        {"Zcmp", "cm.popret", 0x0000ff03, 0x0000be02},
     {"Zcmp", "cm.mvsa01", 0x0000fc63, 0x0000ac22},         {"Zcmp", "cm.mva01s", 0x0000fc63, 0x0000ac62},
@@ -86,8 +56,8 @@ constexpr auto kUnmodelled = std::to_array<Unmodelled>({
 // The ISA string of a core with these features more.
 std::string isa_text(const Isa& isa, uint32_t added) {
   std::string text = fmt::format("rv{}i", isa.xlen());
-  for (const auto& [name, features] : kExtensions) {
-    if (features != kI && name != "g" && isa.has(features & ~added))
+  for (const auto& [name, features, is_shorthand] : kExtensions) {
+    if (features != kI && !is_shorthand && isa.has(features & ~added))
       text += fmt::format("{}{}", name.size() > 1 ? "_" : "", name);
   }
   return text;
@@ -111,11 +81,18 @@ uint32_t features_needed(uint32_t bits, const Isa& isa) {
   return added;
 }
 
-// Such as "the extension Zbb". D stands for F as well.
+// Such as "the extension Zbb". One that another brings with it, as D does F, is left out.
 std::string names_of(uint32_t needed) {
+  const auto is_needed = [needed](const Extension& any) {
+    return !any.is_shorthand && (std::bit_floor(any.features) & needed) != 0;
+  };
   std::vector<std::string> names;
-  for (const auto& [name, features] : kExtensions) {
-    if (name == "g" || (std::bit_floor(features) & needed) == 0 || (features == kF && (needed & kD) != 0)) continue;
+  for (const Extension& extension : kExtensions) {
+    const auto brings_it = [&](const Extension& other) {
+      return is_needed(other) && other.features > extension.features && (extension.features & ~other.features) == 0;
+    };
+    if (!is_needed(extension) || std::ranges::any_of(kExtensions, brings_it)) continue;
+    const std::string_view name = extension.name;
     names.push_back(static_cast<char>(std::toupper(name[0])) + std::string(name.substr(1)));
   }
   std::string text = names.size() == 1 ? "the extension " : "the extensions ";

@@ -6,7 +6,7 @@
 namespace weir {
 
 std::vector<PlacedInstruction> instructions_at(const ElfImage& image, std::uint64_t address, std::uint64_t bytes) {
-  const iss::Isa isa(image.xlen() == 32 ? "rv32gc_zba_zbb_zawrs" : "rv64gc_zba_zbb_zawrs");
+  const iss::Isa isa(iss::Isa::fullest(image.xlen()));
   const std::span<const std::uint8_t> code = image.code_from(address);
   std::vector<PlacedInstruction> all;
   for (std::uint64_t at = 0; at < std::min<std::uint64_t>(bytes, code.size()); at += all.back().length) {

@@ -14,10 +14,11 @@ SEEDS = range(*map(int, os.environ.get("WEIR_SEEDS", "0:12").split(":")))
 TWO_MODES = {"cpu.supervisor": False}
 
 
-def assemble(program, xlen, folder):
+def assemble(program, xlen, folder, *flags):
     source = folder / "random.S"
     source.write_text(program.source)
-    return build_freestanding(folder / "random.elf", xlen, source, extensions="imafdc_zba_zbb_zawrs")
+    extensions = "imafdc_zba_zbb_zbc_zbs_zkn_zawrs"
+    return build_freestanding(folder / "random.elf", xlen, *flags, source, extensions=extensions)
 
 
 def odd_settings(random, timing):
@@ -51,8 +52,8 @@ def odd_settings(random, timing):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_each_engine_does_what_qemu_does(weir_program, tmp_path, xlen, seed):
     program = generate(seed, xlen, portable=True)
+    expected = output_of(qemu_command(assemble(program, xlen, tmp_path, "-DSPELT_OUT")))
     elf = assemble(program, xlen, tmp_path)
-    expected = output_of(qemu_command(elf))
     for engine in ENGINES:
         for timing in ("none", ("embedded", "host")[seed % 2]):
             settings = TWO_MODES | {"sim.engine": engine}

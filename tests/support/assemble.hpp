@@ -19,7 +19,7 @@ inline std::vector<std::uint8_t> assemble(const std::string& source, unsigned xl
   if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot make " + folder);
   std::ofstream(folder + "/in.s") << ".option norelax\n.option norvc\n" << source << "\n";
   const std::string command = fmt::format(
-      "cd '{0}' && {1}as -march=rv{2}gc_zba_zbb_zawrs_zicbop in.s -o in.o && "
+      "cd '{0}' && {1}as -march=rv{2}gc_zba_zbb_zbc_zbs_zkn_zawrs_zicbop in.s -o in.o && "
       "{1}ld -m elf{2}lriscv -Ttext={3:#x} -e {3:#x} in.o -o in.elf && {1}objcopy -O binary in.elf in.bin",
       folder, "riscv64-unknown-elf-", xlen, address);
   const bool built = std::system(command.c_str()) == 0;

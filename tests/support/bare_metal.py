@@ -65,7 +65,7 @@ def _extensions_left_out() -> list[str]:
     """A later QEMU has more of them, and an earlier one refuses their names."""
     version = re.findall(r"\d+", subprocess.check_output(["qemu-system-riscv64", "--version"], text=True))
     later = ["zfa", "zicbom", "zicboz", "svadu"] if int(version[0]) >= 9 else []
-    return ["h", "zbc", "zbs", *later]
+    return ["h", *later]
 
 
 def qemu_command(elf: Elf, harts: int = 1, *, supervisor: bool = False, serial: bool = False) -> list[str]:
@@ -79,7 +79,7 @@ def qemu_command(elf: Elf, harts: int = 1, *, supervisor: bool = False, serial: 
     return [
         f"qemu-system-riscv{elf.xlen}",
         *("-machine", "virt", "-smp", str(harts), "-bios", "none", "-nodefaults", "-display", "none"),
-        *("-cpu", ",".join([f"rv{elf.xlen}", *(f"{name}=false" for name in left_out)])),
+        *("-cpu", ",".join([f"rv{elf.xlen}", "zkn=true", *(f"{name}=false" for name in left_out)])),
         *("-chardev", "stdio,id=console", *console),
         *("-kernel", str(elf.path)),
     ]

@@ -6,9 +6,10 @@ import pytest
 from support.user_project import SYSTEM, build_system, compile_as
 
 # By extension. "32:" and "64:" mark those of one width, and "=" comes before a name that is not the mnemonic.
-UNMODELLED = {
+OPTIONAL = {
     "Zbs": "bclr R; bext R; binv R; bset R; bclri U,3; bexti U,3; binvi U,3; bseti U,3",
-    "Zbc": "clmul R; clmulr R; clmulh R",
+    "Zbc": "clmulr R",
+    "Zbkc": "clmul R; clmulh R",
     "Zbkb": "pack R; packh R; 64:packw R; brev8 U; 32:zip U; 32:unzip U",
     "Zbkx": "xperm4 R; xperm8 R",
     "Zknh": "sha256sum0 U; sha256sum1 U; sha256sig0 U; sha256sig1 U; 64:sha512sum0 U; 64:sha512sum1 U; 64:sha512sig0 U;"
@@ -16,15 +17,18 @@ UNMODELLED = {
     "32:sha512sig1h R",
     "Zkne": "32:aes32esi R,2; 32:aes32esmi R,3; 64:aes64es R; 64:aes64esm R; 64:aes64ks1i U,9; 64:aes64ks2 R",
     "Zknd": "32:aes32dsi R,1; 32:aes32dsmi R,0; 64:aes64ds R; 64:aes64dsm R; 64:aes64im U",
+    "Zicond": "czero.eqz R; czero.nez R",
+    "Zcb": "c.lbu a0,1(a1)=`lbu a0,1; c.lhu a0,2(a1)=`lhu a0,2; c.lh a0,2(a1)=`lh a0,2; c.sb a0,3(a1)=`sb a0,3;"
+    "c.sh a0,2(a1)=`sh a0,2; c.zext.b a0=`andi a0,a0,255; c.sext.b a0=`sext.b; c.zext.h a0=`zext.h; c.sext.h a0=`sext.h;"
+    "64:c.zext.w a0=`add.uw a0,a0,zero; c.not a0=`xori a0,a0,-1; c.mul U=`mul a0,a0,a1",
+}
+UNMODELLED = {
     "Zksed": "sm4ed R,1; sm4ks R,2",
     "Zksh": "sm3p0 U; sm3p1 U",
-    "Zicond": "czero.eqz R; czero.nez R",
     "Zicbom": "cbo.inval (a0); cbo.clean (a0); cbo.flush (a0)",
     "Zicboz": "cbo.zero (a0)",
     "Zacas": "amocas.w U,(a2)=amocas",
     "Zabha": "amoadd.b U,(a2)=1 or 2 bytes; amoswap.h U,(a2)=1 or 2 bytes",
-    "Zcb": "c.lbu a0,1(a1); c.lhu a0,2(a1); c.lh a0,2(a1); c.sb a0,3(a1); c.sh a0,2(a1); c.zext.b a0; c.sext.b a0;"
-    "c.zext.h a0; c.sext.h a0; 64:c.zext.w a0; c.not a0; c.mul U",
     "Zfa": "fli.s fa0,1.0=fli; fminm.d F=fminm; fmaxm.s F=fmaxm; fround.d fa0,fa1=fround; froundnx.s fa0,fa1=froundnx;"
     "fleq.d a0,fa0,fa1=fleq; fltq.s a0,fa0,fa1=fltq; fcvtmod.w.d a0,fa0,rtz; 32:fmvh.x.d a0,fa0; 32:fmvp.d.x fa0,U",
     "Zfh": "flh fa0,(a0); fsh fa0,(a0); fcvt.d.h fa0,fa1=fcvt; fadd.h F=half-precision; fnmsub.h F,fa3=multiply-add",
@@ -45,19 +49,20 @@ def program_that_runs(weir, bits, isa, instructions):
 
 
 @pytest.mark.parametrize("bits", [32, 64])
-def test_an_extension_that_weir_lacks_is_named(weir, bits):
+@pytest.mark.parametrize(("table", "who"), [(OPTIONAL, "the core lacks"), (UNMODELLED, "Weir does not model")])
+def test_the_extension_of_an_instruction_is_named(weir, bits, table, who):
     cases = []
-    for extension, texts in UNMODELLED.items():
+    for extension, texts in table.items():
         for text in map(str.strip, texts.split(";")):
             width, text, name = re.fullmatch(r"(?:(\d+):)?([^=]*)(?:=(.*))?", text).groups()
             if int(width or 64) == bits:
                 spelled = re.sub("[RUF]", lambda letter: OPERANDS[letter[0]], text)
-                cases.append((extension, name or f"`{text.split()[0]}`", spelled))
-    others = "_".join(name.lower() for name in UNMODELLED if len(name) > 1).replace("zacas", "zacas1p0")
+                cases.append((extension, name or f"`{text.split()[0]}[ `]", spelled))
+    others = "_".join(name.lower() for name in table if len(name) > 1).replace("zacas", "zacas1p0")
     program_that_runs(weir, bits, f"rv{bits}gcvh_zba_zbb_{others}", [text for _, _, text in cases])
     for number, (extension, name, text) in enumerate(cases):
-        report = weir("exec", "one.elf", str(number)).stderr
-        assert re.search(f"{name}.* needs the extension {extension}, which Weir does not model", report), text
+        report = weir("exec", "--set", f"cpu.isa=rv{bits}gc_zba_zbb", "one.elf", str(number)).stderr
+        assert re.search(f"{name}.* needs the extension {extension}, which {who}", report), text
 
 
 @pytest.mark.parametrize(

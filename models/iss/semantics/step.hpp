@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "iss/semantics/arithmetic.hpp"
+#include "iss/semantics/bit_manipulation.hpp"
+#include "iss/semantics/cryptography.hpp"
 #include "iss/semantics/float_step.hpp"
 
 namespace weir::iss {
@@ -25,6 +27,7 @@ struct Step : FloatStep {
   int32_t swb() const { return b(); }
   X imm() const { return op->instruction.imm; }
   X csr_immediate() const { return field(op->instruction.bits, 19, 15); }
+  static X bit(X number) { return X{1} << number % kXlen; }
   X pc() const { return op->pc; }
 
   Next set(X value) const {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "iss/semantics/cryptography.hpp"
 #include "iss/x86/block_emitter.hpp"
 
 namespace weir::iss::x86 {
@@ -100,6 +101,24 @@ class IntegerEmitter {
       case clzw: return word().count(&A::lzcnt);
       case ctzw: return word().count(&A::tzcnt);
       case cpopw: return word().count(&A::popcnt);
+      case bclr: change_bit(&A::btr); break;
+      case binv: change_bit(&A::btc); break;
+      case bset: change_bit(&A::bts); break;
+      case bclri: change_fixed_bit(&A::btr); break;
+      case binvi: change_fixed_bit(&A::btc); break;
+      case bseti: change_fixed_bit(&A::bts); break;
+      case bext: case bexti: extract_bit(); break;
+      case czero_eqz: zero_if(&A::cmovz); break;
+      case czero_nez: zero_if(&A::cmovnz); break;
+      case clmul: case clmulh: return multiply_without_carry();
+      case sha256sum0: word().sigma(sha256::sum0); break;
+      case sha256sum1: word().sigma(sha256::sum1); break;
+      case sha256sig0: word().sigma(sha256::sig0); break;
+      case sha256sig1: word().sigma(sha256::sig1); break;
+      case sha512sum0: sigma(sha512::sum0); break;
+      case sha512sum1: sigma(sha512::sum1); break;
+      case sha512sig0: sigma(sha512::sig0); break;
+      case sha512sig1: sigma(sha512::sig1); break;
       default: return false;
     }
     // clang-format on
@@ -247,6 +266,59 @@ class IntegerEmitter {
     (as_.*mnemonic)(result, as_.source(in_.rs1, bits_));
     finish(result);
     return true;
+  }
+
+  // On a register, the host too takes the bit's number modulo the width.
+  void change_bit(Mnemonic<const Operand&, const Xbyak::Reg&> mnemonic) {
+    as_.copy(scratch(rcx), in_.rs2);
+    in_place([&](const Reg32e& value) { (as_.*mnemonic)(value, scratch(rcx)); });
+  }
+
+  void change_fixed_bit(Mnemonic<const Operand&, uint8_t> mnemonic) {
+    in_place([&](const Reg32e& value) { (as_.*mnemonic)(value, in_.imm); });
+  }
+
+  void extract_bit() {
+    if (in_.opcode == Opcode::bext) as_.copy(ecx, in_.rs2);
+    in_place([&](const Reg32e& value) {
+      in_.opcode == Opcode::bext ? as_.shr(value, cl) : as_.shr(value, in_.imm);
+      as_.and_(value, 1);
+    });
+  }
+
+  void zero_if(IntoRegister move_if) {
+    as_.copy(scratch(rcx), in_.rs2);
+    in_place([&](const Reg32e& value) {
+      as_.test(scratch(rcx), scratch(rcx));
+      as_.mov(ecx, 0);  // which leaves the flags alone
+      (as_.*move_if)(value, scratch(rcx));
+    });
+  }
+
+  bool multiply_without_carry() {
+    if (!__builtin_cpu_supports("pclmul") || !__builtin_cpu_supports("avx")) return false;
+    as_.copy(scratch(rax), in_.rs1);
+    as_.copy(scratch(rcx), in_.rs2);
+    as_.vmovq(xmm0, rax);
+    as_.vmovq(xmm1, rcx);
+    as_.vpclmulqdq(xmm0, xmm0, xmm1, 0);
+    if (in_.opcode == Opcode::clmulh) as_.vpsrldq(xmm0, xmm0, bits_ / 8);
+    bits_ == 64 ? as_.vmovq(rax, xmm0) : as_.vmovd(eax, xmm0);
+    finish(scratch(rax));
+    return true;
+  }
+
+  // Rotations can be nested, so two registers are enough.
+  void sigma(const Sigma& function) {
+    const Reg32e result = scratch(rax), input = scratch(rcx);
+    as_.copy(input, in_.rs1);
+    as_.mov(result, input);
+    as_.ror(result, function.second - function.first);
+    as_.xor_(result, input);
+    as_.ror(result, function.first);
+    function.shifts ? as_.shr(input, function.third) : as_.ror(input, function.third);
+    as_.xor_(result, input);
+    finish(result);
   }
 
   // For instructions that use rdx:rax, with rs1 in rax and rs2 in rcx. A guest register lives in rdx.

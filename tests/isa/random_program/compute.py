@@ -7,6 +7,8 @@ NEAR_BYTES = 8192
 DATA_BYTES = 1 << 20
 ACCESS_BYTES = {"b": 1, "h": 2, "w": 4, "d": 8}
 CTZW, CTZW_MASK = 0x6010101B, 0xFFF0707F
+CZERO, CZERO_MASK = 0x0E005033, 0xFE00507F
+ZCB, ZCB_MASK = 0x9C41, 0xFC43
 ROUNDING_MODES = "rne rtz rdn rup rmm dyn dyn dyn"
 
 
@@ -40,9 +42,68 @@ def integer(w: Writer) -> None:
     w.emit(instruction)
 
 
+def bits_and_ciphers(w: Writer) -> None:
+    first, second, target = w.source(), w.source(), w.target()
+    operands = f"x{target}, x{target if w.chance(0.3) else first}"
+    forms = [
+        f"{w.pick('bclr bext binv bset clmul clmulh clmulr')} {operands}, x{second}",
+        f"{w.pick('bclri bexti binvi bseti')} {operands}, {w.random.choice([31, w.random.randrange(w.xlen)])}",
+        f"{w.pick('pack packh xperm4 xperm8', 'packw')} {operands}, x{second}",
+        f"{w.pick('brev8 sha256sum0 sha256sum1 sha256sig0 sha256sig1')} {operands}",
+    ]
+    if w.xlen == 32:
+        forms += [
+            f"aes32{w.pick('esi esmi dsi dsmi')} {operands}, x{second}, {w.random.randrange(4)}",
+            f"sha512{w.pick('sum0r sum1r sig0l sig0h sig1l sig1h')} {operands}, x{second}",
+            f"{w.pick('zip unzip')} {operands}",
+        ]
+    else:
+        forms += [
+            f"aes64{w.pick('es esm ds dsm ks2')} {operands}, x{second}",
+            f"{w.pick('aes64im sha512sum0 sha512sum1 sha512sig0 sha512sig1')} {operands}",
+            f"aes64ks1i {operands}, {w.random.randrange(11)}",
+        ]
+    w.emit(w.random.choice(forms))
+
+
+def or_spelt_out(w: Writer, encoding: int, *meaning: str) -> None:
+    """For what QEMU 7.2 lacks. With SPELT_OUT, older instructions take its place and the same room."""
+    size = 4 if encoding & 3 == 3 else 2
+    padding = [".2byte 1"] * (2 * len(meaning) - size // 2)
+    w.emit(".2byte 1, 1")  # A trap just before logs the bytes that follow it, and may skip two.
+    w.emit("#ifdef SPELT_OUT", ".option push", ".option norvc", *meaning, ".option pop")
+    w.emit("#else", f".{size}byte {encoding:#x}", *padding, "#endif")
+
+
+def conditional_zero(w: Writer) -> None:
+    value, condition, target, if_zero = w.source(), w.source(), w.target(), w.chance(0.5)
+    encoding = (0x0E005033 if if_zero else 0x0E007033) | condition << 20 | value << 15 | target << 7
+    branch = f"{'beqz' if if_zero else 'bnez'} x{condition}, . + 12"
+    or_spelt_out(w, encoding, branch, f"mv x{target}, x{value}", "j . + 8", f"li x{target}, 0")
+
+
+def more_compressed(w: Writer) -> None:
+    """Zcb."""
+    with w.hold(preferred=w.random.randrange(8, 16)) as base, w.hold(preferred=w.random.randrange(8, 16)) as data:
+        if not (8 <= base < 16 and 8 <= data < 16):
+            return
+        byte, half = w.random.randrange(4), w.random.choice([0, 2])
+        accesses = {"lbu": 0x8000, "sb": 0x8800, "lhu": 0x8400, "lh": 0x8440, "sh": 0x8C00}
+        name, fields = w.random.choice(list(accesses)), (base - 8) << 7 | (data - 8) << 2
+        offset = byte if "b" in name else half
+        w.emit(f"la x{base}, data + {w.random.randrange(NEAR_BYTES - 4)}")
+        or_spelt_out(
+            w, accesses[name] | fields | (offset & 1) << 6 | (offset & 2) << 4, f"{name} x{data}, {offset}(x{base})"
+        )
+        or_spelt_out(w, 0x9C41 | fields, f"mul x{base}, x{base}, x{data}")
+        name = w.pick("zext.b sext.b zext.h sext.h not", "zext.w")
+        number = "zext.b sext.b zext.h sext.h zext.w not".split().index(name)
+        or_spelt_out(w, 0x9C61 | (base - 8) << 7 | number << 2, f"{name} x{base}, x{base}")
+
+
 def integer_run(w: Writer) -> None:
     for _ in range(w.random.choice([1, 2, 3, 5, 8, 8, 90 if w.chance(0.1) else 4])):
-        (constant if w.chance(0.25) else integer)(w)
+        w.random.choices([constant, integer, bits_and_ciphers, conditional_zero], [5, 13, 3, 0.5])[0](w)
 
 
 def idiom(w: Writer) -> None:
@@ -167,7 +228,7 @@ def random_encoding(w: Writer) -> None:
         funct7 = w.random.choice([0, 1, 4, 5, 0x10, 0x14, 0x20, 0x21, 0x30, 0x34, 0x35, 0x60, 0x70, 0x78, bits(7)])
         second = w.random.choice([bits(2), bits(5)])
         encoding = funct7 << 25 | second << 20 | bits(8) << 12 | w.target() << 7 | opcode
-        if not w.portable or encoding & CTZW_MASK != CTZW:
+        if not w.portable or (encoding & CTZW_MASK != CTZW and encoding & CZERO_MASK != CZERO):
             w.emit(f".insn 4, {encoding:#x}")
         return
     target, low = w.target(), w.random.choice([0, bits(5)])
@@ -177,4 +238,5 @@ def random_encoding(w: Writer) -> None:
     if 8 <= target < 16:
         arithmetic = 0x8001 | bits(3) << 10 | (target - 8) << 7 | low << 2
         encoding = w.random.choice([encoding, arithmetic, bits(2) << 5 | (target - 8) << 2])
-    w.emit(f".2byte {encoding:#x}")
+    if not w.portable or encoding & ZCB_MASK != ZCB:
+        w.emit(f".2byte {encoding:#x}")

@@ -13,6 +13,7 @@ Piece = Callable[[Writer], None]
 QUIET_PIECES: dict[Piece, float] = {
     compute.integer_run: 10,
     compute.idiom: 1,
+    compute.more_compressed: 1,
     compute.memory: 4,
     compute.conflicting_lines: 1,
     compute.computed_address: 2,

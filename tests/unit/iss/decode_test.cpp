@@ -28,7 +28,8 @@ TEST_CASE("The GNU assembler turns the disassembly of every row back into the sa
 #include "support/catch.hpp"
 #undef WEIR_INSTRUCTION
   });
-  for (const char* text : {"rv32gc_zba_zbb_zawrs", "rv64gc_zba_zbb_zawrs"}) {
+  // Debian 12's assembler lacks Zicond.
+  for (const char* text : {"rv32gcb_zbc_zkn_zawrs", "rv64gcb_zbc_zkn_zawrs"}) {
     const Isa isa(text);
     std::string source;
     std::vector<std::uint32_t> expected;
@@ -50,7 +51,7 @@ TEST_CASE("The GNU assembler turns the disassembly of every row back into the sa
 
     const std::vector<Instruction> assembled = decode_all(source, isa);
     REQUIRE(assembled.size() == expected.size());
-    CHECK(expected.size() > 130);
+    CHECK(expected.size() > 160);
     for (std::size_t i = 0; i < expected.size(); ++i) {
       INFO(disassemble(assembled[i], 0));
       CHECK(assembled[i].bits == expected[i]);
@@ -73,6 +74,15 @@ TEST_CASE("An instruction outside the ISA string is illegal") {
   CHECK_FALSE(is_legal(0x02b50533, "rv32iac"));
   CHECK(is_legal(0x20b52533, "rv64i_zba"));  // sh1add
   CHECK_FALSE(is_legal(0x20b52533, "rv64gc_zbb"));
+  CHECK(is_legal(0x40b57533, "rv64i_zbkb"));        // andn
+  CHECK_FALSE(is_legal(0x0ab54533, "rv64i_zbkb"));  // min
+  CHECK(is_legal(0x0ab51533, "rv32i_zbkc"));        // clmul
+  CHECK_FALSE(is_legal(0x0ab52533, "rv32i_zbkc"));  // clmulr
+  CHECK(is_legal(0x31a51513, "rv64i_zknd"));        // aes64ks1i of round 10
+  CHECK_FALSE(is_legal(0x31b51513, "rv64i_zknd"));
+  CHECK(is_legal(0x9d4d, "rv32im_zcb"));  // c.mul
+  CHECK_FALSE(is_legal(0x9d4d, "rv32i_zcb"));
+  CHECK_FALSE(is_legal(0x9d4d, "rv32imc"));
   CHECK(is_legal(0x02051513, "rv64i"));  // slli by 32
   CHECK_FALSE(is_legal(0x02051513, "rv32gc"));
   CHECK(is_legal(0x2108, "rv32gc"));  // c.fld
@@ -85,7 +95,7 @@ TEST_CASE("An ISA string gives misa, or an error that names the part at fault") 
   CHECK(Isa("RV32IMAC_Zicsr").misa() == 0x40101105);
   CHECK(Isa("rv64gc_zba").misa() == 0x800000000010112d);
   CHECK_THROWS_WITH(Isa("rv64gcv"), contains("unknown extension 'v'"));
-  CHECK_THROWS_WITH(Isa("rv64gc_zbs"), contains("unknown extension 'zbs'"));
+  CHECK_THROWS_WITH(Isa("rv64gc_zfh"), contains("unknown extension 'zfh'"));
   CHECK_THROWS_WITH(Isa("rv32e"), contains("must start with"));
   CHECK_THROWS_WITH(Isa(""), contains("must start with"));
 }

@@ -191,7 +191,7 @@ void compare(const char* isa, TimedMachine& first, TimedMachine& second, const W
 }
 
 TEST_CASE("The engines agree to the cycle on random code under every timing model") {
-  for (const char* isa : {"rv64gc_zba_zbb", "rv32gc_zba_zbb", "rv64g"}) {
+  for (const char* isa : {"rv64gcb_zbc_zcb_zicond_zkn", "rv32gcb_zbc_zcb_zicond_zkn", "rv64g"}) {
     for (const auto& [name, timing] : kTimings) {
       CAPTURE(name);
       TimedMachine interpreted(isa, iss::EngineKind::interpreter, timing, true);
@@ -202,7 +202,7 @@ TEST_CASE("The engines agree to the cycle on random code under every timing mode
 }
 
 TEST_CASE("The engines agree to the cycle on random loops, before and after they are hot") {
-  for (const char* isa : {"rv64gc_zba_zbb", "rv32gc_zba_zbb"}) {
+  for (const char* isa : {"rv64gcb_zbc_zcb_zicond_zkn", "rv32gcb_zbc_zcb_zicond_zkn"}) {
     for (const auto& [name, timing] : kTimings) {
       for (const bool is_disturbed : {false, true}) {
         CAPTURE(name, is_disturbed);

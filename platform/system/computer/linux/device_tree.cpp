@@ -69,7 +69,7 @@ class TreeWriter {
 void add_core(TreeWriter& tree, const Cpu& cpu, std::uint32_t number) {
   std::vector<std::string> extensions;
   for (const iss::Extension& extension : iss::kExtensions) {
-    if (extension.name != "g" && cpu.isa().has(extension.features)) extensions.emplace_back(extension.name);
+    if (!extension.is_shorthand && cpu.isa().has(extension.features)) extensions.emplace_back(extension.name);
   }
   extensions.emplace_back("sstc");
   std::string isa = "rv64";

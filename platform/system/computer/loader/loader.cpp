@@ -21,11 +21,14 @@ Loader::Loader(Device& node) : node_(node) {
 
 Processors::Needs Loader::needs() const {
   constexpr Origin kWhy = assumed("all that Weir has, at the program's width");
-  static const Presets kRv32{{"isa", "rv32gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
-  static const Presets kRv64{{"isa", "rv64gc_zba_zbb_zawrs", kWhy}, {"supervisor", "true", kWhy}};
+  static const std::string kAll32 = iss::Isa::fullest(32), kAll64 = iss::Isa::fullest(64);
+  static const Presets kRv32{{"isa", kAll32.c_str(), kWhy}, {"supervisor", "true", kWhy}};
+  static const Presets kRv64{{"isa", kAll64.c_str(), kWhy}, {"supervisor", "true", kWhy}};
+  static const Presets kForLinux{{"isa", "rv64gc_zba_zbb_zawrs", assumed("what Debian's kernel makes use of")},
+                                 {"supervisor", "true", assumed("Linux needs it")}};
   static const Presets kPaging{{"supervisor", "true", assumed("a process has virtual memory")}};
   static const Presets kLargeMemory{{"size", "16 GiB", assumed("it costs only what is touched")}};
-  if (linux_) return {.core = &kRv64};
+  if (linux_) return {.core = &kForLinux};
   if (*runs_ != "bare") return {.core = runs_process_ ? &kPaging : nullptr};
   return {head_.xlen == 32 ? &kRv32 : &kRv64, runs_process_ ? &kLargeMemory : nullptr, !runs_process_, true};
 }
