@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
 #include "cli/child_output.hpp"
 #include "cli/undestroyed.hpp"
 #include "config/file_stack.hpp"
@@ -31,10 +30,11 @@ std::vector<std::string> mistakes_in_idle_branches(const RunOptions& options, co
   for (const Yaml& file : stack.files()) {
     if (file.value.where.starts_with((shipped_folder() / "").string())) continue;
     for (const Yaml& branch : FileStack::branches_of(file)) {
-      if (params.holds({branch.key, branch.key_where})) continue;
+      const Condition condition({branch.key, branch.key_where});
+      // A negated one names no value with which it would hold.
+      if (condition.is_negated || params.holds({branch.key, branch.key_where})) continue;
       std::vector<std::string> assignments = options.assignments;
-      const std::size_t value = branch.key.find('=') + 1;
-      assignments.push_back(branch.key.substr(0, value).append(trim(branch.key.substr(value))));
+      assignments.push_back(condition.params.front() + "=" + condition.value);
       const std::string error = error_in_building(options.target, assignments);
       if (is_placed_in(branch, error)) mistakes.push_back(fmt::format("{} (when {})", error, branch.key));
     }

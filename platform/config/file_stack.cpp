@@ -24,7 +24,8 @@ void collect_mentions(const Yaml& node, std::set<std::string>& params) {
     end = text.find_first_of("}$", at + 2);
     params.insert(text.substr(at + 2, end - at - 2));
   }
-  if (node.key.find('=') != std::string::npos) params.emplace(trim(split(node.key, '=').front()));
+  if (node.key.find('=') != std::string::npos)
+    std::ranges::copy(Condition({node.key}).params, std::inserter(params, params.end()));
   for (const Yaml& item : node.items) collect_mentions(item, params);
 }
 

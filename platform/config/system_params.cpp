@@ -139,13 +139,23 @@ Value SystemParams::substitute(const Value& value) const {
   return result;
 }
 
-bool SystemParams::holds(const Value& condition) const {
-  const std::size_t equals = condition.text.find('=');
-  if (equals == std::string::npos) {
-    throw InputError(condition.where, fmt::format("'{}' must be a condition such as mode=normal", condition.text));
-  }
-  const SystemParam& param = params_[index_of(std::string(trim(condition.text.substr(0, equals))), condition.where)];
-  return checked(param, {std::string(trim(condition.text.substr(equals + 1))), condition.where}) == param.value.text;
+Condition::Condition(const Value& text) {
+  const std::size_t equals = text.text.find('=');
+  if (equals == std::string::npos)
+    throw InputError(text.where, fmt::format("'{}' must be a condition such as mode=normal", text.text));
+  is_negated = text.text.substr(0, equals).ends_with('!');
+  for (const std::string& name : split(text.text.substr(0, is_negated ? equals - 1 : equals), '|'))
+    params.emplace_back(trim(name));
+  value = trim(text.text.substr(equals + 1));
+}
+
+bool SystemParams::holds(const Value& text) const {
+  const Condition condition(text);
+  const auto holds_for = [&](const std::string& name) {
+    const SystemParam& param = params_[index_of(name, text.where)];
+    return (checked(param, {condition.value, text.where}) == param.value.text) != condition.is_negated;
+  };
+  return std::ranges::count_if(condition.params, holds_for) != 0;  // So that each name is checked.
 }
 
 }  // namespace weir

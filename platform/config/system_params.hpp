@@ -15,6 +15,15 @@ struct SystemParam {
   std::string most = {};
 };
 
+// The key of a branch of `when`, such as "mode=normal", "input!=" or "left|right=0".
+struct Condition {
+  std::vector<std::string> params;  // It holds if it does for any of them.
+  std::string value;
+  bool is_negated;
+
+  explicit Condition(const Value& text);
+};
+
 class SystemParams {
  public:
   // From an entry of `params`. A later one with the same name changes only what it mentions.
@@ -28,7 +37,7 @@ class SystemParams {
   Value substitute(const Value& value) const;
 
   // For a condition such as "mode=normal".
-  bool holds(const Value& condition) const;
+  bool holds(const Value& text) const;
 
   const std::vector<SystemParam>& all() const { return params_; }
 

@@ -150,9 +150,8 @@ class LayerReader {
 void check_form_of_idle(const Yaml& branch, const SystemParams& params) {
   SystemSpec trial;
   trial.params = params;
-  const std::size_t equals = branch.key.find('=');
-  trial.params.assign(std::string(trim(branch.key.substr(0, equals))),
-                      {std::string(trim(branch.key.substr(equals + 1))), branch.key_where});
+  const Condition condition({branch.key, branch.key_where});
+  if (!condition.is_negated) trial.params.assign(condition.params.front(), {condition.value, branch.key_where});
   trial.params.settle();
   LayerReader(trial, 0).read(branch);
 }

@@ -87,6 +87,12 @@ def test_validate_checks_the_branches_whose_conditions_do_not_hold(weir):
     assert re.fullmatch(message, refusal(weir("validate", "bad.yaml")))
 
 
+def test_a_condition_can_be_negated_and_name_several_params(weir):
+    weir.write("system.yaml", f"extend: {GREP}\nparams: {{a: '', b: ''}}\nwhen:\n  a | b !=: {{sim: {{seed: 7177}}}}")
+    printed = [weir("validate", "system.yaml", "--set", setting).ok().stdout for setting in ("a=", "a=1", "b=1")]
+    assert ["7177" in text for text in printed] == [False, True, True]
+
+
 def test_a_cycle_through_several_files_is_named(weir):
     weir.write("a.yaml", "extend: parts/b.yaml")
     weir.write("parts/b.yaml", "extend: [../a.yaml]")
