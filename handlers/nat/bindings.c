@@ -4,6 +4,8 @@
 
 #include <weir/handler.h>
 
+#include "servers.h"
+
 // A binding's place in the array decides its public address and port. One that has expired stays in the table until
 // its port is needed, so an endpoint that comes back mostly gets the same one.
 struct binding {
@@ -90,7 +92,14 @@ static struct binding* take_port(void) {
   return used < pool.addresses * pool.ports ? &bindings[used++] : NULL;
 }
 
-bool bindings_to_public(struct endpoint* endpoint) {
+static void make_public(struct endpoint* endpoint, const struct binding* binding) {
+  const uint32_t index = binding - bindings;
+  endpoint->address = htonl(pool.first_address + index / pool.ports);
+  endpoint->port = htons(UINT16_MAX - index % pool.ports);
+}
+
+__attribute__((flatten)) bool bindings_to_public(struct endpoint* endpoint) {
+  if (servers_translate(endpoint, SOURCE)) return true;
   weir_lock(&lock);
   struct binding* binding = *link_to(*endpoint);
   if (binding == NULL && (binding = take_port()) != NULL) {
@@ -99,14 +108,12 @@ bool bindings_to_public(struct endpoint* endpoint) {
   }
   if (binding != NULL) refresh(binding);
   weir_unlock(&lock);
-  if (binding == NULL) return false;
-  const uint32_t index = binding - bindings;
-  endpoint->address = htonl(pool.first_address + index / pool.ports);
-  endpoint->port = htons(UINT16_MAX - index % pool.ports);
-  return true;
+  if (binding != NULL) make_public(endpoint, binding);
+  return binding != NULL;
 }
 
-bool bindings_to_private(struct endpoint* endpoint) {
+static bool find_private(struct endpoint* endpoint, bool refreshes) {
+  if (servers_translate(endpoint, DESTINATION)) return true;
   const uint32_t address = ntohl(endpoint->address) - pool.first_address;
   const uint32_t port = UINT16_MAX - ntohs(endpoint->port);
   if (address >= pool.addresses || port >= pool.ports) return false;
@@ -116,9 +123,24 @@ bool bindings_to_private(struct endpoint* endpoint) {
   const bool is_bound = index < used && binding->is_live && binding->private.protocol == endpoint->protocol;
   if (is_bound) {
     *endpoint = binding->private;
-    // Anyone can send to a UDP port, so only the inside keeps that open.
-    if (endpoint->protocol == IPPROTO_TCP) refresh(binding);
+    if (refreshes) refresh(binding);
   }
   weir_unlock(&lock);
+  return is_bound;
+}
+
+// Anyone can send to a UDP port, so only the inside keeps that open.
+bool bindings_to_private(struct endpoint* endpoint) {
+  return find_private(endpoint, endpoint->protocol == IPPROTO_TCP);
+}
+
+bool bindings_peek(struct endpoint* endpoint, enum end end) {
+  if (end == DESTINATION) return find_private(endpoint, false);
+  if (servers_translate(endpoint, SOURCE)) return true;
+  weir_lock(&lock);
+  const struct binding* binding = *link_to(*endpoint);
+  const bool is_bound = binding != NULL && binding->is_live;
+  weir_unlock(&lock);
+  if (is_bound) make_public(endpoint, binding);
   return is_bound;
 }

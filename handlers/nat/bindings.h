@@ -18,3 +18,5 @@ uint32_t bindings_first_address(void);
 bool bindings_to_public(struct endpoint* endpoint);
 // The other way. False unless there is a binding that has not expired.
 bool bindings_to_private(struct endpoint* endpoint);
+// As one of those for a packet of which that end is to change, but it makes and refreshes nothing.
+bool bindings_peek(struct endpoint* endpoint, enum end end);

@@ -6,24 +6,40 @@
 #include <weir/handler.h>
 
 #include "bindings.h"
+#include "icmp.h"
 #include "packet.h"
+#include "router.h"
+#include "servers.h"
 
 static bool recomputes;
+static bool routes;
+static bool translates_icmp;
 
 static uint32_t number_setting(const char* name, const char* otherwise) {
   return strtoul(weir_setting(name, otherwise), NULL, 10);
 }
 
+// In the network's byte order.
+static uint32_t address_setting(const char* name, const char* otherwise) {
+  struct in_addr address;
+  if (inet_pton(AF_INET, weir_setting(name, otherwise), &address) == 1) return address.s_addr;
+  char cause[64];
+  weir_refuse(strcat(strcat(strcpy(cause, "'"), name), "' must be an IPv4 address, such as 203.0.113.1"));
+}
+
 WEIR_STARTUP(configure) {
-  struct in_addr first;
-  if (inet_pton(AF_INET, weir_setting("public", "203.0.113.1"), &first) != 1)
-    weir_refuse("'public' must be an IPv4 address, such as 203.0.113.1");
+  const uint32_t first = address_setting("public", "203.0.113.1");
+  const struct pool pool = {.first_address = ntohl(first),
+                            .addresses = number_setting("addresses", "16"),
+                            .ports = number_setting("ports", "64512"),
+                            .tcp_seconds = number_setting("tcp_seconds", "7440"),
+                            .udp_seconds = number_setting("udp_seconds", "300")};
   recomputes = strcmp(weir_setting("checksums", "recompute"), "recompute") == 0;
-  bindings_open((struct pool){.first_address = ntohl(first.s_addr),
-                              .addresses = number_setting("addresses", "16"),
-                              .ports = number_setting("ports", "64512"),
-                              .tcp_seconds = number_setting("tcp_seconds", "7440"),
-                              .udp_seconds = number_setting("udp_seconds", "300")});
+  routes = *weir_setting("gateway", "") != 0;
+  translates_icmp = routes || strcmp(weir_setting("icmp", "pass"), "translate") == 0;
+  bindings_open(pool);
+  servers_open(weir_setting("servers", ""), first, UINT16_MAX - pool.ports);
+  if (routes) router_open(address_setting("gateway", ""), address_setting("next_hop", ""), &pool);
   weir_metric("refused_frames", 0);
 }
 
@@ -62,18 +78,41 @@ static bool look_up(const struct packet* packet, enum end end, struct endpoint* 
   return !packet->is_fragment || share_with_fragments(packet, &endpoint->address);
 }
 
-static void translate(uint8_t* frame, uint32_t length, enum end end) {
-  struct packet packet;
+// False if it may not pass.
+static bool translate(const struct packet* packet, enum end end) {
+  if (packet->ip->protocol == IPPROTO_ICMP && !icmp_is_echo(packet, end)) return icmp_translate_error(packet, end);
   struct endpoint endpoint;
-  if (!packet_parse(&packet, frame, length)) {
-    weir_forward(frame, length);
-  } else if (look_up(&packet, end, &endpoint)) {
-    packet_rewrite(&packet, end, endpoint, recomputes);
+  if (!look_up(packet, end, &endpoint)) return false;
+  packet_rewrite(packet, end, endpoint, recomputes);
+  return true;
+}
+
+static bool is_translatable(const struct packet* packet) {
+  return packet_has_ports(packet) || (translates_icmp && packet->ip->protocol == IPPROTO_ICMP);
+}
+
+// As a part of the wire, which lets pass what it does not understand.
+__attribute__((flatten)) static void bridge(uint8_t* frame, uint32_t length, enum end end) {
+  struct packet packet;
+  if (!packet_parse(&packet, frame, length) || !is_translatable(&packet) || translate(&packet, end)) {
     weir_forward(frame, length);
   } else {
     weir_metric("refused_frames", 1);
   }
 }
 
-WEIR_PACKET_HANDLER(nat_outbound, uint8_t* frame, uint32_t length) { translate(frame, length, SOURCE); }
-WEIR_PACKET_HANDLER(nat_inbound, uint8_t* frame, uint32_t length) { translate(frame, length, DESTINATION); }
+static void route(uint8_t* frame, uint32_t length, enum end end) {
+  const enum side from = end == SOURCE ? INSIDE : OUTSIDE;
+  struct packet packet;
+  if (!router_receive(&packet, frame, length, from)) return;
+  if (packet.ip->ttl > 1 && is_translatable(&packet) && translate(&packet, end)) {
+    router_forward(&packet, frame, length, from);
+  } else {
+    weir_metric("refused_frames", 1);
+  }
+}
+
+WEIR_PACKET_HANDLER(nat_outbound, uint8_t* frame, uint32_t length) { (routes ? route : bridge)(frame, length, SOURCE); }
+WEIR_PACKET_HANDLER(nat_inbound, uint8_t* frame, uint32_t length) {
+  (routes ? route : bridge)(frame, length, DESTINATION);
+}

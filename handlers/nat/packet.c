@@ -1,38 +1,45 @@
 #include "packet.h"
 
+#include <netinet/ip_icmp.h>
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <stddef.h>
 
 #include <weir/abi/frame_headers.h>
 
-bool packet_parse(struct packet* packet, uint8_t* frame, uint32_t length) {
+__attribute__((flatten)) bool packet_parse(struct packet* packet, uint8_t* frame, uint32_t length) {
   const struct weir_frame_header found = weir_find_ip(frame, length);
-  if (found.type != WEIR_ETHER_IPV4) return false;
-  struct iphdr* ip = (struct iphdr*)(frame + found.at);
+  return found.type == WEIR_ETHER_IPV4 && packet_parse_ip(packet, frame + found.at, length - found.at);
+}
+
+bool packet_parse_ip(struct packet* packet, void* header, uint32_t length) {
+  struct iphdr* ip = header;
   const uint32_t header_bytes = 4 * ip->ihl;
   uint32_t bytes = ntohs(ip->tot_len);
   // A sender that leaves segmentation to its NIC may also leave the length 0.
-  if (bytes == 0 || bytes > length - found.at) bytes = length - found.at;
+  if (bytes == 0 || bytes > length) bytes = length;
   if (ip->version != 4 || header_bytes < sizeof *ip || header_bytes > bytes) return false;
 
   const uint16_t fragment = ntohs(ip->frag_off);
   const bool has_ports = (fragment & IP_OFFMASK) == 0 && bytes >= header_bytes + WEIR_PORTS_BYTES;
   *packet = (struct packet){.ip = ip,
-                            .ports = has_ports ? (uint16_t*)(frame + found.at + header_bytes) : NULL,
+                            .ports = has_ports ? (uint16_t*)header + header_bytes / 2 : NULL,
                             .transport_bytes = bytes - header_bytes,
                             .is_fragment = (fragment & (IP_MF | IP_OFFMASK)) != 0};
-  return ip->protocol == IPPROTO_TCP || ip->protocol == IPPROTO_UDP;
+  return true;
+}
+
+static uint16_t* port_at(const struct packet* packet, enum end end) {
+  return packet->ports + (packet->ip->protocol == IPPROTO_ICMP ? offsetof(struct icmphdr, un.echo.id) / 2 : end);
 }
 
 struct endpoint packet_endpoint(const struct packet* packet, enum end end) {
   const struct iphdr* ip = packet->ip;
-  return (struct endpoint){end == SOURCE ? ip->saddr : ip->daddr, packet->ports != NULL ? packet->ports[end] : 0,
+  return (struct endpoint){end == SOURCE ? ip->saddr : ip->daddr, packet->ports != NULL ? *port_at(packet, end) : 0,
                            ip->protocol};
 }
 
-// The Internet checksum (RFC 1071) comes out the same in either byte order, so nothing here swaps bytes.
-static uint32_t sum_of(const void* data, uint32_t bytes) {
+uint32_t packet_sum(const void* data, uint32_t bytes) {
   const uint8_t* at = data;
   uint32_t sum = bytes % 2 != 0 ? at[bytes - 1] : 0;
 #pragma GCC unroll 8
@@ -42,6 +49,10 @@ static uint32_t sum_of(const void* data, uint32_t bytes) {
 
 static uint32_t halves(uint32_t word) { return (word >> 16) + (word & 0xffff); }
 static uint16_t checksum_of(uint32_t sum) { return (uint16_t)~halves(halves(sum)); }
+
+void packet_adjust(uint16_t* checksum, uint32_t old_sum, uint32_t new_sum) {
+  *checksum = checksum_of((uint16_t)~*checksum + checksum_of(old_sum) + new_sum);
+}
 
 // With a source route, a transport checksum covers the route's last address, and not the header's.
 static uint32_t sum_of_final_destination(const struct iphdr* ip) {
@@ -67,7 +78,7 @@ static uint32_t sum_of_transport(const struct packet* packet) {
     if (claimed >= sizeof(struct udphdr) && claimed < bytes) bytes = claimed;
   }
   return halves(ip->saddr) + sum_of_final_destination(ip) + htons(ip->protocol) + htons(bytes) +
-         sum_of(packet->ports, bytes);
+         packet_sum(packet->ports, bytes);
 }
 
 // `change` is what the rewriting has added to the sum (RFC 1624). A fragment lacks the rest of what the sum covers.
@@ -98,8 +109,12 @@ void packet_rewrite(const struct packet* packet, enum end end, struct endpoint t
   }
   const uint16_t old_sum = ~ip->check;
   ip->check = 0;
-  ip->check = checksum_of(recomputes ? sum_of(ip, 4 * ip->ihl) : old_sum + change);
+  ip->check = checksum_of(recomputes ? packet_sum(ip, 4 * ip->ihl) : old_sum + change);
   if (packet->ports == NULL) return;
-  packet->ports[end] = to.port;
-  mend_transport(packet, change + (uint16_t)~from.port + to.port, recomputes);
+  *port_at(packet, end) = to.port;
+  if (ip->protocol == IPPROTO_ICMP) {
+    packet_adjust(packet->ports + offsetof(struct icmphdr, checksum) / 2, from.port, to.port);
+  } else {
+    mend_transport(packet, change + (uint16_t)~from.port + to.port, recomputes);
+  }
 }

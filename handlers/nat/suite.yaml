@@ -21,6 +21,13 @@ cases:
     expect:
       metrics: {bindings: 8, refused_frames: {min: 80, max: 160}}
 
+  needs no binding for a server:
+    system: modern/nat
+    set: {inside: {message_count: 200, flows: 20}, servers: "udp:53:10.0.0.1:49153", icmp: translate}
+    expect:
+      files: {out.pcap: {count: 200}}
+      metrics: {bindings: 19, refused_frames: 0}
+
   highest rate:
     image: weir:images/nat_handler.elf
     feed: {count: 4000, sizes: 64, flows: 20, rate: highest}

@@ -5,50 +5,11 @@ from ipaddress import IPv4Address
 
 import pytest
 from support.captures import fields, pcap_bytes, wireshark
+from support.internet import ICMP, PRIVATE, SERVER, TCP, UDP, checksum, fragments, frame, frames_of, ip_frame, segment
 
-PUBLIC, SERVER, PRIVATE = "203.0.113.1", "198.51.100.7", "10.0.0.1"
-TCP, UDP = 6, 17
+PUBLIC = "203.0.113.1"
 GOOD, BAD, ABSENT = "1", "0", "3"
 SECOND = 10**9
-
-
-def checksum(data):
-    return 0xFFFF - (int.from_bytes(data + bytes(len(data) % 2), "big") % 0xFFFF or 0xFFFF)
-
-
-def segment(protocol, source=(PRIVATE, 40000), to=(SERVER, 40001), payload=b"hello", check=None):
-    if protocol == UDP:
-        at, data = 6, struct.pack("!4H", source[1], to[1], 8 + len(payload), 0) + payload
-    else:
-        at, data = 16, struct.pack("!HHIIBB3H", source[1], to[1], 1, 1, 0x50, 0x10, 999, 0, 0) + payload
-    pseudo = IPv4Address(source[0]).packed + IPv4Address(to[0]).packed + struct.pack("!HH", protocol, len(data))
-    return data[:at] + struct.pack("!H", checksum(pseudo + data) if check is None else check) + data[at + 2 :]
-
-
-def ip_frame(protocol, data, source=PRIVATE, to=SERVER, *, tags=b"", options=b"", fragment=0, length=None, check=None):
-    length = 20 + len(options) + len(data) if length is None else length
-    start = struct.pack("!BBHHHBB", 0x45 + len(options) // 4, 0, length, 77, fragment, 64, protocol)
-    rest = IPv4Address(source).packed + IPv4Address(to).packed + options
-    header = start + struct.pack("!H", checksum(start + rest) if check is None else check) + rest
-    return bytes.fromhex("020000000001020000000002") + tags + b"\x08\x00" + header + data
-
-
-def frame(protocol, source=(PRIVATE, 40000), to=(SERVER, 40001), **more):
-    return ip_frame(protocol, segment(protocol, source, to, **more), source[0], to[0])
-
-
-def fragments(protocol, source=(PRIVATE, 40000), to=(SERVER, 40001)):
-    data = segment(protocol, source, to, payload=bytes(range(200)))
-    parts = [(data[:64], 0x2000), (data[64:128], 0x2008), (data[128:], 16)]
-    return [ip_frame(protocol, part, source[0], to[0], fragment=word) for part, word in parts]
-
-
-def frames_of(path):
-    data, at, frames = path.read_bytes(), 24, []
-    while at < len(data):
-        frames.append(data[at + 16 : at + 16 + struct.unpack_from("<I", data, at + 8)[0]])
-        at += 16 + len(frames[-1])
-    return frames
 
 
 def judged(path):
@@ -180,11 +141,100 @@ def test_replies_get_in_only_through_a_live_binding(weir):
     assert run.metrics["refused_frames"] == 6
 
 
+def exchange(weir, timed, settings=None, **params):
+    """Sends each frame from the outside if it is for the public address, and else from the inside, 1 ms apart."""
+    sides = {"input": [], "replies": []}
+    for index, one in enumerate(timed):
+        sides["replies" if IPv4Address(PUBLIC).packed == one[30:34] else "input"].append((index * 10**6, one))
+    for name, frames in sides.items():
+        frames.insert(0, (0, bytes(60)))  # A capture's times count from its first frame.
+        params[name] = weir.write(f"{name}.pcap", pcap_bytes([one for _, one in frames], 1, [at for at, _ in frames]))
+    run = weir.run("modern/nat", settings, **params).ok()
+    return run, *([one for one in frames_of(run.out / name) if any(one)] for name in ("out.pcap", "back.pcap"))
+
+
+def icmp(kind, rest, source, to):
+    message = bytes([kind, 0, 0, 0]) + rest
+    return ip_frame(ICMP, message[:2] + struct.pack("!H", checksum(message)) + message[4:], source, to)
+
+
+def test_the_ports_of_servers_are_always_open(weir):
+    client = (SERVER, 40001)
+    pairs = [(TCP, 80, ("10.0.0.2", 8000)), (UDP, 80, ("10.0.0.3", 80)), (UDP, 102, (PRIVATE, 202))]
+    frames = [frame(protocol, client, (PUBLIC, port)) for protocol, port, _ in [*pairs, (TCP, 103, None)]]
+    frames += [frame(protocol, server, client) for protocol, _, server in pairs]
+    run, out, back = exchange(weir, frames, servers="tcp:80:10.0.0.2:8000,udp:80:10.0.0.3,100-102:10.0.0.1:200")
+    assert back == [frame(protocol, client, server) for protocol, _, server in pairs]
+    assert out == [frame(protocol, (PUBLIC, port), client) for protocol, port, _ in pairs]
+    assert (run.metrics["bindings"], run.metrics["refused_frames"]) == (0, 1)
+
+
+@pytest.mark.parametrize("checksums", ["recompute", "adjust"])
+def test_icmp_echoes_and_errors_are_translated_on_request(weir, checksums):
+    def traffic(address, identifier, port):
+        """What leaves and what comes in, as a side sees it on which the inside host has these numbers."""
+        echo, own, far = struct.pack("!HH", identifier, 1) + b"odd", (address, port), (SERVER, 40001)
+        leaving = [icmp(8, echo, address, SERVER), frame(UDP, own, far)]
+        coming = [icmp(0, echo, SERVER, address)]
+        coming += [icmp(11, bytes(4) + one[14:], "192.0.2.9", address) for one in (*leaving, leaving[1][:42])]
+        return [*leaving, icmp(3, bytes(4) + frame(UDP, far, own)[14:], address, SERVER)], coming
+
+    sent, delivered = traffic(PRIVATE, 77, 40000)
+    translated, replies = traffic(PUBLIC, 65535, 65534)
+    strays = [*traffic(PUBLIC, 65000, 65001)[1], icmp(8, b"\xff\xff\0\1", SERVER, PUBLIC)]
+    strays += [replies[1][:length] for length in range(34, 70)]
+    run, out, back = exchange(weir, sent + replies + strays, icmp="translate", checksums=checksums)
+    assert (out, back) == (translated, delivered)
+    assert run.metrics["refused_frames"] == len(strays)
+
+
+def test_a_router_speaks_arp_and_keeps_its_sides_apart(weir):
+    own, host, router = bytes.fromhex("020000000002"), bytes.fromhex("02000000000a"), bytes.fromhex("02000000000b")
+    gateway, next_hop, everyone = "10.0.0.254", "203.0.113.254", b"\xff" * 6
+
+    def arp(operation, to_mac, mac, address, wanted):
+        fixed = to_mac + mac + bytes.fromhex("0806 0001 0800 06 04 00") + bytes([operation]) + mac
+        known = to_mac if operation == 2 else bytes(6)
+        return fixed + IPv4Address(address).packed + known + IPv4Address(wanted).packed
+
+    def between(mac, to_mac, one):
+        return to_mac + mac + one[12:]
+
+    inside = [arp(1, everyone, host, PRIVATE, wanted) for wanted in ("10.0.0.2", gateway)]
+    inside += [between(host, own, frame(UDP)), between(host, router, frame(UDP)), between(host, own, frame(UDP, ttl=1))]
+    inside += [between(host, own, ip_frame(4, frame(UDP)[14:]))]
+    outside = [bytes(60), arp(2, own, router, next_hop, PUBLIC)]
+    outside += [between(router, own, frame(UDP, (SERVER, 1), to)) for to in ((PRIVATE, 40000), (PUBLIC, 65535))]
+    settings = {f"{side}.to": "ethernet" for side in ("inside", "outside")}
+    settings |= {"switch0.settings": f"gateway={gateway},next_hop={next_hop}"}
+    weir.write("system.yaml", "extend: modern/nat\ngroups: {ethernet: [inside, outside]}")
+    weir.write("in.pcap", pcap_bytes(inside))
+    weir.write("replies.pcap", pcap_bytes(outside, 1, [index * 10**6 for index in range(4)]))
+    run = weir.run("system.yaml", settings, input="in.pcap", replies="replies.pcap").ok()
+
+    assert frames_of(run.out / "out.pcap") == [
+        arp(1, everyone, own, PUBLIC, next_hop),
+        between(own, router, frame(UDP, (PUBLIC, 65535), ttl=63)),
+    ]
+    assert frames_of(run.out / "back.pcap") == [
+        arp(2, host, own, gateway, PRIVATE),
+        between(own, host, frame(UDP, (SERVER, 1), (PRIVATE, 40000), ttl=63)),
+    ]
+    assert [run.metrics[f"{name}_frames"] for name in ("outbound", "inbound", "refused")] == [1, 1, 3]
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
         ({"public": "203.0.113"}, "must be an IPv4 address"),
         ({"public": "255.255.255.250"}, "do not pass 255.255.255.255"),
+        *(
+            ({"servers": text}, "must be [tcp:")
+            for text in ("80", "0:10.0.0.1", "9-8:10.0.0.1", "80:x", "8:10.0.0.1:8x")
+        ),
+        ({"servers": "8080:10.0.0.1"}, "lies in its pool"),
+        ({"servers": "1-99:10.0.0.1,tcp:80:10.0.0.2"}, "the same public port"),
+        ({"switch0.settings": "gateway=10.0.0.254"}, "'next_hop' must be an IPv4 address"),
         ({"switch0.settings": "public"}, "must have the form NAME=VALUE"),
         ({"switch0.settings": "a=" + "x" * 1022}, "has room for 1023"),
         ({"switch0.handlers": "weir:images/flows_handler.elf"}, "calls weir_setting()"),

@@ -13,6 +13,8 @@ params:
     default: recompute
     choices: [recompute, adjust]
     description: Whether checksums are computed afresh, or adjusted so that wrong ones stay wrong
+  icmp: {default: pass, choices: [pass, translate], description: Whether echoes and errors of ICMP are translated too}
+  servers: {description: "Public ports that always lead inside, each [tcp:|udp:]PORT[-LAST]:ADDRESS[:PORT], with commas between"}
   cpus: {default: 1, type: count, min: 1, max: 64, description: "Switch CPUs; with several, only each flow keeps its order"}
 
 nodes:
@@ -31,6 +33,8 @@ nodes:
       - tcp_seconds=${tcp_seconds}
       - udp_seconds=${udp_seconds}
       - checksums=${checksums}
+      - icmp=${icmp}
+      - servers=${servers}
 
 links:
   - [inside, switch0]
