@@ -13,7 +13,7 @@ file(STRINGS "${WEIR_SYSTEM_CALLS}" calls REGEX "^#define __NR(3264)?_[a-z0-9_]+
 list(TRANSFORM calls REPLACE "^#define __NR(3264)?_([a-z0-9_]+)[ \t]+([0-9]+)$" "\\3:\\2")
 list(JOIN calls , calls)
 target_compile_definitions(weir_computer PRIVATE WEIR_SYSTEM_CALL_NAMES=",${calls},")
-weir_library(nodes IN system/nodes USES computer)
+weir_library(nodes IN system/nodes USES computer LINK ${SLIRP_LIBRARY})
 weir_library(embedding IN system/embedding USES nodes)
 weir_library(debug USES nodes)
 weir_library(check USES debug)

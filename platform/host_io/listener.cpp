@@ -29,17 +29,22 @@ ListenAddress::ListenAddress(const std::string& text) {
 }
 
 Descriptor ListenAddress::open() {
-  auto* address = is_v6_ ? reinterpret_cast<sockaddr*>(&v6_) : reinterpret_cast<sockaddr*>(&v4_);
-  socklen_t size = is_v6_ ? sizeof v6_ : sizeof v4_;
-  Descriptor listener(socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  Descriptor listener(socket(socket_address()->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const int on = 1;
   if (!listener || setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-      bind(*listener, address, size) != 0 || listen(*listener, SOMAXCONN) != 0 ||
-      getsockname(*listener, address, &size) != 0) {
-    const char* cause = std::strerror(errno);
-    throw InputError(fmt::format("cannot listen on {}: {}", text(), cause));
-  }
+      bind(*listener, socket_address(), size()) != 0 || listen(*listener, SOMAXCONN) != 0)
+    fail_to_listen();
+  take_port_of(*listener);
   return listener;
+}
+
+void ListenAddress::take_port_of(int socket) {
+  if (socklen_t room = size(); getsockname(socket, socket_address(), &room) != 0) fail_to_listen();
+}
+
+void ListenAddress::fail_to_listen() const {
+  const char* cause = std::strerror(errno);
+  throw InputError(fmt::format("cannot listen on {}: {}", text(), cause));
 }
 
 bool ListenAddress::is_loopback() const {

@@ -21,6 +21,6 @@ libc6-dev-riscv64-cross, ${WEIR_GUEST_LIBSTDCXX}, cmake (>= 3.22), make")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-riscv64-linux-gnu, gfortran-riscv64-linux-gnu, python3 (>= 3.11), python3-venv, ca-certificates")
 # For plugins, Verilog, an sc_main of one's own, and debugging.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "g++, pkg-config, libsystemc-dev, libfmt-dev, verilator, libdw-dev, libfdt-dev, libpcap-dev, libyaml-cpp-dev, nettle-dev, gdb-multiarch")
+  "g++, pkg-config, libsystemc-dev, libfmt-dev, verilator, libdw-dev, libfdt-dev, libpcap-dev, libslirp-dev, libyaml-cpp-dev, nettle-dev, gdb-multiarch")
 
 include(CPack)

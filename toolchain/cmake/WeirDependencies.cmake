@@ -7,6 +7,7 @@ pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(Pcap REQUIRED IMPORTED_TARGET libpcap)
+find_library(SLIRP_LIBRARY slirp REQUIRED)  # Its pkg-config file would need all of GLib's headers.
 find_library(FDT_LIBRARY fdt REQUIRED)
 find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
 

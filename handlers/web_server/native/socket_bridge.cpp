@@ -1,6 +1,5 @@
 #include "web_server/native/socket_bridge.hpp"
 
-#include <csignal>
 #include <cstring>
 #include <fmt/format.h>
 #include <poll.h>
@@ -75,21 +74,12 @@ void SocketBridge::watch(int descriptor, std::uint64_t id) {
 }
 
 void SocketBridge::take_events(bool may_block) {
-  std::array<epoll_event, 256> events;
-  int count = 0;
   if (may_block) {
-    // Signals are let in only during the wait, so that none can come between the last look for one and the wait.
-    const int patience_ms = make_room();
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &usual);
-    for (count = -1; count < 0 && (simulation().poll(), !simulation().ended());)
-      count = epoll_pwait(*epoll_, events.data(), events.size(), patience_ms, &usual);
-    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
-  } else {
-    count = epoll_wait(*epoll_, events.data(), events.size(), 0);
+    pollfd any{.fd = *epoll_, .events = POLLIN, .revents = 0};
+    wait_for_descriptors(simulation(), {&any, 1}, make_room());
   }
+  std::array<epoll_event, 256> events;
+  const int count = epoll_wait(*epoll_, events.data(), events.size(), 0);
   for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
     const std::uint64_t id = event.data.u64;
     if (id == kListenerId) {
@@ -101,18 +91,17 @@ void SocketBridge::take_events(bool may_block) {
 }
 
 // The server is idle, so every connection waits for its client. Simulated time stands still, so no timer of the guest's
-// could end one. Returns the milliseconds after which to look again, or -1.
-int SocketBridge::make_room() {
+// could end one. Returns when to look again, if at all.
+std::optional<RealClock::time_point> SocketBridge::make_room() {
   pollfd backlog{.fd = *listener_, .events = POLLIN, .revents = 0};
-  if (relays_.size() < most_connections_ || poll(&backlog, 1, 0) <= 0) return -1;
+  if (relays_.size() < most_connections_ || poll(&backlog, 1, 0) <= 0) return {};
   const auto quietest =
       std::ranges::min_element(relays_, {}, [](const auto& each) { return each.second.last_active(); });
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(quietest->second.last_active() + kLongestSilence -
-                                                                 std::chrono::steady_clock::now());
-  if (left.count() > 0) return static_cast<int>(left.count());
+  const RealClock::time_point too_long = quietest->second.last_active() + kLongestSilence;
+  if (RealClock::now() < too_long) return too_long;
   relays_.erase(quietest);
   ++dropped_;
-  return 0;
+  return too_long;
 }
 
 // Connections beyond the limit wait in the listener's backlog.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "host_io/listener.hpp"
+#include "host_io/wait.hpp"
 #include "kernel/agenda.hpp"
 #include "web_server/native/relay.hpp"
 
@@ -23,7 +24,7 @@ class SocketBridge final : public Device {
   void start_listening();
   void watch(int descriptor, std::uint64_t id);
   void take_events(bool may_block);
-  int make_room();
+  std::optional<RealClock::time_point> make_room();
   void accept_all();
   void pump_all();
 

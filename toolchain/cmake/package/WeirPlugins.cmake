@@ -30,14 +30,15 @@ function(_weir_import_models)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(WeirLibraries IMPORTED_TARGET libelf libdw libpcap nettle yaml-cpp zlib)
   find_library(WEIR_FDT_LIBRARY fdt)
-  if(NOT WeirLibraries_FOUND OR NOT WEIR_FDT_LIBRARY)
-    message(FATAL_ERROR "Weir::models needs more libraries: install libdw-dev, libfdt-dev, libpcap-dev, libyaml-cpp-dev and nettle-dev")
+  find_library(WEIR_SLIRP_LIBRARY slirp)
+  if(NOT WeirLibraries_FOUND OR NOT WEIR_FDT_LIBRARY OR NOT WEIR_SLIRP_LIBRARY)
+    message(FATAL_ERROR "Weir::models needs more libraries: install libdw-dev, libfdt-dev, libpcap-dev, libslirp-dev, libyaml-cpp-dev and nettle-dev")
   endif()
   add_library(Weir::models INTERFACE IMPORTED)
   target_compile_definitions(Weir::models INTERFACE "WEIR_SHIPPED_FOLDER=\"${WEIR_PREFIX}/share/weir\"")
   # Whole, since models register themselves, and exported, since plugins link against the program.
   target_link_libraries(Weir::models INTERFACE -Wl,--whole-archive "${WEIR_PREFIX}/lib/libweir.a" -Wl,--no-whole-archive
-    -rdynamic Weir::headers PkgConfig::WeirLibraries ${WEIR_FDT_LIBRARY} ${CMAKE_DL_LIBS})
+    -rdynamic Weir::headers PkgConfig::WeirLibraries ${WEIR_FDT_LIBRARY} ${WEIR_SLIRP_LIBRARY} ${CMAKE_DL_LIBS})
 endfunction()
 
 # weir_add_plugin(<name> <source>...)
