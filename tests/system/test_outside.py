@@ -67,8 +67,8 @@ def curl(*args):
 
 
 def scripted(linux, script):
-    """Settings for hosts that run this script, and have a page, a large file and udp_echo."""
-    linux.bring("udp_echo")
+    """Settings for hosts that run this script, and have a page, a large file and an echo server for UDP."""
+    linux.bring("datagram")
     linux.weir.write("files/large", LARGE)
     linux.weir.write("files/index.html", "hello from a guest\n")
     return {"script": linux.weir.write("script.sh", script), "files": "files", "timing": "none"}
@@ -113,7 +113,7 @@ def assert_echoes(port):
 def test_real_clients_reach_guests_and_an_idle_run_follows_the_clock(weir, linux):
     script = """
         if [ "$1" = 1 ]; then nc -ll -p 7 -e cat; fi
-        ./udp_echo 7 &
+        ./datagram echo &
         sleep 1
         httpd -f -h /files"""
     started = time.monotonic()
@@ -152,7 +152,7 @@ def test_by_default_a_guest_reaches_nothing_real_and_the_run_repeats(weir, linux
 
 
 def test_curl_fetches_a_page_through_the_nat(weir, linux):
-    script = "./udp_echo 7 & httpd -f -p 8000 -h /files"
+    script = "./datagram echo & httpd -f -p 8000 -h /files"
     settings = scripted(linux, script) | {"hosts": 2, "servers": "tcp:80:10.0.0.2:8000,udp:7:10.0.0.1"}
     with running(weir, "linux/nat", "--pcap", forward="0:80,udp:0:7", forwards=2, **settings) as live:
         assert curl(live.url("")) == b"hello from a guest\n"
@@ -258,6 +258,14 @@ def station(weir, frames=(), **outside):
     return weir.write("system.yaml", json.dumps(system))
 
 
+def sockets_once_settled(live, expected):
+    deadline = time.monotonic() + PATIENCE
+    while len(live.process.net_connections()) < expected and time.monotonic() < deadline:
+        time.sleep(0.05)
+    time.sleep(0.5)
+    return len(live.process.net_connections())
+
+
 def syn(address, port):
     header = segment(TCP, to=(address, port), payload=b"", flags=2)
     return ip_frame(TCP, header, to=address)
@@ -291,6 +299,13 @@ def test_an_allowed_datagram_gets_out_even_in_fragments(weir, allow):
     assert run.result["repeatable"] is False
 
 
+def test_a_guest_cannot_use_up_the_descriptors(weir):
+    with bound(socket.SOCK_DGRAM) as (_, port):
+        frames = [frame(UDP, (GUEST, source), (OUTSIDE, port)) for source in range(1000, 2500)]
+        with running(weir, station(weir, frames, allow=port, forward="0:80")) as live:
+            assert sockets_once_settled(live, 1 + 512) == 1 + 512
+
+
 def test_a_flood_takes_no_more_memory_and_does_not_hurry_the_clock(weir):
     started = time.monotonic()
     with running(weir, station(weir, forward="udp:0:9", patience="0 s"), **{"link.bandwidth": "1 Mb/s"}) as live:
@@ -307,11 +322,7 @@ def test_a_flood_takes_no_more_memory_and_does_not_hurry_the_clock(weir):
 def test_clients_beyond_the_limit_wait_in_the_backlog(weir):
     with running(weir, station(weir, forward="0:80", patience="0 s")) as live:
         clients = [socket.create_connection(("127.0.0.1", live.ports[0]), PATIENCE) for _ in range(300)]
-        deadline = time.monotonic() + PATIENCE
-        while len(live.process.net_connections()) <= 256 and time.monotonic() < deadline:
-            time.sleep(0.05)
-        time.sleep(0.3)
-        assert len(live.process.net_connections()) == 1 + 256
+        assert sockets_once_settled(live, 1 + 256) == 1 + 256
         for client in clients:
             client.close()
         live.interrupt()

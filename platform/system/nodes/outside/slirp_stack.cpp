@@ -61,8 +61,8 @@ SlirpStack::SlirpStack(const Options& options, BackEnd::Sender send)
       return static_cast<ssize_t>(bytes);
     };
     all.clock_get_ns = [](void*) -> std::int64_t { return now() / 1ns; };
-    all.register_poll_fd = [](int socket, void* self) { static_cast<SlirpStack*>(self)->connections_.insert(socket); };
-    all.unregister_poll_fd = [](int socket, void* self) { static_cast<SlirpStack*>(self)->connections_.erase(socket); };
+    all.register_poll_fd = [](int socket, void* self) { static_cast<SlirpStack*>(self)->note_opened(socket); };
+    all.unregister_poll_fd = [](int socket, void* self) { static_cast<SlirpStack*>(self)->note_closed(socket); };
     all.guest_error = [](const char*, void*) {};
     all.notify = [](void*) {};
     return all;
@@ -86,6 +86,18 @@ SlirpStack::SlirpStack(const Options& options, BackEnd::Sender send)
 SlirpStack::~SlirpStack() {
   send_ = [](FrameBytes) {};
   slirp_cleanup(slirp_);
+}
+
+void SlirpStack::note_opened(int socket) {
+  int type = 0;
+  socklen_t size = sizeof type;
+  if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &size) != 0) return;
+  (type == SOCK_STREAM ? connections_ : datagram_sockets_).insert(socket);
+}
+
+void SlirpStack::note_closed(int socket) {
+  connections_.erase(socket);
+  datagram_sockets_.erase(socket);
 }
 
 int SlirpStack::listen(PortForward& forward) {

@@ -30,8 +30,9 @@ class SlirpStack {
   int listen(PortForward& forward);
 
   std::uint64_t mac() const { return mac_; }
-  // Those of TCP.
+  // Neither counts the listeners. Each guest's port that has sent a datagram, and each ping, has a socket for a while.
   std::size_t connections() const { return connections_.size(); }
+  std::size_t datagram_sockets() const { return datagram_sockets_.size(); }
 
   void take(FrameBytes frame);
   // Replaces `descriptors` with what it waits for, and returns the time of its next timer.
@@ -41,10 +42,13 @@ class SlirpStack {
 
  private:
   void run_timers();
+  void note_opened(int socket);
+  void note_closed(int socket);
 
   BackEnd::Sender send_;
   std::uint64_t mac_;
   std::set<int> connections_;
+  std::set<int> datagram_sockets_;
   Picos timers_ran_at_ = kNever;
   Slirp* slirp_;
 };

@@ -97,7 +97,7 @@ void Sockets::take(FrameBytes frame) {
   const Firewall::Verdict verdict = firewall_.judge(*ip);
   if (verdict == Firewall::Verdict::ignored) return;
   if (verdict == Firewall::Verdict::forbidden) return refuse(*ip);
-  if (verdict == Firewall::Verdict::allowed && ip->opens_connection() && is_full()) return;
+  if (verdict == Firewall::Verdict::allowed && is_full(ip->protocol)) return;
   has_let_out_ |= verdict == Firewall::Verdict::allowed;
   stack_->take(frame);
 }
@@ -114,10 +114,12 @@ void Sockets::refuse(const Ipv4Frame& frame) {
 
 // ---- Descriptors
 
-// Each has 256 KiB of buffers in the library.
-bool Sockets::is_full() const {
+// A connection has 256 KiB of buffers in the library, and a process often has only 1,024 descriptors.
+bool Sockets::is_full(std::uint8_t protocol) const {
   constexpr std::size_t kMostConnections = 256;
-  return stack_->connections() >= kMostConnections;
+  constexpr std::size_t kMostDatagramSockets = 512;
+  return protocol == IPPROTO_TCP ? stack_->connections() >= kMostConnections
+                                 : stack_->datagram_sockets() >= kMostDatagramSockets;
 }
 
 pollfd* Sockets::descriptor_of(const Listener& listener) {
@@ -129,8 +131,8 @@ pollfd* Sockets::descriptor_of(const Listener& listener) {
 Picos Sockets::list_descriptors() {
   const Picos next_timer = stack_->watch(descriptors_);
   for (const Listener& listener : listeners_) {
-    if (!early_clients_.is_looking_for(listener.forward.guest.address) && (listener.forward.is_udp || !is_full()))
-      continue;
+    const bool has_room = listener.forward.is_udp || !is_full(IPPROTO_TCP);
+    if (has_room && !early_clients_.is_looking_for(listener.forward.guest.address)) continue;
     if (pollfd* descriptor = descriptor_of(listener)) descriptor->fd = -1;
   }
   return std::min(next_timer, early_clients_.next_due());
@@ -154,7 +156,7 @@ void Sockets::serve(bool has_room) {
 Picos Sockets::watch(std::vector<pollfd>& descriptors) {
   const Picos due = list_descriptors();
   std::ranges::copy(descriptors_, std::back_inserter(descriptors));
-  return listeners_.empty() && descriptors_.empty() && stack_->connections() == 0 ? kNever : due;
+  return listeners_.empty() && stack_->connections() + stack_->datagram_sockets() == 0 ? kNever : due;
 }
 
 }  // namespace weir

@@ -41,7 +41,7 @@ class Sockets final : public BackEnd {
   void read_forwards();
   void send_from_stack(FrameBytes frame);
   void refuse(const Ipv4Frame& frame);
-  bool is_full() const;
+  bool is_full(std::uint8_t protocol) const;
   Picos list_descriptors();
   pollfd* descriptor_of(const Listener& listener);
 
