@@ -98,7 +98,7 @@ static void make_public(struct endpoint* endpoint, const struct binding* binding
   endpoint->port = htons(UINT16_MAX - index % pool.ports);
 }
 
-__attribute__((flatten)) bool bindings_to_public(struct endpoint* endpoint) {
+bool bindings_to_public(struct endpoint* endpoint) {
   if (servers_translate(endpoint, SOURCE)) return true;
   weir_lock(&lock);
   struct binding* binding = *link_to(*endpoint);

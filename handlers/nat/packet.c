@@ -7,7 +7,7 @@
 
 #include <weir/abi/frame_headers.h>
 
-__attribute__((flatten)) bool packet_parse(struct packet* packet, uint8_t* frame, uint32_t length) {
+bool packet_parse(struct packet* packet, uint8_t* frame, uint32_t length) {
   const struct weir_frame_header found = weir_find_ip(frame, length);
   return found.type == WEIR_ETHER_IPV4 && packet_parse_ip(packet, frame + found.at, length - found.at);
 }
