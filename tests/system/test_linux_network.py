@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 from support.captures import fields
 from support.packets import HANDLER_PRELUDE
+from support.simulator import run_exactly
 from support.user_project import compile_as
 
 PROTOCOLS = """set -e
@@ -112,6 +113,14 @@ def test_test_equipment_talks_to_a_host(linux):
     system = own_system(linux, nodes, links=[["host0", "source0"]], groups={"ethernet": ["source0"]})
     run = linux.run("sleep 1", system).ok()
     assert ["2", "10.0.0.1"] in fields(run.out / "got.pcap", "arp.opcode", "arp.src.proto_ipv4")
+
+
+def test_both_engines_and_both_schedules_agree_on_a_transfer(linux):
+    script = """if [ $1 = 0 ]; then sleep 0.1; seq 5000 | nc host1 5000
+        else nc -l -p 5000 -e sh -c 'cat >/out/got'; fi"""
+    faulty = {"link1.loss_rate": 0.05, "memory": "128MiB"}
+    run = run_exactly(lambda settings: linux.run(script, "linux/net", faulty | settings).ok())
+    assert (run.out / "got").read_text().split() == [str(number) for number in range(1, 5001)]
 
 
 def progress(run, host):

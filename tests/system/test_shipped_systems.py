@@ -72,9 +72,20 @@ def test_runs_repeat_and_give_the_results_of_the_reference_schedule(weir, system
     assert (weir.run(system, settings).out / "result.json").read_bytes() == (first.out / "result.json").read_bytes()
 
 
+# The reference schedule takes 20 s for a boot, so test_linux.py and test_linux_network.py each use it once.
+LINUX = {"linux/host", "linux/net", "linux/nat"}
+
+
+@pytest.mark.parametrize("system", sorted(LINUX))
+def test_linux_systems_run_as_they_are_and_repeat(linux, system):
+    first, second = (linux.weir.run(system).ok() for _ in range(2))
+    assert first.result["exact"] is True and "repeatable" not in first.result
+    assert (first.out / "result.json").read_bytes() == (second.out / "result.json").read_bytes()
+
+
 def test_no_system_is_left_out():
     shipped = {str(path.relative_to(CONFIGS).with_suffix("")) for path in CONFIGS.glob("*/*.yaml")}
-    assert {name for name in shipped if "parts/" not in name and "experiments" not in name} == set(dict(RUNS))
+    assert {name for name in shipped if "parts/" not in name and "experiments" not in name} == set(dict(RUNS)) | LINUX
 
 
 def test_no_shipped_file_sets_a_quantum():

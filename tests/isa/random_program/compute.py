@@ -70,7 +70,7 @@ def or_spelt_out(w: Writer, encoding: int, *meaning: str) -> None:
     """For what QEMU 7.2 lacks. With SPELT_OUT, older instructions take its place and the same room."""
     size = 4 if encoding & 3 == 3 else 2
     padding = [".2byte 1"] * (2 * len(meaning) - size // 2)
-    w.emit(".2byte 1, 1")  # A trap just before logs the bytes that follow it, and may skip two.
+    w.emit(".2byte 1, 1, 1")  # A trap just before logs the word that starts four bytes after it.
     w.emit("#ifdef SPELT_OUT", ".option push", ".option norvc", *meaning, ".option pop")
     w.emit("#else", f".{size}byte {encoding:#x}", *padding, "#endif")
 
