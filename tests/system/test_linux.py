@@ -123,6 +123,15 @@ def test_an_initramfs_of_ones_own_prints_what_it_does_on_qemu(linux):
     assert linux.run("head -n 1 /init", initrd=initrd).ok().stdout == "#!/busybox sh\n"
 
 
+def test_each_host_runs_an_initramfs_and_the_first_gets_all_that_is_typed(linux):
+    initrd = linux.initramfs('read -t 1 line; echo "got <$line>"; /busybox poweroff -f')
+    command = [linux.weir.program, "run", "linux/net", "--set=timing=none", f"--set=initrd={initrd}"]
+    assert re.findall(r"got <.*>", must(*command, input="every letter\n")) == ["got <every letter>", "got <>"]
+    # With no /init of its own, there is a shell.
+    linux.weir.write("initrd.gz", "")
+    assert "\n42\n" in must(*command, input="echo $((6 * 7))")
+
+
 def test_a_kernel_may_be_an_elf_file_and_may_not_fit_the_driver(linux):
     image = (linux.cache / "Image").read_bytes()
     linux.weir.write("Image", image.replace(b" SMP mod_unload ", b" SMP own_unload "))

@@ -44,7 +44,10 @@ bool Uart::shows_divisor(Register which) const {
 
 bool Uart::loops_back() const { return (written_[modem_control] & kLoopBack) != 0; }
 
-bool Uart::has_input() { return !looped_back_.empty() || (!loops_back() && terminal_.has_input(0ns)); }
+bool Uart::has_input() {
+  const bool is_held = holds_input_ && (written_[enables] & on_input) == 0;
+  return !looped_back_.empty() || (!loops_back() && !is_held && terminal_.has_input(0ns));
+}
 
 std::uint8_t Uart::read(Register which) {
   if (shows_divisor(which)) return divisor_[which];

@@ -64,7 +64,8 @@ void LinuxBoot::introduce(Environment& environment) {
 
 Mode LinuxBoot::mode(LinuxHosts& all) const {
   if (!script_.empty()) return Mode::script;
-  if (number_ != 0 || std::ranges::any_of(all.hosts(), &LinuxHosts::Host::has_script)) return Mode::idle;
+  if (std::ranges::any_of(all.hosts(), &LinuxHosts::Host::has_script)) return Mode::idle;
+  if (number_ != 0) return initrd_.empty() ? Mode::idle : Mode::talking;
   return isatty(STDIN_FILENO) != 0 || !initrd_.empty() ? Mode::serial : Mode::commands;
 }
 
@@ -124,7 +125,7 @@ Cpio LinuxBoot::own_files(LinuxHosts& all) const {
   const bool is_terminal = mode(all) == Mode::serial && isatty(STDIN_FILENO) != 0;
   winsize window{};
   if (is_terminal) ioctl(STDIN_FILENO, TIOCGWINSZ, &window);
-  const std::array kModes{"script", "commands", is_terminal ? "terminal" : "serial", "idle"};
+  const std::array kModes{"script", "commands", is_terminal ? "terminal" : "serial", "idle", "idle"};
   std::string words;
   for (const Value& arg : *args_) words += " " + for_shell(arg.text);
   archive.add_file("weir/settings",

@@ -20,8 +20,8 @@ void LinuxGuest::start(Environment& environment, Processors& processors, LinuxHo
   console();
   host.is_program = true;
   environment.program_started();
+  if (shows_uart()) node_.timeline().keep_in_order();
   if (mode != Mode::serial) return;
-  node_.timeline().keep_in_order();
   node_.simulation().outside().at(Picos{0}, [&environment] { environment.console().become_serial_line(); });
 }
 
@@ -35,7 +35,7 @@ ConsoleLines& LinuxGuest::console() {
 }
 
 void LinuxGuest::print(char character) {
-  if (mode_ == Mode::serial) console_->print(STDOUT_FILENO, {&character, 1});
+  if (shows_uart()) console_->print(STDOUT_FILENO, {&character, 1});
   const std::optional<std::string> line = log_.add(character);
   if (!line) return;
   node_.simulation().outside().post([this, line = *line] { all().log(*host_, line); });
@@ -53,7 +53,7 @@ void LinuxGuest::power_off(int code, const Cpu& /*cpu*/) {
   on_power_off();
   node_.simulation().outside().post([this, code] {
     host_->is_off = true;
-    if (host_->is_program && mode_ != Mode::serial) {
+    if (host_->is_program && !shows_uart()) {
       environment_->suspect(node_.path() + " powered off before its script had ended, so what it had in /out is lost");
       return end_program(1);
     }

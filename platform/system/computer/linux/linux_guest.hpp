@@ -17,6 +17,7 @@ class LinuxGuest final : public VirtGuest {
     script,    // runs that, and prints what it does
     commands,  // the same, with a shell that reads standard input
     serial,    // whatever it likes: the UART has them
+    talking,   // the same, with no input
     idle,
   };
 
@@ -37,6 +38,7 @@ class LinuxGuest final : public VirtGuest {
   void reset(const Cpu& cpu) override;
 
   ConsoleLines& console();
+  bool shows_uart() const { return mode_ == Mode::serial || mode_ == Mode::talking; }
   std::optional<std::uint32_t> serve(GuestServices& services, const weir_service_call& call);
   void end_program(int code);
   std::uint32_t next_input();

@@ -21,6 +21,7 @@ class VirtPart final : public Part, private Uart::Terminal {
       map(core, kUartBase, Uart::kSize, [this](Transaction& access) { uart_->transport(access); });
     }
     uart_->interrupt.connect([this](bool level) { plic_->set_source(kUartSource, level); });
+    if (computer.loader().linux_boot() != nullptr) uart_->hold_input_without_interrupt();
     guest.adapter_interrupt.connect([this](bool level) { plic_->set_source(kAdapterSource, level); });
   }
 
