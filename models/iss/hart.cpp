@@ -56,8 +56,9 @@ void Hart::find_block() {
   if (memory_.is_paging()) {
     for (const Address pc : {state.pc, last}) is_from_present_page(pc, true);
   }
-  longest_block_ = std::max(longest_block_, store_->link(jumps_, key, code, pipeline_).cycles());
-  if (!memory_.is_paging()) return;
+  const Block& block = store_->link(jumps_, key, code, pipeline_);
+  longest_block_ = std::max(longest_block_, block.cycles());
+  if ((observation_ && starts_observed(block)) || !memory_.is_paging()) return;
   note_code_page(state.pc, key);
   if (page_of(last) != page_of(state.pc)) note_code_page(last, key);
 }
@@ -84,6 +85,7 @@ void Hart::step() {
   const size_t length = whole_instruction(code);
   if (length == 0) return take_fetch_fault(code.size());
   stepped_ = std::make_unique<Block>(block_key(state.pc, state.privilege), code.first(length), rules_, pipeline_);
+  if (observation_) is_careful_ = true;
   pause(stepped_->ops.data());
 }
 

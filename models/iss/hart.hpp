@@ -75,7 +75,9 @@ class Hart {
 
   // Before the hart first runs. The observer must outlive the hart's running.
   void observe(Observer& observer);
-  // Likewise. A hart has at most one.
+  // When it is not ahead.
+  void reconsider_observers();
+  // Before the hart first runs. It has at most one.
   void probe(ProbeReader& reader);
   ProbeReader* probe_reader() const { return reader_; }
   Costs costs() const;
@@ -147,6 +149,8 @@ class Hart {
     Costs news(const Costs& totals);
 
     std::vector<Observer*> observers{};
+    bool was_careful = false;  // without them
+    bool needs_all = false;
     Costs reported{};
     Observer::Place latest{};  // Of the instruction that started last.
     std::optional<Address> moved_pc{};
@@ -159,6 +163,7 @@ class Hart {
   // hart_observed.cpp
   Observer::Place place() const { return {pc(), state.privilege}; }
   void begin_observed_block();
+  bool starts_observed(const Block& block);
   void leave_block_soon();
   Next step_observed(const Op* op);
   Next run_observed(const Op* op, const Instruction& instruction);

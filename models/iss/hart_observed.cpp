@@ -1,7 +1,6 @@
 // The part of Hart that runs only when it has observers.
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "iss/hart.hpp"
@@ -9,22 +8,39 @@
 namespace weir::iss {
 
 void Hart::observe(Observer& observer) {
-  if (!observation_) observation_ = std::make_unique<Observation>(Observation{.reported = costs()});
+  if (!observation_)
+    observation_ = std::make_unique<Observation>(Observation{.was_careful = is_careful_, .reported = costs()});
   observation_->observers.push_back(&observer);
+  reconsider_observers();
+}
+
+// The rest of the present block is observed in any case.
+void Hart::reconsider_observers() {
+  observation_->needs_all = std::ranges::any_of(observation_->observers, &Observer::needs_all);
+  if (!observation_->needs_all) code_is_stale_ = true;
   is_careful_ = true;
+  set_due(due_);
+}
+
+// A block that is needed stays unlinked, so that the engine returns to the hart before it.
+bool Hart::starts_observed(const Block& block) {
+  const auto needs = [&](const Observer* any) { return any->needs(AddressRange::of(block.pc(), block.bytes.size())); };
+  if (observation_->needs_all || std::ranges::none_of(observation_->observers, needs)) return false;
+  jumps_.remove(store_->number_of(block.key));
+  is_careful_ = true;
+  pause(block.ops.data());
+  return true;
 }
 
 Costs Hart::costs() const {
-  Costs all = state.meter.stalled;
-  all[static_cast<size_t>(Activity::busy)] = cycles() - std::accumulate(all.begin(), all.end(), Cycles{0});
-  return all;
+  const auto [none, cache, buffer, polling, idle] = state.meter.stalled;
+  return {cycles() - cache - buffer - polling - idle, cache, buffer, polling, idle};
 }
 
-Costs Hart::Observation::news(const Costs& totals) {
-  Costs added;
-  std::transform(totals.begin(), totals.end(), reported.begin(), added.begin(), std::minus{});
-  reported = totals;
-  return added;
+// Word by word, since a wide load of what was just stored in parts would stall at every instruction.
+inline Costs Hart::Observation::news(const Costs& totals) {
+  const auto added = [&](size_t kind) { return totals[kind] - std::exchange(reported[kind], totals[kind]); };
+  return {added(0), added(1), added(2), added(3), added(4)};
 }
 
 void Hart::report_waiting(const Costs& totals) {
@@ -52,6 +68,9 @@ void Hart::begin_observed_block() {
   report_waiting(costs());
   state.pc = std::exchange(observation_->moved_pc, std::nullopt).value_or(state.pc);
   observation_->must_leave_block = false;
+  if (observation_->needs_all || observation_->was_careful) return;
+  is_careful_ = false;
+  set_due(due_);
 }
 
 Next Hart::step_observed(const Op* op) {
@@ -65,9 +84,9 @@ Next Hart::run_observed(const Op* op, const Instruction& instruction) {
   // A debugger may look at the whole system.
   environment_.arrive(cycles());
   if (!std::exchange(observation_->has_started, false)) {
-    const Observer::Place from = observation_->latest = place();
+    observation_->latest = place();
     for (Observer* observer : observation_->observers) {
-      if (!observation_->must_leave_block) observer->starting(from, instruction);
+      if (!observation_->must_leave_block) observer->starting({op->pc, state.privilege}, instruction);
     }
   }
   if (observation_->must_leave_block) return leave(op->before, op->pc);

@@ -43,7 +43,7 @@ void Hart::start_block() {
     if (!finds_spin()) stop_ = Stop::early;
     return;
   }
-  if (observation_) begin_observed_block();
+  if (is_careful_ && observation_) begin_observed_block();
   const void* entry = has_business() ? nullptr : store_->linked(jumps_, block_key(state.pc, state.privilege));
   if (entry == nullptr) {
     if (reach(nullptr)) attend_to_business();
@@ -72,7 +72,8 @@ void Hart::interpret(Next op) {
       put_off(op);
       return;
     }
-    op = observation_ ? step_observed(op) : single_steps_[static_cast<size_t>(op->instruction.opcode)](*this, op);
+    op = is_careful_ && observation_ ? step_observed(op)
+                                     : single_steps_[static_cast<size_t>(op->instruction.opcode)](*this, op);
   }
   state.current = paused_at_;
 }

@@ -21,6 +21,11 @@ class Observer {
 
   virtual ~Observer() = default;
 
+  // An observer that needs only some instructions lets the hart run the others at full speed. It then hears of those,
+  // of traps and maybe of more, and its costs mean nothing. After an answer changes, call Hart::reconsider_observers().
+  virtual bool needs_all() const { return true; }
+  virtual bool needs(AddressRange /*code*/) const { return false; }
+
   // The instruction has been fetched. It will retire, trap, or block; after blocking it starts again.
   virtual void starting(Place /*place*/, const Instruction& /*instruction*/) {}
   // No instruction can be fetched here. The fault follows, unless the observer moves the PC.

@@ -75,7 +75,8 @@ class ProbeReader {
  public:
   virtual ~ProbeReader() = default;
 
-  // Addresses of functions. Harts share their blocks if they get the same object, which must not change.
+  // Addresses of functions. Harts share their blocks if they get the same object. It may gain
+  // only addresses in code that has not run yet.
   virtual const std::set<Address>& entries() const = 0;
   // All these steps had the hart's present privilege and page table. It must not look at memory, which has moved on.
   virtual void read(std::span<const uint64_t> log) = 0;

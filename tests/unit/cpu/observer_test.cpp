@@ -70,5 +70,38 @@ ENGINE_CASE("An observed core takes the time that its twin does, and the reporte
   CHECK(rig.cpu(0).counter("dcache.misses") == rig.cpu(1).counter("dcache.misses"));
 }
 
+// Notes a2 whenever one instruction starts.
+struct OnePlaceLog final : iss::Observer {
+  OnePlaceLog(const Cpu& cpu, std::uint64_t offset) : cpu(cpu), pc(kRamBase + offset) {}
+
+  bool needs_all() const override { return false; }
+  bool needs(iss::AddressRange code) const override { return code.contains(pc); }
+  void starting(Place place, const iss::Instruction& /*instruction*/) override {
+    ++heard;
+    if (place.pc == pc) values.push_back(cpu.reg(a2));
+  }
+
+  const Cpu& cpu;
+  std::uint64_t pc;
+  std::vector<std::uint64_t> values;
+  std::uint64_t heard = 0;
+};
+
+ENGINE_CASE("An observer that needs one instruction hears of each run of it, and of few others") {
+  Rig rig(engine, embedded_core(), {}, 2);
+  OnePlaceLog log(rig.cpu(1), 8);
+  rig.cpu(1).observe(log);
+  rig.execute(R"(
+      li a2, 3
+   1: li a3, 1000
+      addi a2, a2, -1
+   2: addi a3, a3, -1; mul a4, a3, a3; bnez a3, 2b
+      bnez a2, 1b; off)");
+
+  CHECK(log.values == std::vector<std::uint64_t>{3, 2, 1});
+  CHECK(log.heard < 30);
+  CHECK(rig.cpu(0).counter("busy_cycles") == rig.cpu(1).counter("busy_cycles"));
+}
+
 }  // namespace
 }  // namespace weir::test
