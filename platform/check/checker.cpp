@@ -25,6 +25,7 @@ class Checker final : public Instrument {
       const bool has_red_zones = links(software, "weir_asan");
       check::MemoryChecker* checker = wanted || has_red_zones ? &add_checker(software) : nullptr;
       if (has_red_zones || links(software, "weir_sanitizer_report")) take_reports(software, checker);
+      if (software.kind == Software::Kind::handlers) expect_images(software, checker);
     }
     environment.last_look = [this] {
       for (const auto& checker : checkers_) checker->last_look();
@@ -53,6 +54,20 @@ class Checker final : public Instrument {
                       : software.kind == Software::Kind::program ? check::check_program
                                                                  : check::check_job;
     return *checkers_.emplace_back(make(session_, software));
+  }
+
+  // A checker cannot join cores that are already running.
+  void expect_images(const Software& software, check::MemoryChecker* checker) {
+    session_.environment.code_of(*software.node).watchers.emplace_back([=](const NodeCode::Placement& placement) {
+      const bool has_red_zones = placement.image->symbol("weir_asan").has_value();
+      if (has_red_zones && checker == nullptr) {
+        software.processors->first_cpu().simulation().fault(
+            {software.node,
+             placement.image->path().filename().string() +
+                 " was built with -fsanitize=address and is loaded during the run, so it needs --check"});
+      }
+      if (has_red_zones || placement.image->symbol("weir_sanitizer_report")) take_reports(software, checker);
+    });
   }
 
   bool links(const Software& software, const char* symbol) {

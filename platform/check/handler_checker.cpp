@@ -19,12 +19,12 @@ class HandlerChecker final : public MemoryChecker {
             kScratchpadRoom + kTeamsRoom + 2 * std::uint64_t{software.side->mtu()} * software.side->buffer_count()),
         side_(*software.side) {
     // Stacks lie below the images, and are never shared. Nor is anything in the first image's code and constants.
-    std::uint64_t first_data = space_.memory.first + space_.memory.bytes;
-    for (const auto& [image, bias] : code_.placements) {
-      if (const auto end = image->symbol("__code_end")) first_data = std::min(first_data, *end + bias);
-    }
-    space_.shared_first = first_data + space_.memory.to_offset;
-    space_.shared_bytes = buffers_ - space_.shared_first;
+    space_.shared_first = ram().size();
+    code_.for_each_now_and_later([this](const NodeCode::Placement& placement) {
+      if (const auto end = placement.image->symbol("__code_end"))
+        space_.shared_first = std::min(space_.shared_first, *end + placement.bias + space_.memory.to_offset);
+      space_.shared_bytes = buffers_ - space_.shared_first;
+    });
     scratchpad_ = Window::onto(ram().size(), WEIR_SCRATCHPAD_BASE, kScratchpadRoom + kTeamsRoom);
     side_.make_strand = [this](const Invocation& run) { return std::make_unique<Run>(*this, run); };
     ram().on_write = [this](std::uint64_t offset, std::uint64_t bytes) {

@@ -37,13 +37,15 @@ MemoryChecker::MemoryChecker(Session& session, const Software& software, std::ui
       shadow_(ram().size() + extra_bytes),
       races_(ram().size() + extra_bytes),
       address_mask_(cpu(0).isa().wrap(UINT64_MAX)) {
-  for (const auto& [image, bias] : code_.placements) {
+  // Cores have made no blocks of an image that comes later, so `entries` may still grow for it.
+  code_.for_each_now_and_later([this, &session](const NodeCode::Placement& placement) {
+    const auto& [image, bias] = placement;
     if (!session.functions.contains(image)) session.functions[image] = known_functions(*image);
     for (const auto& [address, function] : session.functions[image]) {
       functions_[address + bias] = function;
       session.entries.insert(address + bias);
     }
-  }
+  });
   for (std::size_t core = 0; core < core_count(); ++core)
     cpu(core).hart().probe(*readers_.emplace_back(std::make_unique<Reader>(*this, core)));
 }

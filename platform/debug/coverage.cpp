@@ -8,8 +8,12 @@ namespace {
 
 class InstructionCounter final : public iss::Observer {
  public:
+  explicit InstructionCounter(bool runs_linux) : runs_linux_(runs_linux) {}
+
+  // A module may take the place of an earlier one.
   void add(ImageCounts& image, std::int64_t bias) {
-    for (auto& [address, counts] : image.sections()) sections_.push_back({address + bias, counts});
+    for (auto& [address, counts] : image.sections())
+      sections_.insert(runs_linux_ ? sections_.begin() : sections_.end(), {address + bias, counts});
   }
 
  private:
@@ -17,6 +21,13 @@ class InstructionCounter final : public iss::Observer {
     std::uint64_t address;
     std::span<ImageCounts::Count> counts;
   };
+
+  bool needs_all() const override { return !runs_linux_; }
+  bool needs(iss::AddressRange code) const override {
+    return std::ranges::any_of(sections_, [&](const Placed& section) {
+      return code.overlaps(iss::AddressRange::of(section.address, 2 * section.counts.size()));
+    });
+  }
 
   void retired(Place place, const iss::Instruction& instruction, Place next, const iss::Costs& /*costs*/) override {
     count(place.pc, next.pc != place.pc + instruction.length);
@@ -37,6 +48,7 @@ class InstructionCounter final : public iss::Observer {
     }
   }
 
+  bool runs_linux_;
   std::vector<Placed> sections_;
 };
 
@@ -44,9 +56,17 @@ class CoverageInstrument final : public Instrument {
  public:
   explicit CoverageInstrument(Environment& environment) : outputs_(environment.outputs()) {
     for (Cpu* cpu : all_cores(environment.simulation())) {
-      InstructionCounter& counter = counters_.emplace_back();
-      for (const auto& [image, bias] : environment.code_of(*cpu).placements) counter.add(counts_of(*image), bias);
+      const NodeCode& code = environment.code_of(*cpu);
+      InstructionCounter& counter = counters_.emplace_back(code.system != nullptr);
       cpu->observe(counter);
+      if (code.system != nullptr) code.system->place_images();
+      code.for_each_now_and_later([this, cpu, &code, &counter](const NodeCode::Placement& placement) {
+        // Of Linux, only the modules count.
+        if (code.system != nullptr && placement == code.placements.front()) return;
+        counter.add(counts_of(*placement.image), placement.bias);
+        cpu->fall_back();
+        cpu->hart().reconsider_observers();
+      });
     }
   }
 

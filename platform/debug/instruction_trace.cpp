@@ -16,6 +16,7 @@ class CoreTrace final : public iss::Observer {
   // Without a file, it writes to standard error.
   CoreTrace(Cpu& cpu, const NodeCode& code, TimeWindow window, StreamedFile* file)
       : cpu_(cpu), code_(code), name_(cpu.path()), window_(window), file_(file) {
+    if (code.system != nullptr) code.system->place_images();
     cpu.observe(*this);
   }
 
@@ -41,12 +42,12 @@ class CoreTrace final : public iss::Observer {
   bool in_window() const { return window_.overlaps(time_, time_); }
 
   void write(iss::Address pc, const iss::Instruction* instruction, std::string_view effect) const {
-    const ElfImage::Symbol* function = code_.find(pc).function();
+    const CodePlace place = code_.find(pc);
+    const std::string name = place.function() != nullptr ? place.function()->name : place.label();
     const std::string line = fmt::format(
         "{:>10}.{:03}  {}  {:08x}  {:<8}  {:<28}  {:<21}  {}\n", time_ / 1ns, (time_ % 1ns).count(), name_, pc,
         instruction != nullptr ? fmt::format("{:0{}x}", instruction->bits, 2 * instruction->length) : "-",
-        instruction != nullptr ? iss::disassemble(*instruction, pc) : "-", effect,
-        function != nullptr ? std::string_view(function->name) : "?");
+        instruction != nullptr ? iss::disassemble(*instruction, pc) : "-", effect, name.empty() ? "?" : name);
     if (file_ != nullptr) return file_->append(line);
     std::fputs(line.c_str(), stderr);
   }

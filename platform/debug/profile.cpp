@@ -23,10 +23,6 @@ Cycles cycles_of_work(const iss::Costs& costs) {
   return busy + cache;
 }
 
-void add_costs(iss::Costs& sum, const iss::Costs& costs) {
-  std::ranges::transform(sum, costs, sum.begin(), std::plus{});
-}
-
 // The cores of the nodes that share a name, such as host0 and host1. Other nodes have other code and other clocks.
 struct ProfileGroup {
   struct Row {
@@ -40,15 +36,15 @@ struct ProfileGroup {
   Rows functions;
   Rows lines;
 
-  void add(const StackFollower::Site& site) {
-    const std::vector<SourceFrame>& frames = site.code->frames;
+  void add(const ProfileNames::Code& code, const iss::Costs& costs) {
+    const std::vector<SourceFrame>& frames = code.frames;
     // The run-time's inlined helpers count towards the line that uses them.
     const auto own = std::ranges::find_if(frames, [](const SourceFrame& frame) { return frame.line.is_users(); });
     const SourceFrame& frame = own != frames.end() ? *own : frames.front();
     const std::string line = frame.line.file != nullptr ? frame.line.text() : "?";
-    add_costs(lines[fmt::format("{:<24}  {}", line, frame.function)].costs, site.costs);
-    add_costs(functions[frames.front().function].costs, site.costs);
-    cycles += awake_cycles(site.costs);
+    add_costs(lines[fmt::format("{:<24}  {}", line, frame.function)].costs, costs);
+    add_costs(functions[frames.front().function].costs, costs);
+    cycles += awake_cycles(costs);
   }
 
   // A function that recurs counts once.
@@ -101,8 +97,12 @@ std::string folded_lines(const std::string& core, const StackCosts& stacks, Cycl
 class ProfileInstrument final : public Instrument {
  public:
   explicit ProfileInstrument(Environment& environment) : outputs_(environment.outputs()) {
-    for (Cpu* cpu : all_cores(environment.simulation()))
-      followers_.emplace_back(*cpu, environment.code_of(*cpu), names_);
+    for (Cpu* cpu : all_cores(environment.simulation())) {
+      const NodeCode& code = environment.code_of(*cpu);
+      // Linux moves tasks between its cores.
+      const Component* scheduler = code.system != nullptr ? cpu->config().parent() : cpu;
+      followers_.emplace_back(*cpu, code, names_, suspended_[scheduler]);
+    }
   }
 
   void finish(const RunRecord& /*record*/) override {
@@ -123,12 +123,15 @@ class ProfileInstrument final : public Instrument {
     const std::string node = core.substr(0, core.rfind('.'));  // such as host0, or host0.nic
     const std::string outermost = core.substr(0, core.find('.'));
     ProfileGroup& group = groups_[std::string(without_index(outermost)) + node.substr(outermost.size())];
-    StackCosts stacks;
+    std::unordered_map<const ProfileNames::Code*, iss::Costs> places;
     for (const StackFollower::Site& site : follower.sites()) {
-      if (awake_cycles(site.costs) == 0) continue;
-      group.nodes.insert(node);
-      group.add(site);
-      add_costs(stacks[site.stack], site.costs);
+      if (awake_cycles(site.costs) != 0) add_costs(places[site.code], site.costs);
+    }
+    if (!places.empty()) group.nodes.insert(node);
+    for (const auto& [code, costs] : places) group.add(*code, costs);
+    StackCosts stacks;
+    for (const auto& [key, context] : follower.contexts()) {
+      if (awake_cycles(context.costs) != 0) add_costs(stacks[context.stack], context.costs);
     }
     for (const auto& [stack, costs] : stacks) group.add_callers(stack, awake_cycles(costs));
     outputs_.append("profile.folded", folded_lines(core, stacks, awake_cycles));
@@ -145,6 +148,7 @@ class ProfileInstrument final : public Instrument {
 
   OutputFolder& outputs_;
   ProfileNames names_;
+  std::map<const Component*, StackFollower::SuspendedStacks> suspended_;
   std::deque<StackFollower> followers_;
   std::map<std::string, ProfileGroup> groups_;
 };

@@ -3,89 +3,189 @@
 #include "system/control_flow.hpp"
 
 namespace weir {
+namespace {
+
+// Spaces and semicolons separate the fields of folded stacks.
+std::string as_frame(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char c) { return c <= ' ' || c == ';'; }, '_');
+  return name;
+}
+
+}  // namespace
+
+// ---- Names
+
+const ProfileNames::Stack* ProfileNames::push(const Stack* outer, const std::string& function) {
+  return &stacks_.try_emplace({outer, function}, Stack{outer, function, outer->depth + 1}).first->second;
+}
+
+const ProfileNames::Stack* ProfileNames::stack_of_task(const std::string& name) {
+  return name.empty() ? &empty_ : push(&empty_, as_frame("(" + name + ")"));
+}
 
 const ProfileNames::Stack* ProfileNames::push(const Stack* outer, const Code& code) {
-  for (auto frame = code.frames.rbegin(); frame != code.frames.rend(); ++frame) {
-    outer =
-        &stacks_.try_emplace({outer, frame->function}, Stack{outer, frame->function, outer->depth + 1}).first->second;
-  }
+  // Calls within a stripped program say nothing.
+  if (code.function == nullptr && outer->function == code.frames.front().function) return outer;
+  for (auto frame = code.frames.rbegin(); frame != code.frames.rend(); ++frame) outer = push(outer, frame->function);
   return outer;
 }
 
+const ProfileNames::Stack* ProfileNames::move(const Stack* stack, const Stack* from, const Stack* to) {
+  return stack == from || stack->outer == nullptr ? to : push(move(stack->outer, from, to), stack->function);
+}
+
 const ProfileNames::Code& ProfileNames::code_at(CodePlace place) {
-  const auto [entry, is_new] = code_.try_emplace({place.image, place.address});
+  CodeKey key;
+  if (place.image != nullptr) {
+    const SourceMap& source = place.image->source();
+    const SourceLine line = source.line_at(place.address);
+    key = {place.image, place.function(), source.instance_at(place.address), line.file, line.number};
+  }
+  const auto [entry, is_new] = code_.try_emplace(key);
   Code& code = entry->second;
   if (!is_new) return code;
   code = {place.function(), place.frames()};
-  if (code.frames.empty()) code.frames.push_back({"[unknown]", {}});
-  // These separate the fields of folded stacks.
-  for (SourceFrame& frame : code.frames) {
-    std::ranges::replace_if(frame.function, [](unsigned char c) { return c <= ' ' || c == ';'; }, '_');
-  }
+  if (code.frames.empty()) code.frames.push_back({place.label().empty() ? "[unknown]" : place.label(), {}});
+  for (SourceFrame& frame : code.frames) frame.function = as_frame(frame.function);
+  code.alone = push(&empty_, code);
   return code;
 }
 
-StackFollower::StackFollower(Cpu& cpu, const NodeCode& code, ProfileNames& names)
-    : cpu_(cpu), code_(code), names_(names) {
+// ---- Instructions
+
+StackFollower::StackFollower(Cpu& cpu, const NodeCode& code, ProfileNames& names, SuspendedStacks& suspended)
+    : cpu_(cpu),
+      code_(code),
+      names_(names),
+      suspended_(suspended),
+      last_(&sites_.emplace_back(Site{0, &names.code_at({})})) {
+  if (code.system != nullptr) code.system->place_images();
+  code.watchers.emplace_back([this](const NodeCode::Placement& /*placement*/) { forget_sites(); });
   start_afresh();
   cpu.observe(*this);
 }
 
 void StackFollower::retired(Place place, const iss::Instruction& instruction, Place next, const iss::Costs& costs) {
+  constexpr unsigned kThreadPointer = 4;
   charge(place.pc, costs);
   if (is_call(instruction)) {
     push({nullptr, nullptr, place.pc + instruction.length, cpu_.reg(kStackPointerRegister)});
   } else if (instruction.opcode == iss::Opcode::jalr) {
+    if (code_.system != nullptr && next.privilege == iss::Privilege::supervisor && cpu_.reg(kThreadPointer) != task_)
+      switch_to(cpu_.reg(kThreadPointer));
     if (instruction.rs1 == kReturnAddressRegister || next.pc == calls_.back().return_address) return_to(next.pc);
-  } else if (instruction.opcode == iss::Opcode::mret) {
-    resume_at(next.pc);
+  } else if (instruction.opcode == iss::Opcode::mret || instruction.opcode == iss::Opcode::sret) {
+    resume_at(next);
   }
 }
 
-StackFollower::Task StackFollower::present_task() const {
-  return {cpu_.hart().csrs().page_table().root, cpu_.reg(kStackPointerRegister)};
+void StackFollower::charge(std::uint64_t pc, const iss::Costs& costs) {
+  Site& site = site_at(pc);
+  if (site.code->function != calls_.back().function) jump_into(site.code->function);
+  if (site.context == nullptr || site.context->callers != calls_.back().callers) enter_context(site);
+  last_ = &site;
+  context_ = site.context;
+  add_costs(site.costs, costs);
+  add_costs(context_->costs, costs);
+}
+
+void StackFollower::enter_context(Site& site) {
+  const Stack* callers = calls_.back().callers;
+  const bool stays = context_ != nullptr && context_->callers == callers && last_->code->alone == site.code->alone;
+  site.context = stays ? context_ : &contexts_[{callers, site.code->alone}];
+  if (site.context->stack == nullptr) *site.context = {callers, names_.push(callers, *site.code)};
+}
+
+StackFollower::Site& StackFollower::site_at(std::uint64_t pc) {
+  Site*& next = last_->next[pc - last_->pc > 4 ? 1 : 0];
+  if (next == nullptr || next->pc != pc || next->holds_until < stays_in_user_mode_) next = &look_up(pc);
+  return *next;
+}
+
+StackFollower::Site& StackFollower::look_up(std::uint64_t pc) {
+  Site*& site = latest_at_[pc];
+  if (site != nullptr && site->holds_until >= stays_in_user_mode_) return *site;
+  if (code_.system != nullptr ? LinuxView::is_kernels(pc) : !code_.to_physical)
+    return *(site = &sites_.emplace_back(Site{pc, &names_.code_at(code_.find(pc))}));
+
+  NodeCode::Placement placement = last_->placement;
+  if (last_->holds_until != stays_in_user_mode_ || (pc ^ last_->pc) >= iss::kPageBytes) {
+    const CodePlace place = code_.find(pc);
+    placement = {place.image, static_cast<std::int64_t>(pc - place.address)};
+  }
+  if (site == nullptr || site->placement != placement) {
+    Site*& known = of_processes_[{pc, placement.image, placement.bias}];
+    if (known == nullptr)
+      known = &sites_.emplace_back(Site{pc, &names_.code_at({placement.image, pc - placement.bias}), placement});
+    site = known;
+  }
+  site->holds_until = stays_in_user_mode_;
+  return *site;
+}
+
+// A new module may lie where another did.
+void StackFollower::forget_sites() {
+  if (code_.system == nullptr) return;
+  for (Site& site : sites_) {
+    if (site.holds_until == UINT64_MAX && !code_.placements.front().image->is_code(site.pc)) site.holds_until = 0;
+  }
+  ++stays_in_user_mode_;
+}
+
+// ---- Traps and tasks
+
+StackFollower::SuspendedStacks::Key StackFollower::task_in(iss::Privilege mode) const {
+  return {code_.system != nullptr ? task_ : cpu_.hart().csrs().page_table().root, cpu_.reg(kStackPointerRegister),
+          mode};
 }
 
 // A trap handler has a stack of its own, since it may go on to serve any other task.
-void StackFollower::trapped(Place place, const iss::Trap& /*trap*/, Place /*next*/, const iss::Costs& costs) {
-  charge(place.pc, costs);
-  Interrupted& task = interrupted_[present_task()];
-  task.site = last_;
+void StackFollower::trapped(Place place, const iss::Trap& trap, Place /*next*/, const iss::Costs& costs) {
+  const bool may_lack_page = trap.is_interrupt || trap.code == static_cast<unsigned>(iss::Exception::fetch_page_fault);
+  if (code_.system != nullptr && may_lack_page && context_ != nullptr) {
+    add_costs(last_->costs, costs);
+    add_costs(context_->costs, costs);
+  } else {
+    charge(place.pc, costs);
+  }
+  SuspendedStacks::Interrupted& task = suspended_.by_traps[task_in(place.privilege)];
+  task.pc = place.pc;
+  task.function = last_->code->function;
   task.calls.swap(calls_);
   start_afresh();
 }
 
-void StackFollower::resume_at(std::uint64_t pc) {
-  const auto task = interrupted_.find(present_task());
-  if (task == interrupted_.end()) return start_afresh();
-  auto& [site, calls] = task->second;
-  if (site == nullptr || site->code->function != names_.code_at(code_.find(pc)).function) return start_afresh();
-  last_ = std::exchange(site, nullptr);
-  calls_.swap(calls);
+void StackFollower::resume_at(Place place) {
+  if (place.privilege == iss::Privilege::user) ++stays_in_user_mode_;
+  start_afresh();
+  if (const auto found = suspended_.by_traps.find(task_in(place.privilege)); found != suspended_.by_traps.end()) {
+    auto& [pc, function, calls] = found->second;
+    const bool goes_on = code_.system != nullptr && place.pc - pc <= 4;
+    if (!calls.empty() && (goes_on || function == look_up(place.pc).code->function)) {
+      calls_.swap(calls);
+      calls.clear();
+    }
+  }
+  if (code_.system != nullptr) follow_name_of_task();
 }
 
-void StackFollower::charge(std::uint64_t pc, const iss::Costs& costs) {
-  Site* site = &site_at(pc);
-  if (const ElfImage::Symbol* function = site->code->function; function != calls_.back().function) {
-    jump_into(function);
-    site = &site_at(pc);
-  }
-  for (std::size_t activity = 0; activity < costs.size(); ++activity) site->costs[activity] += costs[activity];
-  last_ = site;
+// Linux changes stacks in a function that returns as another task.
+void StackFollower::switch_to(std::uint64_t task) {
+  suspended_.by_switches[std::exchange(task_, task)].swap(calls_);
+  calls_ = std::exchange(suspended_.by_switches[task], {});
+  if (calls_.empty()) start_afresh();
+  follow_name_of_task();
 }
 
-StackFollower::Site& StackFollower::site_at(std::uint64_t pc) {
-  const ProfileNames::Stack* callers = calls_.back().callers;
-  Site* site = last_ != nullptr ? last_->next : nullptr;
-  if (site != nullptr && site->pc == pc && site->callers == callers) return *site;
-  Site*& known = index_[{pc, callers}];
-  if (known == nullptr) {
-    const ProfileNames::Code& code = names_.code_at(code_.find(pc));
-    known = &sites_.emplace_back(Site{pc, callers, names_.push(callers, code), &code});
-  }
-  if (last_ != nullptr) last_->next = known;
-  return *known;
+// A task is renamed when it starts a program, and a kernel's thread soon after it has begun.
+void StackFollower::follow_name_of_task() {
+  root_ = names_.stack_of_task(code_.system->name_of_task(task_));
+  const Stack* old_root = calls_.front().callers;
+  if (old_root == root_) return;
+  for (Call& call : calls_) call.callers = names_.move(call.callers, old_root, root_);
 }
+
+// ---- Calls
 
 void StackFollower::push(Call call) {
   // Folded stacks grow with the square of a recursion's depth, so callers past this are left out.
@@ -93,7 +193,7 @@ void StackFollower::push(Call call) {
   // Code that links and never returns must not use up the host's memory.
   constexpr std::ptrdiff_t kMostCalls = 1 << 20;
   if (calls_.size() == kMostCalls) calls_.erase(calls_.begin() + 1, calls_.begin() + kMostCalls / 2);
-  call.callers = last_->stack->depth < kDeepestStack ? last_->stack : calls_.back().callers;
+  call.callers = context_->stack->depth < kDeepestStack ? context_->stack : calls_.back().callers;
   calls_.push_back(call);
 }
 

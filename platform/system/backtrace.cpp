@@ -119,8 +119,8 @@ std::optional<SavedRegisters> saved_registers(const HandlerRun& run, const WordR
 
 // The handler's own function is missing from the stack if it has returned, not begun, or ended in a tail call.
 void add_handler(Rows& rows, const NodeCode& code, const std::string& name, CodePlace outermost) {
-  for (const NodeCode::Placement& placement : code.placements) {
-    const ElfImage& image = *placement.image;
+  for (auto placement = code.placements.rbegin(); placement != code.placements.rend(); ++placement) {
+    const ElfImage& image = *placement->image;
     // In C++ or Rust, the function's own symbol is mangled.
     std::uint32_t entry = 0;
     const auto stored = image.bytes_at(image.symbol("weir_entry_" + name).value_or(0), sizeof entry);

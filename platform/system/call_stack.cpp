@@ -91,7 +91,7 @@ CallStack unwind(const NodeCode& code, const Cpu& cpu, const WordReader& read_wo
     }
     facts = facts_at(return_address - kShortestCall);
     // The kernel is entered by a trap, which leaves the handler's ra in place.
-    if (image != nullptr && caller.image != nullptr && caller.image != image) break;
+    if (image != nullptr && caller.image != nullptr && caller.image != image && code.system == nullptr) break;
     if (!facts->may_be_call) {
       if (is_handlers_exit(code.find(return_address)) || (return_address == 0 && image != nullptr)) break;
       if (is_start_of_thread(code.find(return_address), stack)) break;

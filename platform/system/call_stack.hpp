@@ -1,13 +1,8 @@
 #pragma once
 
-#include <array>
-
 #include "system/node_code.hpp"
 
 namespace weir {
-
-// The integer registers, with the PC in place of x0.
-using SavedRegisters = std::array<std::uint64_t, 32>;
 
 // The functions that are in progress, as found on the stack.
 struct CallStack {

@@ -45,14 +45,15 @@ class ElfImage::Reader {
     if (header.e_machine != EM_RISCV || header.e_ident[EI_DATA] != ELFDATA2LSB) {
       throw image_.error(fmt::format("is for another processor ({}), not RISC-V", machine_name(header.e_machine)));
     }
-    if (header.e_type != ET_EXEC) throw image_.error("is not a statically linked executable; link it with -static");
+    if (header.e_type != ET_EXEC && image_.is_on_disk_)
+      throw image_.error("is not a statically linked executable; link it with -static");
     image_.entry_ = header.e_entry;
     need(header.e_phoff, std::uint64_t{header.e_phnum} * header.e_phentsize);
     need(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
     image_.head_ = ElfHead(elf_.get());
     image_.program_headers_.count = header.e_phnum;
     for (int i = 0; i < header.e_phnum; ++i) read_segment(i, header.e_phoff);
-    if (image_.segments_.empty()) throw image_.error("has nothing to load");
+    if (image_.segments_.empty() && image_.is_on_disk_) throw image_.error("has nothing to load");
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) read_section(section);
   }
 
@@ -74,7 +75,8 @@ class ElfImage::Reader {
   void read_segment(int index, std::uint64_t headers_offset) {
     GElf_Phdr segment;
     if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) throw image_.error("has a damaged program header");
-    if (segment.p_type == PT_INTERP) throw image_.error("is dynamically linked; link it with -static");
+    if (segment.p_type == PT_INTERP && image_.is_on_disk_)
+      throw image_.error("is dynamically linked; link it with -static");
     if (segment.p_type == PT_GNU_STACK) image_.runs_code_on_stack_ = (segment.p_flags & PF_X) != 0;
     if ((segment.p_type != PT_LOAD && segment.p_type != PT_TLS) || segment.p_memsz == 0) return;
     need(segment.p_offset, segment.p_filesz);
@@ -138,6 +140,11 @@ class ElfImage::Reader {
 
 ElfImage::ElfImage(const Value& path)
     : path_(resolve(path)), where_(path.where), file_(read_whole_file(path_, 512 << 20, where_)) {
+  Reader(*this).read();
+}
+
+ElfImage::ElfImage(std::string name, std::string file)
+    : path_(std::move(name)), file_(std::move(file)), is_on_disk_(false) {
   Reader(*this).read();
 }
 

@@ -56,10 +56,14 @@ class ElfImage {
 
   // Throws an InputError for a file that is missing, truncated or not a RISC-V executable.
   explicit ElfImage(const Value& path);
+  // One that the guest loads by itself, and that is needed only for its symbols. It may be linked in any way.
+  ElfImage(std::string name, std::string file);
   ElfImage(const ElfImage&) = delete;
   ElfImage& operator=(const ElfImage&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  // If not, its path is only a name.
+  bool is_on_disk() const { return is_on_disk_; }
   std::string_view file() const { return file_; }
   std::string sha256() const;
   const ElfHead& head() const { return head_; }
@@ -113,6 +117,7 @@ class ElfImage {
   std::filesystem::path path_;
   std::string where_;
   std::string file_;
+  bool is_on_disk_ = true;
   ElfHead head_;
   ProgramHeaders program_headers_;
   bool runs_code_on_stack_ = false;

@@ -56,11 +56,15 @@ Hashes Environment::input_hashes() const {
 }
 
 void Environment::place(const Component& node, const ElfImage& image, std::int64_t bias) {
-  code_[node.path()].placements.push_back({&image, bias});
+  code_[node.path()].add({&image, bias});
 }
 
 void Environment::follow_paging(Cpu& cpu) {
   code_[cpu.path()] = {code_of(cpu).placements, [&cpu](std::uint64_t pc) { return cpu.physical_address(pc); }};
+}
+
+NodeCode& Environment::give_code_to(const Cpu& cpu, LinuxView& system) {
+  return code_[cpu.path()] = {.system = &system};
 }
 
 const NodeCode& Environment::code_of(const Component& block) const {

@@ -47,6 +47,8 @@ class Environment {
   void place(const Component& node, const ElfImage& image, std::int64_t bias = 0);
   // Once its node's images are placed: finds this core's code through its page table.
   void follow_paging(Cpu& cpu);
+  // For a core whose code is its operating system's to know. That may go on to change the result.
+  NodeCode& give_code_to(const Cpu& cpu, LinuxView& system);
   // That of the node which `block` is or lies in. `code_of(cpu).find(pc).frames()` gives functions and source lines.
   const NodeCode& code_of(const Component& block) const;
   // For a node with a kernel: says which run of a handler a finding is about, if any.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "system/elf_image.hpp"
@@ -15,7 +16,37 @@ struct CodePlace {
   std::vector<SourceFrame> frames() const {
     return image != nullptr ? image->source().frames_at(address) : std::vector<SourceFrame>();
   }
+  // For code that has no function: the name of a guest's own image in brackets, or else empty.
+  std::string label() const {
+    return image == nullptr || image->is_on_disk() ? "" : "[" + image->path().string() + "]";
+  }
   bool operator==(const CodePlace&) const = default;
+};
+
+// The integer registers, with the PC in place of x0.
+using SavedRegisters = std::array<std::uint64_t, 32>;
+
+// Linux, which loads code by itself, as one of its cores sees it. Its own addresses have the top bit set, and while it
+// runs, tp points to the present task.
+class LinuxView {
+ public:
+  struct Crash {
+    SavedRegisters registers;
+    bool is_trap;
+  };
+
+  // Before the run. Its kernel, and then each module as it comes, are placed only if this is called.
+  virtual void place_images() = 0;
+  virtual CodePlace find(std::uint64_t pc) = 0;
+  // Empty if that is no task.
+  virtual std::string name_of_task(std::uint64_t task) = 0;
+  // Where the kernel gave up, if that was on this core and its images are placed.
+  virtual std::optional<Crash> crash() const = 0;
+
+  static bool is_kernels(std::uint64_t address) { return address >> 63 != 0; }
+
+ protected:
+  ~LinuxView() = default;
 };
 
 // The images in one node's memory.
@@ -23,11 +54,26 @@ struct NodeCode {
   struct Placement {
     const ElfImage* image;
     std::int64_t bias;  // how far above where it was linked
+
+    bool operator==(const Placement&) const = default;
   };
 
-  std::vector<Placement> placements;
+  std::vector<Placement> placements = {};
   // For a core that can page: where an address leads at present.
-  std::function<std::optional<std::uint64_t>(std::uint64_t)> to_physical;
+  std::function<std::optional<std::uint64_t>(std::uint64_t)> to_physical = {};
+  LinuxView* system = nullptr;
+  // They hear of each image that comes later.
+  mutable std::vector<std::function<void(const Placement&)>> watchers = {};
+
+  void add(const Placement& placement) {
+    placements.push_back(placement);
+    for (const auto& watcher : watchers) watcher(placement);
+  }
+
+  void for_each_now_and_later(std::function<void(const Placement&)> action) const {
+    for (const Placement& placement : placements) action(placement);
+    watchers.push_back(std::move(action));
+  }
 
   CodePlace find(std::uint64_t pc) const {
     if (const std::optional<std::uint64_t> physical = to_physical ? to_physical(pc) : std::nullopt) {
@@ -40,7 +86,7 @@ struct NodeCode {
     for (const auto& [image, bias] : placements) {
       if (image->is_code(pc - bias)) return {image, pc - bias};
     }
-    return {nullptr, pc};
+    return system != nullptr ? system->find(pc) : CodePlace{nullptr, pc};
   }
 };
 

@@ -33,7 +33,7 @@ bool is_library_source(const std::filesystem::path& folder, const std::string& p
   const std::string whole = folder / path;
   constexpr std::array kLibraries{"/riscv64-unknown-elf", "/riscv64-linux-gnu/", "/rustlib/src/", "/rustc/",
                                   "/.weir-crate/"};
-  return path.find("include/weir/") != std::string::npos ||
+  return path.find("include/weir/") != std::string::npos || path.find("/linux-headers-") != std::string::npos ||
          std::ranges::any_of(kLibraries, [&](const char* part) { return whole.find(part) != std::string::npos; });
 }
 

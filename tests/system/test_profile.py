@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from support.profiles import folded
 from support.simulator import Weir
 from support.user_project import build_system, compile_as, line_of
 
@@ -77,12 +78,6 @@ int main(int argc, char** argv) {
 """
 
 
-def folded(out):
-    lines = [line.rsplit(" ", 1) for line in (out / "profile.folded").read_text().splitlines()]
-    assert len({stack for stack, _ in lines}) == len(lines)
-    return {stack: int(cycles) for stack, cycles in lines}
-
-
 def records(text, kind):
     return [line.split(",") for line in re.findall(rf"^{kind}:(.*)", text, re.MULTILINE)]
 
@@ -115,6 +110,46 @@ def test_stacks_follow_calls_tail_calls_and_longjmp(weir):
     assert max(stack.count(";") for stack in stacks) < 140
     table = (weir.folder / "out" / "profile.txt").read_text()
     assert re.search(rf"^ +8 +[\d.]+% +8 +0 +0 +0 +{8 + 4 + 3 * leaf}  middle$", table, re.MULTILINE)
+
+
+# A kernel that runs two processes in turn, each of which has one page of its own at address 0.
+TWO_PROCESSES = r"""
+#include <stdint.h>
+#include <stdlib.h>
+#define WRITE(csr, value) __asm__ volatile("csrw " #csr ", %0" : : "r"(value))
+#define PROCESS(name, turns) __attribute__((naked, aligned(4096))) void name(void) { \
+  __asm__("li a0, " #turns "; 1: addi a0, a0, -1; bnez a0, 1b; ecall"); }
+PROCESS(first, 10)
+PROCESS(second, 20)
+_Alignas(4096) uint32_t tables[2][2][1024];
+int runs;
+
+__attribute__((aligned(4), noreturn)) void run_next(void) {
+  if (runs == 4) exit(0);
+  uint32_t (*table)[1024] = tables[runs % 2];
+  table[0][0] = (uintptr_t)table[1] >> 2 | 1;
+  table[1][0] = (uintptr_t)(runs++ % 2 == 0 ? first : second) >> 2 | 0x5b;
+  WRITE(satp, 1u << 31 | (uintptr_t)table >> 12);
+  WRITE(mepc, 0);
+  WRITE(mstatus, 0);
+  __asm__ volatile("sfence.vma; mret" : : : "memory");
+  __builtin_unreachable();
+}
+
+int main(void) {
+  WRITE(pmpaddr0, -1);
+  WRITE(pmpcfg0, 0x1f);
+  WRITE(mtvec, run_next);
+  run_next();
+}
+"""
+
+
+def test_processes_with_different_code_at_one_address_are_told_apart(weir):
+    image = compile_as(weir, "bare32", "kernel", TWO_PROCESSES, "-march=rv32imac_zicsr")
+    weir("exec", "--profile", "--out", "out", image).ok()
+    stacks = {stack.split(";", 1)[1]: cycles for stack, cycles in folded(weir.folder / "out").items()}
+    assert (stacks["first"], stacks["second"]) == (2 * (1 + 2 * 10 + 1), 2 * (1 + 2 * 20 + 1))
 
 
 def test_watching_changes_no_result(watched):

@@ -10,8 +10,8 @@
 
 namespace weir::gdb {
 
-Requests::Requests(Inferiors& inferiors, const Environment& environment)
-    : inferiors_(inferiors), environment_(environment), current_(&inferiors.front().threads.front()) {
+Requests::Requests(Inferiors& inferiors, const Environment& environment, SymbolFiles& files)
+    : inferiors_(inferiors), environment_(environment), files_(files), current_(&inferiors.front().threads.front()) {
   inferiors.front().is_attached = true;
 }
 
@@ -94,8 +94,9 @@ Requests::Answer Requests::dispatch_named(std::string_view packet) {
 std::string Requests::query(std::string_view name, std::string_view arguments) {
   if (name == "qSupported") {
     is_multiprocess_ = arguments.find("multiprocess+") != std::string_view::npos;
-    return fmt::format("PacketSize={:x};QStartNoAckMode+;qXfer:features:read+;qXfer:threads:read+;vContSupported+{}",
-                       Connection::kLargestPacket, is_multiprocess_ ? ";multiprocess+" : "");
+    return fmt::format("PacketSize={:x};QStartNoAckMode+;qXfer:features:read+;qXfer:threads:read+;vContSupported+{}{}",
+                       Connection::kLargestPacket, is_multiprocess_ ? ";multiprocess+" : "",
+                       std::ranges::any_of(inferiors_, &Inferior::may_get_libraries) ? ";qXfer:libraries:read+" : "");
   }
   if (name == "QStartNoAckMode") return "OK";
   if (name == "qAttached") return "1";  // So that quitting GDB lets the run finish.
@@ -157,11 +158,16 @@ std::string Requests::thread_list() const {
 
 std::string Requests::transfer(std::string_view arguments) {
   const std::string_view object = take_field(arguments, ':');
-  if ((object != "features" && object != "threads") || take_field(arguments, ':') != "read") return "";
+  if ((object != "features" && object != "threads" && object != "libraries") || take_field(arguments, ':') != "read")
+    return "";
   take_field(arguments, ':');
   const std::uint64_t offset = parse_number(take_field(arguments, ','));
   const std::uint64_t length = parse_number(arguments);
-  if (offset == 0) document_ = object == "threads" ? thread_list() : target_description(current_->cpu());
+  if (offset == 0) {
+    document_ = object == "threads"     ? thread_list()
+                : object == "libraries" ? library_list(current_->inferior(), files_)
+                                        : target_description(current_->cpu());
+  }
   if (offset > document_.size()) throw Refusal();
   has_read_description_ = true;
   return (length < document_.size() - offset ? "m" : "l") + document_.substr(offset, length);
@@ -239,7 +245,10 @@ Requests::Answer Requests::resume(std::string_view actions) {
 
 std::string Requests::report(const Stop& stop) {
   current_ = stop.thread;
-  for (Inferior& inferior : inferiors_) inferior.triggers_at_stop = inferior.triggers;
+  for (Inferior& inferior : inferiors_) {
+    inferior.triggers_at_stop = inferior.triggers;
+    for (const Thread& thread : inferior.threads) thread.cpu().fall_back();
+  }
   last_stop_ =
       fmt::format("T{:02x}thread:{};{}", static_cast<unsigned>(stop.signal), thread_id(*current_), stop.detail);
   return last_stop_;

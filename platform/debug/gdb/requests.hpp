@@ -16,7 +16,7 @@ class Requests {
   };
 
   // For one connection, which starts attached to the first inferior.
-  Requests(Inferiors& inferiors, const Environment& environment);
+  Requests(Inferiors& inferiors, const Environment& environment, SymbolFiles& files);
 
   Answer answer(std::string_view packet);
   // Makes this the latest stop.
@@ -53,6 +53,7 @@ class Requests {
 
   Inferiors& inferiors_;
   const Environment& environment_;
+  SymbolFiles& files_;
   Thread* current_;
   std::string last_stop_;
   std::string document_;  // The one that GDB is reading in parts.

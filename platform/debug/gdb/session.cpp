@@ -30,17 +30,17 @@ Session::Session(Environment& environment, std::uint16_t port, const std::vector
   form_inferiors(inferiors_, environment, cores, *this);
 }
 
-void Session::announce() const {
+void Session::announce() {
   std::vector<std::string> groups;
   for (const Inferior& inferior : inferiors_) groups.push_back(describe(inferior));
   fmt::print(stderr, "Waiting for GDB on 127.0.0.1:{}, to debug {}; --gdb-core picks other cores. Type:\n  {}\n",
-             connection_.port(), fmt::join(groups, " and "), gdb_command(inferiors_, connection_.port()));
+             connection_.port(), fmt::join(groups, " and "), gdb_command(inferiors_, connection_.port(), files_));
 }
 
 void Session::start() {
   announce();
   while (connection_.accept()) {
-    requests_.emplace(inferiors_, environment_);
+    requests_.emplace(inferiors_, environment_, files_);
     environment_.simulation().outside().has_debugger = true;
     serve();
     if (!requests_ || connection_.is_open()) break;
@@ -126,6 +126,10 @@ bool Session::cut_step_short() {
   return true;
 }
 
+bool Session::is_stepping() const {
+  return requests_ && std::ranges::count(requests_->attached_threads(), Thread::Order::step, &Thread::order) != 0;
+}
+
 // GDB accepts a stop only from a thread that it has resumed.
 Thread& Session::resumed_thread() const {
   if (requests_->current().inferior().is_attached && is_resumed(&requests_->current())) return requests_->current();
@@ -145,10 +149,13 @@ void Session::attend() {
 
 // ---- The end
 
-// The first of the debugged cores that the report names.
+// The core on which Linux gave up, or else the first of the debugged cores that the report names.
 Stop Session::find_culprit(const Outcome& outcome) const {
   std::vector<Thread*> threads = requests_->attached_threads();
   std::erase_if(threads, std::not_fn(is_resumed));
+  for (Thread* thread : threads) {
+    if (const std::optional<Signal> signal = thread->show_crash()) return {thread, *signal};
+  }
   Stop stop{&resumed_thread(), signal_for(outcome.status)};
   for (const Finding& finding : outcome.findings) {
     const auto named =
@@ -171,12 +178,14 @@ void Session::finish(const RunRecord& record) {
     say(describe_outcome(record));
     stop(find_culprit(outcome));
   }
-  if (!requests_) return;
-  const int guests_code = outcome.status == Status::failed ? environment_.exit_code() & 0xff : 0;
-  const int code = guests_code != 0 ? guests_code : exit_code(outcome.status);
-  connection_.send(requests_->report_exit(first_resumed_thread().inferior(), code));
-  see_off(code);
-  release();
+  if (requests_) {
+    const int guests_code = outcome.status == Status::failed ? environment_.exit_code() & 0xff : 0;
+    const int code = guests_code != 0 ? guests_code : exit_code(outcome.status);
+    connection_.send(requests_->report_exit(first_resumed_thread().inferior(), code));
+    see_off(code);
+    release();
+  }
+  files_.remove();
 }
 
 }  // namespace weir::gdb

@@ -23,8 +23,9 @@ class Session final : public Instrument, private Thread::Listener {
  private:
   void stop(const Stop& stop) override;
   bool cut_step_short() override;
+  bool is_stepping() const override;
 
-  void announce() const;
+  void announce();
   void serve();
   void say(std::string_view text);
   void see_off(int code);
@@ -35,6 +36,7 @@ class Session final : public Instrument, private Thread::Listener {
 
   Environment& environment_;
   Inferiors inferiors_;
+  SymbolFiles files_;
   Connection connection_;
   std::optional<Requests> requests_;  // While a debugger is connected.
 };

@@ -6,8 +6,8 @@
 
 namespace weir::gdb {
 
-Thread::Thread(Cpu& cpu, Inferior& inferior, unsigned id, Listener& listener)
-    : cpu_(cpu), inferior_(inferior), id_(id), listener_(listener) {
+Thread::Thread(Cpu& cpu, const LinuxView* system, Inferior& inferior, unsigned id, Listener& listener)
+    : cpu_(cpu), system_(system), inferior_(inferior), id_(id), listener_(listener) {
   cpu.observe(*this);
 }
 
@@ -52,7 +52,33 @@ std::optional<Signal> Thread::show_trap_at(iss::Address pc) {
   }
 }
 
+std::optional<Signal> Thread::show_crash() {
+  const std::optional<LinuxView::Crash> crash = system_ != nullptr ? system_->crash() : std::nullopt;
+  if (!crash) return std::nullopt;
+  shown_ = {{crash->registers[0], iss::Privilege::supervisor}, cpu_.hart().state.registers};
+  std::copy(crash->registers.begin() + 1, crash->registers.end(), shown_->registers.begin() + 1);
+  return crash->is_trap ? Signal::segmentation : Signal::abort;
+}
+
 // ---- Running
+
+// Linux runs too many instructions to look at each.
+bool Thread::needs_all() const {
+  return system_ == nullptr ||
+         (inferior_.is_attached &&
+          (order_ == Order::step || inferior_.has_new_libraries || inferior_.triggers.has_watchpoints() ||
+           (order_ == Order::unseen && inferior_.triggers_at_stop.has_watchpoints())));
+}
+
+bool Thread::needs(iss::AddressRange code) const {
+  return inferior_.is_attached && (inferior_.triggers.breaks_in(code) ||
+                                   (order_ == Order::unseen && inferior_.triggers_at_stop.breaks_in(code)));
+}
+
+// Linux brings a process's pages in when they are first fetched.
+void Thread::missing(Place place) {
+  if (system_ == nullptr) starting(place, {});
+}
 
 Thread::Visit Thread::visit_of(iss::Address pc) const {
   constexpr unsigned kStackPointer = 2;
@@ -67,6 +93,8 @@ void Thread::resume(Order order) {
   step_from_ = visit_of(view().place.pc);
   step_leaves_trigger_ =
       inferior_.triggers_at_stop.breaks_at(step_from_.pc) || std::ranges::count(watches_reported_, step_from_) != 0;
+  cpu_.fall_back();
+  cpu_.hart().reconsider_observers();
 }
 
 // The detail of the stop, which is empty for a breakpoint.
@@ -84,6 +112,12 @@ void Thread::starting(Place place, const iss::Instruction& instruction) {
       // GDB takes a breakpoint out while it steps one thread past it, and then expects to hear from no other.
       const bool hits = find_hit(inferior_.triggers_at_stop, instruction) || find_hit(inferior_.triggers, instruction);
       if (!hits || !listener_.cut_step_short()) return;
+      continue;
+    }
+    // GDB goes on by itself after this stop, but would forget a step.
+    if (inferior_.has_new_libraries && !listener_.is_stepping()) {
+      inferior_.has_new_libraries = false;
+      listener_.stop({this, Signal::trap, "library:;"});
       continue;
     }
     const std::optional<std::string> hit = find_hit(inferior_.triggers, instruction);
@@ -114,7 +148,7 @@ void Thread::trapped(Place place, const iss::Trap& trap, Place next, const iss::
   if (order_ != Order::step || interrupted_at_ || in_system_call_ || next.pc == place.pc) return;
   if (trap.is_interrupt) {
     interrupted_at_ = visit_of(place.pc);
-  } else if (inferior_.runs_handlers() && place.privilege == iss::Privilege::user) {
+  } else if (inferior_.runs_handlers && place.privilege == iss::Privilege::user) {
     in_system_call_ = true;
   } else {
     listener_.stop({this});

@@ -2,6 +2,7 @@
 
 #include "cpu/cpu.hpp"
 #include "debug/gdb/triggers.hpp"
+#include "system/node_code.hpp"
 
 namespace weir::gdb {
 
@@ -38,6 +39,8 @@ class Thread final : public iss::Observer {
     virtual void stop(const Stop& stop) = 0;
     // Stops as if the thread that is leaving a breakpoint had done so. False if there is no such thread.
     virtual bool cut_step_short() = 0;
+    // Whether any thread is.
+    virtual bool is_stepping() const = 0;
   };
 
   // What stands in for the hart's state during one stop.
@@ -46,7 +49,7 @@ class Thread final : public iss::Observer {
     std::array<std::uint64_t, iss::kRegisterCount> registers;
   };
 
-  Thread(Cpu& cpu, Inferior& inferior, unsigned id, Listener& listener);
+  Thread(Cpu& cpu, const LinuxView* system, Inferior& inferior, unsigned id, Listener& listener);
 
   Cpu& cpu() const { return cpu_; }
   Inferior& inferior() const { return inferior_; }
@@ -61,6 +64,8 @@ class Thread final : public iss::Observer {
   void feign_step();
   // Shows the core as it was when the instruction at `pc` trapped, if that was its last trap, and says how.
   std::optional<Signal> show_trap_at(iss::Address pc);
+  // Likewise, if its operating system gave up on this core.
+  std::optional<Signal> show_crash();
 
  private:
   // One execution of an instruction. Handlers that share a core differ in their stacks.
@@ -71,8 +76,10 @@ class Thread final : public iss::Observer {
     bool operator==(const Visit&) const = default;
   };
 
+  bool needs_all() const override;
+  bool needs(iss::AddressRange code) const override;
   void starting(Place place, const iss::Instruction& instruction) override;
-  void missing(Place place) override { starting(place, {}); }
+  void missing(Place place) override;
   void retired(Place place, const iss::Instruction& instruction, Place next, const iss::Costs& costs) override;
   void trapped(Place place, const iss::Trap& trap, Place next, const iss::Costs& costs) override;
 
@@ -81,6 +88,7 @@ class Thread final : public iss::Observer {
   void end_visit();
 
   Cpu& cpu_;
+  const LinuxView* system_;  // or null
   Inferior& inferior_;
   unsigned id_;
   Listener& listener_;

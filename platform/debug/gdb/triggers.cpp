@@ -27,9 +27,9 @@ DataAccess data_access_of(const iss::Instruction& instruction) {
 
 }  // namespace
 
-bool Triggers::breaks_at(iss::Address pc) const {
-  const auto found = breakpoints_.lower_bound({pc, Trigger::Kind::breakpoint, 0});
-  return found != breakpoints_.end() && found->address == pc;
+bool Triggers::breaks_in(iss::AddressRange code) const {
+  const auto found = breakpoints_.lower_bound({code.first, Trigger::Kind::breakpoint, 0});
+  return found != breakpoints_.end() && found->address <= code.last;
 }
 
 std::optional<std::string> Triggers::watches(const iss::Instruction& instruction, iss::Address address) const {

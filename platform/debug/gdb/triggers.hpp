@@ -25,7 +25,9 @@ class Triggers {
   void insert(const Trigger& trigger) { list_for(trigger).insert(trigger); }
   void erase(const Trigger& trigger) { list_for(trigger).erase(trigger); }
 
-  bool breaks_at(iss::Address pc) const;
+  bool breaks_at(iss::Address pc) const { return breaks_in({pc, pc}); }
+  bool breaks_in(iss::AddressRange code) const;
+  bool has_watchpoints() const { return !watchpoints_.empty(); }
   // If the instruction, whose operand is at `address`, is about to touch watched memory: what a stop reply says of it.
   std::optional<std::string> watches(const iss::Instruction& instruction, iss::Address address) const;
 

@@ -79,7 +79,7 @@ void LinuxBoot::check_cores(const Processors& processors) const {
     throw InputError(fmt::format("{}.clock is too fast for a device tree", processors.clint().path()));
 }
 
-std::uint64_t LinuxBoot::load_kernel(Environment& environment, Processors& processors) const {
+std::uint64_t LinuxBoot::load_kernel(Environment& environment, Processors& processors) {
   const Value path = kernel_.empty() ? LinuxFiles::cached("Image") : *kernel_;
   const std::string& file = environment.shared<LinuxHosts>()->files().bytes_of(path);
   std::vector<ElfImage::Segment> segments;
@@ -89,9 +89,10 @@ std::uint64_t LinuxBoot::load_kernel(Environment& environment, Processors& proce
       segment.address = kKernelBase + segment.address - image.segments().front().address;
       segments.push_back(segment);
     }
-    environment.place(node_, image, static_cast<std::int64_t>(kKernelBase - image.segments().front().address));
+    code_.set_kernel(image, kKernelBase);
   } else {
     segments.push_back({kKernelBase, file.size(), {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()}});
+    code_.set_kernel(file, kKernelBase);
   }
   ImageHeader header{};
   std::memcpy(&header, segments.front().bytes.data(), std::min(sizeof header, segments.front().bytes.size()));
@@ -186,8 +187,9 @@ void LinuxBoot::load(Environment& environment, Processors& processors, NodeId se
     constexpr unsigned kA0 = 10;
     for (unsigned index = kA0; const std::uint64_t value : {hart++, tree, next_stage})
       core.cpu->set_reg(index++, value);
-    environment.follow_paging(*core.cpu);
   }
+  std::erase(archives, own.bytes());  // It has no programs, and does not last.
+  code_.start(environment, processors, sbi, archives);
   processors.start_all(WEIR_RAM_BASE);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "system/computer/linux/linux_code.hpp"
 #include "system/computer/linux/linux_guest.hpp"
 
 namespace weir {
@@ -22,7 +23,7 @@ class LinuxBoot {
   LinuxGuest::Mode mode(LinuxHosts& all) const;
   void check_cores(const Processors& processors) const;
   // Returns the address at which it ends.
-  std::uint64_t load_kernel(Environment& environment, Processors& processors) const;
+  std::uint64_t load_kernel(Environment& environment, Processors& processors);
   Cpio own_files(LinuxHosts& all) const;
   std::string command_line(bool needs_own_init) const;
 
@@ -43,6 +44,7 @@ class LinuxBoot {
   std::vector<std::string> adapter_;
   std::size_t number_ = 0;
   LinuxGuest guest_{node_};
+  LinuxCode code_;
 };
 
 }  // namespace weir
