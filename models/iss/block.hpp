@@ -51,7 +51,7 @@ enum class EngineKind : uint8_t { interpreter, translator };
 
 // How often a block is interpreted before it is translated, and then runs before it is translated again.
 struct WarmUp {
-  unsigned cold_runs = 100;
+  unsigned cold_runs = 50;
   unsigned careful_runs = 500;
 
   bool operator==(const WarmUp&) const = default;
@@ -71,6 +71,7 @@ struct BlockRules {
   BranchRule branches{};
   // All lines of data have the same offset to host memory, so an access need not wait for its entry to be loaded.
   bool has_one_ram = true;
+  bool is_paged = false;
   bool mixes_sets = false;  // See TableShape.
   WarmUp warm_up{};
   size_t capacity = kStoreCapacity;

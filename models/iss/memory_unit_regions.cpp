@@ -99,6 +99,7 @@ void MemoryUnit::adapt(BlockRules& rules) {
     unmixed_set_bits_ = set_bits(data_rule_) | (fetch_rule_.is_free ? 0 : set_bits(fetch_rule_));
   rules.fetch = fetch_rule_;
   rules.data = data_rule_;
+  rules.is_paged = is_paging();
   rules.mixes_sets = paging_ && paging_->mixes_sets && !(fetch_rule_.is_free && data_rule_.is_free);
   rules.has_one_ram = rams_ != Rams::several && !paging_;
   using enum BlockRules::Table;

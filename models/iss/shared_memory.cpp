@@ -37,7 +37,15 @@ void SharedMemory::claim(Users user, AddressRange lines, AccessKind access) {
 }
 
 void SharedMemory::expect(AddressRange bytes, AccessKind access) const {
-  for (MemoryUnit* unit : units_) unit->expect(bytes, access);
+  Users rivals = ~Users{0};
+  if (is_shared() && bytes.last - bytes.first < kPageBytes) {
+    rivals = 0;
+    for (Address line = bytes.first >> line_shift_; line <= bytes.last >> line_shift_; ++line)
+      rivals |= rivals_among(users_of(line << line_shift_), 0, access);
+  }
+  for (size_t index = 0; index < units_.size(); ++index) {
+    if ((rivals >> index & 1) != 0) units_[index]->expect(bytes, access);
+  }
 }
 
 void SharedMemory::reserve(MemoryUnit& owner, Address address) {

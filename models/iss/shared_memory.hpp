@@ -67,7 +67,7 @@ class SharedMemory {
     return access == AccessKind::store || (users & (users - 1)) == 0 ? users & ~user : 0;
   }
   uint64_t line_of(Address address) const { return (address >> line_shift_) - (bytes_.first >> line_shift_); }
-  Users& users_of(Address address) { return reinterpret_cast<Users*>(users_.get())[line_of(address)]; }
+  Users& users_of(Address address) const { return reinterpret_cast<Users*>(users_.get())[line_of(address)]; }
   void start_sharing();
 
   std::vector<MemoryUnit*> units_;

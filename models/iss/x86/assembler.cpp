@@ -377,6 +377,12 @@ void Assembler::jump_to_number(uint32_t number) {
   jmp(qword[rcx + number * sizeof(void*)]);
 }
 
+void Assembler::link(uint32_t number, const void* entry) {
+  mov(rcx, qword[in_state(offsetof(State, jumps.slots))]);
+  lea(rax, ptr[rip + entry]);
+  mov(qword[rcx + number * sizeof(void*)], rax);
+}
+
 void Assembler::replace_with_jump(const void* instruction, const void* target) {
   const size_t end = getSize();
   setSize(static_cast<const uint8_t*>(instruction) - getCode());

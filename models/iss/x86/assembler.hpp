@@ -128,6 +128,8 @@ class Assembler : public Xbyak::CodeGenerator {
   void jump_to_key();
   // The same, for a key whose number is known.
   void jump_to_number(uint32_t number);
+  // Puts that entry in the hart's table. Clobbers rax and rcx.
+  void link(uint32_t number, const void* entry);
   void replace_with_jump(const void* instruction, const void* target);
 
  private:

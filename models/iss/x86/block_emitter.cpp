@@ -25,8 +25,15 @@ void BlockEmitter::emit() {
       aside.emit(aside);
     }
   }
-  if (is_hot_) as_.replace_with_jump(translation_.countdown, body_.getAddress());
+  if (is_hot_) divert_careful_version(entry);
   translation_.entry = entry;
+}
+
+// A hart that comes that way puts the hot version in its table.
+void BlockEmitter::divert_careful_version(const void* entry) {
+  as_.replace_with_jump(translation_.countdown, as_.getCurr());
+  as_.link(translation_.numbers.number_of(block_.key), entry);
+  as_.jmp(body_);
 }
 
 void BlockEmitter::emit_countdown() {

@@ -33,6 +33,7 @@ class BlockEmitter {
 
   // block_emitter.cpp
   void emit_countdown();
+  void divert_careful_version(const void* entry);
   void emit_steps(const Op* first, const Op* last);
   const Op* emit_step(const Op& op);
   bool emit_control(const Op& op);
@@ -48,6 +49,8 @@ class BlockEmitter {
   Detours& detours_of(const Op& op) const { return translation_.detours[&op - block_.ops.data()]; }
   void count_detour(const Op& op, uint16_t Detours::* kind);
   bool is_often(unsigned detours, unsigned one_in) const { return detours * one_in > rules_.warm_up.careful_runs; }
+  // With paging, each change of address space empties the tables, so a step that has missed once will again.
+  bool tends_to_miss(unsigned misses) const { return rules_.is_paged ? misses != 0 : is_often(misses, 64); }
   bool is_troubled(const Op& op) const;
   void require_not_ahead();
   bool is_aligned(Address target) const { return rules_.isa.has(kC) || target % 4 == 0; }

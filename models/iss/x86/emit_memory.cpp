@@ -22,7 +22,7 @@ void BlockEmitter::emit_fetch(const Op& op) {
   if (std::ranges::count(as_.known.code_lines, line) != 0) return;
   // Nothing is known yet at the start of a block, so there a refill costs the hot version nothing.
   const bool is_first = &op == block_.ops.data() && first_way_back() == nullptr;
-  const bool refills = is_careful_ || is_first || is_often(detours_of(op).all, 64);
+  const bool refills = is_careful_ || is_first || tends_to_miss(detours_of(op).all);
   if (refills) {
     as_.known.forget_lines();
     as_.spare();

@@ -95,7 +95,7 @@ bool BlockEmitter::alternates(const Op& op) const {
 // Such a step costs later ones what is known of lines, but a miss does not leave the hot version.
 bool BlockEmitter::refills_in_place(const Op& op) const {
   const Detours& detours = detours_of(op);
-  return table_of(op) == Table::lines && !alternates(op) && is_often(detours.to_second_line + detours.to_refill, 64);
+  return table_of(op) == Table::lines && !alternates(op) && tends_to_miss(detours.to_second_line + detours.to_refill);
 }
 
 void BlockEmitter::find_or_refill(const Op& op, Span span) {

@@ -128,20 +128,16 @@ class Translator final : public Engine {
 
   static void grow_log(Hart& hart, void* /*context*/, void* /*argument*/) noexcept { hart.state.tables.undo.grow(); }
 
-  // Other harts find the hot version through the jump that replaces the countdown.
   static void heat(Hart& hart, void* context, void* argument) noexcept {
     auto& self = *static_cast<Translator*>(context);
     auto& translation = *static_cast<Translation*>(argument);
     translation.heat->runs_left = INT32_MAX;
     if (self.full()) return;
-    const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
-    const bool is_linked = linked == translation.entry;
     try {
       BlockEmitter(self.assembler_, self.rules_, translation).emit();
     } catch (...) {
       hart.state.fail();
     }
-    if (is_linked) linked = translation.entry;
   }
 
   BlockRules rules_;
