@@ -39,7 +39,7 @@ void Hart::start_block() {
   Meter& meter = state.meter;
   const Cycles start = meter.cycles();
   if (is_ahead() && start >= meter.deadline) {
-    burst_ = std::min(2 * burst_, Meter::kLongestSlice);
+    burst_ = std::min(burst_ + burst_ / 4, Meter::kLongestSlice);
     if (!finds_spin()) stop_ = Stop::early;
     return;
   }
