@@ -46,7 +46,7 @@ WORK = {
     "four jobs": "job() { for i in $(seq 30); do echo $i | /bin/cat; done; head -c 600000 /bin/busybox | gzip | wc -c; }\n"
     "for j in 1 2 3 4; do job >$j & done; wait; cat 1 2 3 4",
 }
-PING_ALL = 'for host in $(seq 64); do ping -c 1 -w 60 "10.0.0.$host" >/dev/null || exit 1; done'
+PING_ALL = "for host in $(seq 64); do ping -c 1 -W 1 10.0.0.$host || ping -c 1 10.0.0.$host || exit 1; done >/dev/null"
 
 
 def cpio(entries: Sequence[tuple[str, int, bytes]]) -> bytes:

@@ -102,7 +102,6 @@ const Op* BlockEmitter::emit_step(const Op& op) {
 
 // Such a step is careful even in a hot block, which would else hardly ever get past it.
 bool BlockEmitter::is_troubled(const Op& op) const {
-  if (op.instruction.opcode == Opcode::fetch_line) return false;
   const Detours& detours = detours_of(op);
   unsigned foreseen = detours.to_window;
   if (alternates(op) || refills_in_place(op)) foreseen += detours.to_second_line;

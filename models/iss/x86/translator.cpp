@@ -77,11 +77,12 @@ class Translator final : public Engine {
   static constexpr size_t kMostOpsOfBlock = 1 << 10;
   static constexpr size_t kLeastBytes = 4 << 20;
 
-  // `ulimit -v` counts even what is only reserved.
+  // `ulimit -v` counts even what is only reserved, and a system has a translator for each kind of core.
   static size_t code_bytes_for(size_t capacity) {
+    constexpr uint64_t kBytesUnderAnyLimit = 120 << 20;
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    const size_t most = std::min<uint64_t>(capacity * kBytesPerOp, limit.rlim_cur / 8);
+    const size_t most = std::min<uint64_t>(capacity * kBytesPerOp, std::max(limit.rlim_cur / 32, kBytesUnderAnyLimit));
     return std::max(most, kLeastBytes) & -kLeastBytes;
   }
 
