@@ -40,10 +40,12 @@ WORK = {
     "compress": COMPRESS,
     "copy": COPY,
     "all three": f"{FORK}\n{COMPRESS}\n{COPY}",
-    "text": "seq 60000 | sed 's/\\(.\\)\\(.*\\)/\\2 \\1/' | sort | awk '{ n[$2] += $1 } END { for (k in n) print n[k] }'",
+    "text": "seq 60000 | sed 's/\\(.\\)\\(.*\\)/\\2 \\1/' | sort |\n"
+    "awk '{ n[$2] += $1 } END { for (k in n) print n[k] }'",
     "files": "for d in $(seq 30); do mkdir -p t/$d; for f in $(seq 100); do echo $f >t/$d/$f; done; done\n"
     "tar cf t.tar t; rm -r t; tar xf t.tar; grep -r 7 t; find t | wc -l",
-    "four jobs": "job() { for i in $(seq 30); do echo $i | /bin/cat; done; head -c 600000 /bin/busybox | gzip | wc -c; }\n"
+    "four jobs": "job() { for i in $(seq 30); do echo $i | /bin/cat; done\n"
+    "head -c 600000 /bin/busybox | gzip | wc -c; }\n"
     "for j in 1 2 3 4; do job >$j & done; wait; cat 1 2 3 4",
 }
 PING_ALL = "for host in $(seq 64); do ping -c 1 -W 1 10.0.0.$host || ping -c 1 10.0.0.$host || exit 1; done >/dev/null"

@@ -2,6 +2,10 @@
 // colours apart, and their physical ones PHYSICAL_STEP.
 #include "window.h"
 
+#ifndef PAGES
+enum { PAGES = 3, STEP = 1, PHYSICAL_STEP = 4, ROUNDS = 10 };
+#endif
+
 enum { LINE = 64, COLOURS = 4 };
 
 static _Alignas(COLOURS* PAGE) char pages[COLOURS * PAGES][PAGE];

@@ -19,7 +19,8 @@ static void wait_for_step(unsigned number) {
 }
 
 static void map_for_all(const struct page* page) {
-  for (int hart = 0; hart < HARTS; hart++) window_tables[0].entries[hart] = entry_for((uintptr_t)page, PTE_V | PTE_R | PTE_W);
+  for (int hart = 0; hart < HARTS; hart++)
+    window_tables[0].entries[hart] = entry_for((uintptr_t)page, PTE_V | PTE_R | PTE_W);
 }
 
 static void count(uintptr_t hart) {
