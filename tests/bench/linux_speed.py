@@ -48,7 +48,7 @@ WORK = {
     "head -c 600000 /bin/busybox | gzip | wc -c; }\n"
     "for j in 1 2 3 4; do job >$j & done; wait; cat 1 2 3 4",
 }
-PING_ALL = "for host in $(seq 64); do ping -c 1 -W 1 10.0.0.$host || ping -c 1 10.0.0.$host || exit 1; done >/dev/null"
+PING_ALL = "for host in $(seq 64); do ping -c 1 10.0.0.$host || exit 1; done >/dev/null"
 
 
 def cpio(entries: Sequence[tuple[str, int, bytes]]) -> bytes:
