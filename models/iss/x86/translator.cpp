@@ -77,11 +77,12 @@ class Translator final : public Engine {
   static constexpr size_t kMostOpsOfBlock = 1 << 10;
   static constexpr size_t kLeastBytes = 4 << 20;
 
-  // `ulimit -v` counts even what is only reserved.
+  // `ulimit -v` counts even what is only reserved, and a system has a translator for each kind of core.
   static size_t code_bytes_for(size_t capacity) {
+    constexpr uint64_t kBytesUnderAnyLimit = 120 << 20;
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    const size_t most = std::min<uint64_t>(capacity * kBytesPerOp, limit.rlim_cur / 8);
+    const size_t most = std::min<uint64_t>(capacity * kBytesPerOp, std::max(limit.rlim_cur / 32, kBytesUnderAnyLimit));
     return std::max(most, kLeastBytes) & -kLeastBytes;
   }
 
@@ -128,20 +129,16 @@ class Translator final : public Engine {
 
   static void grow_log(Hart& hart, void* /*context*/, void* /*argument*/) noexcept { hart.state.tables.undo.grow(); }
 
-  // Other harts find the hot version through the jump that replaces the countdown.
   static void heat(Hart& hart, void* context, void* argument) noexcept {
     auto& self = *static_cast<Translator*>(context);
     auto& translation = *static_cast<Translation*>(argument);
     translation.heat->runs_left = INT32_MAX;
     if (self.full()) return;
-    const void*& linked = hart.state.jumps.slots[translation.numbers.hint(translation.block.key)];
-    const bool is_linked = linked == translation.entry;
     try {
       BlockEmitter(self.assembler_, self.rules_, translation).emit();
     } catch (...) {
       hart.state.fail();
     }
-    if (is_linked) linked = translation.entry;
   }
 
   BlockRules rules_;
