@@ -26,6 +26,22 @@ WEIR_HANDLER(scale, const uint32_t* value) {
   weir_reply(&result, sizeof result);
 }
 
+WEIR_HANDLER(slow, const void* nothing) {
+  for (const uint64_t start = weir_now(); weir_now() < start + 20000000;) continue;
+  if (weir_source() == weir_self()) weir_host_write(7, 0, "late", 4);
+  for (uint32_t wrong = 0; wrong < 1000; wrong++) weir_reply(&wrong, sizeof wrong);
+}
+
+WEIR_HANDLER(sum, const void* nothing) {
+  const uint8_t* stream = weir_stream();
+  uint32_t sum = 0;
+  for (uint32_t at = 0; at < weir_stream_length(); weir_release(stream + at)) {
+    sum += stream[at];
+    weir_reply(&sum, sizeof sum);
+    at = weir_min(at + weir_mtu(), weir_stream_length());
+  }
+}
+
 WEIR_HANDLER(capitalize, const uint32_t* offset) {
   char text[3];
   weir_host_read(7, *offset, text, sizeof text);
@@ -50,6 +66,22 @@ def test_the_shipped_program_hashes_files_on_the_nic(linux):
     wanted = [f"{hashlib.md5(content).hexdigest()}  {name}" for name, content in contents.items()]
     assert sorted(run.stdout.splitlines()) == sorted(wanted)
     assert run.counters["host0.nic.handler.md5_chain.invocations"] == len(contents)
+
+
+def test_a_process_that_is_killed_leaves_nothing_for_the_next(linux):
+    linux.bring("requests")
+    build_handlers(linux, 1)
+    script = """weir load v1.elf
+        for node in host0 switch0; do
+          for handler in slow sum sum sum sum sum sum; do ./requests die $node $handler; /bin/true; /bin/true; done
+          ./requests call $node scale 7
+        done 2>/dev/null
+        head -c 2000000 /dev/zero >zeros
+        nic-md5sum zeros & sleep 0.01; kill $!
+    """
+    run = linux.run(script, "linux/net", options=["--check"], hosts=1, handlers="files/v1.elf").ok()
+    assert run.stdout == "1021\n1021\n"
+    assert run.counters["host0.nic.handler.md5_chain.invocations"] == 1
 
 
 def test_a_process_loads_and_invokes_handlers(linux):
@@ -99,7 +131,8 @@ links: [[storage0, switch0]]
 workloads: {input: {model: text, path: data}}
 """
     linux.weir.write("data", data)
-    script = "./requests read storage0; ./requests call switch0 scale 2; weir load v1.elf 2>&1"
+    script = """./requests die storage0 read; ./requests read storage0
+        ./requests call switch0 scale 2; weir load v1.elf 2>&1"""
     run = linux.run(script, linux.weir.write("system.yaml", system), adapter="plain")
     assert (run.code, run.stdout) == (1, "1006\nthis host has no NIC that runs handlers\n"), run.stderr
     assert (run.out / "copy.partial").read_bytes() == data

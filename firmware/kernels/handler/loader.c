@@ -84,6 +84,7 @@ void load_images(const struct weir_switch_boot* boot) {
 // One step of loading an image for the node's own host, which is trusted.
 static struct weir_load_reply take_load_step(const struct weir_load_request* request, uint32_t bytes) {
   static uint64_t digests[WEIR_MAX_IMAGES];
+  if (request->step == WEIR_COUNT_RUNS) return (struct weir_load_reply){.number = DISPATCH(SIBLINGS)};
   if (weir_source() != weir_self()) return (struct weir_load_reply){.status = WEIR_LOAD_REFUSED};
   if (request->step == WEIR_LOAD_BEGIN) {
     for (uint32_t number = boot_record->image_count; number < image_count; number++) {

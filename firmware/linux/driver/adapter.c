@@ -14,6 +14,10 @@ int weir_descriptor_alloc(struct weir_adapter* adapter, struct weir_descriptor* 
   return descriptor->work != NULL ? 0 : -ENOMEM;
 }
 
+void weir_descriptor_alloc_patiently(struct weir_adapter* adapter, struct weir_descriptor* descriptor) {
+  while (weir_descriptor_alloc(adapter, descriptor) != 0) schedule_timeout_idle(HZ);
+}
+
 void weir_descriptor_free(struct weir_adapter* adapter, struct weir_descriptor* descriptor) {
   if (descriptor->work != NULL) dma_pool_free(adapter->descriptors, descriptor->work, descriptor->address);
 }
@@ -41,6 +45,10 @@ bool weir_withdraw(struct weir_adapter* adapter, struct weir_descriptor* descrip
     if (await(&cancel)) weir_descriptor_free(adapter, &cancel);
   }
   return await(descriptor);
+}
+
+void weir_withdraw_patiently(struct weir_adapter* adapter, struct weir_descriptor* descriptor) {
+  if (!weir_withdraw(adapter, descriptor)) wait_event_idle(adapter->completions, weir_is_done(descriptor));
 }
 
 static irqreturn_t weir_interrupt(int irq, void* context) {

@@ -7,7 +7,7 @@
 
 #include <weir/abi/device_file.h>
 
-#include "weir.h"
+#include "errands.h"
 
 struct request {
   struct list_head link;
@@ -33,6 +33,7 @@ struct client {
   struct mutex lock;
   struct list_head requests;  // in the order of posting
   u64 outcomes;
+  struct weir_errands errands;
   spinlock_t mappings_lock;  // mmap() holds a lock that a page fault under `lock` would want
   struct list_head mappings;
   DECLARE_BITMAP(regions, WEIR_HOST_REGIONS);
@@ -114,7 +115,7 @@ static long weir_file_post(struct client* client, struct weir_device_post post) 
   if (request == NULL) return -ENOMEM;
   request->user = post;
   guard(mutex)(&client->lock);
-  const int error = weir_descriptor_alloc(client->adapter, &request->descriptor) ?: prepare(client, request, &work);
+  const int error = weir_descriptor_alloc(client->adapter, &request->descriptor) ?: prepare(client, request, &work) ?: weir_note_posted(client->adapter, &client->errands, &work, request->copy);
   if (error != 0) {
     free_request(client->adapter, request);
     return error;
@@ -146,6 +147,7 @@ static int hand_over_all(struct client* client) {
   list_for_each_entry_safe(request, next, &client->requests, link) {
     if (!weir_is_done(&request->descriptor)) continue;
     const int error = hand_over(client->adapter, request);
+    weir_note_done(&client->errands, request->descriptor.work);
     list_del(&request->link);
     free_request(client->adapter, request);
     WRITE_ONCE(client->outcomes, client->outcomes + 1);
@@ -256,39 +258,57 @@ static int weir_file_open(struct inode* inode, struct file* file) {
   spin_lock_init(&client->mappings_lock);
   INIT_LIST_HEAD(&client->requests);
   INIT_LIST_HEAD(&client->mappings);
+  INIT_LIST_HEAD(&client->errands.streams);
+  xa_init(&client->errands.queues);
   file->private_data = client;
   return 0;
 }
 
-static bool unregister_regions(struct client* client) {
+static void unregister_regions(struct client* client) {
   struct weir_descriptor descriptor;
   unsigned long region = 0;
-  if (weir_descriptor_alloc(client->adapter, &descriptor) != 0) return false;
+  weir_descriptor_alloc_patiently(client->adapter, &descriptor);
   for_each_set_bit(region, client->regions, WEIR_HOST_REGIONS) {
     weir_post(client->adapter, &descriptor,
               (struct weir_work){.header.tag = region, .operation = WEIR_WORK_REGISTER, .buffer = descriptor.address});
-    if (!weir_withdraw(client->adapter, &descriptor)) return false;
+    weir_withdraw_patiently(client->adapter, &descriptor);
   }
   weir_descriptor_free(client->adapter, &descriptor);
-  return true;
 }
 
-// What the adapter may still use is never freed.
-static int weir_file_release(struct inode* inode, struct file* file) {
-  struct client* client = file->private_data;
-  struct weir_adapter* adapter = client->adapter;
+// The process's handlers may use its memory until they return. What the adapter may still use is never freed.
+static void close_client(struct work_struct* closing) {
+  struct weir_adapter* adapter = container_of(closing, struct weir_adapter, closing);
+  struct client* client = adapter->closed;
   struct request *request = NULL, *next_request = NULL;
+  // The last first, or a later receive could take the place of an earlier one.
+  list_for_each_entry_reverse(request, &client->requests, link) {
+    if (request->descriptor.work->operation != WEIR_WORK_RECEIVE) continue;
+    // A handler may wait for its stream in the middle of a message, but a storage node's answers must be counted.
+    const bool is_users = request->descriptor.work->header.tag < WEIR_USER_QUEUES;
+    is_users ? (void)weir_withdraw(adapter, &request->descriptor)
+             : weir_withdraw_patiently(adapter, &request->descriptor);
+    weir_note_done(&client->errands, request->descriptor.work);
+  }
+  weir_finish_errands(adapter, &client->errands);
   list_for_each_entry_safe(request, next_request, &client->requests, link) {
     if (weir_withdraw(adapter, &request->descriptor)) free_request(adapter, request);
   }
+  unregister_regions(client);
   struct mapping *mapping = NULL, *next_mapping = NULL;
-  const bool are_unused = unregister_regions(client);
   list_for_each_entry_safe(mapping, next_mapping, &client->mappings, link) {
-    if (are_unused) dma_free_coherent(adapter->device, mapping->bytes, mapping->memory, mapping->address);
+    dma_free_coherent(adapter->device, mapping->bytes, mapping->memory, mapping->address);
     kfree(mapping);
   }
   kfree(client);
   up(&adapter->file_is_free);
+}
+
+// The process need not wait for that, but the next one does.
+static int weir_file_release(struct inode* inode, struct file* file) {
+  struct client* client = file->private_data;
+  client->adapter->closed = client;
+  queue_work(system_unbound_wq, &client->adapter->closing);
   return 0;
 }
 
@@ -304,10 +324,14 @@ static const struct file_operations weir_file_operations = {
 int weir_file_start(struct weir_adapter* adapter) {
   adapter->streams_opened = devm_kcalloc(adapter->device, WEIR_MAX_NODES, sizeof(u64), GFP_KERNEL);
   if (adapter->streams_opened == NULL) return -ENOMEM;
+  INIT_WORK(&adapter->closing, close_client);
   sema_init(&adapter->file_is_free, 1);
   adapter->file = (struct miscdevice){
       .minor = MISC_DYNAMIC_MINOR, .name = "weir", .fops = &weir_file_operations, .parent = adapter->device};
-  return misc_register(&adapter->file);
+  return weir_errands_start(adapter) ?: misc_register(&adapter->file);
 }
 
-void weir_file_stop(struct weir_adapter* adapter) { misc_deregister(&adapter->file); }
+void weir_file_stop(struct weir_adapter* adapter) {
+  misc_deregister(&adapter->file);
+  flush_work(&adapter->closing);
+}

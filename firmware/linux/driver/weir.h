@@ -43,8 +43,14 @@ struct weir_adapter {
   // device_file.c
   struct miscdevice file;
   struct semaphore file_is_free;
+  struct work_struct closing;
+  struct client* closed;
   wait_queue_head_t completions;
   u64* streams_opened;  // by node
+
+  // errands.c
+  struct scraps* scraps;
+  dma_addr_t scraps_address;
 };
 
 static inline void weir_write(struct weir_adapter* adapter, enum weir_adapter_register which, u32 value) {
@@ -60,9 +66,11 @@ static inline bool weir_is_done(const struct weir_descriptor* descriptor) {
 
 // adapter.c
 int weir_descriptor_alloc(struct weir_adapter* adapter, struct weir_descriptor* descriptor);
+void weir_descriptor_alloc_patiently(struct weir_adapter* adapter, struct weir_descriptor* descriptor);
 void weir_post(struct weir_adapter* adapter, struct weir_descriptor* descriptor, struct weir_work work);
 // Takes back a posted receive, or waits for anything else. If that fails, the adapter may still use its memory.
 bool weir_withdraw(struct weir_adapter* adapter, struct weir_descriptor* descriptor);
+void weir_withdraw_patiently(struct weir_adapter* adapter, struct weir_descriptor* descriptor);
 void weir_descriptor_free(struct weir_adapter* adapter, struct weir_descriptor* descriptor);
 
 // net.c

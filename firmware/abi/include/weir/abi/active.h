@@ -104,6 +104,7 @@ enum weir_dispatch_register {
   // CPU 0, each when the last has returned, and only then takes invocations from the network. For an image that is
   // loaded later, the kernel writes both again.
   WEIR_DISPATCH_STARTUP = 0x2c,
+  WEIR_DISPATCH_SIBLINGS = 0x30,  // read: how many other runs here the current one's sender has invoked
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU

@@ -1,9 +1,11 @@
 // Tries <weir/host.h> through the driver. The first argument names the trial.
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <weir/linux.h>
 
@@ -65,10 +67,28 @@ static void read_file(const char* storage) {
   free(bytes);
 }
 
+// Each of these dies before its work is done.
+static void die_early(const char* node, const char* what) {
+  static char bytes[100000];
+  struct weir_call call = {.stream_length = strcmp(what, "sum") == 0 ? 2 * sizeof bytes : 0};
+  struct weir_file file;
+  struct weir_request request;
+  if (strcmp(what, "read") == 0 && weir_open(&file, weir_node_named(node), "input")) {
+    weir_read_start(&request, &file, 1, bytes, sizeof bytes);
+  } else {
+    weir_register_memory(7, weir_shared_memory(4096), 4096, WEIR_MAY_WRITE);
+    weir_find_handler(&call.handler, weir_node_named(node), what);
+    weir_invoke(&call, NULL, 0);
+    if (call.stream_length != 0 && getpid() % 2 == 0) weir_stream_write(&call, 0, bytes, 70001);
+  }
+  raise(SIGKILL);
+}
+
 int main(int argc, char** argv) {
   static char large[5 << 20];
   const char* trial = argv[1];
   if (argc == 5) printf("%u\n", call(weir_node_named(argv[2]), argv[3], strtoul(argv[4], NULL, 10), 0));
+  if (strcmp(trial, "die") == 0) die_early(argv[2], argv[3]);
   if (strcmp(trial, "threads") == 0) use_threads();
   if (strcmp(trial, "memory") == 0) share_memory();
   if (strcmp(trial, "deadline") == 0) wait_in_vain();
