@@ -198,11 +198,12 @@ std::uint16_t Crossbar::port_to(NodeId member) const { return member == network_
 
 // Returns the port, if the packet is a frame for one station.
 std::uint16_t Crossbar::choose_members(Packet& packet, std::size_t from) {
-  const Header& header = packet.header;
+  Header& header = packet.header;
   const MulticastGroup& group = *network_.group(header.destination);
   std::vector<NodeId>& members = packet.route.members;
   if (is_ethernet(header)) {
     if (!stations_) stations_ = std::make_unique<MacTable>();
+    if (from == local_port_ && stations_->goes_back(packet.payload, header.source)) header.source = network_.self;
     if (group.has(header.source)) stations_->learn(packet.payload, header.source);
     // A handler may yet change the address.
     if (handlers_ != nullptr && is_for_handler(packet, from)) return RoutingTable::kNoPort;

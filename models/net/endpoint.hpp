@@ -41,6 +41,8 @@ class Endpoint : public Device {
   void claim(Packet& packet) const {
     const MulticastGroup* group = network_.group(packet.header.destination);
     if (group == nullptr || !group->has(network_.self)) return;
+    // What a NIC's rule has taken from its own host is still on its way out.
+    if (packet.steering.ingress == Steering::kFromHost) return;
     if (is_ethernet(packet.header)) packet.header.tag = WEIR_ETHERNET_QUEUE;
     packet.header.destination = network_.self;
     packet.route.members.clear();

@@ -32,15 +32,21 @@ class MacTable {
   }
 
   // Nothing, if the frame is to be flooded.
-  std::optional<NodeId> destination_of(Frame frame) const {
-    const std::optional<std::uint64_t> destination = individual_address(frame, 0);
-    const auto known = destination ? nodes_.find(*destination) : nodes_.end();
-    return known != nodes_.end() ? std::optional(known->second) : std::nullopt;
+  std::optional<NodeId> destination_of(Frame frame) const { return node_at(individual_address(frame, 0)); }
+
+  // Whether a handler has turned that sender's frame round, so that it is for the sender and from another station.
+  bool goes_back(Frame frame, NodeId sender) const {
+    return destination_of(frame) == sender && node_at(individual_address(frame, kAddressBytes)) != sender;
   }
 
  private:
   static constexpr std::size_t kAddressBytes = 6;
   static constexpr std::size_t kMostAddresses = 1 << 16;
+
+  std::optional<NodeId> node_at(std::optional<std::uint64_t> address) const {
+    const auto known = address ? nodes_.find(*address) : nodes_.end();
+    return known != nodes_.end() ? std::optional(known->second) : std::nullopt;
+  }
 
   static std::optional<std::uint64_t> individual_address(Frame frame, std::size_t offset) {
     if (frame.size() < 2 * kAddressBytes || (frame[offset] & 1) != 0) return {};

@@ -51,6 +51,20 @@ def test_a_frame_is_flooded_unless_its_destination_has_spoken(weir, topology):
     assert heard(run, "d")[1] == "a"
 
 
+def test_a_handler_can_turn_a_frame_round(weir):
+    handler = """WEIR_PACKET_HANDLER(swap, uint8_t* f, uint32_t n) {
+      if (f[14] == 1) f[5] = 'a', f[11] = 'b';
+      weir_forward(f, n);
+    }"""
+    nodes = {
+        "a": station("a", EVERYONE, address("b"), address("b"), address("a")),
+        "b": station("b", EVERYONE),
+        "switch0": switch({"handler": "swap", "port": "a"}),
+    }
+    run = weir.run(system(weir, nodes, handler=handler, groups={"ethernet": ["a", "b"]})).ok()
+    assert (heard(run, "a"), heard(run, "switch0")) == ({0: "b", 2: "b"}, {1: "a"})
+
+
 def test_a_handler_that_rewrites_the_address_changes_the_way(weir):
     handler = "WEIR_PACKET_HANDLER(swap, uint8_t* f, uint32_t n) { f[5] = f[14] == 1 ? 'c' : 'x'; weir_forward(f, n); }"
     nodes = {

@@ -84,7 +84,7 @@ def test_a_host_that_does_not_listen_holds_up_no_other(linux):
     assert run.counters["host3.adapter.received_bytes"] > 300_000
 
 
-@pytest.mark.parametrize("place", ["switch0", "host1.nic"])
+@pytest.mark.parametrize("place", ["switch0", "host1.nic", "host0.nic"])
 def test_tcp_goes_through_a_handler_that_changes_and_drops_its_segments(linux, place):
     # Swapping two words keeps the checksum right.
     handler = """
@@ -100,7 +100,8 @@ def test_tcp_goes_through_a_handler_that_changes_and_drops_its_segments(linux, p
     script = """if [ $1 = 0 ]; then sleep 1; (echo abcdef; cat bulk) | nc host1 5000
         else nc -l -p 5000 -e sh -c 'cat >/out/got'; fi"""
     images = "handlers" if place == "switch0" else f"{place}.handlers"
-    settings = {images: "handler.elf", f"{place}.rules": "[{handler: meddle, filter: tcp dst port 5000}]"}
+    port = ", port: host" if place == "host0.nic" else ""
+    settings = {images: "handler.elf", f"{place}.rules": f"[{{handler: meddle, filter: tcp dst port 5000{port}}}]"}
     run = linux.run(script, "linux/net", settings, options=["--check"]).ok()
     assert (run.out / "got").read_bytes() == b"cdabef\n" + (linux.files / "bulk").read_bytes()
     assert run.counters[f"{place}.handler.meddle.dropped"] >= 5
@@ -108,8 +109,8 @@ def test_tcp_goes_through_a_handler_that_changes_and_drops_its_segments(linux, p
 
 def test_test_equipment_talks_to_a_host(linux):
     request = "ffffffffffff 0a0000000009 0806 0001 0800 0604 0001 0a0000000009 0a000009 000000000000 0a000001"
-    source = {"model": "traffic_source", "to": "host0", "messages": [f"hex:{request}"], "message_count": 20}
-    nodes = {"host0": {"model": "nic_host"}, "source0": {**source, "rate": "4 Kbit/s", "save_pcap": "got.pcap"}}
+    source = {"model": "traffic_source", "to": "host0", "messages": [f"hex:{request}"], "message_count": 40}
+    nodes = {"host0": {"model": "nic_host"}, "source0": {**source, "rate": "1 kB/s", "save_pcap": "got.pcap"}}
     system = own_system(linux, nodes, links=[["host0", "source0"]], groups={"ethernet": ["source0"]})
     run = linux.run("sleep 1", system).ok()
     assert ["2", "10.0.0.1"] in fields(run.out / "got.pcap", "arp.opcode", "arp.src.proto_ipv4")
