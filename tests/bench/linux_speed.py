@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 from cost import BUILT_WEIR, in_turn, measure
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weir/linux"
+# The one that Weir gives its hosts.
+COMMAND_LINE = "console=ttyS0 earlycon panic=-1 oops=panic cryptomgr.notests initcall_blacklist=jent_mod_init"
 TARGETS = {"none": 1, "host": 2}
 MOST_BYTES_FOR_64_HOSTS = 8 << 30
 
@@ -78,7 +80,7 @@ def on_qemu(initramfs: Path, cpus: int) -> list[str | Path]:
         *("qemu-system-riscv64", "-machine", "virt", "-m", "512M", "-smp", str(cpus)),
         *("-nodefaults", "-display", "none", "-serial", "stdio"),
         *("-bios", CACHE / "fw_dynamic.bin", "-kernel", CACHE / "Image", "-initrd", initramfs),
-        *("-append", "console=ttyS0 earlycon panic=-1 oops=panic", "-no-reboot"),
+        *("-append", COMMAND_LINE, "-no-reboot"),
     ]
 
 

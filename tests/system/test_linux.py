@@ -59,6 +59,34 @@ def test_a_failing_script_fails_the_run_though_windows_saved_it(linux):
     assert (run.out / "file.partial").read_text() == "kept\n"
 
 
+@pytest.mark.parametrize(
+    ("script", "code", "printed"),
+    [
+        ("#!/bin/bash -e\necho $1; false; echo after", 1, "0\n"),
+        ("#! /usr/bin/env -S bash -euo pipefail\nfalse | true; echo after", 1, ""),
+        ("#!/bin/sh -\nfalse; echo after", 0, "after\n"),
+        ("#!/usr/bin/awk -f\nBEGIN { print 6 * 7 }", 0, "42\n"),
+    ],
+)
+def test_a_scripts_first_line_counts(linux, script, code, printed):
+    run = linux.run(script, "linux/net", hosts=1)
+    assert (run.code, run.stdout) == (code, printed)
+
+
+def test_when_one_script_fails_the_others_still_leave_their_outputs(linux):
+    script = "echo $1 >/out/log$1; if [ $1 = 1 ]; then sleep 1; exit 3; fi; sleep 2; echo went on"
+    run = linux.run(script, "linux/net", hosts=3)
+    assert (run.code, run.stdout) == (1, "") and "host1 returned 3" in run.stderr
+    assert [(run.out / f"log{host}.partial").read_text() for host in range(3)] == ["0\n", "1\n", "2\n"]
+
+
+def test_a_damaged_initramfs_is_not_passed_over(linux):
+    initrd = linux.initramfs("true")
+    initrd.write_bytes(initrd.read_bytes()[:100_000])
+    run = linux.run("echo ran", initrd=initrd)
+    assert (run.code, run.stdout) == (3, "") and "`initrd` is damaged" in run.stderr
+
+
 @pytest.mark.parametrize("cpus", [3, 8])
 def test_every_core_comes_up_and_works(linux, cpus):
     script = (
@@ -66,6 +94,11 @@ def test_every_core_comes_up_and_works(linux, cpus):
     )
     first, *others = linux.run(script, cpus=cpus, adapter="plain").ok().stdout.split()
     assert (int(first), sorted(map(int, others))) == (cpus, list(range(cpus)))
+
+
+@pytest.mark.parametrize("timing", ["rocket", "opteron"])
+def test_every_kind_of_core_boots(linux, timing):
+    assert linux.run("uname -m", timing=timing).ok().stdout == "riscv64\n"
 
 
 def test_a_panic_is_a_fault_with_its_message(linux):

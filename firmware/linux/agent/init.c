@@ -16,7 +16,7 @@
 #include "agent.h"
 
 // The first three are by their descriptors in the script.
-enum { INPUT, OUTPUT, ERRORS, SIGNALS, WATCHED };
+enum { INPUT, OUTPUT, ERRORS, SIGNALS, CONSOLE, WATCHED };
 static struct pollfd watched[WATCHED];
 static bool has_ended;
 
@@ -94,6 +94,8 @@ _Noreturn void be_init(void) {
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) sigaddset(&signals, numbers[i]);
   sigprocmask(SIG_BLOCK, &signals, NULL);
   watched[SIGNALS] = (struct pollfd){.fd = signalfd(-1, &signals, SFD_CLOEXEC), .events = POLLIN};
+  // Only WEIR_STOP_SCRIPT comes from there, unless the user has the console.
+  watched[CONSOLE] = (struct pollfd){.fd = access("/weir/script", F_OK) == 0 ? STDIN_FILENO : -1, .events = POLLIN};
   // So what a script prints is out before its next step, which may crash the kernel.
   sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
   const pid_t script = start_script(&signals);
@@ -111,5 +113,10 @@ _Noreturn void be_init(void) {
     }
     if (watched[INPUT].revents != 0 && !relay_input()) input_at = now + WEIR_INPUT_PATIENCE_MS;
     if (watched[SIGNALS].revents != 0) take_signal(script);
+    if (watched[CONSOLE].revents != 0) {
+      watched[CONSOLE].fd = -1;
+      kill(-1, SIGSTOP);
+      end_script(0);
+    }
   }
 }

@@ -38,6 +38,11 @@ void Uart::transport(Transaction& transaction) {
   update();
 }
 
+void Uart::interject(std::uint8_t character) {
+  interjected_.push_back(character);
+  update();
+}
+
 bool Uart::shows_divisor(Register which) const {
   return which <= enables && (written_[line_control] & kDivisorLatch) != 0;
 }
@@ -46,7 +51,7 @@ bool Uart::loops_back() const { return (written_[modem_control] & kLoopBack) != 
 
 bool Uart::has_input() {
   const bool is_held = holds_input_ && (written_[enables] & on_input) == 0;
-  return !looped_back_.empty() || (!loops_back() && !is_held && terminal_.has_input(0ns));
+  return !looped_back_.empty() || (!loops_back() && !is_held && (!interjected_.empty() || terminal_.has_input(0ns)));
 }
 
 std::uint8_t Uart::read(Register which) {
@@ -54,12 +59,13 @@ std::uint8_t Uart::read(Register which) {
   switch (which) {
     case data: {
       if (!has_input()) return 0;
-      if (looped_back_.empty()) {
+      std::deque<std::uint8_t>& waiting = looped_back_.empty() ? interjected_ : looped_back_;
+      if (waiting.empty()) {
         ++received_;
         return terminal_.take_input();
       }
-      const std::uint8_t first = looped_back_.front();
-      looped_back_.pop_front();
+      const std::uint8_t first = waiting.front();
+      waiting.pop_front();
       return first;
     }
     case cause_or_fifo: {

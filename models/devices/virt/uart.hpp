@@ -30,6 +30,8 @@ class Uart final : public Device {
       : Device(name, config), terminal_(terminal) {}
 
   void transport(Transaction& transaction);
+  // A character that comes before all of the terminal's.
+  void interject(std::uint8_t character);
   // For software that throws away whatever has come while it sets the UART up.
   void hold_input_without_interrupt() { holds_input_ = true; }
 
@@ -58,6 +60,7 @@ class Uart final : public Device {
   std::array<std::uint8_t, 8> written_{};  // by Register
   std::array<std::uint8_t, 2> divisor_{};
   std::deque<std::uint8_t> looped_back_;
+  std::deque<std::uint8_t> interjected_;
   bool holds_input_ = false;
   bool reports_room_ = false;  // The interrupt for an empty transmitter has not been seen yet.
   Timer listener_{*this, [this] { listen(); }};

@@ -28,6 +28,7 @@ class VirtGuest {
   virtual void reset(const Cpu& /*cpu*/) {}
 
   Wire adapter_interrupt;
+  std::function<void(std::uint8_t)> type_on_console;  // The machine sets it.
 
  protected:
   ~VirtGuest() = default;

@@ -25,9 +25,7 @@ nodes:
     append: $append
     cpus: $cpus
     timing: $timing
-    memory:
-      size: $memory
-      timing: {bandwidth: 38.4 GB/s, hit_latency: 80 ns, miss_latency: 95 ns, banks: 32}  # a channel of DDR5-4800
+    memory.size: $memory
     adapter:  # as in modern/parts/host.yaml
       register_time: 20 ns
       message_time: 225 ns
@@ -51,6 +49,10 @@ set:
   link: {bandwidth: $rate, latency: 25 ns}
 
 when:
+  timing=none|host:  # The other kinds keep the memory with which they were validated.
+    nodes:
+      host:
+        memory.timing: {bandwidth: 38.4 GB/s, hit_latency: 80 ns, miss_latency: 95 ns, banks: 32}  # a channel of DDR5-4800
   adapter=active:
     set:
       host*:  # as in modern/parts/nic.yaml, with four cores

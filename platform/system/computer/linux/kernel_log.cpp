@@ -25,11 +25,15 @@ std::vector<Finding> KernelLog::panic(const Component& node) const {
       std::find_if(lines_.rbegin(), lines_.rend(), [](const auto& line) { return line.starts_with(kPanic); });
   if (message == lines_.rend()) return {};
   std::vector<Finding> findings{{&node, *message}};
-  static const std::regex kTells(R"(^(Unable to handle|kernel BUG|Oops|Initramfs unpack|epc : \w+\+| ?\[<))");
+  static const std::regex kTells(R"(^(Unable to handle|kernel BUG|Oops|epc : \w+\+| ?\[<))");
   for (const std::string& line : lines_) {
     if (std::regex_search(line, kTells)) findings.push_back({nullptr, line});
   }
   return findings;
+}
+
+std::optional<std::string> KernelLog::unpacking_failure() const {
+  return lines_.back().starts_with("Initramfs unpacking failed") ? std::optional(lines_.back()) : std::nullopt;
 }
 
 bool KernelLog::has_stopped() const { return lines_.back().starts_with("---[ end " + std::string(kPanic)); }

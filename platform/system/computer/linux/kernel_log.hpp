@@ -16,6 +16,8 @@ class KernelLog {
   std::vector<Finding> panic(const Component& node) const;
   // Whether the last line is the one with which a kernel stops for good.
   bool has_stopped() const;
+  // The last line, if it says that. The kernel would go on with a part of its files.
+  std::optional<std::string> unpacking_failure() const;
 
  private:
   std::string unfinished_;

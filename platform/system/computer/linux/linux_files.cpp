@@ -32,7 +32,7 @@ class FolderPacker {
     if (!listing.failure.empty()) refuse(folder, listing.failure);
     if (!open_folders_.insert(canonical(folder)).second) refuse(folder, "it leads back to a folder that holds it");
     archive_.add_folder(name);
-    for (const std::string& entry : listing.names) add(folder / entry, name + "/" + entry);
+    for (const std::string& entry : listing.names) add(folder / entry, fs::path(name) / entry);
     open_folders_.erase(canonical(folder));
   }
 

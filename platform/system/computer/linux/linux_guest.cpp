@@ -19,6 +19,7 @@ void LinuxGuest::start(Environment& environment, Processors& processors, LinuxHo
   if (mode == Mode::idle) return;
   console();
   host.is_program = true;
+  if (mode == Mode::script) host.stop_script = [this] { type_on_console(WEIR_STOP_SCRIPT); };
   environment.program_started();
   if (shows_uart()) node_.timeline().keep_in_order();
   if (mode != Mode::serial) return;
@@ -40,6 +41,8 @@ void LinuxGuest::print(char character) {
   if (!line) return;
   node_.simulation().outside().post([this, line = *line] { all().log(*host_, line); });
   if (log_.has_stopped()) node_.simulation().end(Status::fault, "", log_.panic(node_));
+  if (const auto words = log_.unpacking_failure())
+    node_.simulation().fault({&node_, *words + ". The `initrd` is damaged, or too large for the host's `memory`"});
 }
 
 // A kernel that has panicked starts again at once, as its command line says. A run has only one boot.
@@ -65,7 +68,7 @@ void LinuxGuest::power_off(int code, const Cpu& /*cpu*/) {
 void LinuxGuest::end_program(int code) {
   if (!std::exchange(host_->is_program, false)) return;
   console_->flush();
-  environment_->program_exited(node_, code);
+  all().end_program(*host_, code);
 }
 
 // ---- Services

@@ -1,10 +1,19 @@
 #include "system/computer/linux/linux_hosts.hpp"
 
+#include <ranges>
+
 #include <weir/abi/services.h>
 
 #include "results/live_input.hpp"
 
 namespace weir {
+namespace {
+
+constexpr Picos kTimeToTell = 1ms;
+// A kernel that hangs must not keep a failed run going.
+constexpr Picos kTimeToHandOver = 10s;
+
+}  // namespace
 
 LinuxHosts::LinuxHosts(Environment& environment) : environment_(environment) {
   environment.at_end([this] { hand_over_outputs(); });
@@ -35,6 +44,20 @@ void LinuxHosts::hand_over_outputs() {
   };
   for (const auto& [host, name, staged] : outputs_)
     environment_.outputs().adopt(is_contested(name, host) ? host->node->path() / name : name, staged);
+}
+
+void LinuxHosts::end_program(const Host& host, int code) {
+  const auto runs_script = [](const Host& other) { return other.is_program && other.stop_script; };
+  const bool others_run = std::ranges::any_of(hosts_, runs_script);
+  const auto report = [this, &host, code] { environment_.program_exited(*host.node, code); };
+  if (report_failure_) return others_run ? void() : report_failure_();
+  if (code == 0 || !others_run) return report();
+  report_failure_ = report;
+  Simulation& simulation = environment_.simulation();
+  simulation.outside().at(now() + kTimeToTell, [this, runs_script] {
+    for (const Host& other : hosts_ | std::views::filter(runs_script)) other.stop_script();
+  });
+  simulation.outside().at(now() + kTimeToHandOver, report);
 }
 
 // A host that did something may have woken one that was found stuck, and so may a program that has since ended.

@@ -22,6 +22,7 @@ class VirtPart final : public Part, private Uart::Terminal {
     }
     uart_->interrupt.connect([this](bool level) { plic_->set_source(kUartSource, level); });
     if (computer.loader().linux_boot() != nullptr) uart_->hold_input_without_interrupt();
+    guest.type_on_console = [this](std::uint8_t character) { uart_->interject(character); };
     guest.adapter_interrupt.connect([this](bool level) { plic_->set_source(kAdapterSource, level); });
   }
 

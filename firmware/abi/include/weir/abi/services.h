@@ -43,6 +43,8 @@ enum weir_service {
 #define WEIR_INPUT_ENDED 0x101
 // How long the simulator may wait for a byte of input, and the guest should before it asks again.
 #define WEIR_INPUT_PATIENCE_MS 10
+// On the console of a host with a script, this asks for its outputs at once. It is Ctrl-D, which has no echo.
+#define WEIR_STOP_SCRIPT 4
 // Longer than Linux goes on sending a TCP segment again.
 #define WEIR_QUIET_SECONDS 1000
 // Under Linux, a process makes a semihosting call of this number with a struct weir_service_call. Addresses are
