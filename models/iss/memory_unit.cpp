@@ -115,6 +115,7 @@ std::byte* MemoryUnit::refill_for_free(AccessKind access, Address address, Miss 
 
 // Only if its block can go on afterwards.
 std::byte* MemoryUnit::refill_misaligned(AccessKind access, Address address, Miss miss) {
+  if (pretends_) return refill_for_free(access, address, miss);
   const Meter& meter = state_.meter;
   const bool has_time = meter.in_slice() && meter.cycles() + misaligned_cycles_ < meter.deadline;
   return has_time && !miss.is_reached() ? find_misaligned(access, address, miss) : nullptr;

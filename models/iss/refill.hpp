@@ -31,7 +31,7 @@ template <class Model, AccessKind Access, bool IsPaged>
 template <class Model, bool IsPaged>
 std::byte* MemoryUnit::refill_data(AccessKind access, Address address, Miss miss) {
   constexpr bool kMayBeFree = std::is_reference_v<Model>;
-  if (!miss.is_aligned(address) && !pretends_) [[unlikely]]
+  if (!miss.is_aligned(address)) [[unlikely]]
     return refill_misaligned(access, address, miss);
   if (is_out_of_order(miss) || (kMayBeFree && data_rule_.is_free)) [[unlikely]]
     return kMayBeFree || pretends_ ? refill_for_free(access, address, miss) : nullptr;
@@ -54,7 +54,11 @@ std::byte* MemoryUnit::fill(const PlainRam& ram, AccessKind access, Address addr
   __builtin_prefetch(host_pointer(address, to_host));
   if (IsPaged) charge_translation(model, access, address, state.meter.cycles() + miss.cycle());
   // The entry is filled first, so that little has to survive the model's work.
-  LineTable::Entry& entry = state.tables.data.claim(address, physical, access, model);
+  LineTable& table = state.tables.data;
+  LineTable::Slot& slot =
+      table.slots[IsPaged ? table.colours.learn(table.shape, address, physical) : table.shape.slot_of(address)];
+  LineTable::report_order(slot, access, model);
+  LineTable::Entry& entry = table.promote(slot, physical);
   admit<IsPaged>(entry, miss.lane(access), access == AccessKind::store, to_host);
   if (!charge_for(model, access, physical, ram.to_host, miss).settled)
     entry.tags[miss.lane(AccessKind::load)] = LineTable::kNoLine;
