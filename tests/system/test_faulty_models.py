@@ -45,7 +45,7 @@ def test_an_exception_is_a_fault(faulty, block, settings):
     assert_blamed(faulty(block, {**settings, f"{block}.throws": "error"}), block, "threw an exception: my bug")
 
 
-@pytest.mark.parametrize("engine", ["translator", "interpreter"])
+@pytest.mark.parametrize("engine", ["translator", "eager_translator", "interpreter"])
 def test_anything_may_be_thrown_through_either_engine(faulty, engine):
     block = "host0.cpu0.pipeline.predictor"
     run = faulty(block, {f"{block}.throws": "number", "sim.engine": engine})

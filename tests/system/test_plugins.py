@@ -101,7 +101,7 @@ def test_a_handler_and_a_host_use_their_accelerators(weir, kit, cpus):
     assert run.counters["host0.root.access_ps"] == 2 * (10_000 + 25_000)
 
 
-@pytest.mark.parametrize("engine", ["translator", "interpreter"])
+@pytest.mark.parametrize("engine", ["translator", "eager_translator", "interpreter"])
 def test_targets_take_their_time_and_interrupt_on_time(weir, accelerators, engine):
     weir("cc", "--target", "bare64", weir.write("times.c", TIMES), "-o", "times.elf").ok()
     sets = ["devices=crc,unit", "unit.model=root", "unit.base=0x10000000", f"sim.engine={engine}"]
