@@ -49,7 +49,7 @@ set:
   link: {bandwidth: $rate, latency: 25 ns}
 
 when:
-  timing=none|host:  # The other kinds keep the memory with which they were validated.
+  timing!=rocket:  # whose memory has only a latency
     nodes:
       host:
         memory.timing: {bandwidth: 38.4 GB/s, hit_latency: 80 ns, miss_latency: 95 ns, banks: 32}  # a channel of DDR5-4800
