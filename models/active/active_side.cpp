@@ -125,6 +125,24 @@ void ActiveSide::measure_handler(std::uint32_t id, HandlerFigures& figures) {
   figures_[id] = &figures;
 }
 
+weir_runs ActiveSide::siblings_of(const Invocation& run) const {
+  weir_runs runs{};
+  std::uint32_t count = 0;
+  bool all_wait = true;
+  for (const Invocation* other : invocations()) {
+    if (other == &run || other->header.source != run.header.source || other->is_packet()) continue;
+    if (other->role == Role::timer) continue;
+    ++count;
+    all_wait &= other->state == Invocation::State::waits_for_data;
+    const auto name = static_cast<std::uint32_t>(other->team->stream_name);
+    if (!all_wait || name < runs.stream) continue;
+    if (const auto [begin, end] = streams_.next_gap(*other); begin != end) runs = {0, name, begin, end};
+  }
+  if (!all_wait) runs = {};
+  runs.count = count;
+  return runs;
+}
+
 void ActiveSide::report_overlap(const Header& header, const Invocation* reader, const std::string& what) {
   if (!*checks_.overlap) return;
   const std::string handler = reader != nullptr ? name_of(reader->header) : name_of_reader(header);

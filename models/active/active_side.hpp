@@ -76,6 +76,7 @@ class ActiveSide final : public Endpoint, public Crossbar::Handlers {
   // their registers are in the kernel's frame for their context.
   const Invocation* current(std::uint32_t cpu) const { return cpu_ports_[cpu]->queue().current(); }
   std::vector<const Invocation*> invocations() const;
+  weir_runs siblings_of(const Invocation& run) const;
   // Without --check, its payload is as the handler has left it.
   std::shared_ptr<const Trigger> trigger_of(const Invocation& run) const;
   std::span<const std::uint8_t> scratchpad_contents() const { return scratchpad_.contents(); }

@@ -78,12 +78,11 @@ void CpuPort::add_kernel_registers() {
   Registers& page = kernel_registers;
   page.on_read(WEIR_DISPATCH_NEXT, [this](Access&) { return run_next(); });
   on_read(page, WEIR_DISPATCH_LENGTH, [](Invocation& run) { return run.header.length; });
-  on_read(page, WEIR_DISPATCH_SIBLINGS, [this](Invocation& run) {
-    return static_cast<std::uint32_t>(std::ranges::count_if(side_.invocations(), [&](const Invocation* other) {
-      return other != &run && other->header.source == run.header.source && !other->is_packet() &&
-             other->role != Role::timer;
-    }));
-  });
+  for (std::uint32_t word = 0; word < sizeof(weir_runs) / 4; ++word) {
+    on_read(page, WEIR_DISPATCH_SIBLINGS + 4 * word, [this, word](Invocation& run) {
+      return std::bit_cast<std::array<std::uint32_t, sizeof(weir_runs) / 4>>(side_.siblings_of(run))[word];
+    });
+  }
   on_read(page, WEIR_DISPATCH_ENTRY, [](Invocation& run) { return run.entry; });
   on_read(page, WEIR_DISPATCH_HANDLER, [](Invocation& run) { return run.header.handler; });
   page.on_read(WEIR_DISPATCH_SEND_DIRTY, [this](Access&) { return send_buffer_dirty_ ? 1U : 0U; });

@@ -83,6 +83,11 @@ Invocation* Streams::take(const Packet& packet) {
   return reader;
 }
 
+std::pair<std::uint32_t, std::uint32_t> Streams::next_gap(const Invocation& reader) const {
+  const Stream& stream = streams_.at(reader.team->stream_name);
+  return {stream.filled, stream.asks.empty() ? stream.length : std::max(stream.filled, stream.asks.begin()->first)};
+}
+
 std::optional<std::uint8_t> Streams::recent_handler(const Header& sender) const {
   const auto& [name, handler] = recent_[stream_name(sender) % recent_.size()];
   return name == stream_name(sender) ? handler : std::nullopt;

@@ -55,6 +55,9 @@ class Streams {
 
   std::uint32_t filled(const Invocation& reader) const { return streams_.at(reader.team->stream_name).filled; }
 
+  // From where it is filled up to the next bytes that a sender has asked to send.
+  std::pair<std::uint32_t, std::uint32_t> next_gap(const Invocation& reader) const;
+
   // For reports: which handler was started on the stream that a sender names, if that is not too long ago.
   std::optional<std::uint8_t> recent_handler(const Header& sender) const;
 

@@ -50,7 +50,8 @@ WORK = {
     "head -c 600000 /bin/busybox | gzip | wc -c; }\n"
     "for j in 1 2 3 4; do job >$j & done; wait; cat 1 2 3 4",
 }
-PING_ALL = "for host in $(seq 64); do ping -c 1 10.0.0.$host || exit 1; done >/dev/null"
+# Each starts with its neighbour: BusyBox's ping hears all requests to its host, and 63 at once overflow its socket.
+PING_ALL = "for step in $(seq 64); do ping -c 1 10.0.0.$((($1 + step) % 64 + 1)) || exit 1; done >/dev/null"
 
 
 def cpio(entries: Sequence[tuple[str, int, bytes]]) -> bytes:

@@ -73,7 +73,7 @@ def test_a_process_that_is_killed_leaves_nothing_for_the_next(linux):
     build_handlers(linux, 1)
     script = """weir load v1.elf
         for node in host0 switch0; do
-          for handler in slow sum sum sum sum sum sum; do ./requests die $node $handler; /bin/true; /bin/true; done
+          for work in slow sum "sum part" "sum hole" "sum pair" "sum told"; do ./requests die $node $work; done
           ./requests call $node scale 7
         done 2>/dev/null
         head -c 2000000 /dev/zero >zeros

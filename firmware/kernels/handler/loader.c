@@ -84,7 +84,6 @@ void load_images(const struct weir_switch_boot* boot) {
 // One step of loading an image for the node's own host, which is trusted.
 static struct weir_load_reply take_load_step(const struct weir_load_request* request, uint32_t bytes) {
   static uint64_t digests[WEIR_MAX_IMAGES];
-  if (request->step == WEIR_COUNT_RUNS) return (struct weir_load_reply){.number = DISPATCH(SIBLINGS)};
   if (weir_source() != weir_self()) return (struct weir_load_reply){.status = WEIR_LOAD_REFUSED};
   if (request->step == WEIR_LOAD_BEGIN) {
     for (uint32_t number = boot_record->image_count; number < image_count; number++) {
@@ -129,6 +128,11 @@ int32_t find_handler(const char* name, uint32_t length) {
 void answer_lookup(void) {
   const struct weir_load_request* request = pointer_to(WEIR_ARGS_BASE);
   if (weir_args_length() >= sizeof *request && request->zero == 0) {
+    if (request->step == WEIR_COUNT_RUNS) {
+      const volatile uint32_t* words = &DISPATCH(SIBLINGS);
+      const struct weir_runs runs = {words[0], words[1], words[2], words[3]};
+      return weir_reply(&runs, sizeof runs);
+    }
     const struct weir_load_reply reply = take_load_step(request, weir_args_length() - sizeof *request);
     return weir_reply(&reply, sizeof reply);
   }

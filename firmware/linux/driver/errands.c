@@ -20,7 +20,7 @@ struct open_stream {
   struct list_head link;
   struct weir_header next;  // of the data that it needs next
   u32 end;
-  bool is_private;  // No other node can know its name, or the process fills it itself.
+  bool is_private;  // The process has told nobody its name, and has sent all that comes before `next`.
 };
 
 static unsigned long key_of(u16 node, u16 queue) { return (unsigned long)node << 16 | queue; }
@@ -56,21 +56,29 @@ static void note_data(struct weir_errands* errands, const struct weir_header* da
     if (stream->next.destination != data->destination ||
         weir_get_stream_name(&stream->next) != weir_get_stream_name(data))
       continue;
-    stream->is_private = true;
-    stream->next.address = max(stream->next.address, data->address + length);
+    if (data->address != stream->next.address) return (void)(stream->is_private = false);
+    stream->next.address += length;
     if (stream->next.address < stream->end) return;
     list_del(&stream->link);
     return kfree(stream);
   }
 }
 
-// Any message may tell another node the name of a stream, for that to fill it.
-static void note_message(struct weir_errands* errands) {
+static bool mentions(const u8* data, u32 length, u64 name) {
+  enum { NAME_BYTES = 5 };
+  for (u32 at = 0; at + NAME_BYTES <= length; at++) {
+    if (memcmp(data + at, &name, NAME_BYTES) == 0) return true;
+  }
+  return false;
+}
+
+// With the name of one stream, another node may also fill those that follow it.
+static void note_names(struct weir_errands* errands, const void* data, u32 length, bool names_all) {
   struct open_stream* stream = NULL;
-  list_for_each_entry_reverse(stream, &errands->streams, link) {
+  list_for_each_entry(stream, &errands->streams, link) {
     if (stream->next.address != WEIR_STREAM_BASE) continue;
-    if (!stream->is_private) return;  // nor is any older one
-    stream->is_private = false;
+    names_all = names_all || mentions(data, length, weir_get_stream_name(&stream->next));
+    stream->is_private &= !names_all;
   }
 }
 
@@ -81,7 +89,8 @@ int weir_note_posted(struct weir_adapter* adapter, struct weir_errands* errands,
   struct answer_queue* queue = NULL;
   if (work->operation != WEIR_WORK_SEND) return 0;
   if (header->kind == WEIR_KIND_STREAM) return note_data(errands, header, work->length), 0;
-  note_message(errands);
+  if (header->kind == WEIR_KIND_MESSAGE || header->handler != WEIR_LOOKUP_HANDLER)
+    note_names(errands, data, min(work->length, adapter->mtu), false);
   if (header->kind == WEIR_KIND_INVOKE) {
     if ((queue = expect_answers(errands, header->destination, header->tag)) == NULL) return -ENOMEM;
     queue->is_for_handlers = true;
@@ -89,7 +98,8 @@ int weir_note_posted(struct weir_adapter* adapter, struct weir_errands* errands,
   }
   if (header->kind != WEIR_KIND_DISK_REQUEST || work->length < sizeof *question) return 0;
   if (question->to.kind == WEIR_KIND_STREAM) {
-    if (question->read.deal_cpus == 0) note_data(errands, &question->to, question->read.length);
+    question->read.deal_cpus == 0 ? note_data(errands, &question->to, question->read.length)
+                                  : note_names(errands, NULL, 0, true);
   } else if (question->to.destination == adapter->node) {
     if ((queue = expect_answers(errands, header->destination, question->to.tag)) == NULL) return -ENOMEM;
     queue->owed++;
@@ -112,7 +122,7 @@ void weir_note_done(struct weir_errands* errands, const struct weir_work* work) 
 // What the adapter reads and writes meanwhile.
 struct scraps {
   struct weir_load_request question;
-  struct weir_load_reply answer;
+  struct weir_runs answer;
   u8 zeros[CHUNK_BYTES];
   u8 unwanted[CHUNK_BYTES / 2];
 };
@@ -164,9 +174,9 @@ static void fill_with_zeros(struct clearing* clearing, struct open_stream* strea
 }
 
 // The answer follows all that the handlers which have returned have sent.
-static u32 count_runs(struct clearing* clearing, u16 node) {
+static struct weir_runs count_runs(struct clearing* clearing, u16 node) {
   clearing->adapter->scraps->question.step = WEIR_COUNT_RUNS;
-  clearing->adapter->scraps->answer.number = 0;
+  clearing->adapter->scraps->answer = (struct weir_runs){};
   perform(clearing, &clearing->send,
           (struct weir_work){.header = {.destination = node,
                                         .kind = WEIR_KIND_INVOKE,
@@ -178,11 +188,29 @@ static u32 count_runs(struct clearing* clearing, u16 node) {
   perform(clearing, &clearing->receive,
           (struct weir_work){
               .header = {.source = node, .tag = OWN_QUEUE}, .operation = WEIR_WORK_RECEIVE, SCRAP(clearing, answer)});
-  return clearing->adapter->scraps->answer.number;
+  return clearing->adapter->scraps->answer;
 }
 
+static void fill_gap(struct clearing* clearing, u16 node, const struct weir_runs* runs) {
+  struct open_stream* stream = NULL;
+  list_for_each_entry(stream, &clearing->errands->streams, link) {
+    if (stream->next.destination != node || (u32)weir_get_stream_name(&stream->next) != runs->stream) continue;
+    stream->next.address = WEIR_STREAM_BASE + runs->gap_begin;
+    stream->end = WEIR_STREAM_BASE + runs->gap_end;
+    fill_with_zeros(clearing, stream);
+  }
+}
+
+// Another node has a second to go on with a stream that it may have been told to fill.
 static void await_handlers(struct clearing* clearing, u16 node) {
-  for (long pause = 1; count_runs(clearing, node) != 0; pause = min(pause + pause / 2 + 1, (long)HZ)) {
+  struct weir_runs before = {};
+  unsigned long changed = jiffies;
+  for (long pause = 1;; pause = min(pause + pause / 2 + 1, (long)HZ)) {
+    const struct weir_runs runs = count_runs(clearing, node);
+    if (runs.count == 0) return;
+    if (memcmp(&runs, &before, sizeof runs) != 0) changed = jiffies;
+    before = runs;
+    if (runs.gap_end != 0 && time_after(jiffies, changed + HZ)) fill_gap(clearing, node, &runs), pause = 1;
     const unsigned long end = jiffies + pause;
     wait_event_idle_timeout(clearing->adapter->completions, (drain(clearing), time_after_eq(jiffies, end)), pause);
   }

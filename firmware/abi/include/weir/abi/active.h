@@ -104,7 +104,7 @@ enum weir_dispatch_register {
   // CPU 0, each when the last has returned, and only then takes invocations from the network. For an image that is
   // loaded later, the kernel writes both again.
   WEIR_DISPATCH_STARTUP = 0x2c,
-  WEIR_DISPATCH_SIBLINGS = 0x30,  // read: how many other runs here the current one's sender has invoked
+  WEIR_DISPATCH_SIBLINGS = 0x30,  // read: the words of a struct weir_runs, for the sender of the current invocation
 };
 
 #define WEIR_NEXT_NONE 0xffffffffU
@@ -118,6 +118,15 @@ enum weir_dispatch_register {
 #define WEIR_STARTUP_HANDLER WEIR_MAX_HANDLERS
 #define WEIR_MAX_IMAGES 64
 #define WEIR_HANDLER_NAME_BYTES 60  // with the final zero
+
+// The other runs here that one node has invoked.
+struct weir_runs {
+  uint32_t count;
+  // If all wait for data: the newest of their streams that lacks bytes which nobody has asked to send. Else zeros.
+  uint32_t stream;  // the low word of its name
+  uint32_t gap_begin;
+  uint32_t gap_end;
+};
 
 struct weir_lookup_reply {
   int32_t handler;  // negative if there is none

@@ -98,8 +98,7 @@ enum weir_load_step {
   WEIR_LOAD_BEGIN,   // asks where the image would go
   WEIR_LOAD_WRITE,   // the bytes that follow the request, which are relocated, belong at `offset` in the arena
   WEIR_LOAD_FINISH,  // a struct weir_boot_image follows, with its `thread_` members and its start-up code
-  // No step of a load, and any node may ask: the reply's `number` says how many of the asker's other invocations run.
-  WEIR_COUNT_RUNS,
+  WEIR_COUNT_RUNS,   // is no step of a load. Any node may ask, and gets a struct weir_runs.
 };
 
 struct weir_load_request {

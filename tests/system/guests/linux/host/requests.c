@@ -68,7 +68,7 @@ static void read_file(const char* storage) {
 }
 
 // Each of these dies before its work is done.
-static void die_early(const char* node, const char* what) {
+static void die_early(const char* node, const char* what, const char* how) {
   static char bytes[100000];
   struct weir_call call = {.stream_length = strcmp(what, "sum") == 0 ? 2 * sizeof bytes : 0};
   struct weir_file file;
@@ -79,7 +79,10 @@ static void die_early(const char* node, const char* what) {
     weir_register_memory(7, weir_shared_memory(4096), 4096, WEIR_MAY_WRITE);
     weir_find_handler(&call.handler, weir_node_named(node), what);
     weir_invoke(&call, NULL, 0);
-    if (call.stream_length != 0 && getpid() % 2 == 0) weir_stream_write(&call, 0, bytes, 70001);
+    if (strcmp(how, "part") == 0) weir_stream_write(&call, 0, bytes, 70001);
+    if (strcmp(how, "hole") == 0) weir_stream_write_start(&request, &call, sizeof bytes, bytes, sizeof bytes);
+    if (strcmp(how, "pair") == 0) weir_invoke(&call, NULL, 0);
+    if (strcmp(how, "told") == 0) weir_send(weir_self(), 5, &call.stream_name, sizeof call.stream_name);
   }
   raise(SIGKILL);
 }
@@ -87,8 +90,9 @@ static void die_early(const char* node, const char* what) {
 int main(int argc, char** argv) {
   static char large[5 << 20];
   const char* trial = argv[1];
-  if (argc == 5) printf("%u\n", call(weir_node_named(argv[2]), argv[3], strtoul(argv[4], NULL, 10), 0));
-  if (strcmp(trial, "die") == 0) die_early(argv[2], argv[3]);
+  if (strcmp(trial, "call") == 0)
+    printf("%u\n", call(weir_node_named(argv[2]), argv[3], strtoul(argv[4], NULL, 10), 0));
+  if (strcmp(trial, "die") == 0) die_early(argv[2], argv[3], argv[argc - 1]);
   if (strcmp(trial, "threads") == 0) use_threads();
   if (strcmp(trial, "memory") == 0) share_memory();
   if (strcmp(trial, "deadline") == 0) wait_in_vain();
