@@ -19,8 +19,8 @@ OPTIONAL = {
     "Zknd": "32:aes32dsi R,1; 32:aes32dsmi R,0; 64:aes64ds R; 64:aes64dsm R; 64:aes64im U",
     "Zicond": "czero.eqz R; czero.nez R",
     "Zcb": "c.lbu a0,1(a1)=`lbu a0,1; c.lhu a0,2(a1)=`lhu a0,2; c.lh a0,2(a1)=`lh a0,2; c.sb a0,3(a1)=`sb a0,3;"
-    "c.sh a0,2(a1)=`sh a0,2; c.zext.b a0=`andi a0,a0,255; c.sext.b a0=`sext.b; c.zext.h a0=`zext.h; c.sext.h a0=`sext.h;"
-    "64:c.zext.w a0=`add.uw a0,a0,zero; c.not a0=`xori a0,a0,-1; c.mul U=`mul a0,a0,a1",
+    "c.sh a0,2(a1)=`sh a0,2; c.zext.b a0=`andi a0,a0,255; c.sext.b a0=`sext.b; c.zext.h a0=`zext.h;"
+    "c.sext.h a0=`sext.h; 64:c.zext.w a0=`add.uw a0,a0,zero; c.not a0=`xori a0,a0,-1; c.mul U=`mul a0,a0,a1",
 }
 UNMODELLED = {
     "Zksed": "sm4ed R,1; sm4ks R,2",

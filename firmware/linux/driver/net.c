@@ -77,11 +77,12 @@ static bool give_buffer(struct weir_adapter* adapter, struct weir_frame* frame, 
 }
 
 static void post_receive(struct weir_adapter* adapter, struct weir_frame* frame) {
-  weir_post(adapter, &frame->descriptor,
-            (struct weir_work){.header = {.destination = WEIR_ETHERNET, .source = WEIR_ANY_NODE, .tag = WEIR_ETHERNET_QUEUE},
-                               .operation = WEIR_WORK_RECEIVE,
-                               .buffer = frame->data,
-                               .length = adapter->mtu});
+  weir_post(
+      adapter, &frame->descriptor,
+      (struct weir_work){.header = {.destination = WEIR_ETHERNET, .source = WEIR_ANY_NODE, .tag = WEIR_ETHERNET_QUEUE},
+                         .operation = WEIR_WORK_RECEIVE,
+                         .buffer = frame->data,
+                         .length = adapter->mtu});
 }
 
 static void weir_receive_frame(struct weir_adapter* adapter, struct weir_frame* frame) {

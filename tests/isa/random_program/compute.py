@@ -97,7 +97,7 @@ def more_compressed(w: Writer) -> None:
         )
         or_spelt_out(w, 0x9C41 | fields, f"mul x{base}, x{base}, x{data}")
         name = w.pick("zext.b sext.b zext.h sext.h not", "zext.w")
-        number = "zext.b sext.b zext.h sext.h zext.w not".split().index(name)
+        number = ["zext.b", "sext.b", "zext.h", "sext.h", "zext.w", "not"].index(name)
         or_spelt_out(w, 0x9C61 | (base - 8) << 7 | number << 2, f"{name} x{base}, x{base}")
 
 
