@@ -28,7 +28,8 @@ WEIR_PACKET_HANDLER(text, uint8_t* frame, uint32_t length) { weir_forward(frame,
 @pytest.mark.parametrize("target", USES)
 def test_the_headers_compile_without_warnings(weir, build_dir, target, standard):
     include = build_dir / "share/weir/include"
-    abi = "".join(f"#include <weir/abi/{path.name}>\n" for path in sorted(include.glob("weir/abi/*.h")))
+    names = {path.name for path in include.glob("weir/abi/*.h")} - {"device_file.h"}  # which is only for Linux
+    abi = "".join(f"#include <weir/abi/{name}>\n" for name in sorted(names))
     source = weir.write("all.cpp" if "++" in standard else "all.c", USES[target] + abi)
     for flags in COMPILERS.values():
         weir("cc", "--target", target, *flags, f"-std={standard}", *STRICT, source).ok()

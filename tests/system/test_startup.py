@@ -146,7 +146,7 @@ def test_an_image_of_the_wrong_width_is_refused_with_advice(weir, image, core):
     [("active_switch/md5", "switch0", {}), ("active_nic/md5", "host0.nic", {"cores": 1})],
 )
 def test_md5_runs_on_rv64_cores(weir, system, key, one_chain):
-    sources = [path for path in (HANDLERS / "md5").glob("*.c") if path.name != "host.c"]
+    sources = [path for path in (HANDLERS / "md5").glob("*.c") if path.name not in ("host.c", "linux.c")]
     weir("cc", "--target", "handler", "-march=rv64gc", f"-I{HANDLERS}", *sources, "-o", "md5.elf").ok()
     data = weir.write("input", bytes(range(251)) * 200)
     settings = {f"{key}.handlers": "md5.elf", f"{key}.cpu.isa": "rv64gc_zawrs"}
