@@ -1,5 +1,4 @@
-#include <charconv>
-
+#include "base/decimal.hpp"
 #include "base/error.hpp"
 #include "debug/capture.hpp"
 #include "debug/coverage.hpp"
@@ -13,9 +12,7 @@ namespace weir {
 namespace {
 
 std::uint16_t port_number(const std::string& text) {
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
-  if (error == std::errc() && end == text.data() + text.size()) return port;
+  if (const auto port = decimal_up_to(text, UINT16_MAX)) return *port;
   throw InputError("--gdb " + text, "a port is a number from 1 to 65535, or 0 for any that is free");
 }
 

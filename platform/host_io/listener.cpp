@@ -2,10 +2,10 @@
 
 #include <arpa/inet.h>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <fmt/format.h>
 
+#include "base/decimal.hpp"
 #include "base/error.hpp"
 
 namespace weir {
@@ -13,16 +13,13 @@ namespace weir {
 ListenAddress::ListenAddress(const std::string& text) {
   const std::size_t colon = text.rfind(':');
   std::string host = colon == std::string::npos ? "" : text.substr(0, colon);
-  const std::string_view digits = std::string_view(text).substr(colon + 1);
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), port);
-  if (error != std::errc() || end != digits.end())
-    throw InputError(fmt::format("'{}' needs a port from 0 to 65535, as in 127.0.0.1:8080", text));
+  const std::optional<unsigned> port = decimal_up_to(text.substr(colon + 1), UINT16_MAX);
+  if (!port) throw InputError(fmt::format("'{}' needs a port from 0 to 65535, as in 127.0.0.1:8080", text));
   if (host.empty() || host == "localhost") host = "127.0.0.1";
   is_v6_ = host.starts_with('[') && host.ends_with(']');
   v4_.sin_family = AF_INET;
   v6_.sin6_family = AF_INET6;
-  v4_.sin_port = v6_.sin6_port = htons(port);
+  v4_.sin_port = v6_.sin6_port = htons(*port);
   const int parsed = is_v6_ ? inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &v6_.sin6_addr)
                             : inet_pton(AF_INET, host.c_str(), &v4_.sin_addr);
   if (parsed != 1) throw InputError(fmt::format("'{}' is not a numeric address, such as 127.0.0.1 or [::1]", host));

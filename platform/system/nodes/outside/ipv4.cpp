@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <arpa/inet.h>
-#include <charconv>
 #include <fmt/format.h>
 
+#include "base/decimal.hpp"
 #include "base/error.hpp"
 
 namespace weir {
@@ -16,12 +16,6 @@ constexpr std::size_t kArpFrameBytes = 42;
 constexpr std::size_t kArpSenderAt = 28;
 constexpr std::size_t kShortHeaderBytes = 8;  // of UDP and of ICMP
 constexpr std::size_t kTcpHeaderBytes = 20;
-
-std::optional<unsigned> decimal_up_to(std::string_view text, unsigned most) {
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && number <= most ? std::optional(number) : std::nullopt;
-}
 
 }  // namespace
 
